@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+project(pprof-diff VERSION 0.1.0 LANGUAGES C)
+
+option(PPROF_DIFF_SANITIZE "Sanitizers to build with, such as address,undefined or thread" OFF)
+option(PPROF_DIFF_STATIC "Link everything statically, without the network parts" OFF)
+option(PPROF_DIFF_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+add_compile_definitions(_GNU_SOURCE PPROF_DIFF_VERSION="${PROJECT_VERSION}")
+# Rows of flag tables leave their rarely used last fields out.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fstack-protector-strong)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+if(PPROF_DIFF_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(PPROF_DIFF_SANITIZE)
+  add_compile_options(-fsanitize=${PPROF_DIFF_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -g)
+  add_link_options(-fsanitize=${PPROF_DIFF_SANITIZE})
+endif()
+if(PPROF_DIFF_STATIC)
+  add_compile_definitions(PPROF_DIFF_STATIC)
+  add_link_options(-static)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Rooms.cmake)
+include(cmake/Embed.cmake)
+
+foreach(room base proto profile schema store diff report collector request server cli)
+  add_subdirectory(${room})
+endforeach()
+
+if(CMOCKA_FOUND AND NOT PPROF_DIFF_STATIC)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

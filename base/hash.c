@@ -1,0 +1,25 @@
+#include "base/hash.h"
+
+#include <string.h>
+
+/* Compiled in: one shared library fewer to load at every start. */
+#ifndef __clang_analyzer__
+#define XXH_INLINE_ALL
+#endif
+#include <xxhash.h>
+
+uint64_t hash_bytes(const void *data, size_t size, uint64_t seed)
+{
+    return XXH3_64bits_withSeed(data, size, seed);
+}
+
+uint64_t hash_text(const char *text, uint64_t seed)
+{
+    return hash_bytes(text, strlen(text), seed);
+}
+
+struct hash128 hash_bytes_128(const void *data, size_t size)
+{
+    XXH128_hash_t hash = XXH3_128bits(data, size);
+    return (struct hash128){.low = hash.low64, .high = hash.high64};
+}

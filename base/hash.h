@@ -1,0 +1,20 @@
+/* XXH3 hashes. Their values are stored and shipped, so they must never change. */
+#pragma once
+
+#include "base/common.h"
+
+struct hash128 {
+    uint64_t low, high;
+};
+
+uint64_t hash_bytes(const void *data, size_t size, uint64_t seed);
+uint64_t hash_text(const char *text, uint64_t seed);
+struct hash128 hash_bytes_128(const void *data, size_t size);
+
+/* Spreads the bits of a number, one to one. */
+static inline uint64_t hash_mix(uint64_t value)
+{
+    value = (value ^ (value >> 32)) * 0x9e3779b97f4a7c15U;
+    value = (value ^ (value >> 29)) * 0xbf58476d1ce4e5b9U;
+    return value ^ (value >> 32);
+}

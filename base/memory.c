@@ -1,0 +1,42 @@
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void memory_exhausted(void)
+{
+    fputs("pprof-diff: out of memory\n", stderr);
+    _exit(2);
+}
+
+void *memory_allocate(size_t size)
+{
+    void *block = calloc(1, size ? size : 1);
+    if (!block)
+        memory_exhausted();
+    return block;
+}
+
+void *memory_resize(void *block, size_t size)
+{
+    void *resized = realloc(block, size ? size : 1);
+    if (!resized)
+        memory_exhausted();
+    return resized;
+}
+
+char *memory_copy_text(const char *text)
+{
+    size_t size = strlen(text) + 1;
+    return memcpy(memory_allocate(size), text, size);
+}
+
+size_t memory_product(size_t count, size_t size)
+{
+    size_t product;
+    if (__builtin_mul_overflow(count, size, &product) || product > SIZE_MAX / 2)
+        memory_exhausted();
+    return product;
+}

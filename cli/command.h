@@ -1,0 +1,37 @@
+/* A command is one row of data: parsing, --help, the flag reference and completion all read it. */
+#pragma once
+
+#include "base/flags.h"
+
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_TROUBLE = 2, EXIT_UNDECIDED = 3 };
+
+struct invocation {
+    const struct command *command;
+    struct arena *arena;  /* lasts as long as the command */
+    void *options;        /* options_bytes of them: zeroed, then defaults, then the user's flags */
+    text_vector operands; /* within the command's bounds */
+    int exit_status;      /* EXIT_DONE unless the command sets it; an error gives EXIT_TROUBLE */
+};
+
+struct command {
+    const char *name;
+    const char *operands; /* as in a usage line */
+    size_t min_operands, max_operands;
+    const char *summary;     /* one short line */
+    const char *description; /* paragraphs, wrapped at 78 columns, with a final newline */
+    const char *examples;    /* command lines and # comments, with a final newline */
+    const struct flag_group *groups;
+    size_t options_bytes;
+    struct error *(*run)(struct invocation *invocation);
+};
+
+/* A table with the one flag --db, which fills a `const char *` for store_locate(). */
+extern const struct flag db_flags[];
+
+/* cli/commands.def lists them, in the order of --help. */
+#define COMMAND(name) extern const struct command name##_command;
+#include "cli/commands.def"
+#undef COMMAND
+
+/* Ends with NULL. */
+extern const struct command *const commands[];

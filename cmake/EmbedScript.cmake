@@ -1,0 +1,10 @@
+# Run at build time by embed_files(): writes the files in PATHS to OUTPUT as C.
+set(text "#include \"embedded/${NAME}.h\"\nconst struct embedded_file ${NAME}_files[] = {\n")
+foreach(path ${PATHS})
+  get_filename_component(file ${path} NAME)
+  file(SIZE ${path} size)
+  file(READ ${path} digits HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${digits}")
+  string(APPEND text "    {\"${file}\", \"${escaped}\", ${size}},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${text}};\n")

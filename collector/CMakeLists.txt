@@ -1,0 +1,1 @@
+add_room(collector store profile PkgConfig::YAML)

@@ -1,0 +1,60 @@
+/* What a user can choose about a comparison. */
+#pragma once
+
+#include "base/flags.h"
+#include "diff/result.h"
+
+/* A size or count, or a percentage of the baseline's total. */
+struct amount {
+    bool is_given, is_percent;
+    double value;
+};
+
+MUST_USE struct error *amount_parse(const char *text, struct amount *out);
+double amount_resolve(struct amount amount, double base_total);
+
+/* pprof's filters, and renaming. Patterns are NULL where absent. */
+struct filter_options {
+    const char *focus, *ignore, *hide, *show, *show_from, *prune_from, *tag_focus, *tag_ignore;
+    text_vector transforms;
+};
+
+enum sort_order { SORT_DEFAULT, SORT_DELTA, SORT_DELTA_ABS, SORT_BASELINE, SORT_NAME };
+
+struct table_options {
+    enum compute compute;
+    double base_weight, new_weight; /* for COMPUTE_WDIFF */
+    bool shows_dso;
+    enum sort_order sort;
+};
+
+struct diff_options {
+    enum row_key by;
+    const char *metric, *kind;
+    int64_t top_count;
+    bool lists_all;
+    int64_t warmup_ns; /* negative for the default rule */
+    struct amount min_change;
+    bool has_noise_model;
+    struct amount replica_spread; /* how much identical processes are taken to differ */
+    bool pairs_renames;
+    bool normalizes;
+    int64_t limit; /* for leaks; 0 is none */
+    struct filter_options filters;
+    struct table_options table;
+};
+
+enum fail_rule { FAIL_ON_VERDICT, FAIL_ON_ANY, FAIL_ON_TOTAL };
+
+struct gate_options {
+    enum fail_rule fail_on;
+    struct amount max_growth;
+    text_vector budgets;
+};
+
+/* These fill a struct diff_options. */
+extern const struct flag measure_flags[], row_flags[], noise_flags[], filter_flags[], table_flags[],
+    leak_flags[];
+
+/* Fills a struct gate_options. */
+extern const struct flag gate_flags[];

@@ -1,0 +1,50 @@
+#include "diff/result.h"
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {
+        "NO SIGNIFICANT CHANGE", "IMPROVED", "REGRESSED", "MIXED",
+        "INSUFFICIENT DATA",     "LEAK",     "NO LEAK",
+    };
+    return names[verdict];
+}
+
+const char *row_key_name(enum row_key key)
+{
+    static const char *const names[] = {"",     "owner",   "leaf",   "stack",
+                                        "type", "package", "module", "line"};
+    return names[key];
+}
+
+const char *row_status_name(enum row_status status)
+{
+    static const char *const names[] = {"regressed", "improved", "removed", "new", "unchanged"};
+    return names[status];
+}
+
+const char *compute_name(enum compute compute)
+{
+    static const char *const names[] = {"", "delta", "delta-abs", "ratio", "wdiff"};
+    return names[compute];
+}
+
+const char *severity_name(enum severity severity)
+{
+    static const char *const names[] = {"info", "warning", "critical"};
+    return names[severity];
+}
+
+const char *finding_state_name(enum finding_state state)
+{
+    static const char *const names[] = {"new", "resolved", "persistent"};
+    return names[state];
+}
+
+enum row_status diff_row_section(const struct diff_row *row)
+{
+    if (row->estimate.base == 0 && row->estimate.new != 0)
+        return ROW_NEW;
+    if (row->estimate.new == 0 && row->estimate.base != 0)
+        return ROW_REMOVED;
+    return row->estimate.delta < 0 ? ROW_IMPROVED : ROW_REGRESSED;
+}

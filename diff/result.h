@@ -1,0 +1,334 @@
+/* The result model: everything that a report shows, already computed, selected and ordered. Strings
+ * are raw, so a renderer escapes them. Values are means per process in `unit`; NAN means unknown.
+ */
+#pragma once
+
+#include "store/store.h"
+
+enum verdict {
+    VERDICT_NO_CHANGE,
+    VERDICT_IMPROVED,
+    VERDICT_REGRESSED,
+    VERDICT_MIXED,
+    VERDICT_INSUFFICIENT,
+    VERDICT_LEAK,
+    VERDICT_NO_LEAK,
+};
+
+enum row_key { BY_DEFAULT, BY_OWNER, BY_LEAF, BY_STACK, BY_TYPE, BY_PACKAGE, BY_MODULE, BY_LINE };
+
+enum row_status { ROW_REGRESSED, ROW_IMPROVED, ROW_REMOVED, ROW_NEW, ROW_UNCHANGED };
+
+enum compute { COMPUTE_NONE, COMPUTE_DELTA, COMPUTE_DELTA_ABS, COMPUTE_RATIO, COMPUTE_WDIFF };
+
+enum severity { SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_CRITICAL };
+
+enum finding_state { FINDING_NEW, FINDING_RESOLVED, FINDING_PERSISTENT };
+
+/* The words of the command-line contract: "NO SIGNIFICANT CHANGE", "owner", "regressed"... */
+const char *verdict_name(enum verdict verdict);
+const char *row_key_name(enum row_key key);
+const char *row_status_name(enum row_status status);
+const char *compute_name(enum compute compute);
+const char *severity_name(enum severity severity);
+const char *finding_state_name(enum finding_state state);
+
+/* What is measured. */
+struct measure {
+    const char *kind, *metric;
+    const char *unit; /* "bytes", or "bytes/second" for a rate */
+    const char
+        *objects_unit; /* "count" or "count/second"; NULL if the metric has no object count */
+    enum row_key by;
+};
+
+struct estimate {
+    double base, new, delta;
+    double low, high;  /* the 95% interval of delta */
+    double error;      /* its standard error */
+    double detectable; /* the smallest rise that would be found four times out of five */
+    bool is_significant;
+};
+
+struct side_summary {
+    const char *selector;          /* as the user wrote it */
+    const char *description;       /* what it resolved to, in a phrase, without the counts below */
+    const char *service, *release; /* NULL unless there is exactly one */
+    size_t process_count, snapshot_count, observation_count;
+    size_t stale_count, warmup_count; /* snapshots that were left out, by cause */
+    int64_t first_unix_ns, last_unix_ns;
+    double total;
+};
+
+/* Where a row is. */
+struct place {
+    const char *name; /* by stack: the leaf's */
+    const char *file; /* "" if unknown */
+    int64_t line;
+    const char *via;    /* by owner: the first frame of the main module, if another; or NULL */
+    const char *dso;    /* the base name of its mapping, or "" */
+    text_vector frames; /* by stack: leaf first */
+};
+
+/* Whole stacks, for flame graphs, call graphs, folded output and source. Names are filtered,
+ * transformed and paired, and each distinct stack appears once. */
+struct stack_frame {
+    const char *name, *file;
+    int64_t line;     /* with DETAIL_LINES or DETAIL_ADDRESSES; otherwise 0 */
+    uint64_t address; /* with DETAIL_ADDRESSES: its offset in the mapped file; otherwise 0 */
+    int64_t start_line;
+    const char *dso;
+};
+
+struct stack {
+    const uint32_t *frames; /* leaf first; there may be none */
+    uint32_t depth;
+    double base, new;
+    double variance; /* of new - base; adds up over stacks */
+};
+
+enum stack_detail { DETAIL_NONE, DETAIL_FUNCTIONS, DETAIL_LINES, DETAIL_ADDRESSES };
+
+/* The change of a group of stacks is beyond noise if |change| >= floor and
+ * change^2 >= critical_z^2 * (their summed variance). */
+struct stack_set {
+    struct measure measure;
+    bool has_base; /* otherwise there is one side, in `new` */
+    double base_total, new_total;
+    double critical_z, floor;
+    VECTOR(struct stack_frame) frames;
+    VECTOR(struct stack) stacks;
+};
+
+struct diff_row {
+    struct place place;
+    const char *renamed_from; /* or NULL */
+    enum row_status status;
+    struct estimate estimate;
+    double delta_objects;
+    bool is_outside_verdict; /* the profiler's own allocations */
+    double baseline_percent; /* with `compute`; NAN if the row is not in the baseline */
+    const double *computed;  /* with `compute`: one for each side after the first; NAN is blank */
+};
+
+struct rename {
+    const char *from, *to;
+    const char *rule; /* "major version", "moved package"... */
+};
+
+struct finding {
+    const char *id; /* stable: "dominant-site", "steady-growth"... */
+    enum severity severity;
+    enum finding_state state;
+    const char *subject;          /* a function, or NULL */
+    const char *summary, *advice; /* a sentence each */
+};
+
+/* A figure from outside the compared metric: RSS, GC pauses, lock waits... */
+struct context_figure {
+    const char *id;    /* stable: "rss", "gc_pause_mean"... */
+    const char *label; /* "RSS", "GC pause, mean" */
+    const char *unit;
+    double base, new;
+};
+
+enum gate_outcome { GATE_PASSED = 0, GATE_FAILED = 1, GATE_UNDECIDED = 3 }; /* the exit status */
+
+struct gate_rule {
+    const char *name; /* "verdict", "--max-growth 10%"... */
+    enum gate_outcome outcome;
+    const char *reason;
+};
+
+struct gate {
+    enum gate_outcome outcome;
+    VECTOR(struct gate_rule) rules;
+};
+
+struct diff_result {
+    struct measure measure;
+    enum verdict verdict;
+    bool is_confident;
+    bool has_noise_model;       /* false with --noise off: intervals are then points */
+    struct side_summary *sides; /* base, new, and any further ones */
+    size_t side_count;
+    struct estimate total;
+    const struct estimate *gauge; /* the live heap by the runtime's gauge, or NULL; if there is one,
+                                     it decides whether the total changed */
+
+    /* To be shown with NO SIGNIFICANT CHANGE, beside total.detectable. */
+    const char *largest_row_name; /* or NULL */
+    double largest_row_detectable, new_row_detectable;
+    const char *advice; /* what would sharpen the verdict or make one possible; or NULL */
+
+    /* Significant rows first, then by size; with `compute`, in the order of --sort. Already cut to
+     * --top for each of the four sections; see diff_row_section(). */
+    VECTOR(struct diff_row) rows;
+    size_t other_count;             /* the rest, so that rows add up to the total */
+    size_t other_significant_count; /* of those, the ones that only --top left out */
+    double other_delta;
+
+    enum compute compute;
+    bool shows_dso;
+
+    VECTOR(struct rename) renames;
+    VECTOR(struct finding) findings;
+    VECTOR(struct context_figure) context;
+    text_vector warnings;           /* reasons to doubt the result */
+    text_vector notes;              /* explanations and next steps */
+    const struct gate *gate;        /* for `check`; or NULL */
+    const struct stack_set *stacks; /* if asked for; or NULL */
+};
+
+/* Which of the four sections lists a row: its status, or for one within noise, the status that it
+ * would have had. Never ROW_UNCHANGED. */
+enum row_status diff_row_section(const struct diff_row *row);
+
+struct top_row {
+    struct place place;
+    double flat, cum;
+};
+
+struct top_result {
+    struct measure measure;
+    struct side_summary side;
+    VECTOR(struct top_row) rows;
+    size_t other_count;
+    double other_flat;
+    text_vector warnings, notes;
+    const struct stack_set *stacks; /* or NULL */
+    const char *saved;              /* the opaque text of a saved baseline, or NULL */
+};
+
+struct point {
+    int64_t time_unix_ns;
+    double value;
+};
+typedef VECTOR(struct point) point_list;
+
+struct history_release {
+    struct release_info info;
+    double total, total_error; /* of the rows that match --function, if that is given */
+    bool has_change;           /* false for the first; otherwise against the release before: */
+    struct estimate change;
+    enum verdict verdict;
+    bool is_confident;
+    const struct estimate *gauge; /* as in a diff; or NULL */
+    const struct diff_row *mover; /* the largest significant row, or NULL */
+    double live_heap_bytes, rss_bytes;
+    point_list points; /* the total through the release's time, at most 48 points */
+};
+
+/* The release at which a row moved to another level. */
+struct step {
+    const char *name, *release;
+    struct estimate estimate; /* all releases before it against all from it on */
+};
+
+struct history_service {
+    const char *service;
+    struct measure measure;
+    VECTOR(struct history_release) releases; /* oldest first */
+    bool has_overall; /* with three releases or more: the last against the first */
+    struct estimate overall;
+    enum verdict overall_verdict;
+    VECTOR(struct step) steps; /* with --function */
+};
+
+struct history_result {
+    const char *function; /* the pattern, or NULL */
+    VECTOR(struct history_service) services;
+    text_vector warnings, notes;
+};
+
+struct leak_row {
+    struct place place;
+    bool is_leak;               /* otherwise it only grew */
+    double per_hour, low, high; /* for each process, with its 95% interval */
+    double now;
+    double kept_share; /* of what it allocated meanwhile, 0 to 1; or NAN */
+    point_list points; /* in the longest process */
+};
+
+struct leaks_result {
+    struct measure measure;
+    enum verdict verdict;
+    struct side_summary side;
+    int64_t window_ns;       /* the longest stretch of one process that was examined */
+    size_t collection_count; /* the most that one process had; a verdict needs `needed_count` */
+    size_t needed_count;
+    struct leak_row total;
+    bool has_total_grown;
+    VECTOR(struct leak_row) rows;
+    size_t other_count;
+    double limit;        /* --limit, or NAN */
+    double seconds_left; /* until it is reached; NAN if nothing grows */
+    const char *advice;  /* or NULL */
+    text_vector warnings, notes;
+    const struct gate *gate; /* or NULL */
+};
+
+struct why_part {
+    const char *name;
+    double base, new;
+};
+typedef VECTOR(struct why_part) why_parts;
+
+struct why_process {
+    size_t side; /* 0 for base, 1 for new */
+    const char *instance;
+    int64_t process;
+    double value, error;
+};
+
+struct why_result {
+    struct measure measure;
+    struct side_summary sides[2];
+    struct diff_row row;
+    why_parts callers; /* the paths to it, nearest caller first, joined by " < " */
+    why_parts lines;   /* file:line */
+    why_parts sizes;   /* object sizes */
+    VECTOR(struct why_process) processes;
+    const struct history_service *history; /* of this row, for stored sides; or NULL */
+    text_vector warnings, notes;
+};
+
+struct status_result {
+    struct store_info store;
+    service_list services;
+    target_list targets;
+    gap_list gaps;        /* the latest */
+    snapshot_list pinned; /* the latest: what processes held before they vanished */
+    int64_t now_unix_ns;
+};
+
+enum result_type {
+    RESULT_DIFF,
+    RESULT_TOP,
+    RESULT_HISTORY,
+    RESULT_LEAKS,
+    RESULT_WHY,
+    RESULT_SOURCE,
+    RESULT_SERVICES,
+    RESULT_RELEASES,
+    RESULT_SNAPSHOTS,
+    RESULT_STATUS,
+    RESULT_PROFILE, /* only `profile`, to be written as pprof */
+};
+
+struct result {
+    enum result_type type;
+    union {
+        const struct diff_result *diff;
+        const struct top_result *top;
+        const struct history_result *history;
+        const struct leaks_result *leaks;
+        const struct why_result *why;
+        const struct source_result *source;
+        const service_list *services;
+        const release_list *releases;
+        const snapshot_list *snapshots;
+        const struct status_result *status;
+    };
+    const struct profile *profile; /* the newer side, if it was asked for */
+};

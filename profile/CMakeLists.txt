@@ -1,0 +1,1 @@
+add_room(profile base proto PkgConfig::ZLIB)

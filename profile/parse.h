@@ -1,0 +1,32 @@
+/* Bytes in any format that is read to a profile, and a profile back to pprof. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/flags.h"
+#include "profile/profile.h"
+
+/* {0} means the default limits and no symbolization. */
+struct parse_options {
+    int64_t max_file_bytes;
+    int64_t max_inflated_bytes;
+    const char *binary_path; /* names the frames of a native profile */
+    bool demangle;
+};
+
+/* Fills a struct parse_options. */
+extern const struct flag parse_flags[];
+
+/* Parses one profile; the content decides the format. Keeps no pointer into `input`, and applies
+ * the profile's drop_frames. *out lives as long as `arena`. Thread-safe with separate arenas.
+ * Runs no program, and reads no file but options->binary_path.
+ * Fails with ERROR_BAD_INPUT and the cause, or ERROR_TOO_LARGE. */
+MUST_USE struct error *profile_parse(struct arena *arena, struct bytes input,
+                                     const struct parse_options *options, struct profile **out);
+
+/* The same for a file, or standard input for "-"; this also reads perf.data. Errors name the file.
+ */
+MUST_USE struct error *profile_load(struct arena *arena, const char *path,
+                                    const struct parse_options *options, struct profile **out);
+
+/* Adds the profile to `out` as gzipped pprof. */
+MUST_USE struct error *profile_write(const struct profile *profile, struct buffer *out);

@@ -1,0 +1,1 @@
+add_room(proto PkgConfig::PROTOBUF_C)

@@ -1,0 +1,1 @@
+add_room(request report diff collector)

@@ -1,0 +1,70 @@
+/* A question, from the command line, the HTTP API or the library: parsed by one set of tables and
+ * answered by one function. This room does the I/O that diff/ does not: it turns the text of a side
+ * into files, URLs and store reads. */
+#pragma once
+
+#include "diff/options.h"
+#include "profile/parse.h"
+#include "report/report.h"
+#include "request/source.h"
+
+enum request_type {
+    REQUEST_DIFF,    /* operands: [BASE [NEW [MORE...]]] */
+    REQUEST_CHECK,   /* [BASE [NEW]], or [SIDE] with --leaks */
+    REQUEST_HISTORY, /* none */
+    REQUEST_LEAKS,   /* [SIDE] */
+    REQUEST_WHY,     /* FUNCTION [BASE NEW] */
+    REQUEST_TOP,     /* [SIDE] */
+    REQUEST_SOURCE,  /* REGEX [BASE] NEW */
+    REQUEST_EXPORT,  /* SIDE */
+    REQUEST_LIST,    /* services|releases|snapshots [SIDE] */
+    REQUEST_STATUS,  /* none */
+};
+
+struct request {
+    enum request_type type;
+    text_vector operands;
+
+    /* Set by the caller, not by flags. */
+    bool is_remote;     /* a side is never a file or a URL, and local flags are refused */
+    bool wants_stacks;  /* for a second report, whatever `report` needs */
+    bool wants_profile; /* fill result.profile */
+    bool wants_saved;   /* fill top.saved */
+    int64_t deadline_monotonic_ns; /* or 0 */
+    struct store *store;           /* an open store to use in place of `db`; or NULL */
+
+    const char *db, *service;
+    const char *compare;                  /* diff, check */
+    const char *since, *until, *function; /* history; list takes the first two as times */
+    bool checks_leaks;
+    int64_t newest_count, step_ns; /* list snapshots: --last and --step */
+    struct diff_options diff;
+    struct gate_options gate;
+    struct parse_options parse;
+    struct report_options report;
+    struct source_options source;
+};
+
+/* The flags of a type of request; they fill a struct request. */
+const struct flag_group *request_flags(enum request_type type);
+
+/* A request with every default. */
+struct request *request_new(struct arena *arena, enum request_type type);
+
+/* Sets a flag by name. Fails with ERROR_USAGE. */
+MUST_USE struct error *request_set(struct arena *arena, struct request *request, const char *name,
+                                   const char *value);
+
+/* *out lives as long as `arena`. Thread-safe with separate arenas and stores. */
+MUST_USE struct error *request_run(struct arena *arena, const struct request *request,
+                                   struct result *out);
+
+/* What the text of a stored side selects, of every kind unless request->diff.kind is set. */
+struct selection {
+    const char *description;
+    const char *service, *release; /* release is NULL unless the side is one */
+    VECTOR(struct span) spans;
+};
+
+MUST_USE struct error *request_select(struct arena *arena, const struct request *request,
+                                      struct store *store, const char *side, struct selection *out);

@@ -1,0 +1,1 @@
+add_room(store profile schema PkgConfig::SQLITE)

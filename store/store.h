@@ -1,0 +1,244 @@
+/* The history store: opening it and asking it questions. Writing is in store/write.h and upkeep in
+ * store/upkeep.h.
+ *
+ * Questions are typed and answers are summed rows. No SQL crosses this interface, so a second
+ * engine fits behind it. A `struct store` is one connection, for one thread at a time; any number
+ * of them may read a file while one writes. Answers live as long as the arena that was passed.
+ * Errors name the store. */
+#pragma once
+
+#include "base/error.h"
+#include "profile/profile.h"
+
+struct store;
+
+enum store_access {
+    STORE_READ,   /* never creates a store: ERROR_NOT_FOUND */
+    STORE_UPDATE, /* writes to one that exists */
+    STORE_CREATE, /* makes it, and its directory, if need be */
+};
+
+/* `given` if not NULL, else $PPROF_DIFF_DB, else the user's store, else the system service's if
+ * only that exists. */
+const char *store_locate(struct arena *arena, const char *given);
+
+/* `location` is a path or a clickhouse:// URL. Migrates an older format; refuses a newer one and
+ * any file that is not a store, and leaves those untouched. */
+MUST_USE struct error *store_open(const char *location, enum store_access access,
+                                  struct store **out);
+
+/* An empty store that lasts until it is closed. A directory of profiles is read through one, so it
+ * gives the answers that it would give after an import. */
+MUST_USE struct error *store_open_scratch(struct store **out);
+
+/* Rolls back an open batch, and sets *store to NULL. Accepts that NULL. For SCOPED too. */
+void store_close(struct store **store);
+
+/* Questions between these two calls see one state of the store. Past `deadline_monotonic_ns`,
+ * unless it is 0, they fail with ERROR_TIMEOUT. */
+MUST_USE struct error *store_begin_view(struct store *store, int64_t deadline_monotonic_ns);
+void store_end_view(struct store *store);
+
+/* Where a release's name came from, strongest first. These numbers are stored. */
+enum release_source {
+    RELEASE_FROM_LABEL = 0, /* a label or --release */
+    RELEASE_FROM_MARK = 1,
+    RELEASE_FROM_ENDPOINT = 2, /* a configured URL or metric */
+    RELEASE_FROM_BUILD_INFO = 3,
+    RELEASE_FROM_POD = 4,
+    RELEASE_FROM_BUILD_ID = 5,
+    RELEASE_FROM_FINGERPRINT = 6,
+};
+
+/* "label", "mark", "endpoint", "build_info", "pod", "build ID" or "fingerprint". */
+const char *release_source_name(enum release_source source);
+
+struct service_info {
+    const char *name;
+    int64_t first_unix_ns, last_unix_ns;
+    size_t release_count, process_count, snapshot_count;
+};
+typedef VECTOR(struct service_info) service_list;
+
+struct release_info {
+    const char *service, *name;
+    enum release_source source;
+    int64_t first_unix_ns, last_unix_ns;
+    size_t process_count, snapshot_count;
+};
+typedef VECTOR(struct release_info) release_list;
+
+/* By name. */
+MUST_USE struct error *store_list_services(struct store *store, struct arena *arena,
+                                           service_list *out);
+
+/* By service, then by first sighting. `service` may be NULL. */
+MUST_USE struct error *store_list_releases(struct store *store, struct arena *arena,
+                                           const char *service, release_list *out);
+
+/* NULL and 0 match everything. Both ends of the window are included. */
+struct store_filter {
+    const char *service, *release, *kind;
+    int64_t since_unix_ns, until_unix_ns;
+    int64_t snapshot;
+};
+
+struct snapshot_info {
+    int64_t id, process;
+    const char *service, *release, *instance, *kind;
+    const char *metric, *unit; /* the preferred metric, which `total` is of */
+    int64_t time_unix_ns, total;
+    bool is_stale, is_pinned;
+};
+typedef VECTOR(struct snapshot_info) snapshot_list;
+
+struct snapshot_query {
+    struct store_filter filter;
+    size_t newest_count; /* only this many of the newest; 0 is all */
+    int64_t step_ns;     /* for charts: only each series' last in every such period; 0 is all */
+    bool only_pinned;
+};
+
+/* Oldest first. */
+MUST_USE struct error *store_list_snapshots(struct store *store, struct arena *arena,
+                                            const struct snapshot_query *query, snapshot_list *out);
+
+/* One snapshot as it was stored, with its time and duration. */
+MUST_USE struct error *store_read_snapshot(struct store *store, struct arena *arena, int64_t id,
+                                           struct profile **out);
+
+/* The snapshots of one process that share a layout. */
+struct series {
+    int64_t id, process;
+    const char *service, *release, *instance;
+    struct label_set labels; /* of the process: text, sorted by key */
+    const struct layout *layout;
+    const char *binary;      /* equal for processes that ran the same binary; "" if unknown */
+    bool is_binary_certain;  /* `binary` is a build ID; a code fingerprint can miss a small edit */
+    int64_t started_unix_ns; /* the process's start if that is known, else its first sighting */
+
+    /* Within the filter's window. Snapshots that live on in rollups only are counted too. */
+    int64_t first_unix_ns, last_unix_ns;
+    size_t snapshot_count, stale_count;
+};
+typedef VECTOR(struct series) series_list;
+
+/* The series that have a snapshot within the filter, ordered by first_unix_ns, then instance. */
+MUST_USE struct error *store_list_series(struct store *store, struct arena *arena,
+                                         const struct store_filter *filter, series_list *out);
+
+/* Part of a series: the snapshots in a window, both ends included, or the one `snapshot`. */
+struct span {
+    const struct series *series;
+    int64_t since_unix_ns, until_unix_ns;
+    int64_t snapshot;
+};
+
+/* The sum of consecutive snapshots of a series. A site appears at most once in what the store
+ * returns, and not at all if its values are 0. */
+struct observation {
+    int64_t time_unix_ns;  /* the snapshots' mean */
+    int64_t duration_ns;   /* the sum of their durations, for TEMPORALITY_DELTA */
+    size_t snapshot_count; /* divide a level by this */
+    size_t row_count;
+    const uint32_t *sites; /* of each row, in the catalog; NULL if row i is site i */
+    const int64_t *values; /* a row has one value for each metric of the series' layout */
+};
+
+/* What was read of one span. */
+struct track {
+    const struct series *series;
+    const struct observation *observations; /* oldest first; at least one */
+    size_t observation_count;
+    size_t fresh_count; /* the snapshots in the span that are not stale */
+    bool has_levels;    /* the level and delta columns are filled in */
+    bool has_counters;  /* the counter columns are; then each observation is one snapshot */
+};
+
+struct dataset {
+    struct catalog catalog; /* the sites that the tracks use */
+    struct track *tracks;   /* one for each span, in their order */
+    size_t track_count;
+};
+
+enum { STORE_RAW_SNAPSHOT_COUNT = 120 };
+
+struct read_plan {
+    bool wants_counters;      /* otherwise levels and deltas */
+    size_t observation_count; /* the least that is useful, where a long span can give that many */
+};
+
+/* Reads spans, leaving stale snapshots out. (A heap snapshot is stale if every total repeats the
+ * snapshot before it in time, as when no garbage collection ran.) A span without a fresh snapshot
+ * gives its last one, or failing that the last one before it, with fresh_count 0.
+ *
+ * Up to STORE_RAW_SNAPSHOT_COUNT fresh snapshots come one to an observation, with every column.
+ * A longer span costs about the same however long it is. For levels and deltas, each snapshot is in
+ * exactly one of a few observations, summed from rollups where they fit. For counters, the
+ * observations are the first snapshot, the last, and a few spread between them. */
+MUST_USE struct error *store_read(struct store *store, struct arena *arena,
+                                  const struct span *spans, size_t span_count,
+                                  const struct read_plan *plan, struct dataset *out);
+
+/* What a Go runtime says of itself on /metrics. These numbers are stored. */
+enum gauge {
+    GAUGE_LIVE_HEAP_BYTES,
+    GAUGE_NEXT_GC_BYTES,
+    GAUGE_GOGC_PERCENT,
+    GAUGE_MEMORY_LIMIT_BYTES, /* absent if there is no limit */
+    GAUGE_RSS_BYTES,
+    GAUGE_GOROUTINES,
+    GAUGE_GC_PAUSE_COUNT,   /* since the process began */
+    GAUGE_GC_PAUSE_SECONDS, /* their sum */
+    GAUGE_GC_PAUSE_MAX_SECONDS,
+    GAUGE_SCHEDULER_WAIT_COUNT,
+    GAUGE_SCHEDULER_WAIT_SECONDS,
+    GAUGE_SCHEDULER_WAIT_MAX_SECONDS,
+    GAUGE_COUNT,
+};
+
+struct gauge_summary {
+    size_t count; /* 0 if the gauge was never read */
+    double mean, variance, minimum, maximum;
+};
+
+/* The readings of the span's process within its window, or the one beside its `snapshot`. */
+MUST_USE struct error *store_read_gauges(struct store *store, const struct span *span,
+                                         struct gauge_summary out[GAUGE_COUNT]);
+
+/* One endpoint that is or was scraped. Times are 0 for never. */
+struct target_info {
+    const char *service, *instance, *kind;
+    const char *url; /* without secrets */
+    int64_t last_success_unix_ns, last_error_unix_ns;
+    const char *last_error; /* or NULL */
+    size_t success_count, error_count;
+    size_t failing_count; /* errors since the last success */
+};
+typedef VECTOR(struct target_info) target_list;
+
+/* By service, instance and kind. */
+MUST_USE struct error *store_list_targets(struct store *store, struct arena *arena,
+                                          target_list *out);
+
+/* Consecutive scrapes of a target that failed or were skipped for one cause. */
+struct gap_info {
+    const char *service, *instance, *kind, *cause;
+    int64_t first_unix_ns, last_unix_ns;
+    size_t scrape_count;
+};
+typedef VECTOR(struct gap_info) gap_list;
+
+/* The `newest_count` latest that overlap the filter (0 is all), oldest first. */
+MUST_USE struct error *store_list_gaps(struct store *store, struct arena *arena,
+                                       const struct store_filter *filter, size_t newest_count,
+                                       gap_list *out);
+
+struct store_info {
+    const char *location; /* without secrets */
+    int64_t format_version;
+    int64_t size_bytes; /* with the write-ahead log */
+};
+
+MUST_USE struct error *store_describe(struct store *store, struct arena *arena,
+                                      struct store_info *out);

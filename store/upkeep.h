@@ -1,0 +1,38 @@
+/* Looking after a store. All of this is safe beside a running collector, makes its own batches, and
+ * must be called without an open one. */
+#pragma once
+
+#include "base/flags.h"
+#include "store/store.h"
+
+/* 0 turns a rule off. */
+struct retention {
+    int64_t keep_ns;
+    int64_t keep_raw_ns;
+    int64_t max_bytes;
+};
+
+/* Fills a struct retention: --keep, --keep-raw and --max-size. */
+extern const struct flag retention_flags[];
+
+struct prune_progress {
+    size_t thinned_count, deleted_count; /* snapshots */
+    size_t unshipped_count; /* of those, dropped before they were shipped: warn loudly */
+    int64_t freed_bytes;
+    bool is_done;
+    bool is_over_size; /* done, and what must stay is larger than max_bytes */
+};
+
+/* Does one short step of retention, and adds it to *progress. Call it until is_done. */
+MUST_USE struct error *store_prune_step(struct store *store, const struct retention *retention,
+                                        int64_t now_unix_ns, struct prune_progress *progress);
+
+/* Checks the file and the store's own invariants, and lists what is wrong. */
+MUST_USE struct error *store_check(struct store *store, struct arena *arena, text_vector *out);
+
+/* Writes a consistent copy, in one step. */
+MUST_USE struct error *store_backup(struct store *store, const char *path);
+
+/* Deletes the snapshots in the spans, and the processes and releases that this leaves empty. */
+MUST_USE struct error *store_delete(struct store *store, const struct span *spans,
+                                    size_t span_count, size_t *out_snapshot_count);

@@ -1,0 +1,85 @@
+/* Writing to the store. Every function here but store_begin() needs an open batch. A batch is
+ * stored whole or not at all; after an error other than ERROR_BAD_INPUT or ERROR_TOO_LARGE, which
+ * refuse that one call and change nothing, roll it back. */
+#pragma once
+
+#include "store/store.h"
+
+/* Waits a while for other writers, then fails with ERROR_BUSY. */
+MUST_USE struct error *store_begin(struct store *store);
+
+/* Once this succeeds the batch survives a crash. If it fails, the batch is rolled back. */
+MUST_USE struct error *store_commit(struct store *store);
+
+/* Harmless without an open batch. */
+void store_rollback(struct store *store);
+
+/* These numbers are stored. */
+enum transport { TRANSPORT_IMPORT = 0, TRANSPORT_SCRAPE = 1, TRANSPORT_PUSH = 2 };
+
+/* Where a profile came from. */
+struct origin {
+    enum transport transport;
+    const char *service, *instance;
+    struct label_set labels; /* text, in any order; part of the instance's identity */
+    int64_t time_unix_ns;
+
+    /* A name that the transport found, or NULL. Only RELEASE_FROM_LABEL outranks a mark. Without a
+     * name the store tells releases apart by build ID, else by code fingerprint. */
+    const char *release;
+    enum release_source release_source;
+
+    /* Evidence of a restart, beside a counter that falls and a binary that changes or moves. */
+    int64_t started_unix_ns; /* or 0 */
+    const char *session;     /* or NULL */
+
+    const double *gauges; /* GAUGE_COUNT readings, NAN where absent; or NULL */
+};
+
+struct receipt {
+    int64_t snapshot, process;
+    const char *release; /* valid until the next call on the store */
+    enum release_source release_source;
+    bool is_duplicate; /* the same values were stored before, for this instance and time */
+    bool is_stale;
+    bool is_new_release;
+    bool is_new_process;
+    const char *restart_cause; /* if the new process follows another: a few fixed words */
+};
+
+/* Stores a snapshot under profile->layout.kind, and finds its process and release. The order of
+ * calls does not matter: a late snapshot gives the processes, stale marks and answers that it would
+ * have given on time. A process's last snapshots are pinned when another follows it. */
+MUST_USE struct error *store_put(struct store *store, const struct origin *origin,
+                                 const struct profile *profile, struct receipt *out);
+
+struct scrape_outcome {
+    const char *service, *instance, *kind;
+    const char *url; /* without secrets */
+    int64_t time_unix_ns;
+    const char *error; /* NULL for a success; without secrets */
+};
+
+/* Updates the target's health, and records a failure as a gap. */
+MUST_USE struct error *store_note_scrape(struct store *store, const struct scrape_outcome *outcome);
+
+/* An instance went dark or left discovery: pins the last snapshots of its newest process. */
+MUST_USE struct error *store_pin_last(struct store *store, const char *service,
+                                      const char *instance);
+
+/* Names the release of the service's processes that start at `from_unix_ns` or later, until the
+ * next mark, those already stored included. A NULL service means every service. */
+MUST_USE struct error *store_mark(struct store *store, const char *service, const char *name,
+                                  int64_t from_unix_ns);
+
+/* Renames a release, or merges it into one of that name. Later processes of the same binary get the
+ * new name. Fails with ERROR_NOT_FOUND. */
+MUST_USE struct error *store_rename_release(struct store *store, const char *service,
+                                            const char *old_name, const char *new_name);
+
+/* The state last recorded for an alert, or "". Needs no batch. */
+MUST_USE struct error *store_get_alert(struct store *store, struct arena *arena, const char *key,
+                                       const char **out);
+
+/* "" forgets the alert. */
+MUST_USE struct error *store_set_alert(struct store *store, const char *key, const char *state);

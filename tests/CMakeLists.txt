@@ -1,0 +1,43 @@
+# Tests are built on request (`cmake --build build --target tests`) and found by their place:
+#   ROOM/NAME_test.c    a cmocka program, linked with every room and with support/
+#   e2e/NAME/*_test.go  a Go package that uses the built program from the outside
+#   any NAME_test.sh    a script; exit status 77 means skipped
+# The last two get the program's path in $PPROF_DIFF.
+add_custom_target(tests DEPENDS pprof-diff)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
+target_link_libraries(test_support PUBLIC cli PkgConfig::CMOCKA)
+target_compile_definitions(test_support PUBLIC TESTS_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}")
+
+file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
+foreach(source ${programs})
+  string(REGEX REPLACE "\\.c$" "" name ${source})
+  string(REPLACE "/" "_" name ${name})
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_dependencies(tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 900)
+endforeach()
+
+function(add_outside_test name label)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 1200 SKIP_RETURN_CODE 77
+                       ENVIRONMENT PPROF_DIFF=${PROJECT_BINARY_DIR}/pprof-diff)
+endfunction()
+
+file(GLOB packages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} e2e/*/*_test.go)
+list(TRANSFORM packages REPLACE "/[^/]*$" "")
+list(REMOVE_DUPLICATES packages)
+foreach(package ${packages})
+  string(REPLACE "/" "_" name ${package})
+  add_outside_test(${name} e2e go test -count=1 -v ./${package})
+endforeach()
+
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.sh)
+foreach(script ${scripts})
+  string(REGEX REPLACE "\\.sh$" "" name ${script})
+  string(REPLACE "/" "_" name ${name})
+  add_outside_test(${name} script bash ${script})
+endforeach()

@@ -1,0 +1,3 @@
+module pprof-diff/tests
+
+go 1.18
