@@ -1,1 +1,2 @@
 add_room(server request)
+embed_files(server site web/index.html)
