@@ -48,3 +48,23 @@ enum row_status diff_row_section(const struct diff_row *row)
         return ROW_REMOVED;
     return row->estimate.delta < 0 ? ROW_IMPROVED : ROW_REGRESSED;
 }
+
+const char *gate_outcome_name(enum gate_outcome outcome)
+{
+    return outcome == GATE_PASSED ? "passed" : outcome == GATE_FAILED ? "failed" : "undecided";
+}
+
+const char *result_type_name(enum result_type type)
+{
+    static const char *const names[] = {"diff",      "top",    "history",  "leaks",
+                                        "why",       "source", "services", "releases",
+                                        "snapshots", "status", "profile"};
+    return names[type];
+}
+
+const struct stack_set *result_stacks(const struct result *result)
+{
+    if (result->type == RESULT_DIFF)
+        return result->diff->stacks;
+    return result->type == RESULT_TOP ? result->top->stacks : NULL;
+}

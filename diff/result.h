@@ -134,6 +134,9 @@ struct context_figure {
 
 enum gate_outcome { GATE_PASSED = 0, GATE_FAILED = 1, GATE_UNDECIDED = 3 }; /* the exit status */
 
+/* "passed", "failed" or "undecided". */
+const char *gate_outcome_name(enum gate_outcome outcome);
+
 struct gate_rule {
     const char *name; /* "verdict", "--max-growth 10%"... */
     enum gate_outcome outcome;
@@ -332,3 +335,9 @@ struct result {
     };
     const struct profile *profile; /* the newer side, if it was asked for */
 };
+
+/* "diff", "top", "snapshots"... */
+const char *result_type_name(enum result_type type);
+
+/* The stacks of a diff or a top, if it has them; otherwise NULL. */
+const struct stack_set *result_stacks(const struct result *result);
