@@ -1,0 +1,32 @@
+/* Watches the store beside a running collector: has the newest release regressed, does anything
+ * leak, has a target gone dark? The answers feed the metrics and --on-alert. */
+#pragma once
+
+#include "collector/collector.h"
+
+struct alert_options {
+    const char *command; /* or NULL */
+    int64_t interval_ns;
+    int64_t leak_window_ns;
+};
+
+/* Fills a struct alert_options. */
+extern const struct flag alert_flags[];
+
+struct alerts;
+
+/* `options` and `collector` must outlive *out. */
+MUST_USE struct error *alerts_open(const char *location, const struct alert_options *options,
+                                   struct collector *collector, struct alerts **out);
+
+/* Looks once, on the caller's thread. Not after alerts_start(). */
+void alerts_evaluate(struct alerts *alerts);
+
+/* Keeps looking, on a thread of its own. */
+void alerts_start(struct alerts *alerts);
+
+/* Adds the figures of the last look in Prometheus's text format. Thread-safe. */
+void alerts_write_metrics(struct alerts *alerts, struct buffer *out);
+
+/* Sets *alerts to NULL, and accepts that NULL. */
+void alerts_close(struct alerts **alerts);

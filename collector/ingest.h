@@ -1,0 +1,86 @@
+/* The one way into the store for scrapes and pushes: a queue, bounded in bytes, of bodies as they
+ * arrived, and one thread that decodes them, commits them in batches and applies retention between
+ * batches. Every function but start and stop may be called from any thread. */
+#pragma once
+
+#include "profile/parse.h"
+#include "store/upkeep.h"
+#include "store/write.h"
+
+struct ingest;
+
+/* Scrapes that did not happen or were not stored, evenly spread from the first to the last. */
+struct missed_scrapes {
+    int64_t first_unix_ns, last_unix_ns, count;
+    const char *cause;
+};
+
+/* The submitter owns an item and all that it points to, and leaves both alone until it is done. */
+struct ingest_item {
+    struct origin origin; /* a time of 0 means the profile's own, else fallback_unix_ns, else now */
+    int64_t fallback_unix_ns;
+    struct bytes body;       /* in any format that profile_parse() reads; empty stores nothing */
+    const char *kind;        /* replaces the parser's guess; or NULL */
+    bool has_delta_counters; /* the sender has already subtracted what would be counters */
+
+    /* Optional. Runs on the writer thread after all of the above is applied, and may change the
+     * profile and item->origin. `arena` is the profile's. An error refuses the item. */
+    struct error *(*prepare)(struct arena *arena, struct ingest_item *item,
+                             struct profile *profile);
+    void *context;
+
+    /* For scrapes only. */
+    struct scrape_outcome outcome; /* noted if it has a URL; a refused body becomes its error */
+    struct missed_scrapes missed;  /* noted before it */
+    bool pins_last;                /* the instance has vanished */
+
+    /* Set once the item is done. The submitter frees `error`: ERROR_BAD_INPUT or ERROR_TOO_LARGE
+     * if the profile was refused, and any other kind if the store failed. */
+    struct error *error;
+    bool is_recorded;       /* the store holds the snapshot, or the note of its failure */
+    struct receipt receipt; /* its `release` is NULL unless the process or the release is new */
+
+    /* Private to the queue. */
+    struct ingest_item *next;
+    void (*finish)(struct ingest_item *item);
+    bool is_done;
+};
+
+struct ingest_options {
+    int64_t queue_bytes;
+    struct parse_options parse;
+    struct retention retention;
+};
+
+/* Opens the store, or makes it, and starts the writer thread. */
+MUST_USE struct error *ingest_start(const char *location, const struct ingest_options *options,
+                                    struct ingest **out);
+
+/* Queues the items and waits until each is committed or refused; see their `error`. Fails at once
+ * with ERROR_BUSY, having taken none, if the queue is full or stopping. */
+MUST_USE struct error *ingest_store(struct ingest *ingest, struct ingest_item *items, size_t count);
+
+/* Whether it is worth receiving another body. */
+bool ingest_has_room(struct ingest *ingest);
+
+/* Queues an item without waiting, even past the bound: ask ingest_has_room() before fetching it.
+ * It may wait `patience_ns` for others to share a commit with. `finish` runs on the writer thread
+ * once it is done; receipt.release lasts until that returns. */
+void ingest_submit(struct ingest *ingest, struct ingest_item *item, int64_t patience_ns,
+                   void (*finish)(struct ingest_item *item));
+
+/* Waits until the queue is empty and a whole pass of retention has run. */
+void ingest_settle(struct ingest *ingest);
+
+struct ingest_counts {
+    int64_t queued_bytes, store_bytes;
+    int64_t stored_count, refused_count, lost_count; /* profiles; lost ones to a failing store */
+    int64_t thinned_count, deleted_count;            /* snapshots, by retention */
+    bool is_store_failing;
+};
+
+struct ingest_counts ingest_read_counts(struct ingest *ingest);
+
+/* Writes what is queued, for a few seconds at most, and fails the rest. Nothing may be inside
+ * ingest_store(). Sets *ingest to NULL, and accepts that NULL. For SCOPED too. */
+void ingest_stop(struct ingest **ingest);
