@@ -1,0 +1,32 @@
+/* From the text of --listen to a listening socket. The address is resolved first and bound later,
+ * so that one which needs a token is refused before anything can connect to it. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+#include <sys/socket.h>
+
+struct address {
+    struct sockaddr_storage socket;
+    socklen_t size;
+    const char *host; /* as written; "" for every interface */
+    bool is_loopback;
+};
+
+/* Splits "host", "host:port", "[::1]" or "[::1]:port". The host loses its brackets, and the port is
+ * NULL if there is none. Returns false if the text has another shape. */
+bool address_split(struct arena *arena, const char *text, const char **out_host,
+                   const char **out_port);
+
+/* Fails with ERROR_USAGE. */
+MUST_USE struct error *address_resolve(struct arena *arena, const char *text, struct address *out);
+
+/* Binds and listens, and puts the port that port 0 was given into `address`. */
+MUST_USE struct error *address_listen(struct address *address, int *out_descriptor);
+
+/* "host:port" for a URL that reaches the address from this machine. */
+const char *address_authority(struct arena *arena, const struct address *address);
+
+/* A client's address as text, without its port. */
+const char *address_host(struct arena *arena, const struct sockaddr *socket);

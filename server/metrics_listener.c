@@ -1,0 +1,25 @@
+#include "server/metrics_listener.h"
+
+static struct error *metrics_answer(void *context, const struct route *route,
+                                    const struct http_request *request,
+                                    struct http_response *response)
+{
+    (void)route;
+    (void)request;
+    const struct metrics_source *source = context;
+    response->content_type = "text/plain; version=0.0.4; charset=utf-8";
+    source->write(source->context, &response->body);
+    return NULL;
+}
+
+const struct route metrics_routes[] = {
+    {"GET", "/metrics", PRIVILEGE_READ, metrics_answer},
+    {0},
+};
+
+struct error *metrics_listener_start(struct listener *listener, struct metrics_source *source)
+{
+    listener_add_routes(listener, health_routes, NULL);
+    listener_add_routes(listener, metrics_routes, source);
+    return listener_start(listener, 0);
+}

@@ -1,0 +1,18 @@
+/* A listener with only /metrics and /healthz, for a collector that serves no page. */
+#pragma once
+
+#include "server/listener.h"
+
+struct metrics_source {
+    /* Adds metrics in the Prometheus text format. Called on any thread. */
+    void (*write)(void *context, struct buffer *out);
+    void *context;
+};
+
+/* The route /metrics. Its context is a struct metrics_source. */
+extern const struct route metrics_routes[];
+
+/* Starts a listener from listener_open(); listener_close() ends it, and must come before the end
+ * of `source`. */
+MUST_USE struct error *metrics_listener_start(struct listener *listener,
+                                              struct metrics_source *source);
