@@ -1,3 +1,7 @@
 module pprof-diff/tests
 
 go 1.18
+
+require pprof-diff/examples v0.0.0
+
+replace pprof-diff/examples => ../examples/go

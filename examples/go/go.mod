@@ -1,0 +1,3 @@
+module pprof-diff/examples
+
+go 1.18
