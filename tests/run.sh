@@ -1,12 +1,16 @@
 #!/usr/bin/env bash
-# Installs what is needed, builds, and runs every test.
+# Installs what is needed, builds in build/, and runs every test.
+# usage: tests/run.sh [CMAKE_OPTION...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
-apt-get update
-DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends build-essential cmake \
-    pkg-config libsqlite3-dev zlib1g-dev libyaml-dev libcurl4-openssl-dev libprotobuf-c-dev \
-    protobuf-c-compiler libpcre2-dev libjansson-dev libxxhash-dev libcmocka-dev libmicrohttpd-dev \
-    libdw-dev golang-go
-cmake -S . -B build -DPPROF_DIFF_WERROR=ON
-cmake --build build --parallel "$(nproc)" --target tests
-ctest --test-dir build --output-on-failure
+
+deploy/install-packages.sh build example test
+cmake -S . -B build "$@"
+cmake --build build --parallel "$(nproc)" --target all tests
+
+# End-to-end tests mostly wait, so one more than there are processors can run at a time.
+status=0
+ctest --test-dir build --output-on-failure --parallel $(($(nproc) + 1)) || status=$?
+# ctest shows nothing of a test that passes, not even the parts that it left out.
+grep -E -i -- '--- SKIP|skipped:|\[ +SKIPPED +\] [a-z]' build/Testing/Temporary/LastTest.log || true
+exit "$status"
