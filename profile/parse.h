@@ -9,7 +9,8 @@
 struct parse_options {
     int64_t max_file_bytes;
     int64_t max_inflated_bytes;
-    const char *binary_path; /* names the frames of a native profile */
+    int64_t max_memory_bytes; /* for one parsed profile */
+    const char *binary_path;  /* names the frames of a native profile */
     bool demangle;
 };
 

@@ -1,0 +1,262 @@
+#include "profile/builder.h"
+
+#include "base/text.h"
+#include "profile/layout.h"
+#include "profile/span.h"
+
+struct builder builder_new(const struct parse_options *options)
+{
+    return (struct builder){
+        .options = parse_options_resolve(options),
+        .stack.items = memory_resize(NULL, MAX_STACK_DEPTH * sizeof(uint32_t)),
+    };
+}
+
+void builder_release(struct builder *builder)
+{
+    free(builder->stack.items);
+    arena_release(&builder->arena);
+    arena_release(&builder->scratch);
+    buffer_release(&builder->key);
+}
+
+struct error *builder_afford(const struct builder *builder, size_t bytes)
+{
+    size_t budget = (size_t)builder->options.max_memory_bytes;
+    size_t held = builder->arena.held_bytes + builder->scratch.held_bytes;
+    if (held > budget || bytes > budget - held)
+        return size_limit_error("reading the profile takes more memory than",
+                                builder->options.max_memory_bytes, "max-profile-memory");
+    if (builder->longest_text_bytes > MAX_TEXT_BYTES)
+        return error_new(ERROR_TOO_LARGE, "a name or label is longer than the limit of %d bytes",
+                         MAX_TEXT_BYTES);
+    return NULL;
+}
+
+const char *builder_text(struct builder *builder, struct bytes text)
+{
+    builder->longest_text_bytes = MAX(builder->longest_text_bytes, text.size);
+    if (!text.size || text.size > MAX_TEXT_BYTES)
+        return "";
+    if (!memchr(text.data, '\0', text.size))
+        return span_text(&builder->arena, text);
+    SCOPED(buffer_release) struct buffer escaped = {0};
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i])
+            buffer_add(&escaped, &text.data[i], 1);
+        else
+            buffer_add_text(&escaped, "\\x00");
+    }
+    return arena_text(&builder->arena, escaped.data);
+}
+
+struct error *builder_add_metric(struct builder *builder, const char *name, const char *unit)
+{
+    if (builder->metrics.count == MAX_METRIC_COUNT)
+        return error_new(ERROR_TOO_LARGE, "the profile has more sample types than the limit of %d",
+                         MAX_METRIC_COUNT);
+    VECTOR_PUSH(&builder->arena, &builder->metrics, (struct metric){.name = name, .unit = unit});
+    builder->profile.layout.metrics = builder->metrics.items;
+    builder->profile.layout.metric_count = builder->metrics.count;
+    return NULL;
+}
+
+void builder_set_sampling(struct builder *builder, const char *period_type, const char *period_unit,
+                          int64_t period)
+{
+    struct layout *layout = &builder->profile.layout;
+    layout->period_type = period_type;
+    layout->period_unit = period_unit;
+    layout->period = period;
+    layout->default_metric = layout->metric_count - 1;
+    layout_guess(layout, builder->profile.duration_ns);
+}
+
+/* The index that `key` has in the table. A new key gets `next_index`. */
+static uint32_t table_index(struct builder *builder, struct builder_table *table, struct bytes key,
+                            size_t next_index)
+{
+    uint32_t number = interner_add(&builder->scratch, &table->keys, key.data, key.size);
+    if (number == table->indexes.count)
+        VECTOR_PUSH(&builder->scratch, &table->indexes, (uint32_t)next_index);
+    return table->indexes.items[number];
+}
+
+/* Overlong text is cut here, and refused by the next builder_afford(). */
+static void key_add_span(struct buffer *key, struct bytes text)
+{
+    buffer_add(key, &text.size, sizeof text.size);
+    buffer_add(key, text.data, MIN(text.size, MAX_TEXT_BYTES));
+}
+
+uint32_t builder_function(struct builder *builder, struct bytes name, struct bytes file,
+                          int64_t start_line)
+{
+    struct catalog *catalog = &builder->profile.catalog;
+    buffer_truncate(&builder->key, 0);
+    buffer_add(&builder->key, &start_line, sizeof start_line);
+    key_add_span(&builder->key, name);
+    key_add_span(&builder->key, file);
+    uint32_t index = table_index(builder, &builder->functions, buffer_bytes(&builder->key),
+                                 catalog->functions.count);
+    if (index == catalog->functions.count)
+        VECTOR_PUSH(&builder->arena, &catalog->functions,
+                    (struct function){builder_text(builder, name), builder_text(builder, file),
+                                      start_line});
+    return index;
+}
+
+uint32_t builder_frame(struct builder *builder, struct frame frame)
+{
+    struct catalog *catalog = &builder->profile.catalog;
+    const uint64_t key[] = {(uint64_t)frame.function << 32 | frame.mapping, (uint64_t)frame.line,
+                            frame.address, (uint64_t)frame.is_inlined << 1 | frame.is_unnamed};
+    uint32_t index =
+        table_index(builder, &builder->frames, (struct bytes){(const uint8_t *)key, sizeof key},
+                    catalog->frames.count);
+    if (index == catalog->frames.count)
+        VECTOR_PUSH(&builder->arena, &catalog->frames, frame);
+    return index;
+}
+
+uint32_t builder_stand_in(struct builder *builder, uint32_t mapping)
+{
+    struct builder_table *table = &builder->stand_ins;
+    const struct catalog *catalog = &builder->profile.catalog;
+    size_t known_count = table->indexes.count;
+    uint32_t number = interner_add(&builder->scratch, &table->keys, &mapping, sizeof mapping);
+    if (number == known_count) {
+        const char *file = mapping == NO_INDEX ? "" : catalog->mappings.items[mapping].file;
+        const char *name =
+            *file ? arena_printf(&builder->scratch, "[%s]", text_base_name(file)) : "<unknown>";
+        uint32_t function = builder_function(builder, span_of(name), span_of(""), 0);
+        VECTOR_PUSH(&builder->scratch, &table->indexes, function);
+    }
+    return table->indexes.items[number];
+}
+
+uint32_t builder_unnamed_frame(struct builder *builder, uint32_t mapping, uint64_t address)
+{
+    return builder_frame(builder, (struct frame){.function = builder_stand_in(builder, mapping),
+                                                 .mapping = mapping,
+                                                 .address = address,
+                                                 .is_unnamed = true});
+}
+
+static int compare_labels(const void *first, const void *second)
+{
+    const struct label *a = first, *b = second;
+    int order = strcmp(a->key, b->key);
+    if (!order)
+        order = a->text && b->text ? strcmp(a->text, b->text) : COMPARE(!a->text, !b->text);
+    if (!order)
+        order = COMPARE(a->number, b->number);
+    return order ? order : strcmp(a->unit, b->unit);
+}
+
+/* Label sets repeat a few strings, which are kept once. */
+static const char *label_text(struct builder *builder, const char *text, uint64_t *number)
+{
+    builder->longest_text_bytes = MAX(builder->longest_text_bytes, strlen(text));
+    *number = interner_add_text(&builder->arena, &builder->label_texts, text);
+    return interner_text(&builder->label_texts, (uint32_t)*number);
+}
+
+struct error *builder_label_set(struct builder *builder, struct label *labels, size_t count,
+                                uint32_t *out)
+{
+    struct catalog *catalog = &builder->profile.catalog;
+    *out = NO_INDEX;
+    if (!count)
+        return NULL;
+    qsort(labels, count, sizeof *labels, compare_labels);
+    buffer_truncate(&builder->key, 0);
+    for (struct label *label = labels; label < labels + count; label++) {
+        uint64_t key[] = {0, NO_INDEX, 0, (uint64_t)label->number};
+        label->key = label_text(builder, label->key, &key[0]);
+        label->text = label->text ? label_text(builder, label->text, &key[1]) : NULL;
+        label->unit = label_text(builder, label->unit, &key[2]);
+        buffer_add(&builder->key, key, sizeof key);
+        TRY(builder_afford(builder, 0));
+    }
+    *out = table_index(builder, &builder->label_sets, buffer_bytes(&builder->key),
+                       catalog->label_sets.count);
+    if (*out == catalog->label_sets.count)
+        VECTOR_PUSH(
+            &builder->arena, &catalog->label_sets,
+            (struct label_set){arena_copy(&builder->arena, labels, count * sizeof *labels), count});
+    return NULL;
+}
+
+struct error *labels_check_count(size_t count)
+{
+    if (count <= MAX_LABEL_COUNT)
+        return NULL;
+    return error_new(ERROR_TOO_LARGE, "a sample has more labels than the limit of %d",
+                     MAX_LABEL_COUNT);
+}
+
+struct error *stack_check_depth(size_t depth)
+{
+    if (depth <= MAX_STACK_DEPTH)
+        return NULL;
+    return error_new(ERROR_TOO_LARGE, "a stack is deeper than the limit of %d frames",
+                     MAX_STACK_DEPTH);
+}
+
+struct error *builder_push(struct builder *builder, uint32_t frame)
+{
+    TRY(stack_check_depth(builder->stack.count + 1));
+    builder->stack.items[builder->stack.count++] = frame;
+    return builder_afford(builder, 0);
+}
+
+struct error *builder_reserve_sites(struct builder *builder, size_t count)
+{
+    size_t metric_count = builder->metrics.count;
+    TRY(builder_afford(builder, count * (sizeof(struct site) + metric_count * sizeof(int64_t))));
+    VECTOR_RESERVE(&builder->arena, &builder->profile.catalog.sites, count);
+    VECTOR_RESERVE(&builder->arena, &builder->values, count * metric_count);
+    return NULL;
+}
+
+struct error *builder_add_site(struct builder *builder, const int64_t *values, uint32_t label_set,
+                               int64_t object_bytes)
+{
+    size_t depth = builder->stack.count, metric_count = builder->metrics.count;
+    const uint32_t *frames =
+        arena_copy(&builder->arena, builder->stack.items, depth * sizeof *frames);
+    VECTOR_PUSH(&builder->arena, &builder->profile.catalog.sites,
+                (struct site){frames, (uint32_t)depth, label_set, object_bytes});
+    VECTOR_RESERVE(&builder->arena, &builder->values, builder->values.count + metric_count);
+    for (size_t i = 0; i < metric_count; i++)
+        builder->values.items[builder->values.count++] = values[i];
+    builder->stack.count = 0;
+    return builder_afford(builder, 0);
+}
+
+static struct error *column_check_sum(const struct builder *builder, size_t column)
+{
+    uint64_t sum = 0;
+    for (size_t i = column; i < builder->values.count; i += builder->metrics.count) {
+        int64_t value = builder->values.items[i];
+        sum += value < 0 ? -(uint64_t)value : (uint64_t)value;
+        if (sum > INT64_MAX)
+            return error_new(ERROR_TOO_LARGE,
+                             "the values of %s overflow: their sum passes the limit of 2^63 - 1",
+                             builder->metrics.items[column].name);
+    }
+    return NULL;
+}
+
+struct error *builder_finish(struct builder *builder, struct arena *arena, struct profile **out)
+{
+    TRY(builder_afford(builder, 0));
+    for (size_t column = 0; column < builder->metrics.count; column++)
+        TRY(column_check_sum(builder, column));
+    VECTOR_RESERVE(&builder->arena, &builder->values, 1);
+    builder->profile.values = builder->values.items;
+    *out = arena_copy(&builder->arena, &builder->profile, sizeof builder->profile);
+    arena_adopt(arena, &builder->arena);
+    return NULL;
+}

@@ -1,0 +1,19 @@
+/* What one profile may cost. The sizes are defaults that flags change; the counts are fixed, so
+ * that later code can rely on them. docs/limits.md lists them for users. */
+#pragma once
+
+#include "profile/parse.h"
+
+enum {
+    MAX_STACK_DEPTH = 16384,
+    MAX_METRIC_COUNT = 256,
+    MAX_LABEL_COUNT = 256, /* on one sample */
+    MAX_TEXT_BYTES = 1 << 20,
+    MAX_GZIP_LAYERS = 4,
+};
+
+/* `options`, or NULL, with the default for each limit that is 0. */
+struct parse_options parse_options_resolve(const struct parse_options *options);
+
+/* "WHAT the limit of SIZE; raise it with --FLAG". */
+MUST_USE struct error *size_limit_error(const char *what, int64_t limit_bytes, const char *flag);

@@ -1,0 +1,63 @@
+#include "profile/pprof_outline.h"
+
+static bool field_has_its_type(const struct wire_field *field)
+{
+    bool is_number = field->type == PROTOBUF_C_WIRE_TYPE_VARINT;
+    bool is_content = field->type == PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED;
+    if (field->number >= PPROF_FIELD_END)
+        return true;
+    if (field->number == PPROF_COMMENT)
+        return is_number || is_content;
+    return field->number <= PPROF_STRING || field->number == PPROF_PERIOD_TYPE ? is_content
+                                                                               : is_number;
+}
+
+bool pprof_has_framing(struct bytes input)
+{
+    enum { WANTED_FIELD_COUNT = 2 };
+    struct wire_field field;
+    for (int i = 0; i < WANTED_FIELD_COUNT; i++) {
+        enum wire_status status = wire_take_field(&input, &field);
+        if (status == WIRE_MALFORMED || field.number >= PPROF_FIELD_END ||
+            (field.number && !field_has_its_type(&field)))
+            return false;
+        if (status == WIRE_TRUNCATED)
+            return i > 0;
+    }
+    return true;
+}
+
+struct error *pprof_outline_read(struct bytes input, struct pprof_outline *out)
+{
+    *out = (struct pprof_outline){0};
+    for (struct bytes rest = input; rest.size;) {
+        const uint8_t *start = rest.data;
+        struct wire_field field;
+        enum wire_status status = wire_take_field(&rest, &field);
+        if (status == WIRE_TRUNCATED)
+            return error_new(ERROR_BAD_INPUT, "the pprof data is truncated after %zu bytes",
+                             input.size);
+        if (status == WIRE_MALFORMED || !field_has_its_type(&field))
+            return error_new(ERROR_BAD_INPUT, "the pprof data is corrupt at byte %td",
+                             start - input.data);
+        if (field.number >= PPROF_FIELD_END)
+            continue;
+        struct pprof_extent *extent = &out->fields[field.number];
+        if (field.number == PPROF_TIME && extent->value)
+            return error_new(ERROR_BAD_INPUT,
+                             "several profiles are concatenated here; keep each in its own file");
+        if (!extent->count++)
+            extent->bytes.data = start;
+        extent->bytes.size = (size_t)(rest.data - extent->bytes.data);
+        extent->value = (int64_t)field.value;
+    }
+    return NULL;
+}
+
+bool pprof_take(struct bytes *rest, enum pprof_field number, struct wire_field *out)
+{
+    while (rest->size && wire_take_field(rest, out) == WIRE_OK)
+        if (out->number == number)
+            return true;
+    return false;
+}
