@@ -13,7 +13,7 @@ enum { HELD_BODY_COUNT = 8 };
 
 struct exchange {
     struct arena arena;
-    struct http_request request;
+    struct http_call call;
     struct http_response response;
     struct bound_route match;
     struct error *refusal;
@@ -26,27 +26,27 @@ static enum MHD_Result field_add(void *state, enum MHD_ValueKind kind, const cha
                                  size_t name_size, const char *value, size_t value_size)
 {
     struct exchange *exchange = state;
-    struct http_request *request = &exchange->request;
+    struct http_call *call = &exchange->call;
     struct http_field field = {name, value ? value : ""};
     if (!exchange->refusal && (strlen(name) != name_size || strlen(field.value) != value_size))
         exchange->refusal = error_new(ERROR_USAGE, "'%s' holds a NUL byte", name);
-    http_fields *fields = kind == MHD_HEADER_KIND ? &request->headers : &request->query;
+    http_fields *fields = kind == MHD_HEADER_KIND ? &call->headers : &call->query;
     if (name_size)
         VECTOR_PUSH(&exchange->arena, fields, field);
     return MHD_YES;
 }
 
-static size_t declared_body_bytes(const struct http_request *request)
+static size_t declared_body_bytes(const struct http_call *call)
 {
-    const char *length = http_find(&request->headers, "Content-Length");
+    const char *length = http_find(&call->headers, "Content-Length");
     return length ? strtoull(length, NULL, 10) : 0;
 }
 
 static struct error *body_check_size(const struct exchange_context *context,
                                      const struct exchange *exchange, size_t size)
 {
-    if (size && !text_equal(exchange->request.method, "POST"))
-        return error_new(ERROR_USAGE, "%s takes no body", exchange->request.method);
+    if (size && !text_equal(exchange->call.method, "POST"))
+        return error_new(ERROR_USAGE, "%s takes no body", exchange->call.method);
     if (size > context->max_body_bytes)
         return error_new(ERROR_TOO_LARGE, "the request is past the limit of %s (--max-push-size)",
                          value_format((double)context->max_body_bytes, "bytes").text);
@@ -58,21 +58,21 @@ static struct exchange *exchange_begin(struct exchange_context *context,
                                        const char *method)
 {
     struct exchange *exchange = memory_allocate(sizeof *exchange);
-    struct http_request *request = &exchange->request;
+    struct http_call *call = &exchange->call;
     const struct sockaddr *client =
         microhttpd.get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
     connections_begin_request(&context->connections);
-    *request = (struct http_request){.arena = &exchange->arena, .method = method, .path = path};
-    request->sender = address_host(request->arena, client);
+    *call = (struct http_call){.arena = &exchange->arena, .method = method, .path = path};
+    call->sender = address_host(call->arena, client);
     exchange->response.status = HTTP_OK;
     exchange->body_deadline_monotonic_ns = clock_monotonic_ns() + BODY_TIMEOUT_NS;
     microhttpd.get_connection_values_n(connection, MHD_HEADER_KIND, field_add, exchange);
     microhttpd.get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, field_add, exchange);
     if (!exchange->refusal)
         exchange->refusal =
-            router_admit(&context->router, request, &exchange->response, &exchange->match);
+            router_admit(&context->router, call, &exchange->response, &exchange->match);
     if (!exchange->refusal)
-        exchange->refusal = body_check_size(context, exchange, declared_body_bytes(request));
+        exchange->refusal = body_check_size(context, exchange, declared_body_bytes(call));
     return exchange;
 }
 
@@ -113,10 +113,10 @@ static struct error *handler_run(struct exchange_context *context,
     struct connection *tracked =
         microhttpd.get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
             ->socket_context;
-    exchange->request.body = buffer_bytes(&exchange->body);
+    exchange->call.body = buffer_bytes(&exchange->body);
     connections_set_working(&context->connections, tracked, true);
     struct error *error =
-        route->handle(exchange->match.context, route, &exchange->request, &exchange->response);
+        route->handle(exchange->match.context, route, &exchange->call, &exchange->response);
     connections_set_working(&context->connections, tracked, false);
     body_release(context, exchange);
     return error;
@@ -132,8 +132,8 @@ static enum MHD_Result exchange_respond(struct exchange_context *context,
     if (!error)
         error = handler_run(context, connection, exchange);
     if (error)
-        router_explain(exchange->match.route, error, &exchange->request, response);
-    router_finish(&exchange->request, response);
+        router_explain(exchange->match.route, error, &exchange->call, response);
+    router_finish(&exchange->call, response);
 
     struct MHD_Response *reply = microhttpd.create_response_from_buffer(
         response->body.size, response->body.data, MHD_RESPMEM_PERSISTENT);
@@ -148,10 +148,9 @@ static enum MHD_Result exchange_respond(struct exchange_context *context,
 }
 
 /* The client waits for leave to send its body, or would send more than is worth dropping. */
-static bool can_refuse_at_once(const struct http_request *request)
+static bool can_refuse_at_once(const struct http_call *call)
 {
-    return http_find(&request->headers, "Expect") ||
-           declared_body_bytes(request) > MAX_DROPPED_BYTES;
+    return http_find(&call->headers, "Expect") || declared_body_bytes(call) > MAX_DROPPED_BYTES;
 }
 
 enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connection, const char *path,
@@ -162,7 +161,7 @@ enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connectio
     struct exchange *exchange = *state;
     if (!exchange) {
         *state = exchange = exchange_begin(context, connection, path, method);
-        if (!exchange->refusal || !can_refuse_at_once(&exchange->request))
+        if (!exchange->refusal || !can_refuse_at_once(&exchange->call))
             return MHD_YES;
     } else if (*chunk_size) {
         size_t size = *chunk_size;

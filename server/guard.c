@@ -91,28 +91,27 @@ static bool origin_is_ours(const struct guard *guard, const char *origin, const 
 }
 
 /* A browser leaves Origin out when a page embeds an image or a script. Following a link is fine. */
-static bool is_embedded_elsewhere(const struct http_request *request)
+static bool is_embedded_elsewhere(const struct http_call *call)
 {
-    const char *site = http_find(&request->headers, "Sec-Fetch-Site");
+    const char *site = http_find(&call->headers, "Sec-Fetch-Site");
     if (!site || text_equal(site, "same-origin") || text_equal(site, "none"))
         return false;
-    return !text_equal(request->method, "GET") ||
-           !text_equal(http_find(&request->headers, "Sec-Fetch-Dest"), "document");
+    return !text_equal(call->method, "GET") ||
+           !text_equal(http_find(&call->headers, "Sec-Fetch-Dest"), "document");
 }
 
 /* NULL if the request carries none. */
-static const char *presented_token(const struct http_request *request)
+static const char *presented_token(const struct http_call *call)
 {
     static const char bearer[] = "Bearer ", basic[] = "Basic ";
-    const char *header = http_find(&request->headers, "Authorization");
+    const char *header = http_find(&call->headers, "Authorization");
     struct bytes pair;
     if (!header)
         return NULL;
     if (strncasecmp(header, bearer, strlen(bearer)) == 0)
-        return text_trim(request->arena, header + strlen(bearer));
+        return text_trim(call->arena, header + strlen(bearer));
     if (strncasecmp(header, basic, strlen(basic)) != 0 ||
-        !http_decode_base64(request->arena, text_trim(request->arena, header + strlen(basic)),
-                            &pair))
+        !http_decode_base64(call->arena, text_trim(call->arena, header + strlen(basic)), &pair))
         return NULL;
     const char *colon = strchr((const char *)pair.data, ':');
     return colon ? colon + 1 : NULL;
@@ -131,17 +130,17 @@ static bool token_matches(const char *token, const char *presented)
 }
 
 static struct error *token_check(const struct guard *guard, enum privilege privilege,
-                                 const struct http_request *request, struct http_response *response)
+                                 const struct http_call *call, struct http_response *response)
 {
     bool is_push = privilege == PRIVILEGE_PUSH;
-    const char *presented = presented_token(request);
+    const char *presented = presented_token(call);
     bool is_open = !guard->token && !(is_push && guard->push_token);
     bool may_push = token_matches(guard->push_token, presented);
     if (is_open || token_matches(guard->token, presented) || (is_push && may_push))
         return NULL;
     if (may_push)
         return http_refuse(response, HTTP_FORBIDDEN, "this token may only push");
-    http_add_header(request, response, "WWW-Authenticate",
+    http_add_header(call, response, "WWW-Authenticate",
                     "Basic realm=\"pprof-diff\", charset=\"UTF-8\"");
     return http_refuse(response, HTTP_UNAUTHORIZED,
                        "%s; send it as Bearer, or as the Basic password with any user name",
@@ -149,17 +148,17 @@ static struct error *token_check(const struct guard *guard, enum privilege privi
 }
 
 struct error *guard_check(const struct guard *guard, enum privilege privilege,
-                          const struct http_request *request, struct http_response *response)
+                          const struct http_call *call, struct http_response *response)
 {
-    const char *host = http_find(&request->headers, "Host");
-    const char *origin = http_find(&request->headers, "Origin");
+    const char *host = http_find(&call->headers, "Host");
+    const char *origin = http_find(&call->headers, "Origin");
     if (privilege == PRIVILEGE_NONE)
         return NULL;
-    if (host && !guard->answers_any_host && !host_is_ours(guard, request->arena, host))
+    if (host && !guard->answers_any_host && !host_is_ours(guard, call->arena, host))
         return http_refuse(response, HTTP_FORBIDDEN,
                            "this server does not answer to the name '%s'; add it with --allow-host",
                            host);
-    if ((origin && !origin_is_ours(guard, origin, host)) || is_embedded_elsewhere(request))
+    if ((origin && !origin_is_ours(guard, origin, host)) || is_embedded_elsewhere(call))
         return http_refuse(response, HTTP_FORBIDDEN, "requests from other web pages are refused");
-    return token_check(guard, privilege, request, response);
+    return token_check(guard, privilege, call, response);
 }

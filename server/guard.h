@@ -26,5 +26,4 @@ MUST_USE struct error *guard_load(struct arena *arena, const struct listen_optio
 
 /* Refuses with status 401 or 403. Thread-safe. */
 MUST_USE struct error *guard_check(const struct guard *guard, enum privilege privilege,
-                                   const struct http_request *request,
-                                   struct http_response *response);
+                                   const struct http_call *call, struct http_response *response);

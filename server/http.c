@@ -85,10 +85,10 @@ bool http_decode_base64(struct arena *arena, const char *text, struct bytes *out
     return true;
 }
 
-void http_add_header(const struct http_request *request, struct http_response *response,
-                     const char *name, const char *value)
+void http_add_header(const struct http_call *call, struct http_response *response, const char *name,
+                     const char *value)
 {
-    VECTOR_PUSH(request->arena, &response->headers, (struct http_field){name, value});
+    VECTOR_PUSH(call->arena, &response->headers, (struct http_field){name, value});
 }
 
 void http_set_json(struct http_response *response, const json_t *document)

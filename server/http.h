@@ -28,7 +28,7 @@ struct http_field {
 };
 typedef VECTOR(struct http_field) http_fields;
 
-struct http_request {
+struct http_call {
     struct arena *arena; /* lasts until the response has been sent */
     const char *method;
     const char *path;  /* decoded; a handler sees it without the path prefix */
@@ -59,8 +59,8 @@ const char *http_header_parameter(struct arena *arena, const char *header, const
  * NUL. Returns false if the text is not base64. */
 bool http_decode_base64(struct arena *arena, const char *text, struct bytes *out);
 
-void http_add_header(const struct http_request *request, struct http_response *response,
-                     const char *name, const char *value);
+void http_add_header(const struct http_call *call, struct http_response *response, const char *name,
+                     const char *value);
 
 /* Replaces the body. */
 void http_set_json(struct http_response *response, const json_t *document);

@@ -1,11 +1,10 @@
 #include "server/metrics_listener.h"
 
 static struct error *metrics_answer(void *context, const struct route *route,
-                                    const struct http_request *request,
-                                    struct http_response *response)
+                                    const struct http_call *call, struct http_response *response)
 {
     (void)route;
-    (void)request;
+    (void)call;
     const struct metrics_source *source = context;
     response->content_type = "text/plain; version=0.0.4; charset=utf-8";
     source->write(source->context, &response->body);

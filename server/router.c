@@ -7,12 +7,11 @@
 #define HEALTH_PATH "/healthz"
 
 static struct error *health_answer(void *context, const struct route *route,
-                                   const struct http_request *request,
-                                   struct http_response *response)
+                                   const struct http_call *call, struct http_response *response)
 {
     (void)context;
     (void)route;
-    (void)request;
+    (void)call;
     response->content_type = "text/plain; charset=utf-8";
     buffer_add_text(&response->body, "ok\n");
     return NULL;
@@ -64,45 +63,45 @@ static const char *path_without_prefix(const char *prefix, const char *path)
     return text_starts_with(path, prefix) ? path + strlen(prefix) : NULL;
 }
 
-static struct error *method_check(const struct route *route, const struct http_request *request,
+static struct error *method_check(const struct route *route, const struct http_call *call,
                                   struct http_response *response)
 {
-    if (method_matches(route, request->method))
+    if (method_matches(route, call->method))
         return NULL;
-    http_add_header(request, response, "Allow",
+    http_add_header(call, response, "Allow",
                     method_matches(route, "HEAD") ? "GET, HEAD" : route->method);
     return http_refuse(response, HTTP_METHOD_NOT_ALLOWED, "%s takes %s", route->path,
                        route->method);
 }
 
-struct error *router_admit(const struct router *router, struct http_request *request,
+struct error *router_admit(const struct router *router, struct http_call *call,
                            struct http_response *response, struct bound_route *out)
 {
-    const char *path = path_without_prefix(router->prefix, request->path);
-    *out = route_find(router, request->method, path);
-    TRY(guard_check(&router->guard, out->route ? out->route->privilege : PRIVILEGE_READ, request,
+    const char *path = path_without_prefix(router->prefix, call->path);
+    *out = route_find(router, call->method, path);
+    TRY(guard_check(&router->guard, out->route ? out->route->privilege : PRIVILEGE_READ, call,
                     response));
     if (out->route) {
-        request->path = path;
-        return method_check(out->route, request, response);
+        call->path = path;
+        return method_check(out->route, call, response);
     }
-    if (*router->prefix && (text_equal(path, "") || text_equal(request->path, "/"))) {
-        const char *home = arena_printf(request->arena, "%s/", router->prefix);
-        http_add_header(request, response, "Location", home);
+    if (*router->prefix && (text_equal(path, "") || text_equal(call->path, "/"))) {
+        const char *home = arena_printf(call->arena, "%s/", router->prefix);
+        http_add_header(call, response, "Location", home);
         return http_refuse(response, HTTP_TEMPORARY_REDIRECT, "the page is at %s", home);
     }
-    return error_new(ERROR_NOT_FOUND, "there is no route %s", request->path);
+    return error_new(ERROR_NOT_FOUND, "there is no route %s", call->path);
 }
 
-void router_explain(const struct route *route, struct error *error,
-                    const struct http_request *request, struct http_response *response)
+void router_explain(const struct route *route, struct error *error, const struct http_call *call,
+                    struct http_response *response)
 {
     if (response->status == HTTP_OK)
         response->status = http_status_of(error->kind);
     if (response->status == HTTP_UNAVAILABLE)
-        http_add_header(request, response, "Retry-After", RETRY_AFTER_SECONDS);
+        http_add_header(call, response, "Retry-After", RETRY_AFTER_SECONDS);
     if (response->status == HTTP_INTERNAL_ERROR)
-        log_event(LOG_LEVEL_ERROR, "request failed", "path", request->path, "error", error->message,
+        log_event(LOG_LEVEL_ERROR, "request failed", "path", call->path, "error", error->message,
                   NULL);
     SCOPED(json_release) json_t *document = json_object();
     json_put_text(document, "error", error->message);
@@ -112,15 +111,15 @@ void router_explain(const struct route *route, struct error *error,
     error_free(error);
 }
 
-void router_finish(const struct http_request *request, struct http_response *response)
+void router_finish(const struct http_call *call, struct http_response *response)
 {
     const char *policy = response->security_policy;
     if (response->content_type)
-        http_add_header(request, response, "Content-Type", response->content_type);
-    http_add_header(request, response, "Content-Security-Policy",
+        http_add_header(call, response, "Content-Type", response->content_type);
+    http_add_header(call, response, "Content-Security-Policy",
                     policy ? policy : "default-src 'none'; frame-ancestors 'none'");
-    http_add_header(request, response, "X-Content-Type-Options", "nosniff");
-    http_add_header(request, response, "Cross-Origin-Resource-Policy", "same-origin");
-    http_add_header(request, response, "Referrer-Policy", "same-origin");
-    http_add_header(request, response, "Cache-Control", "no-store");
+    http_add_header(call, response, "X-Content-Type-Options", "nosniff");
+    http_add_header(call, response, "Cross-Origin-Resource-Policy", "same-origin");
+    http_add_header(call, response, "Referrer-Policy", "same-origin");
+    http_add_header(call, response, "Cache-Control", "no-store");
 }

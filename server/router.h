@@ -9,8 +9,7 @@ struct route;
 /* Runs on any thread. On an error the response becomes {"error": ...}, with the status that the
  * handler set, else the one for the error's kind. */
 typedef struct error *route_handler(void *context, const struct route *route,
-                                    const struct http_request *request,
-                                    struct http_response *response);
+                                    const struct http_call *call, struct http_response *response);
 
 struct route {
     const char *method; /* "GET" answers HEAD too */
@@ -45,12 +44,12 @@ MUST_USE struct error *router_parse_prefix(struct arena *arena, const char *give
 
 /* Takes the prefix off the request's path, finds its route and asks the guard. *out is {0} if
  * there is no route, and is set even if the request is refused. */
-MUST_USE struct error *router_admit(const struct router *router, struct http_request *request,
+MUST_USE struct error *router_admit(const struct router *router, struct http_call *call,
                                     struct http_response *response, struct bound_route *out);
 
 /* Makes the response tell the error, and frees that. `route` may be NULL. */
-void router_explain(const struct route *route, struct error *error,
-                    const struct http_request *request, struct http_response *response);
+void router_explain(const struct route *route, struct error *error, const struct http_call *call,
+                    struct http_response *response);
 
 /* Adds the headers that every response carries. */
-void router_finish(const struct http_request *request, struct http_response *response);
+void router_finish(const struct http_call *call, struct http_response *response);
