@@ -1,7 +1,10 @@
 #include "report/report.h"
 
 #include "profile/parse.h"
+#include "report/csv.h"
+#include "report/folded.h"
 #include "report/json.h"
+#include "report/view.h"
 
 static const char *const format_names[] = {
     "text", "json", "markdown", "csv", "html", "flamegraph", "folded", "dot", "svg", "pdf", NULL,
@@ -28,15 +31,54 @@ bool report_needs_stacks(const struct report_options *options)
            (options->format == FORMAT_JSON && options->lists_stacks);
 }
 
+static void render_view(const struct result *result, const struct report_options *options,
+                        struct buffer *out)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    struct printer printer = {.arena = &arena, .out = out};
+    if (options->format == FORMAT_MARKDOWN) {
+        printer.is_markdown = true;
+    } else {
+        printer.has_colour = options->has_colour;
+        printer.width = options->width;
+    }
+    view_result(&printer, result);
+}
+
+static void render_json(const struct result *result, bool lists_stacks, struct buffer *out)
+{
+    SCOPED(json_release) json_t *document = report_to_json(result, lists_stacks);
+    json_write(document, !lists_stacks, out);
+}
+
 struct error *report_render(const struct result *result, const struct report_options *options,
                             struct buffer *out)
 {
     if (result->type == RESULT_PROFILE)
         return profile_write(result->profile, out);
-    if (options->format != FORMAT_JSON)
-        return error_new(ERROR_USAGE, "%s has no format '%s'", result_type_name(result->type),
+    const struct stack_set *stacks = result_stacks(result);
+    if (options->format >= FORMAT_FLAMEGRAPH && !stacks)
+        return error_new(ERROR_USAGE,
+                         "--format %s draws the stacks of diff, check or top; "
+                         "for this report use text, json, markdown, csv or html",
                          format_names[options->format]);
-    SCOPED(json_release) json_t *document = report_to_json(result, options->lists_stacks);
-    json_write(document, !options->lists_stacks, out);
+    switch (options->format) {
+    case FORMAT_TEXT:
+    case FORMAT_MARKDOWN:
+        render_view(result, options, out);
+        break;
+    case FORMAT_JSON:
+        render_json(result, options->lists_stacks, out);
+        break;
+    case FORMAT_CSV:
+        csv_render(result, out);
+        break;
+    case FORMAT_FOLDED:
+        folded_render(stacks, out);
+        break;
+    default:
+        return error_new(ERROR_UNSUPPORTED, "this build has no format '%s'",
+                         format_names[options->format]);
+    }
     return NULL;
 }
