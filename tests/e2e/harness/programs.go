@@ -1,0 +1,62 @@
+package harness
+
+// Other people's programs that tests need, kept in the user's cache so that nothing is installed.
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Conda returns the bin directory of a package from conda-forge, such as "actionlint" or
+// "go-nocgo>=1.21". It skips the test where micromamba is missing. This is only for programs that
+// Debian lacks.
+func Conda(t testing.TB, spec string) string {
+	t.Helper()
+	name := strings.NewReplacer(">", "", "<", "", "=", "-").Replace(spec)
+	return filepath.Join(cached(t, name, func(prefix string) {
+		if _, err := exec.LookPath("micromamba"); err != nil {
+			t.Skipf("skipped: micromamba is missing, and this test needs %s from conda-forge", spec)
+		}
+		Output(t, "", "micromamba", "create", "--yes", "--quiet", "--prefix", prefix,
+			"--override-channels", "--channel", "conda-forge", spec)
+	}), "bin")
+}
+
+// Debian returns the path of a program from the first of some packages that apt offers. It only
+// unpacks the package, because installing it would start a daemon.
+func Debian(t testing.TB, program string, packages ...string) string {
+	t.Helper()
+	if path, err := exec.LookPath(program); err == nil {
+		return path
+	}
+	return filepath.Join(cached(t, program, func(root string) {
+		for _, name := range packages {
+			download := exec.Command("apt-get", "download", name)
+			download.Dir = t.TempDir()
+			if download.Run() == nil {
+				Output(t, download.Dir, "sh", "-c", `dpkg-deb --extract *.deb "$0"`, root)
+				return
+			}
+		}
+		t.Skipf("skipped: this test needs %s, and apt could not download any of %v", program, packages)
+	}), "usr", "bin", program)
+}
+
+// cached returns a directory that `fill` has made, now or in an earlier run.
+func cached(t testing.TB, name string, fill func(dir string)) string {
+	t.Helper()
+	cache, err := os.UserCacheDir()
+	Must(t, err)
+	dir := filepath.Join(cache, "pprof-diff-tests", name)
+	defer lock(t, filepath.Join(filepath.Dir(dir), "cache")).Close()
+	complete := filepath.Join(dir, ".complete")
+	if _, err := os.Stat(complete); err != nil {
+		Must(t, os.RemoveAll(dir))
+		fill(dir)
+		Must(t, os.WriteFile(complete, nil, 0o644))
+	}
+	return dir
+}
