@@ -3,6 +3,7 @@
 #include "profile/parse.h"
 #include "report/csv.h"
 #include "report/folded.h"
+#include "report/html.h"
 #include "report/json.h"
 #include "report/view.h"
 
@@ -51,6 +52,18 @@ static void render_json(const struct result *result, bool lists_stacks, struct b
     json_write(document, !lists_stacks, out);
 }
 
+static void render_flamegraph(const struct result *result, const struct report_options *options,
+                              struct buffer *out)
+{
+    SCOPED(buffer_release) struct buffer title = {0};
+    if (result->type == RESULT_DIFF)
+        buffer_printf(&title, "%s: %s → %s", verdict_name(result->diff->verdict),
+                      result->diff->sides[0].selector, result->diff->sides[1].selector);
+    else
+        buffer_add_text(&title, result->top->side.selector);
+    flamegraph_render(result_stacks(result), buffer_text(&title), options, out);
+}
+
 struct error *report_render(const struct result *result, const struct report_options *options,
                             struct buffer *out)
 {
@@ -72,6 +85,11 @@ struct error *report_render(const struct result *result, const struct report_opt
         break;
     case FORMAT_CSV:
         csv_render(result, out);
+        break;
+    case FORMAT_HTML:
+        return html_render(result, options, out);
+    case FORMAT_FLAMEGRAPH:
+        render_flamegraph(result, options, out);
         break;
     case FORMAT_FOLDED:
         folded_render(stacks, out);

@@ -1,0 +1,91 @@
+// Form controls that are each bound to one parameter of the URL.
+
+import { html } from "./dom.js";
+import { watchState, writeState } from "./state.js";
+
+/** @typedef {[value: string, label: string]} Choice */
+
+/**
+ * Typing replaces the history entry, so the back button does not undo it letter by letter.
+ * @param {string} name
+ * @param {string} label
+ */
+export function searchBox(name, label) {
+  const input = html("input", {
+    type: "search",
+    placeholder: label,
+    "aria-label": label,
+    spellcheck: "false",
+    oninput: () => writeState({ [name]: input.value }, "replace"),
+  });
+  watchState(input, (state) => (input.value = state.get(name) ?? ""));
+  return input;
+}
+
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {string} hint
+ */
+export function checkBox(name, label, hint) {
+  const input = html("input", {
+    type: "checkbox",
+    onchange: () => writeState({ [name]: input.checked ? "true" : null }),
+  });
+  watchState(input, (state) => (input.checked = state.has(name)));
+  return html("label", { class: "check", title: hint }, input, label);
+}
+
+/**
+ * A few choices side by side.
+ * @param {string} name
+ * @param {string} label
+ * @param {Choice[]} choices
+ * @param {string} [fallback] the choice while the parameter is absent
+ */
+export function buttonGroup(name, label, choices, fallback = choices[0][0]) {
+  const buttons = choices.map(([value, text]) => {
+    const button = html(
+      "button",
+      { onclick: () => writeState({ [name]: value === fallback ? null : value }) },
+      text,
+    );
+    watchState(button, (state) => {
+      button.setAttribute("aria-pressed", String((state.get(name) ?? fallback) === value));
+    });
+    return button;
+  });
+  return html("div", { class: "button-group", role: "group", "aria-label": label }, buttons);
+}
+
+/**
+ * @param {string} label
+ * @param {Choice[]} choices
+ * @param {string} chosen is offered too if it is not among them
+ * @param {(value: string) => void} choose
+ */
+export function dropDown(label, choices, chosen, choose) {
+  const offered = choices.some(([value]) => value === chosen)
+    ? choices
+    : [...choices, [chosen, chosen]];
+  const select = html(
+    "select",
+    { "aria-label": label, onchange: () => choose(select.value) },
+    offered.map(([value, text]) => html("option", { value, selected: value === chosen }, text)),
+  );
+  return html("label", { class: "field" }, html("span", {}, label), select);
+}
+
+/**
+ * A form that runs `submit` and stays on the page.
+ * @param {string} className
+ * @param {() => void} submit
+ * @param {import("./dom.js").Child[]} children
+ */
+export function form(className, submit, ...children) {
+  const onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    submit();
+  };
+  return html("form", { class: className, onsubmit }, children);
+}

@@ -1,0 +1,256 @@
+// The JSON documents that the page draws, as report/json*.c writes them. Null means unknown.
+
+type Interval = [number | null, number | null];
+type Point = { time: string; value: number };
+
+interface Remarks {
+  warnings: string[];
+  notes: string[];
+}
+
+interface Measure {
+  kind: string;
+  metric: string;
+  metrics?: string[];
+  unit: string;
+  objects_unit: string | null;
+  by: string;
+}
+
+interface Estimate {
+  base: number;
+  new: number;
+  delta: number;
+  interval: Interval;
+  detectable: number | null;
+  significant: boolean;
+}
+
+interface Side {
+  selector: string;
+  description: string | null;
+  service: string | null;
+  release: string | null;
+  processes: number;
+  snapshots: number;
+  observations: number;
+  first_seen: string | null;
+  last_seen: string | null;
+  total: number;
+}
+
+interface Place {
+  name: string;
+  file: string;
+  line: number;
+  via?: string;
+  dso?: string;
+  frames?: string[];
+}
+
+interface Gate {
+  outcome: string;
+  exit_status: number;
+  rules: { name: string; outcome: string; reason: string }[];
+}
+
+interface StackSet {
+  has_base: boolean;
+  base_total: number;
+  new_total: number;
+  critical_z: number;
+  floor: number;
+  names: string[];
+  /** Base, new, variance, then indexes into `names` from the root to the leaf. */
+  stacks: number[][];
+}
+
+interface DiffRow extends Place, Estimate {
+  status: string;
+  renamed_from?: string;
+  delta_objects: number | null;
+  outside_verdict: boolean;
+  baseline_percent?: number | null;
+  computed?: (number | null)[];
+}
+
+interface Finding {
+  severity: string;
+  subject: string | null;
+  summary: string;
+  advice: string | null;
+}
+
+interface DiffDocument extends Measure, Remarks {
+  type: "diff";
+  verdict: string;
+  confidence: string;
+  noise_model: boolean;
+  gate: Gate | null;
+  base: Side;
+  new: Side;
+  more: Side[];
+  total: Estimate;
+  gauge: Estimate | null;
+  advice: string | null;
+  compute: string | null;
+  rows: DiffRow[];
+  other: { count: number; significant: number; delta: number };
+  renames: { from: string; to: string; rule: string }[];
+  findings: Record<"new" | "resolved" | "persistent", Finding[]>;
+  context: { label: string; unit: string; base: number; new: number }[];
+  stacks?: StackSet;
+}
+
+interface TopDocument extends Measure, Remarks {
+  type: "top";
+  side: Side;
+  total: number;
+  rows: (Place & { flat: number; cum: number })[];
+  other: { count: number; flat: number };
+  stacks?: StackSet;
+}
+
+interface Release {
+  name: string;
+  source: string;
+  first_seen: string;
+  last_seen: string;
+  processes: number;
+  snapshots: number;
+}
+
+interface HistoryRelease extends Release {
+  total: number | null;
+  total_error: number | null;
+  verdict: string | null;
+  confidence: string | null;
+  change: Estimate | null;
+  mover: DiffRow | null;
+  points: Point[];
+}
+
+interface ServiceHistory extends Measure {
+  service: string;
+  releases: HistoryRelease[];
+  overall: (Estimate & { verdict: string }) | null;
+  steps: (Estimate & { name: string; release: string })[];
+}
+
+interface HistoryDocument extends Remarks {
+  type: "history";
+  function: string | null;
+  services: ServiceHistory[];
+}
+
+interface Growth {
+  status: string;
+  per_hour: number | null;
+  interval: Interval;
+  now: number | null;
+  kept_share: number | null;
+  points: Point[];
+}
+
+interface LeaksDocument extends Measure, Remarks {
+  type: "leaks";
+  verdict: string;
+  gate: Gate | null;
+  side: Side;
+  window_seconds: number;
+  collections: number;
+  total: Growth;
+  rows: (Place & Growth)[];
+  other: { count: number };
+  limit: number | null;
+  seconds_left: number | null;
+  advice: string | null;
+}
+
+interface WhyPart {
+  name: string;
+  base: number;
+  new: number;
+  delta: number;
+}
+
+interface WhyDocument extends Measure, Remarks {
+  type: "why";
+  base: Side;
+  new: Side;
+  row: DiffRow;
+  callers: WhyPart[];
+  lines: WhyPart[];
+  sizes: WhyPart[];
+  processes: { side: string; instance: string; process: number; value: number; error: number }[];
+  history: ServiceHistory | null;
+}
+
+interface Service {
+  name: string;
+  first_seen: string;
+  last_seen: string;
+  releases: number;
+  processes: number;
+  snapshots: number;
+}
+
+interface Snapshot {
+  id: number;
+  service: string;
+  release: string;
+  instance: string;
+  process: number;
+  kind: string;
+  time: string;
+  metric: string;
+  unit: string;
+  total: number;
+  stale: boolean;
+  pinned: boolean;
+}
+
+interface Target {
+  service: string;
+  instance: string;
+  kind: string;
+  url: string;
+  last_success: string | null;
+  last_error_time: string | null;
+  last_error: string | null;
+  failing: number;
+}
+
+interface Gap {
+  service: string;
+  instance: string;
+  kind: string;
+  cause: string;
+  first_seen: string;
+  last_seen: string;
+  scrapes: number;
+}
+
+interface StatusDocument {
+  type: "status";
+  now: string;
+  store: { location: string; size_bytes: number };
+  services: Service[];
+  targets: Target[];
+  gaps: Gap[];
+  pinned: Snapshot[];
+}
+
+interface Documents {
+  diff: DiffDocument;
+  top: TopDocument;
+  history: HistoryDocument;
+  leaks: LeaksDocument;
+  why: WhyDocument;
+  status: StatusDocument;
+  services: { type: "services"; services: Service[] };
+  releases: { type: "releases"; releases: (Release & { service: string })[] };
+  snapshots: { type: "snapshots"; snapshots: Snapshot[] };
+}
+
+type ReportDocument = Documents[keyof Documents];

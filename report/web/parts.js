@@ -1,0 +1,274 @@
+// The small pieces that views are put together from.
+
+import { html, svg } from "./dom.js";
+import {
+  formatChange,
+  formatCount,
+  formatInterval,
+  formatTime,
+  formatValue,
+  splitPath,
+} from "./format.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+
+/**
+ * Where a click leads. A report on its own has none of these.
+ * @typedef {object} Links
+ * @property {(name: string) => string} [row]
+ * @property {(base: string, next: string) => string} [releases] their comparison
+ */
+
+/** A tone is a colour and a sign, so that colour is never the only cue. */
+const SIGNS = { bad: "▲", good: "▼", mixed: "◆", calm: "●", unknown: "○" };
+
+/** @type {Record<string, keyof typeof SIGNS | undefined>} */
+const TONES = {
+  regressed: "bad",
+  new: "bad",
+  leak: "bad",
+  failed: "bad",
+  failing: "bad",
+  critical: "bad",
+  improved: "good",
+  removed: "good",
+  mixed: "mixed",
+  grew: "mixed",
+  warning: "mixed",
+  undecided: "mixed",
+  "insufficient data": "unknown",
+};
+
+/** @param {string} word a verdict, status or severity */
+export function toneOf(word) {
+  return TONES[word.toLowerCase()] ?? "calm";
+}
+
+/** @param {string} word */
+export function badge(word) {
+  const tone = toneOf(word);
+  const sign = html("span", { class: "sign", "aria-hidden": "true" }, SIGNS[tone]);
+  return html("span", { class: `badge ${tone}` }, sign, word);
+}
+
+/** @param {{delta: number, significant: boolean}} change */
+export function toneOfChange({ delta, significant }) {
+  return !significant || !delta ? "calm" : delta > 0 ? "bad" : "good";
+}
+
+/**
+ * @param {{delta: number, significant: boolean}} change
+ * @param {string} unit
+ */
+export function changeText(change, unit) {
+  const className = `change ${toneOfChange(change)}`;
+  return html("span", { class: className }, formatChange(change.delta, unit));
+}
+
+/** @param {(Child | Child[])[]} children */
+export function muted(...children) {
+  return html("span", { class: "muted" }, ...children);
+}
+
+/** @param {(Child | Child[])[]} children */
+export function stack(...children) {
+  return html("div", { class: "stack" }, ...children);
+}
+
+/**
+ * @param {string} title
+ * @param {(Child | Child[])[]} children
+ */
+export function card(title, ...children) {
+  return html(
+    "section",
+    { class: "card", "aria-label": title },
+    html("h2", {}, title),
+    ...children,
+  );
+}
+
+/**
+ * What stands in for content that is not there, and says what to do.
+ * @param {string} title
+ * @param {Child[]} advice
+ */
+export function emptyState(title, ...advice) {
+  return html("div", { class: "empty" }, html("strong", {}, title), html("div", {}, advice));
+}
+
+/**
+ * @param {string} title
+ * @param {Child[]} details
+ */
+export function errorState(title, ...details) {
+  const element = emptyState(title, ...details);
+  element.classList.add("error");
+  element.setAttribute("role", "alert");
+  return element;
+}
+
+/**
+ * @param {string} label
+ * @param {Child} value
+ * @param {Child[]} details a line each
+ */
+export function figure(label, value, ...details) {
+  return html(
+    "div",
+    { class: "figure" },
+    html("div", { class: "figure-label" }, label),
+    html("div", { class: "figure-value" }, value),
+    details.map((detail) => detail && html("div", { class: "detail" }, detail)),
+  );
+}
+
+/**
+ * @param {string} label
+ * @param {Side} side
+ * @param {string} unit
+ * @param {number} [value]
+ */
+export function sideFigure(label, side, unit, value = side.total) {
+  const counts = [formatCount(side.processes, "process"), formatCount(side.snapshots, "snapshot")];
+  return figure(
+    label,
+    formatValue(value, unit),
+    side.description ?? side.selector,
+    side.snapshots > 1 && counts.join(", "),
+    side.last_seen && `${side.snapshots > 1 ? "until " : ""}${formatTime(side.last_seen)} UTC`,
+  );
+}
+
+/** @param {Side} side */
+export function sideName(side) {
+  return side.release && side.snapshots > 1 && !side.selector.includes("..")
+    ? side.release
+    : side.selector;
+}
+
+/**
+ * The card at the top of a report.
+ * @param {string | null} verdict
+ * @param {Child[]} heading
+ * @param {Child[]} figures
+ * @param {(Child | Child[])[]} rest
+ */
+export function summary(verdict, heading, figures, ...rest) {
+  return html(
+    "section",
+    { class: `card summary ${toneOf(verdict ?? "")}`, "aria-label": "Summary" },
+    html("div", { class: "summary-heading" }, verdict && badge(verdict), heading),
+    html("div", { class: "figures" }, figures),
+    ...rest,
+  );
+}
+
+/** @param {string[]} warnings */
+export function warningList(warnings) {
+  return warnings.map((text) =>
+    html("p", { class: "warning" }, html("strong", {}, "Warning "), text),
+  );
+}
+
+/** @param {string[]} notes */
+export function notesCard(notes) {
+  const items = notes.map((note) => html("li", {}, note));
+  return items.length > 0 && card("Notes", html("ul", { class: "notes" }, items));
+}
+
+/** @param {Gate | null} gate */
+export function gateCard(gate) {
+  if (!gate) return null;
+  const rules = gate.rules.map((rule) =>
+    html(
+      "li",
+      {},
+      badge(rule.outcome),
+      html("div", {}, html("code", {}, rule.name), " ", rule.reason),
+    ),
+  );
+  const title = `Check: ${gate.outcome} (exit status ${gate.exit_status})`;
+  return card(title, html("ul", { class: "findings" }, rules));
+}
+
+/**
+ * A function's name, with its import path toned down.
+ * @param {string} name
+ * @param {string} [href]
+ */
+export function functionName(name, href) {
+  const [path, rest] = splitPath(name);
+  return html(href ? "a" : "span", { class: "name", href }, path && muted(path), rest);
+}
+
+/**
+ * @param {Place & {renamed_from?: string}} place
+ * @param {string} [href]
+ */
+export function placeCell(place, href) {
+  const file = place.file.split("/").slice(-2).join("/");
+  const details = [
+    file && (place.line ? `${file}:${place.line}` : file),
+    place.via && `via ${splitPath(place.via)[1]}`,
+    place.renamed_from && `was ${place.renamed_from}`,
+  ].filter(Boolean);
+  const callers = (place.frames ?? []).slice(1);
+  return [
+    functionName(place.name, href),
+    details.length > 0 && html("div", { class: "detail", title: place.file }, details.join(" · ")),
+    callers.length > 0 && callerList(callers),
+  ];
+}
+
+/** @param {string[]} callers nearest first */
+export function callerList(callers) {
+  return html(
+    "details",
+    { class: "detail" },
+    html(
+      "summary",
+      {},
+      `from ${callers
+        .slice(0, 2)
+        .map((name) => splitPath(name)[1])
+        .join(" ← ")}`,
+    ),
+    callers.map((name) => html("div", {}, functionName(name))),
+  );
+}
+
+/**
+ * Returns a function that draws one change as a bar from zero, with its interval as a whisker. All
+ * its bars share the scale that fits `changes`.
+ * @template {{delta: number, significant: boolean, interval?: Interval}} T
+ * @param {T[]} changes
+ * @param {string} unit
+ */
+export function intervalBars(changes, unit) {
+  const ends = changes.flatMap(({ delta, interval }) => [delta, ...(interval ?? [])]);
+  const least = ends.reduce((/** @type {number} */ a, b) => Math.min(a, b ?? 0), 0);
+  const most = ends.reduce((/** @type {number} */ a, b) => Math.max(a, b ?? 0), 0);
+  const x = (/** @type {number} */ value) => 2 + (156 * (value - least)) / (most - least || 1);
+
+  return (/** @type {T} */ change) => {
+    const [low, high] = change.interval ?? [null, null];
+    const hasInterval = low !== null && high !== null && low < high;
+    const label = hasInterval
+      ? `95% interval: ${formatInterval([low, high], unit)}`
+      : formatChange(change.delta, unit);
+    return svg(
+      "svg",
+      { class: `bar ${toneOfChange(change)}`, viewBox: "0 0 160 20", role: "img" },
+      svg("title", {}, label),
+      svg("rect", {
+        x: x(Math.min(0, change.delta)),
+        y: 4,
+        width: Math.abs(x(change.delta) - x(0)),
+        height: 12,
+      }),
+      svg("path", { class: "zero", d: `M${x(0)} 0v20` }),
+      hasInterval && svg("path", { d: `M${x(low)} 7v6m0-3H${x(high)}m0-3v6` }),
+    );
+  };
+}

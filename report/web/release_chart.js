@@ -1,0 +1,85 @@
+// Release by release: a column for each mean, coloured by its verdict, with its uncertainty and the
+// course of the total through the release's time.
+
+import { PLOT, valueAxis } from "./axes.js";
+import { fill, html, onWidth, svg } from "./dom.js";
+import { formatChange, formatTime, formatValue } from "./format.js";
+import { toneOf } from "./parts.js";
+import { fitText } from "./time_chart.js";
+import { hideTooltip, showTooltip } from "./tooltip.js";
+
+const HEIGHT = 240;
+const MAX_COLUMN_WIDTH = 120;
+const LEAST_LABELLED_WIDTH = 72;
+const Z_95 = 1.96;
+
+/** @param {HistoryRelease} release */
+function bounds({ total, total_error: error }) {
+  const margin = Z_95 * (error ?? 0);
+  return [Math.max((total ?? 0) - margin, Math.min(total ?? 0, 0)), (total ?? 0) + margin];
+}
+
+/**
+ * @param {HistoryRelease} release
+ * @param {string} unit
+ */
+function tooltipRows({ total, change, verdict, first_seen: firstSeen }, unit) {
+  return [
+    ["Mean", formatValue(total, unit)],
+    ...(change && verdict ? [["Change", formatChange(change.delta, unit), verdict]] : []),
+    ["First seen", formatTime(firstSeen)],
+  ];
+}
+
+/**
+ * @param {HistoryRelease} release
+ * @param {{centre: number, band: number, y: (value: number) => number}} place
+ * @param {string} unit
+ */
+function column(release, { centre, band, y }, unit) {
+  const width = Math.min(0.7 * band, MAX_COLUMN_WIDTH);
+  const left = centre - width / 2;
+  const [low, high] = bounds(release);
+  const total = release.total ?? 0;
+  const course = release.points.map(
+    ({ value }, i, all) => `${left + (width * i) / (all.length - 1)},${y(value)}`,
+  );
+  const peak = Math.max(high, ...release.points.map(({ value }) => value));
+  const text = (/** @type {number} */ top, /** @type {string} */ label) =>
+    svg("text", { x: centre, y: top, "text-anchor": "middle" }, label);
+  return svg(
+    "g",
+    {
+      class: `column ${toneOf(release.verdict ?? "")}`,
+      onpointermove: (event) =>
+        showTooltip(event.clientX, event.clientY, release.name, tooltipRows(release, unit)),
+      onpointerleave: hideTooltip,
+    },
+    svg("rect", { x: left, y: y(Math.max(total, 0)), width, height: Math.abs(y(0) - y(total)) }),
+    svg("path", { class: "mean", d: `M${left} ${y(total)}h${width}` }),
+    course.length > 1 && svg("polyline", { points: course.join(" ") }),
+    high > low && svg("path", { d: `M${centre - 4} ${y(low)}h8m-4 0V${y(high)}m-4 0h8` }),
+    band >= LEAST_LABELLED_WIDTH && text(y(peak) - 7, formatValue(release.total, unit)),
+    text(HEIGHT - PLOT.bottom + 18, fitText(release.name, band - 4)),
+  );
+}
+
+/** @param {ServiceHistory} history */
+export function releaseChart({ releases, unit, metric }) {
+  const values = releases.flatMap((release) => [
+    ...bounds(release),
+    ...release.points.map(({ value }) => value),
+  ]);
+  const plot = html("div", { class: "chart by-release" });
+  onWidth(plot, (width) => {
+    const { y, element: grid } = valueAxis(values, unit, width, HEIGHT);
+    const band = (width - PLOT.left - PLOT.right) / releases.length;
+    const columns = releases.map((release, i) =>
+      column(release, { centre: PLOT.left + band * (i + 0.5), band, y }, unit),
+    );
+    const attributes = { width, height: HEIGHT, role: "img", "aria-label": `${metric} by release` };
+    fill(plot, svg("svg", attributes, grid, columns));
+  });
+  const caption = `Mean ${metric} per process, with its 95% interval. The thin line is its course during the release.`;
+  return html("div", {}, plot, html("div", { class: "legend" }, caption));
+}

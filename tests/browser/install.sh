@@ -1,0 +1,8 @@
+#!/bin/bash
+# Installs the locked development packages beside this script, unless they are there already.
+set -euo pipefail
+cd "$(dirname "$0")"
+if ! cmp -s package-lock.json node_modules/.installed-lock; then
+    npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+    cp package-lock.json node_modules/.installed-lock
+fi
