@@ -35,6 +35,8 @@ static void put_result(json_t *document, const struct result *result)
         put_status(document, result->status);
         break;
     case RESULT_SOURCE:
+        put_source(document, result->source);
+        break;
     case RESULT_PROFILE:
         break;
     }

@@ -2,6 +2,7 @@
  * fills each document. Functions that return JSON return a new reference. */
 #pragma once
 
+#include "diff/source.h"
 #include "report/json.h"
 
 json_t *texts_to_json(const text_vector *texts);
@@ -26,6 +27,7 @@ void put_top(json_t *document, const struct top_result *top);
 void put_history(json_t *document, const struct history_result *history);
 void put_leaks(json_t *document, const struct leaks_result *leaks);
 void put_why(json_t *document, const struct why_result *why);
+void put_source(json_t *document, const struct source_result *source);
 void put_services(json_t *document, const service_list *services);
 void put_releases(json_t *document, const release_list *releases);
 void put_snapshots(json_t *document, const char *key, const snapshot_list *snapshots);

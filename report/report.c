@@ -2,6 +2,7 @@
 
 #include "profile/parse.h"
 #include "report/csv.h"
+#include "report/dot.h"
 #include "report/folded.h"
 #include "report/html.h"
 #include "report/json.h"
@@ -12,6 +13,24 @@ static const char *const format_names[] = {
 };
 static const char *const flame_layout_names[] = {"new", "change", NULL};
 
+static struct error *parse_fraction(struct arena *arena, const struct flag *flag, const char *text,
+                                    void *field)
+{
+    (void)arena;
+    (void)flag;
+    char *end;
+    double fraction = strtod(text, &end);
+    if (end > text && *end == '%') {
+        fraction /= 100;
+        end++;
+    }
+    if (end == text || *end || !(fraction >= 0 && fraction <= 1))
+        return error_new(ERROR_USAGE, "'%s' is not a fraction from 0 to 1; write 0.005 or 0.5%%",
+                         text);
+    *(double *)field = fraction;
+    return NULL;
+}
+
 #define OPTION(field) offsetof(struct report_options, field)
 
 const struct flag report_flags[] = {
@@ -21,6 +40,12 @@ const struct flag report_flags[] = {
     {"flame-width", "BY", "new", flag_parse_choice, OPTION(flame_layout),
      "what a frame's width shows in a flame graph: the newer side, or the change",
      .choices = flame_layout_names},
+    {"nodecount", "N", "80", flag_parse_count, OPTION(graph.node_count),
+     .help = "draw at most N functions in a call graph; 0 is all"},
+    {"nodefraction", "F", "0.005", parse_fraction, OPTION(graph.node_fraction),
+     .help = "leave functions below F of the total, or of the net change, out of a call graph"},
+    {"edgefraction", "F", "0.001", parse_fraction, OPTION(graph.edge_fraction),
+     .help = "leave calls below F of the same out of a call graph"},
     {"stacks", NULL, NULL, flag_parse_bool, OPTION(lists_stacks),
      .help = "list every stack in JSON"},
     {0},
@@ -94,9 +119,12 @@ struct error *report_render(const struct result *result, const struct report_opt
     case FORMAT_FOLDED:
         folded_render(stacks, out);
         break;
-    default:
-        return error_new(ERROR_UNSUPPORTED, "this build has no format '%s'",
-                         format_names[options->format]);
+    case FORMAT_DOT:
+        dot_render(result, &options->graph, out);
+        break;
+    case FORMAT_SVG:
+    case FORMAT_PDF:
+        return dot_draw(result, &options->graph, format_names[options->format], out);
     }
     return NULL;
 }

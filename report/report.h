@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/flags.h"
-#include "diff/result.h"
+#include "diff/graph.h"
 
 enum format {
     FORMAT_TEXT,
@@ -24,6 +24,7 @@ enum flame_layout { FLAME_BY_NEW_SIDE, FLAME_BY_CHANGE };
 struct report_options {
     enum format format;
     enum flame_layout flame_layout;
+    struct graph_options graph;
     bool has_colour;   /* for a terminal */
     size_t width;      /* of the terminal, or 0: then no name is shortened */
     bool lists_stacks; /* JSON gets the field `stacks` */

@@ -150,6 +150,8 @@ void view_result(struct printer *printer, const struct result *result)
         view_status(printer, result->status);
         break;
     case RESULT_SOURCE:
+        view_source(printer, result->source);
+        break;
     case RESULT_PROFILE:
         break;
     }

@@ -1,6 +1,7 @@
 /* Private to the room: what each result says to a person, as text or as Markdown. */
 #pragma once
 
+#include "diff/source.h"
 #include "report/phrase.h"
 #include "report/table.h"
 
@@ -13,6 +14,7 @@ void view_top(struct printer *printer, const struct top_result *top);
 void view_history(struct printer *printer, const struct history_result *history);
 void view_leaks(struct printer *printer, const struct leaks_result *leaks);
 void view_why(struct printer *printer, const struct why_result *why);
+void view_source(struct printer *printer, const struct source_result *source);
 void view_services(struct printer *printer, const service_list *services);
 void view_releases(struct printer *printer, const release_list *releases);
 void view_snapshots(struct printer *printer, const snapshot_list *snapshots);

@@ -1,0 +1,35 @@
+/* Sums over stacks, for the views that group them by node, edge or line. */
+#pragma once
+
+#include "diff/result.h"
+
+struct stack_sum {
+    double base, new, variance;
+    size_t last_stack; /* one more than the index of the last stack that was added */
+};
+
+/* Adding the same stack again, as recursion would, changes nothing. */
+static inline void stack_sum_add(struct stack_sum *sum, const struct stack_set *stacks,
+                                 size_t index)
+{
+    if (sum->last_stack == index + 1)
+        return;
+    sum->last_stack = index + 1;
+    sum->base += stacks->stacks.items[index].base;
+    sum->new += stacks->stacks.items[index].new;
+    sum->variance += stacks->stacks.items[index].variance;
+}
+
+/* The change, which for one side is its value. */
+static inline double stack_sum_change(const struct stack_sum *sum)
+{
+    return sum->new - sum->base;
+}
+
+static inline bool stack_sum_is_significant(const struct stack_sum *sum,
+                                            const struct stack_set *stacks)
+{
+    double change = stack_sum_change(sum);
+    return stacks->has_base && change != 0 && MAX(change, -change) >= stacks->floor &&
+           change * change >= stacks->critical_z * stacks->critical_z * sum->variance;
+}
