@@ -11,7 +11,9 @@ endif()
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The rooms go into the shared library too, which exports none of their functions.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
 
 add_compile_definitions(_GNU_SOURCE PPROF_DIFF_VERSION="${PROJECT_VERSION}")
 # Rows of flag tables leave their rarely used last fields out.
@@ -31,13 +33,18 @@ if(PPROF_DIFF_STATIC)
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
 endif()
 
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Rooms.cmake)
 include(cmake/Embed.cmake)
 
-foreach(room base proto profile schema store diff report collector request server cli)
+foreach(room base proto profile schema store diff report collector request server cli manual)
   add_subdirectory(${room})
 endforeach()
+if(NOT PPROF_DIFF_STATIC)
+  add_subdirectory(library)
+endif()
+include(cmake/Install.cmake)
 
 if(CMOCKA_FOUND AND NOT PPROF_DIFF_STATIC)
   enable_testing()

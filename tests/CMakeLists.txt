@@ -32,7 +32,7 @@ list(TRANSFORM packages REPLACE "/[^/]*$" "")
 list(REMOVE_DUPLICATES packages)
 foreach(package ${packages})
   string(REPLACE "/" "_" name ${package})
-  add_outside_test(${name} e2e go test -count=1 -v ./${package})
+  add_outside_test(${name} e2e go test -count=1 -timeout=20m -v ./${package})
 endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.sh)

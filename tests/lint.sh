@@ -20,14 +20,14 @@ is_wanted() {
     git ls-files -- "${paths[@]}" | grep -E "$1" >/dev/null
 }
 
-deploy/install-packages.sh build example test lint
+deploy/install-packages.sh build example lint
 # clang-tidy needs the compiler's flags and the generated headers.
 [[ -f build/compile_commands.json ]] || cmake -S . -B build >/dev/null
 cmake --build build --target proto >/dev/null
 
 lint '\.[ch]$' clang-format --dry-run --Werror
-lint '\.c$' clang-tidy -p build --quiet --extra-arg=-fno-caret-diagnostics
-lint '\.sh$|^\.ci/run$' shellcheck --external-sources --source-path=SCRIPTDIR
+lint '\.c$' clang-tidy -p build --quiet --extra-arg=-I"$PWD/library" --extra-arg=-fno-caret-diagnostics
+lint '\.sh$|^\.ci/run$|^deploy/debian/' shellcheck --external-sources --source-path=SCRIPTDIR
 tests/lint/includes.sh || failed+=(includes)
 
 if is_wanted '\.go$'; then

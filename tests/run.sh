@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-deploy/install-packages.sh build example test
+deploy/install-packages.sh build example package test
 cmake -S . -B build "$@"
 cmake --build build --parallel "$(nproc)" --target all tests
 

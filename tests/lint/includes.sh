@@ -17,6 +17,7 @@ declare -A may_include=(
     [library]="request report diff"
     [server]="request report diff collector store profile proto"
     [cli]="server request report diff collector store profile"
+    [manual]="cli"
 )
 
 # Sets `owner` to the room that a header belongs to, or to nothing.
