@@ -126,6 +126,12 @@ bool file_is_directory(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool file_is_regular(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 static int compare_versions(const void *a, const void *b)
 {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);

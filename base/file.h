@@ -22,6 +22,7 @@ MUST_USE struct error *file_make_parents(const char *path);
 
 bool file_exists(const char *path);
 bool file_is_directory(const char *path);
+bool file_is_regular(const char *path);
 
 /* The paths in a directory, in version order (2 before 10), without the hidden ones. */
 MUST_USE struct error *file_list(struct arena *arena, const char *directory, text_vector *out);

@@ -23,13 +23,37 @@ void builder_release(struct builder *builder)
 struct error *builder_afford(const struct builder *builder, size_t bytes)
 {
     size_t budget = (size_t)builder->options.max_memory_bytes;
-    size_t held = builder->arena.held_bytes + builder->scratch.held_bytes;
+    size_t held = builder->arena.held_bytes + builder->scratch.held_bytes + builder->charged_bytes;
     if (held > budget || bytes > budget - held)
         return size_limit_error("reading the profile takes more memory than",
                                 builder->options.max_memory_bytes, "max-profile-memory");
     if (builder->longest_text_bytes > MAX_TEXT_BYTES)
         return error_new(ERROR_TOO_LARGE, "a name or label is longer than the limit of %d bytes",
                          MAX_TEXT_BYTES);
+    return NULL;
+}
+
+struct error *builder_charge(struct builder *builder, size_t bytes)
+{
+    builder->charged_bytes += bytes;
+    return builder_afford(builder, 0);
+}
+
+static struct error *overflow_error(void)
+{
+    return error_new(ERROR_TOO_LARGE, "a value overflows the limit of 2^63 - 1");
+}
+
+struct error *value_multiply(int64_t a, int64_t b, int64_t *out)
+{
+    return __builtin_mul_overflow(a, b, out) ? overflow_error() : NULL;
+}
+
+struct error *value_from_double(double value, int64_t *out)
+{
+    if (!(value > -0x1p63 && value < 0x1p63))
+        return overflow_error();
+    *out = (int64_t)value;
     return NULL;
 }
 
@@ -127,6 +151,7 @@ uint32_t builder_stand_in(struct builder *builder, uint32_t mapping)
     uint32_t number = interner_add(&builder->scratch, &table->keys, &mapping, sizeof mapping);
     if (number == known_count) {
         const char *file = mapping == NO_INDEX ? "" : catalog->mappings.items[mapping].file;
+        builder->charged_bytes += strlen(file);
         const char *name =
             *file ? arena_printf(&builder->scratch, "[%s]", text_base_name(file)) : "<unknown>";
         uint32_t function = builder_function(builder, span_of(name), span_of(""), 0);
@@ -157,7 +182,9 @@ static int compare_labels(const void *first, const void *second)
 /* Label sets repeat a few strings, which are kept once. */
 static const char *label_text(struct builder *builder, const char *text, uint64_t *number)
 {
-    builder->longest_text_bytes = MAX(builder->longest_text_bytes, strlen(text));
+    size_t length = strlen(text);
+    builder->longest_text_bytes = MAX(builder->longest_text_bytes, length);
+    builder->charged_bytes += length;
     *number = interner_add_text(&builder->arena, &builder->label_texts, text);
     return interner_text(&builder->label_texts, (uint32_t)*number);
 }
@@ -211,6 +238,14 @@ struct error *builder_push(struct builder *builder, uint32_t frame)
     return builder_afford(builder, 0);
 }
 
+void builder_take_stack(struct builder *builder, struct site *site)
+{
+    site->depth = (uint32_t)builder->stack.count;
+    site->frames =
+        arena_copy(&builder->arena, builder->stack.items, site->depth * sizeof *site->frames);
+    builder->stack.count = 0;
+}
+
 struct error *builder_reserve_sites(struct builder *builder, size_t count)
 {
     size_t metric_count = builder->metrics.count;
@@ -223,16 +258,31 @@ struct error *builder_reserve_sites(struct builder *builder, size_t count)
 struct error *builder_add_site(struct builder *builder, const int64_t *values, uint32_t label_set,
                                int64_t object_bytes)
 {
-    size_t depth = builder->stack.count, metric_count = builder->metrics.count;
-    const uint32_t *frames =
-        arena_copy(&builder->arena, builder->stack.items, depth * sizeof *frames);
-    VECTOR_PUSH(&builder->arena, &builder->profile.catalog.sites,
-                (struct site){frames, (uint32_t)depth, label_set, object_bytes});
+    size_t metric_count = builder->metrics.count;
+    struct site site = {.label_set = label_set, .object_bytes = MAX(object_bytes, 0)};
+    builder_take_stack(builder, &site);
+    VECTOR_PUSH(&builder->arena, &builder->profile.catalog.sites, site);
     VECTOR_RESERVE(&builder->arena, &builder->values, builder->values.count + metric_count);
     for (size_t i = 0; i < metric_count; i++)
         builder->values.items[builder->values.count++] = values[i];
-    builder->stack.count = 0;
     return builder_afford(builder, 0);
+}
+
+struct error *builder_merge_site(struct builder *builder, const int64_t *values, uint32_t label_set)
+{
+    size_t site_count = builder->profile.catalog.sites.count;
+    buffer_truncate(&builder->key, 0);
+    buffer_add(&builder->key, &label_set, sizeof label_set);
+    buffer_add(&builder->key, builder->stack.items, builder->stack.count * sizeof(uint32_t));
+    size_t site = table_index(builder, &builder->sites, buffer_bytes(&builder->key), site_count);
+    if (site == site_count)
+        return builder_add_site(builder, values, label_set, 0);
+    builder->stack.count = 0;
+    int64_t *sums = builder->values.items + site * builder->metrics.count;
+    for (size_t i = 0; i < builder->metrics.count; i++)
+        if (__builtin_add_overflow(sums[i], values[i], &sums[i]))
+            return overflow_error();
+    return NULL;
 }
 
 static struct error *column_check_sum(const struct builder *builder, size_t column)
@@ -249,11 +299,27 @@ static struct error *column_check_sum(const struct builder *builder, size_t colu
     return NULL;
 }
 
+/* Records can share one long string, which is cheap here but not for those who store or print each
+ * record. So every use is charged. */
+struct error *builder_check(struct builder *builder)
+{
+    const struct catalog *catalog = &builder->profile.catalog;
+    for (size_t i = 0; i < catalog->functions.count; i++) {
+        const struct function *function = &catalog->functions.items[i];
+        TRY(builder_charge(builder, strlen(function->name) + strlen(function->file)));
+    }
+    for (size_t i = 0; i < catalog->mappings.count; i++) {
+        const struct mapping *mapping = &catalog->mappings.items[i];
+        TRY(builder_charge(builder, strlen(mapping->file) + strlen(mapping->build_id)));
+    }
+    for (size_t column = 0; column < builder->metrics.count; column++)
+        TRY(column_check_sum(builder, column));
+    return NULL;
+}
+
 struct error *builder_finish(struct builder *builder, struct arena *arena, struct profile **out)
 {
     TRY(builder_afford(builder, 0));
-    for (size_t column = 0; column < builder->metrics.count; column++)
-        TRY(column_check_sum(builder, column));
     VECTOR_RESERVE(&builder->arena, &builder->values, 1);
     builder->profile.values = builder->values.items;
     *out = arena_copy(&builder->arena, &builder->profile, sizeof builder->profile);

@@ -22,10 +22,10 @@ struct builder {
     struct builder_table {
         struct interner keys;
         index_vector indexes; /* in the catalog, by key */
-    } functions, stand_ins, frames, label_sets;
+    } functions, stand_ins, frames, label_sets, sites;
     struct interner label_texts; /* in `arena` */
     struct buffer key;
-    size_t longest_text_bytes;
+    size_t longest_text_bytes, charged_bytes;
 };
 
 /* `options` may be NULL. */
@@ -37,6 +37,13 @@ void builder_release(struct builder *builder);
 /* Fails with ERROR_TOO_LARGE unless the budget has room for `bytes` more. Adding a site checks
  * this; a loop that allocates without adding sites must call it. */
 MUST_USE struct error *builder_afford(const struct builder *builder, size_t bytes);
+
+/* The same, and the bytes stay counted although the builder's arenas do not hold them. */
+MUST_USE struct error *builder_charge(struct builder *builder, size_t bytes);
+
+/* Arithmetic on values, which fails with ERROR_TOO_LARGE instead of wrapping. */
+MUST_USE struct error *value_multiply(int64_t a, int64_t b, int64_t *out);
+MUST_USE struct error *value_from_double(double value, int64_t *out); /* towards zero */
 
 /* A copy that lives as long as the profile, with each NUL written as \x00. */
 const char *builder_text(struct builder *builder, struct bytes text);
@@ -70,6 +77,9 @@ MUST_USE struct error *stack_check_depth(size_t depth);
 /* Appends a frame to `stack`, as the caller of the one before. */
 MUST_USE struct error *builder_push(struct builder *builder, uint32_t frame);
 
+/* Gives the site the frames in `stack`, and empties that. */
+void builder_take_stack(struct builder *builder, struct site *site);
+
 /* For a reader that knows how many sites there will be. */
 MUST_USE struct error *builder_reserve_sites(struct builder *builder, size_t count);
 
@@ -77,6 +87,13 @@ MUST_USE struct error *builder_reserve_sites(struct builder *builder, size_t cou
 MUST_USE struct error *builder_add_site(struct builder *builder, const int64_t *values,
                                         uint32_t label_set, int64_t object_bytes);
 
-/* Checks what holds for the profile as a whole, and moves it into `arena`. */
+/* The same for formats that list each sample: adds to an equal site if there is one. */
+MUST_USE struct error *builder_merge_site(struct builder *builder, const int64_t *values,
+                                          uint32_t label_set);
+
+/* Checks what holds for the profile as a whole, once its reader is done. */
+MUST_USE struct error *builder_check(struct builder *builder);
+
+/* Moves the profile into `arena`. */
 MUST_USE struct error *builder_finish(struct builder *builder, struct arena *arena,
                                       struct profile **out);

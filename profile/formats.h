@@ -1,6 +1,32 @@
-/* One reader for each format, each in a file of its name. parse.c picks among them. */
+/* The formats that are read, each in a file of its name. recognize.c tries them in turn.
+ * To add one, define its struct and list it there. */
 #pragma once
 
 #include "profile/builder.h"
+#include "profile/span.h"
 
-MUST_USE struct error *pprof_read(struct builder *builder, struct bytes input);
+struct binary_format {
+    bool (*matches)(struct bytes input);
+    struct error *(*read)(struct builder *builder, struct bytes input);
+};
+
+/* The text is UTF-8 with LF. `read` starts at the line that `matches` accepted; if it fails, the
+ * number of the last line that it took is added to the error. */
+struct text_format {
+    bool (*matches)(struct lines lines);
+    struct error *(*read)(struct builder *builder, struct lines *lines);
+};
+
+extern const struct binary_format pprof_format, cpu_binary_format;
+extern const struct text_format heap_text_format, count_text_format, contention_text_format,
+    thread_text_format, java_heap_format, jemalloc_format, perf_script_format, v8_format,
+    folded_format;
+
+/* Reads `input`, which is not compressed, in whichever format it has. */
+MUST_USE struct error *format_read(struct builder *builder, struct bytes input);
+
+/* Says what an input that no format matches is instead. `text` is the input, decoded. */
+MUST_USE struct error *foreign_input_error(struct bytes input, struct bytes text);
+
+/* Whether the input is a perf.data file, which only perf itself can read. */
+bool perf_data_has_magic(struct bytes input);

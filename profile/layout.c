@@ -78,12 +78,13 @@ void layout_guess(struct layout *layout, int64_t duration_ns)
 {
     layout->kind = layout_guess_kind(layout);
     bool is_difference = layout_is_difference(layout, duration_ns);
+    bool covers_time = duration_ns > 0 || text_equal(layout->kind, "cpu");
     for (size_t i = 0; i < layout->metric_count; i++) {
         struct metric *metric = &layout->metrics[i];
         const struct known_metric *known = metric_recognize(metric);
         if (known && !is_difference)
             metric->temporality = known->temporality;
-        else if (duration_ns > 0 || unit_nanoseconds(metric->unit) > 0)
+        else if (covers_time || unit_nanoseconds(metric->unit) > 0)
             metric->temporality = TEMPORALITY_DELTA;
         else
             metric->temporality = TEMPORALITY_LEVEL;

@@ -12,9 +12,9 @@
 
 const struct flag parse_flags[] = {
     {"binary", "FILE", NULL, flag_parse_text, FIELD(binary_path),
-     "name the frames of a native profile from this executable", .is_local = true},
+     "name native frames from this executable, or those in this directory", .is_local = true},
     {"demangle", NULL, NULL, flag_parse_bool, FIELD(demangle),
-     "demangle the C++ and Rust names in profile files"},
+     "demangle the C++ and Rust names in profile files", .is_local = true},
     {"max-file-size", "SIZE", MIB_TEXT(DEFAULT_FILE_MIB), flag_parse_size, FIELD(max_file_bytes),
      "refuse a larger profile", .is_local = true},
     {"max-inflated-size", "SIZE", MIB_TEXT(DEFAULT_INFLATED_MIB), flag_parse_size,
@@ -40,4 +40,9 @@ struct error *size_limit_error(const char *what, int64_t limit_bytes, const char
 {
     return error_new(ERROR_TOO_LARGE, "%s the limit of %s; raise it with --%s", what,
                      value_format((double)limit_bytes, "bytes").text, flag);
+}
+
+struct error *file_size_error(int64_t limit_bytes)
+{
+    return size_limit_error("the profile is larger than", limit_bytes, "max-file-size");
 }

@@ -17,3 +17,4 @@ struct parse_options parse_options_resolve(const struct parse_options *options);
 
 /* "WHAT the limit of SIZE; raise it with --FLAG". */
 MUST_USE struct error *size_limit_error(const char *what, int64_t limit_bytes, const char *flag);
+MUST_USE struct error *file_size_error(int64_t limit_bytes);

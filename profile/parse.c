@@ -1,11 +1,10 @@
 /* The way from bytes to a profile: unwrap, recognize, read, then name and prune the frames. */
 #include "profile/parse.h"
 
-#include "base/file.h"
 #include "base/text.h"
 #include "profile/formats.h"
+#include "profile/frames.h"
 #include "profile/gzip.h"
-#include "profile/pprof_outline.h"
 
 /* Replaces *content by what is inside its layers of gzip, which `storage` then holds. */
 static struct error *unwrap(struct bytes *content, int64_t max_bytes, struct buffer *storage)
@@ -24,27 +23,35 @@ static struct error *unwrap(struct bytes *content, int64_t max_bytes, struct buf
     return NULL;
 }
 
+/* `curl --include` saves the headers of each reply above the body. */
+static struct bytes skip_http_headers(struct bytes input)
+{
+    for (struct bytes headers; span_starts_with(input, "HTTP/");)
+        if (!span_split(input, "\r\n\r\n", &headers, &input))
+            break;
+    return input;
+}
+
+static struct error *read_input(struct builder *builder, struct bytes input)
+{
+    SCOPED(buffer_release) struct buffer storage = {0};
+    if (input.size > (size_t)builder->options.max_file_bytes)
+        return file_size_error(builder->options.max_file_bytes);
+    input = skip_http_headers(input);
+    TRY(unwrap(&input, builder->options.max_inflated_bytes, &storage));
+    return format_read(builder, input);
+}
+
 struct error *profile_parse(struct arena *arena, struct bytes input,
                             const struct parse_options *options, struct profile **out)
 {
     SCOPED(builder_release) struct builder builder = builder_new(options);
-    SCOPED(buffer_release) struct buffer storage = {0};
-    TRY(unwrap(&input, builder.options.max_inflated_bytes, &storage));
-    if (!input.size)
-        return error_new(ERROR_BAD_INPUT, "the file is empty");
-    if (!pprof_has_framing(input))
-        return error_new(ERROR_BAD_INPUT, "this is not a profile in any format that is read");
-    TRY(pprof_read(&builder, input));
+    TRY(read_input(&builder, input));
+    TRY(builder_check(&builder));
+    if (!text_is_empty(builder.options.binary_path))
+        TRY_WRAP(frames_symbolize(&builder), "--binary %s", builder.options.binary_path);
+    if (builder.options.demangle)
+        TRY(frames_demangle(&builder));
+    TRY(frames_prune(&builder));
     return builder_finish(&builder, arena, out);
-}
-
-struct error *profile_load(struct arena *arena, const char *path,
-                           const struct parse_options *options, struct profile **out)
-{
-    SCOPED(buffer_release) struct buffer file = {0};
-    const char *name = text_equal(path, "-") ? "standard input" : path;
-    TRY_WRAP(file_read(path, (size_t)parse_options_resolve(options).max_file_bytes, &file), "%s",
-             name);
-    TRY_WRAP(profile_parse(arena, buffer_bytes(&file), options, out), "%s", name);
-    return NULL;
 }

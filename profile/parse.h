@@ -10,7 +10,7 @@ struct parse_options {
     int64_t max_file_bytes;
     int64_t max_inflated_bytes;
     int64_t max_memory_bytes; /* for one parsed profile */
-    const char *binary_path;  /* names the frames of a native profile */
+    const char *binary_path;  /* a file, or a directory of them, to name native frames from */
     bool demangle;
 };
 
@@ -19,8 +19,8 @@ extern const struct flag parse_flags[];
 
 /* Parses one profile; the content decides the format. Keeps no pointer into `input`, and applies
  * the profile's drop_frames. *out lives as long as `arena`. Thread-safe with separate arenas.
- * Runs no program, and reads no file but options->binary_path.
- * Fails with ERROR_BAD_INPUT and the cause, or ERROR_TOO_LARGE. */
+ * Reads no file unless options->binary_path is set, and runs no program unless options->demangle
+ * is. Fails with ERROR_BAD_INPUT and the cause, or ERROR_TOO_LARGE. */
 MUST_USE struct error *profile_parse(struct arena *arena, struct bytes input,
                                      const struct parse_options *options, struct profile **out);
 

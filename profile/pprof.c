@@ -25,6 +25,7 @@ struct reader {
     struct interner encoded_labels;
     VECTOR(struct site) labelled; /* the label_set and object_bytes of each of encoded_labels */
     struct buffer key;
+    size_t comment_count;
 };
 
 typedef struct error *record_reader(struct reader *reader, const void *message);
@@ -254,6 +255,8 @@ static struct error *read_sample(struct reader *reader, const void *message)
 static struct error *read_comment(struct reader *reader, uint64_t index)
 {
     const char *comment = "";
+    if (reader->comment_count++ > MAX_METRIC_COUNT)
+        return NULL; /* profile_write() makes no more than that */
     TRY_WRAP(string_at(reader, (int64_t)index, &comment), "comment");
     layout_correct(&reader->builder->profile.layout, comment);
     return NULL;
@@ -295,7 +298,7 @@ static struct error *read_layout(struct reader *reader)
     return read_comments(reader);
 }
 
-struct error *pprof_read(struct builder *builder, struct bytes input)
+static struct error *pprof_read(struct builder *builder, struct bytes input)
 {
     SCOPED(reader_release)
     struct reader reader = {.builder = builder, .catalog = &builder->profile.catalog};
@@ -311,3 +314,5 @@ struct error *pprof_read(struct builder *builder, struct bytes input)
     TRY(builder_reserve_sites(builder, reader.outline.fields[PPROF_SAMPLE].count));
     return read_table(&reader, PPROF_SAMPLE, "sample", &pprof__sample__descriptor, read_sample);
 }
+
+const struct binary_format pprof_format = {pprof_has_framing, pprof_read};

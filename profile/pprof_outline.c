@@ -14,17 +14,18 @@ static bool field_has_its_type(const struct wire_field *field)
 
 bool pprof_has_framing(struct bytes input)
 {
-    enum { WANTED_FIELD_COUNT = 2 };
-    struct wire_field field;
-    for (int i = 0; i < WANTED_FIELD_COUNT; i++) {
+    enum { INSPECTED_FIELD_COUNT = 4 };
+    bool has_known_field = false;
+    for (int i = 0; i < INSPECTED_FIELD_COUNT && input.size; i++) {
+        struct wire_field field;
         enum wire_status status = wire_take_field(&input, &field);
-        if (status == WIRE_MALFORMED || field.number >= PPROF_FIELD_END ||
-            (field.number && !field_has_its_type(&field)))
+        if (status == WIRE_MALFORMED || (status == WIRE_OK && !field_has_its_type(&field)))
             return false;
         if (status == WIRE_TRUNCATED)
-            return i > 0;
+            break;
+        has_known_field |= field.number < PPROF_FIELD_END;
     }
-    return true;
+    return has_known_field;
 }
 
 struct error *pprof_outline_read(struct bytes input, struct pprof_outline *out)

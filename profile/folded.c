@@ -1,0 +1,110 @@
+/* Folded stacks, as flame graph tools write them: "root;caller;leaf 42". */
+#include "profile/formats.h"
+
+enum { SMALLEST_HTTP_ERROR = 400, LARGEST_HTTP_ERROR = 599, INSPECTED_LINE_COUNT = 100 };
+
+/* "# text" is a comment, but "#method;caller 1" is a stack from JavaScript. */
+static bool line_take(struct lines *lines, struct bytes *out)
+{
+    for (struct bytes line; lines_take(lines, &line);) {
+        *out = line = span_trim(line);
+        struct bytes first = span_take_word(&line);
+        if (first.size && (first.data[0] != '#' || span_contains(first, ";")))
+            return true;
+    }
+    return false;
+}
+
+/* Takes the number off the end of a line. Some tools write fractions, which are rounded. */
+static bool value_take(struct bytes *line, int64_t *out)
+{
+    struct bytes whole = span_take_last_word(line), fraction = span_of("0");
+    span_split(whole, ".", &whole, &fraction);
+    if (!span_consists_of(fraction, "0123456789") || !span_to_integer(whole, out))
+        return false;
+    if (fraction.data[0] >= '5' && llabs(*out) < INT64_MAX)
+        *out += whole.data[0] == '-' ? -1 : 1;
+    return true;
+}
+
+/* Much text ends in a number. A semicolon settles it; without one, every line must fit, and a lone
+ * "error code: 502" is taken for what it is. */
+static bool folded_matches(struct lines lines)
+{
+    if (span_starts_with(lines.rest, "# HELP ") || span_starts_with(lines.rest, "# TYPE "))
+        return false; /* Prometheus metrics */
+    int64_t value = 0;
+    size_t count = 0, stack_bytes = 0;
+    for (struct bytes line; count < INSPECTED_LINE_COUNT && line_take(&lines, &line); count++) {
+        if (!value_take(&line, &value) || memchr(line.data, '\0', line.size))
+            return false;
+        if (span_contains(line, ";"))
+            return true;
+        stack_bytes += line.size;
+    }
+    return stack_bytes && (count > 1 || value < SMALLEST_HTTP_ERROR || value > LARGEST_HTTP_ERROR);
+}
+
+static bool is_differential(struct lines lines)
+{
+    size_t count = 0;
+    int64_t value = 0;
+    for (struct bytes line; line_take(&lines, &line); count++)
+        if (!value_take(&line, &value) || !value_take(&line, &value))
+            return false;
+    return count > 1;
+}
+
+/* A Go type argument holds semicolons too: "F[go.shape.struct { a int; b int }]". */
+static struct bytes name_take_last(struct bytes *stack)
+{
+    size_t start = stack->size, open_braces = 0;
+    for (; start; start--) {
+        uint8_t character = stack->data[start - 1];
+        if (character == ';' && !(open_braces && stack->data[start] == ' '))
+            break;
+        open_braces += character == '}';
+        open_braces -= character == '{' && open_braces;
+    }
+    struct bytes name = span_from(*stack, start);
+    stack->size = start ? start - 1 : 0;
+    return span_trim(name);
+}
+
+/* A suffix such as _[k] or _[j] says how the code ran: in the kernel, compiled, inlined. It is not
+ * part of the name, or one method would be several. */
+static uint32_t frame_of_name(struct builder *builder, struct bytes name)
+{
+    struct frame frame = {.mapping = NO_INDEX};
+    struct bytes bare, suffix;
+    if (span_ends_with(name, "]") && span_split_last(name, "_[", &bare, &suffix) && bare.size &&
+        suffix.size == 2 && span_consists_of(span_before(suffix, 1), "kjiw01")) {
+        name = bare;
+        frame.is_inlined = suffix.data[0] == 'i';
+    }
+    frame.function = builder_function(builder, name, span_of(""), 0);
+    return builder_frame(builder, frame);
+}
+
+static struct error *folded_read(struct builder *builder, struct lines *lines)
+{
+    if (is_differential(*lines))
+        return error_new(ERROR_BAD_INPUT, "these folded stacks have two values each, so they are "
+                                          "a comparison already; give each side as its own file");
+    TRY(builder_add_metric(builder, "samples", "count"));
+    builder_set_sampling(builder, "samples", "count", 1);
+    for (struct bytes line; line_take(lines, &line);) {
+        int64_t value = 0;
+        if (!value_take(&line, &value))
+            return error_new(ERROR_BAD_INPUT, "expected a folded stack such as \"main;work 42\"");
+        while (line.size) {
+            struct bytes name = name_take_last(&line);
+            if (name.size)
+                TRY(builder_push(builder, frame_of_name(builder, name)));
+        }
+        TRY(builder_merge_site(builder, &value, NO_INDEX));
+    }
+    return NULL;
+}
+
+const struct text_format folded_format = {folded_matches, folded_read};

@@ -1,0 +1,168 @@
+/* --binary names one file, or a directory in which the file of each mapping is looked for. */
+#include "profile/frames.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "profile/binary.h"
+#include "profile/span.h"
+
+#include <strings.h>
+
+/* The frames that replace one, leaf first. */
+struct expansion {
+    uint32_t *frames;
+    size_t count;
+};
+
+struct symbolizer {
+    struct builder *builder;
+    struct catalog *catalog;
+    size_t frame_count;           /* before any was added */
+    struct expansion *expansions; /* for each of those */
+    size_t named_count;
+};
+
+static bool frame_needs_name(const struct frame *frame)
+{
+    return frame->is_unnamed && frame->address;
+}
+
+static struct error *frame_expand(struct symbolizer *symbolizer, struct binary *binary,
+                                  size_t index)
+{
+    struct builder *builder = symbolizer->builder;
+    struct frame frame = symbolizer->catalog->frames.items[index];
+    const struct mapping *mapping =
+        frame.mapping == NO_INDEX ? NULL : &symbolizer->catalog->mappings.items[frame.mapping];
+    source_call_vector calls = binary_calls_at(binary, mapping, frame.address);
+    struct expansion *expansion = &symbolizer->expansions[index];
+    expansion->frames = ARENA_ARRAY(&builder->scratch, uint32_t, calls.count);
+    frame.is_unnamed = false;
+    for (size_t i = calls.count; i-- > 0;) {
+        const struct source_call *call = &calls.items[i];
+        if (!*call->function)
+            continue;
+        frame.function = builder_function(builder, span_of(call->function), span_of(call->file),
+                                          call->start_line);
+        frame.line = call->line;
+        frame.is_inlined = i > 0;
+        expansion->frames[expansion->count++] = builder_frame(builder, frame);
+    }
+    symbolizer->named_count += expansion->count > 0;
+    return builder_afford(builder, 0);
+}
+
+/* Names the frames in every mapping of one file, or with NULL those that have no mapping. */
+static struct error *file_symbolize(struct symbolizer *symbolizer, struct binary *binary,
+                                    const char *file)
+{
+    const struct catalog *catalog = symbolizer->catalog;
+    for (size_t i = 0; i < symbolizer->frame_count; i++) {
+        const struct frame *frame = &catalog->frames.items[i];
+        const char *frame_file =
+            frame->mapping == NO_INDEX ? NULL : catalog->mappings.items[frame->mapping].file;
+        if (frame_needs_name(frame) && text_equal(frame_file, file))
+            TRY(frame_expand(symbolizer, binary, i));
+    }
+    return NULL;
+}
+
+static bool builds_differ(const struct mapping *mapping, const struct binary *binary)
+{
+    const char *id = binary_build_id(binary);
+    return *id && span_consists_of(span_of(mapping->build_id), "0123456789abcdefABCDEF") &&
+           strcasecmp(id, mapping->build_id) != 0;
+}
+
+/* By build ID, else by name, else the main program. NULL if the profile has no mappings. */
+static const struct mapping *mapping_choose(const struct catalog *catalog, const char *path,
+                                            const char *build_id)
+{
+    const struct mapping *namesake = NULL;
+    for (size_t i = 0; i < catalog->mappings.count; i++) {
+        const struct mapping *mapping = &catalog->mappings.items[i];
+        if (*build_id && strcasecmp(mapping->build_id, build_id) == 0)
+            return mapping;
+        if (!namesake && text_equal(text_base_name(mapping->file), text_base_name(path)))
+            namesake = mapping;
+    }
+    return namesake ? namesake : catalog->mappings.items;
+}
+
+/* A profile that has names of its own is useful even if the binary adds none. */
+static struct error *symbolize_from_file(struct symbolizer *symbolizer, const char *path,
+                                         bool has_names)
+{
+    SCOPED(binary_close) struct binary *binary = NULL;
+    TRY(binary_open(&symbolizer->builder->scratch, path, &binary));
+    const struct mapping *mapping =
+        mapping_choose(symbolizer->catalog, path, binary_build_id(binary));
+    if (mapping && builds_differ(mapping, binary))
+        return has_names ? NULL
+                         : error_new(ERROR_BAD_INPUT,
+                                     "this is another build: its ID is %s, and the profile's is %s",
+                                     binary_build_id(binary), mapping->build_id);
+    return file_symbolize(symbolizer, binary, mapping ? mapping->file : NULL);
+}
+
+static struct error *symbolize_from_directory(struct symbolizer *symbolizer, const char *directory)
+{
+    struct arena *scratch = &symbolizer->builder->scratch;
+    struct interner seen = {0};
+    for (size_t i = 0; i < symbolizer->catalog->mappings.count; i++) {
+        const struct mapping *mapping = &symbolizer->catalog->mappings.items[i];
+        size_t seen_count = seen.keys.count;
+        if (interner_add_text(scratch, &seen, mapping->file) < seen_count)
+            continue;
+        const char *path = arena_printf(scratch, "%s/%s", directory, mapping->file);
+        if (strstr(mapping->file, "..") || !file_is_regular(path))
+            path = arena_printf(scratch, "%s/%s", directory, text_base_name(mapping->file));
+        if (!file_is_regular(path))
+            continue;
+        SCOPED(binary_close) struct binary *binary = NULL;
+        TRY_WRAP(binary_open(scratch, path, &binary), "%s", path);
+        if (!builds_differ(mapping, binary))
+            TRY(file_symbolize(symbolizer, binary, mapping->file));
+    }
+    return NULL;
+}
+
+static struct error *site_rewrite(struct symbolizer *symbolizer, struct site *site)
+{
+    struct builder *builder = symbolizer->builder;
+    for (size_t i = 0; i < site->depth; i++) {
+        const struct expansion *expansion = &symbolizer->expansions[site->frames[i]];
+        if (!expansion->count)
+            TRY(builder_push(builder, site->frames[i]));
+        for (size_t j = 0; j < expansion->count; j++)
+            TRY(builder_push(builder, expansion->frames[j]));
+    }
+    builder_take_stack(builder, site);
+    return NULL;
+}
+
+struct error *frames_symbolize(struct builder *builder)
+{
+    struct catalog *catalog = &builder->profile.catalog;
+    const char *path = builder->options.binary_path;
+    bool has_names = false, needs_names = false;
+    for (size_t i = 0; i < catalog->frames.count; i++) {
+        has_names |= !catalog->frames.items[i].is_unnamed;
+        needs_names |= frame_needs_name(&catalog->frames.items[i]);
+    }
+    if (!needs_names)
+        return NULL;
+    struct symbolizer symbolizer = {
+        .builder = builder,
+        .catalog = catalog,
+        .frame_count = catalog->frames.count,
+        .expansions = ARENA_ARRAY(&builder->scratch, struct expansion, catalog->frames.count)};
+    TRY(file_is_directory(path) ? symbolize_from_directory(&symbolizer, path)
+                                : symbolize_from_file(&symbolizer, path, has_names));
+    if (!symbolizer.named_count && !has_names)
+        return error_new(ERROR_BAD_INPUT, "it names none of the profile's addresses; "
+                                          "is it stripped, or another program?");
+    for (size_t i = 0; i < catalog->sites.count; i++)
+        TRY(site_rewrite(&symbolizer, &catalog->sites.items[i]));
+    return NULL;
+}

@@ -1,0 +1,169 @@
+/* The .cpuprofile and .heapprofile files of Node.js, Deno and Chrome. */
+#include "profile/formats.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "profile/v8_tree.h"
+
+#include <math.h>
+
+enum { SAMPLES, WALL, CPU, CPU_METRIC_COUNT };
+
+#define MICROSECOND_NS 1e3
+
+struct tally {
+    int64_t sample_count;
+    double time_us;
+};
+
+struct timeline {
+    const json_t *samples, *deltas, *timestamps;
+    double start_us, end_us;
+};
+
+static bool v8_matches(struct lines lines)
+{
+    struct bytes line;
+    return lines_take_content(&lines, &line) && span_starts_with(line, "{") &&
+           (span_contains(line, "\"functionName\"") ||
+            span_contains(lines.rest, "\"functionName\""));
+}
+
+/* jansson's allocator is global and cannot keep a budget, so its needs are bounded beforehand from
+ * the marks that make it allocate. */
+static size_t json_memory_bound(struct bytes text)
+{
+    static const uint16_t cost_bytes[UINT8_MAX + 1] = {
+        ['{'] = 224, ['['] = 176, [':'] = 80, [','] = 48, ['"'] = 16};
+    size_t total = text.size;
+    for (size_t i = 0; i < text.size; i++)
+        total += cost_bytes[text.data[i]];
+    return total;
+}
+
+static double member_number(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+static struct error *heap_read(struct builder *builder, const struct v8_tree *tree)
+{
+    TRY(builder_add_metric(builder, "inuse_space", "bytes"));
+    builder_set_sampling(builder, "space", "bytes", 0);
+    for (uint32_t i = 0; i < tree->nodes.count; i++) {
+        int64_t bytes = 0;
+        TRY(value_from_double(member_number(tree->nodes.items[i].json, "selfSize"), &bytes));
+        if (bytes)
+            TRY(v8_tree_add_site(builder, tree, i, &bytes));
+    }
+    return NULL;
+}
+
+static struct timeline timeline_of(const json_t *document)
+{
+    double unit_us = json_object_get(document, "head") ? 1e6 : 1; /* the older form has seconds */
+    return (struct timeline){.samples = json_object_get(document, "samples"),
+                             .deltas = json_object_get(document, "timeDeltas"),
+                             .timestamps = json_object_get(document, "timestamps"),
+                             .start_us = member_number(document, "startTime") * unit_us,
+                             .end_us = member_number(document, "endTime") * unit_us};
+}
+
+/* A sample lasts until the next. The clock steps back at times, which then counts as no time. */
+static struct error *tally_samples(struct builder *builder, struct v8_tree *tree,
+                                   const struct timeline *timeline, struct tally *tallies)
+{
+    TRY(v8_tree_index(builder, tree));
+    struct tally *running = NULL;
+    double now_us = timeline->start_us, latest_us = now_us;
+    for (size_t i = 0; i < json_array_size(timeline->samples); i++) {
+        uint32_t node = 0;
+        TRY(v8_tree_find(tree, json_array_get(timeline->samples, i), &node));
+        now_us = timeline->deltas ? now_us + json_number_value(json_array_get(timeline->deltas, i))
+                                  : json_number_value(json_array_get(timeline->timestamps, i));
+        if (running)
+            running->time_us += fmax(now_us - latest_us, 0);
+        latest_us = fmax(latest_us, now_us);
+        running = &tallies[node];
+        running->sample_count++;
+    }
+    if (running)
+        running->time_us += fmax(timeline->end_us - latest_us, 0);
+    return NULL;
+}
+
+/* Without a timeline, the nodes' hit counts share the duration. */
+static struct error *tally_hits(const struct v8_tree *tree, double duration_us,
+                                struct tally *tallies)
+{
+    double total = 0;
+    for (size_t i = 0; i < tree->nodes.count; i++) {
+        double hits = fmax(member_number(tree->nodes.items[i].json, "hitCount"), 0);
+        TRY(value_from_double(hits, &tallies[i].sample_count));
+        total += hits;
+    }
+    for (size_t i = 0; total > 0 && i < tree->nodes.count; i++)
+        tallies[i].time_us = duration_us * (double)tallies[i].sample_count / total;
+    return NULL;
+}
+
+static bool node_is_idle(const struct builder *builder, const struct v8_node *node)
+{
+    const struct catalog *catalog = &builder->profile.catalog;
+    return node->frame != NO_INDEX &&
+           text_equal(catalog->functions.items[catalog->frames.items[node->frame].function].name,
+                      "(idle)");
+}
+
+static struct error *cpu_add_sites(struct builder *builder, const struct v8_tree *tree,
+                                   const struct tally *tallies)
+{
+    double sample_count = 0, time_ns = 0;
+    for (uint32_t i = 0; i < tree->nodes.count; i++) {
+        int64_t values[CPU_METRIC_COUNT] = {[SAMPLES] = tallies[i].sample_count};
+        if (!values[SAMPLES])
+            continue;
+        TRY(value_from_double(round(tallies[i].time_us * MICROSECOND_NS), &values[WALL]));
+        values[CPU] = node_is_idle(builder, &tree->nodes.items[i]) ? 0 : values[WALL];
+        TRY(v8_tree_add_site(builder, tree, i, values));
+        sample_count += (double)values[SAMPLES];
+        time_ns += (double)values[WALL];
+    }
+    return value_from_double(time_ns / fmax(sample_count, 1), &builder->profile.layout.period);
+}
+
+static struct error *cpu_read(struct builder *builder, const json_t *document, struct v8_tree *tree)
+{
+    struct timeline timeline = timeline_of(document);
+    double duration_us = fmax(timeline.end_us - timeline.start_us, 0);
+    TRY(value_from_double(round(duration_us * MICROSECOND_NS), &builder->profile.duration_ns));
+    TRY(builder_add_metric(builder, "samples", "count"));
+    TRY(builder_add_metric(builder, "wall", "nanoseconds"));
+    TRY(builder_add_metric(builder, "cpu", "nanoseconds"));
+    builder_set_sampling(builder, "cpu", "nanoseconds", 0);
+    builder->profile.layout.kind = "cpu";
+
+    struct tally *tallies = ARENA_ARRAY(&builder->scratch, struct tally, tree->nodes.count);
+    if (json_array_size(timeline.samples) && (timeline.deltas || timeline.timestamps))
+        TRY(tally_samples(builder, tree, &timeline, tallies));
+    else
+        TRY(tally_hits(tree, duration_us, tallies));
+    return cpu_add_sites(builder, tree, tallies);
+}
+
+static struct error *v8_read(struct builder *builder, struct lines *lines)
+{
+    SCOPED(json_release) json_t *document = NULL;
+    struct v8_tree tree;
+    TRY(builder_charge(builder, json_memory_bound(lines->rest)));
+    TRY(json_parse(lines->rest, &document));
+    /* The inspector protocol wraps its reply. */
+    const json_t *wrapped = json_object_get(document, "profile");
+    const json_t *profile = wrapped ? wrapped : document;
+    TRY(v8_tree_read(builder, profile, &tree));
+    if (json_object_get(json_object_get(profile, "head"), "selfSize"))
+        return heap_read(builder, &tree);
+    return cpu_read(builder, profile, &tree);
+}
+
+const struct text_format v8_format = {v8_matches, v8_read};
