@@ -1,0 +1,51 @@
+#include "tests/support/parsing.h"
+
+static void repeated_stacks_add_up(void **state)
+{
+    struct profile *profile = parse_text(*state, "main;a b 2\nmain 1\nmain;a b\t3\n 4\n");
+    assert_layout(*state, profile, "cpu: *samples/count/delta");
+    assert_sites(*state, profile, "main;a b 5\nmain 1\n 4\n");
+    assert_int_equal(profile->duration_ns, 0);
+}
+
+static void editors_may_add_what_they_like(void **state)
+{
+    const char *text = "\r\n# taken in 2026\r\n  main; work  5 \r\n\r\n#private;b 2";
+    assert_sites(*state, parse_text(*state, text), "main;work 5\n#private;b 2\n");
+    assert_sites(*state, parse_bytes(*state, widened(*state, bytes_of(text))),
+                 "main;work 5\n#private;b 2\n");
+}
+
+static void suffixes_are_not_part_of_names(void **state)
+{
+    assert_sites(*state, parse_text(*state, "run_[j];get_[i];read_[k];table_[x];_[k] 1"),
+                 "run;+get;read;table_[x];_[k] 1\n");
+}
+
+static void semicolons_in_go_type_arguments_do_not_split(void **state)
+{
+    struct profile *profile = parse_text(*state, "main;F[struct { a int; b int }];{closure} 1");
+    assert_int_equal(profile->catalog.sites.items[0].depth, 3);
+}
+
+static void fractions_are_rounded(void **state)
+{
+    assert_sites(*state, parse_text(*state, "a 1.5\nb 1.49\nc -0.5\n"), "a 2\nb 1\nc -1\n");
+}
+
+static void other_shapes_are_refused(void **state)
+{
+    assert_refused(*state, bytes_of("a;b 1\n\na;c\n"), "line 3: expected a folded stack");
+    assert_refused(*state, bytes_of("a;b 1 2\na 3 4\n"), "two values each");
+    assert_refused(*state, bytes_of("1\n2\n"), "this is text");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(repeated_stacks_add_up),         TEST(editors_may_add_what_they_like),
+        TEST(suffixes_are_not_part_of_names), TEST(semicolons_in_go_type_arguments_do_not_split),
+        TEST(fractions_are_rounded),          TEST(other_shapes_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,62 @@
+#include "tests/support/parsing.h"
+
+#define SAMPLE                                                        \
+    "Web Content 12/13 [002]  451.640877:    2000 cpu-clock:u: \n"    \
+    "\t     fdc47 std::sort<int (*)(int)>+0x7 (/usr/lib/libc.so.6)\n" \
+    "  sort.h:12\n"                                                   \
+    "\t      125a load+0x17 (inlined)\n"                              \
+    "\t      125a main+0x45 (/build/work (deleted))\n"                \
+    "\t      1300 [unknown] (/build/work)\n"                          \
+    "\t         0 [unknown] ([unknown])\n\n"
+
+static void samples_are_weighed_by_their_period(void **state)
+{
+    struct profile *profile =
+        parse_text(*state, "# ========\n# captured on: today\n" SAMPLE SAMPLE);
+    assert_layout(*state, profile, "cpu: samples/count/delta *cpu-clock/nanoseconds/delta");
+    assert_sites(*state, profile,
+                 "<unknown>@0;[work]@1300;main;+load;std::sort<int (*)(int)> 2 4000 "
+                 "comm=Web Content\n");
+    assert_int_equal(profile->layout.period, 2000);
+    assert_int_equal(profile->duration_ns, 0);
+}
+
+static void the_shared_object_is_the_mapping(void **state)
+{
+    const struct catalog *catalog = &parse_text(*state, SAMPLE)->catalog;
+    const char *const wanted[] = {"/usr/lib/libc.so.6", "/build/work", "/build/work"};
+    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+        const struct frame *frame = &catalog->frames.items[catalog->sites.items[0].frames[i]];
+        assert_string_equal(catalog->mappings.items[frame->mapping].file, wanted[i]);
+    }
+    assert_string_equal(catalog->mappings.items[0].file, "/build/work");
+}
+
+static void each_event_is_a_column_and_call_graphs_are_optional(void **state)
+{
+    struct profile *profile =
+        parse_text(*state, "   work 7  1.5:   30 cycles:ppp:   4011 f+0x1 (/work)\n"
+                           "   work 7  1.6: PERF_RECORD_LOST lost 3\n"
+                           "   work 7  1.7: sched:sched_switch: prev_comm=work prev_pid=7\n"
+                           "\tffffffff81 schedule+0x2 ([kernel.kallsyms])\n"
+                           "   work 7  1.8:   10 cycles:ppp:   4011 f+0x1 (/work)\n");
+    assert_layout(*state, profile,
+                  "cpu: samples/count/delta *cycles/count/delta sched:sched_switch/count/delta");
+    assert_sites(*state, profile, "f 2 40 0 comm=work\nschedule 1 0 1 comm=work\n");
+}
+
+static void a_stray_line_is_refused(void **state)
+{
+    assert_refused(*state, bytes_of(SAMPLE "work 12 451."), "line 9: expected a sample");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(samples_are_weighed_by_their_period),
+        TEST(the_shared_object_is_the_mapping),
+        TEST(each_event_is_a_column_and_call_graphs_are_optional),
+        TEST(a_stray_line_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,130 @@
+/* Writing a random profile and reading it again gives the same profile. */
+#include "tests/support/parsing.h"
+
+enum { ROUND_COUNT = 200, TABLE_SIZE = 6 };
+
+static const char *const words[] = {"a", "main.(*T).Put", "F[a; b]", "\xff\n", "space", "bytes!"};
+
+static const char *random_word(struct fixture *fixture)
+{
+    return words[random_below(fixture, COUNT_OF(words))];
+}
+
+static int64_t random_number(struct fixture *fixture)
+{
+    int64_t magnitude = (int64_t)random_below(fixture, 1ULL << random_below(fixture, 56));
+    return random_below(fixture, 4) ? magnitude : -magnitude;
+}
+
+static void add_random_layout(struct fixture *fixture, struct layout *layout)
+{
+    static const char *const names[] = {"alloc_space", "inuse_space", "delay", "things"};
+    *layout =
+        (struct layout){.kind = random_below(fixture, 2) ? "heap" : "block",
+                        .metrics = ARENA_ARRAY(&fixture->arena, struct metric, COUNT_OF(names)),
+                        .metric_count = 1 + random_below(fixture, COUNT_OF(names)),
+                        .period_type = random_word(fixture),
+                        .period_unit = random_word(fixture),
+                        .period = llabs(random_number(fixture))};
+    layout->default_metric = random_below(fixture, layout->metric_count);
+    for (size_t i = 0; i < layout->metric_count; i++)
+        layout->metrics[i] = (struct metric){names[i], random_word(fixture),
+                                             (enum temporality)random_below(fixture, 3)};
+}
+
+/* Function 0 stands in for nameless frames. */
+static void add_random_tables(struct fixture *fixture, struct catalog *catalog)
+{
+    struct arena *arena = &fixture->arena;
+    VECTOR_PUSH(arena, &catalog->mappings, (struct mapping){"/bin/app", "ab12", 4096, 8192, 64});
+    VECTOR_PUSH(arena, &catalog->functions, (struct function){"[app]", ""});
+    for (uint32_t i = 0; i < TABLE_SIZE; i++) {
+        VECTOR_PUSH(arena, &catalog->functions,
+                    (struct function){random_word(fixture), random_word(fixture), i * 10});
+        uint32_t function = (uint32_t)random_below(fixture, i + 2);
+        VECTOR_PUSH(arena, &catalog->frames,
+                    (struct frame){.function = function,
+                                   .line = (int64_t)random_below(fixture, 3),
+                                   .address = function ? 0 : 4096,
+                                   .is_inlined = i && function && random_below(fixture, 2),
+                                   .is_unnamed = !function});
+        const struct label labels[] = {{"a", i ? random_word(fixture) : "", 0, ""},
+                                       {"b", NULL, i ? random_number(fixture) : 0, "ms"}};
+        VECTOR_PUSH(arena, &catalog->label_sets,
+                    (struct label_set){arena_copy(arena, labels, sizeof labels), 2 - i % 2});
+    }
+}
+
+static struct profile *random_profile(struct fixture *fixture)
+{
+    struct arena *arena = &fixture->arena;
+    struct profile *profile = ARENA_NEW(arena, struct profile);
+    profile->time_unix_ns = llabs(random_number(fixture));
+    profile->duration_ns = (int64_t)random_below(fixture, 2);
+    add_random_layout(fixture, &profile->layout);
+    add_random_tables(fixture, &profile->catalog);
+    size_t site_count = random_below(fixture, 12);
+    for (size_t i = 0; i < site_count; i++) {
+        uint32_t depth = (uint32_t)random_below(fixture, 8);
+        uint32_t *frames = ARENA_ARRAY(arena, uint32_t, depth);
+        for (size_t j = 0; j + 1 < depth; j++) /* the root is frame 0, which is never inlined */
+            frames[j] = (uint32_t)random_below(fixture, TABLE_SIZE);
+        uint32_t labels = (uint32_t)random_below(fixture, 2 * TABLE_SIZE);
+        VECTOR_PUSH(arena, &profile->catalog.sites,
+                    (struct site){frames, depth, labels < TABLE_SIZE ? labels : NO_INDEX,
+                                  (int64_t)random_below(fixture, 3) * 512});
+    }
+    profile->values = ARENA_ARRAY(arena, int64_t, site_count * profile->layout.metric_count);
+    for (size_t i = 0; i < site_count * profile->layout.metric_count; i++)
+        profile->values[i] = random_number(fixture);
+    return profile;
+}
+
+static const struct function *function_at(const struct catalog *catalog, size_t site, size_t depth)
+{
+    uint32_t frame = catalog->sites.items[site].frames[depth];
+    return &catalog->functions.items[catalog->frames.items[frame].function];
+}
+
+static void assert_same_sources(const struct catalog *a, const struct catalog *b)
+{
+    for (size_t i = 0; i < a->sites.count; i++) {
+        for (size_t j = 0; j < a->sites.items[i].depth; j++) {
+            assert_string_equal(function_at(a, i, j)->file, function_at(b, i, j)->file);
+            assert_int_equal(function_at(a, i, j)->start_line, function_at(b, i, j)->start_line);
+        }
+    }
+    assert_string_equal(a->mappings.items->file, b->mappings.items->file);
+    assert_string_equal(a->mappings.items->build_id, b->mappings.items->build_id);
+    assert_int_equal(a->mappings.items->start, b->mappings.items->start);
+    assert_int_equal(a->mappings.items->limit, b->mappings.items->limit);
+    assert_int_equal(a->mappings.items->offset, b->mappings.items->offset);
+}
+
+static void a_written_profile_reads_back_the_same(void **state)
+{
+    struct fixture *fixture = *state;
+    for (int round = 0; round < ROUND_COUNT; round++) {
+        const struct profile *original = random_profile(fixture);
+        struct buffer file = {0};
+        assert_ok(profile_write(original, &file));
+        const struct profile *copy = parse_bytes(fixture, buffer_bytes(&file));
+        buffer_release(&file);
+
+        assert_sites(fixture, copy, describe_sites(fixture, original));
+        assert_layout(fixture, copy, describe_layout(fixture, original));
+        assert_same_sources(&copy->catalog, &original->catalog);
+        assert_int_equal(copy->time_unix_ns, original->time_unix_ns);
+        assert_int_equal(copy->duration_ns, original->duration_ns);
+        assert_int_equal(copy->layout.period, original->layout.period);
+        assert_string_equal(copy->layout.period_type, original->layout.period_type);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(a_written_profile_reads_back_the_same),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
