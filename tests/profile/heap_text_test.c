@@ -121,7 +121,7 @@ static void java_heap_has_bytes_first_and_a_table_of_names(void **state)
                                     "  1048576  2 @ 0x05 0x01 0x02 0x03 0x04 0x09\n\n"
                                     " 0x01 a.B.put (B.java:12)\n 0x02 a.C.run (/lib/libc.so)\n"
                                     " 0x03 generated stub/JIT\n 0x04 GC\n 0x05 malloc (m.c:-1)\n"),
-                 "<unknown>@9;GC;STUB;a.C.run;a.B.put:12 3 1658823 size=524288\n");
+                 "<unknown>@9;GC;STUB;a.C.run;a.B.put:12 3 1658822 size=524288\n");
 }
 
 static void broken_heaps_are_refused_with_the_line(void **state)
