@@ -59,24 +59,6 @@ export function buttonGroup(name, label, choices, fallback = choices[0][0]) {
 }
 
 /**
- * @param {string} label
- * @param {Choice[]} choices
- * @param {string} chosen is offered too if it is not among them
- * @param {(value: string) => void} choose
- */
-export function dropDown(label, choices, chosen, choose) {
-  const offered = choices.some(([value]) => value === chosen)
-    ? choices
-    : [...choices, [chosen, chosen]];
-  const select = html(
-    "select",
-    { "aria-label": label, onchange: () => choose(select.value) },
-    offered.map(([value, text]) => html("option", { value, selected: value === chosen }, text)),
-  );
-  return html("label", { class: "field" }, html("span", {}, label), select);
-}
-
-/**
  * A form that runs `submit` and stays on the page.
  * @param {string} className
  * @param {() => void} submit
