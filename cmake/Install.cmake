@@ -8,6 +8,7 @@ install(FILES ${MANUAL_DIRECTORY}/bash/pprof-diff DESTINATION ${share}/bash-comp
 install(FILES ${MANUAL_DIRECTORY}/zsh/_pprof-diff DESTINATION ${share}/zsh/site-functions)
 install(DIRECTORY docs/ TYPE DOC FILES_MATCHING PATTERN *.md)
 install(FILES LICENSE TYPE DOC RENAME copyright)
+install(FILES ${PROJECT_BINARY_DIR}/web/viewer.html DESTINATION ${share}/pprof-diff)
 
 # A static program cannot collect, and cannot be part of a shared library.
 if(PPROF_DIFF_STATIC)

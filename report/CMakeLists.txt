@@ -1,9 +1,9 @@
 add_room(report diff)
 
-# The page of the HTML report, and the same page as a viewer that needs no server.
+# The page of the HTML report.
 file(GLOB web_sources CONFIGURE_DEPENDS web/*)
 add_custom_command(
-  OUTPUT ${PROJECT_BINARY_DIR}/web/report.html ${PROJECT_BINARY_DIR}/web/viewer.html
+  OUTPUT ${PROJECT_BINARY_DIR}/web/report.html
   COMMAND ${CMAKE_COMMAND} -DPAGES=report -DSOURCE=${PROJECT_SOURCE_DIR}
           -DOUTPUT=${PROJECT_BINARY_DIR}/web -P ${CMAKE_CURRENT_SOURCE_DIR}/web/Pages.cmake
   DEPENDS ${web_sources}

@@ -1,7 +1,7 @@
 # Run at build time to put the pages together, so that building needs no Node.js. From the
 # repository at SOURCE it writes, into OUTPUT:
-#   with PAGES=report  report.html, with the slots that report/html.c fills, and viewer.html
-#   with PAGES=site    app.js and app.css, for `serve` and `view`
+#   with PAGES=report  report.html, with the slots that report/html.c fills
+#   with PAGES=site    app.js and app.css, for `serve` and `view`, and the static viewer.html
 cmake_minimum_required(VERSION 3.22)
 
 # Appends a module to `script`, after the modules that it imports. Each becomes a function that
@@ -65,25 +65,25 @@ function(policy_hash text out)
   set(${out} ${encoded}= PARENT_SCOPE)
 endfunction()
 
-function(write_page name data fallback)
+function(write_report_page name data fallback)
+  bundle_script(report/web/report.js script)
+  bundle_styles(style)
+  policy_hash("${script}" script_hash)
+  policy_hash("${style}" style_hash)
   file(READ ${SOURCE}/report/web/report.html template)
   string(CONFIGURE "${template}" page @ONLY)
   file(WRITE ${OUTPUT}/${name} "${page}")
 endfunction()
 
 if(PAGES STREQUAL "report")
-  bundle_script(report/web/report.js script)
-  bundle_styles(style)
-  policy_hash("${script}" script_hash)
-  policy_hash("${style}" style_hash)
-  write_page(report.html "<!--data-->" "<!--text-->")
-  file(READ ${SOURCE}/report/web/demo.json demo)
-  string(REPLACE "<" "\\u003c" demo "${demo}")
-  write_page(viewer.html "<script type=\"application/json\" id=\"demo\">${demo}</script>"
-             "This viewer needs JavaScript.")
+  write_report_page(report.html "<!--data-->" "<!--text-->")
 else()
   bundle_script(server/web/app.js script)
   bundle_styles(style server/web/app.css)
   file(WRITE ${OUTPUT}/app.js "${script}")
   file(WRITE ${OUTPUT}/app.css "${style}")
+  file(READ ${SOURCE}/report/web/demo.json demo)
+  string(REPLACE "<" "\\u003c" demo "${demo}")
+  write_report_page(viewer.html "<script type=\"application/json\" id=\"demo\">${demo}</script>"
+                    "This viewer needs JavaScript.")
 endif()

@@ -149,21 +149,19 @@ export class TimeScale {
       svg("path", { d: `M${x} ${bottom}v5` }),
       svg("text", { x, y: bottom + 18, "text-anchor": x > end - 40 ? "end" : "middle" }, label),
     ]);
-    const breaks = this.stretches
-      .slice(1)
-      .map(({ left }) =>
-        svg(
-          "rect",
-          {
-            class: "break",
-            x: left - BREAK_WIDTH + 2,
-            y: PLOT.top,
-            width: BREAK_WIDTH - 4,
-            height: bottom - PLOT.top,
-          },
-          svg("title", {}, "Time without data is left out"),
-        ),
-      );
+    const breaks = this.stretches.slice(1).map(({ left }) =>
+      svg(
+        "rect",
+        {
+          class: "break",
+          x: left - BREAK_WIDTH + 2,
+          y: PLOT.top,
+          width: BREAK_WIDTH - 4,
+          height: bottom - PLOT.top,
+        },
+        svg("title", {}, "Time without data is left out"),
+      ),
+    );
     return svg("g", { class: "axis" }, breaks, labels);
   }
 }

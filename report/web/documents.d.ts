@@ -186,6 +186,37 @@ interface WhyDocument extends Measure, Remarks {
   history: ServiceHistory | null;
 }
 
+interface SourceValues {
+  new_flat: number;
+  base_cum: number | null;
+  new_cum: number;
+  delta_cum: number | null;
+  significant: boolean;
+}
+
+interface SourceLine extends SourceValues {
+  line: number;
+  address?: string;
+  text: string | null;
+  follows_gap: boolean;
+}
+
+interface SourceFunction extends SourceValues {
+  name: string;
+  file: string;
+  path: string | null;
+  lines: SourceLine[];
+}
+
+interface SourceDocument extends Measure, Remarks {
+  type: "source";
+  pattern: string;
+  has_base: boolean;
+  disassembly: boolean;
+  functions: SourceFunction[];
+  other: { count: number };
+}
+
 interface Service {
   name: string;
   first_seen: string;
@@ -247,6 +278,7 @@ interface Documents {
   history: HistoryDocument;
   leaks: LeaksDocument;
   why: WhyDocument;
+  source: SourceDocument;
   status: StatusDocument;
   services: { type: "services"; services: Service[] };
   releases: { type: "releases"; releases: (Release & { service: string })[] };

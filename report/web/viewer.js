@@ -6,6 +6,7 @@ import { fill, html, messageOf } from "./dom.js";
 import { historyView } from "./history_view.js";
 import { leaksView } from "./leaks_view.js";
 import { card, emptyState, errorState, stack } from "./parts.js";
+import { sourceView } from "./source_view.js";
 import { readState, watchParameters, writeState } from "./state.js";
 import { releasesTable, servicesTable, snapshotsTable, statusView } from "./store_view.js";
 import { topView } from "./top_view.js";
@@ -30,6 +31,8 @@ export function reportView(report) {
       return leaksView(report, {});
     case "why":
       return whyView(report, {});
+    case "source":
+      return card("Source", sourceView(report));
     case "status":
       return statusView(report);
     case "services":

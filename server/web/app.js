@@ -11,7 +11,13 @@ import { ask, fetchOk } from "./api.js";
 import { link } from "./links.js";
 import { loader } from "./loader.js";
 import { loadKinds } from "./pickers.js";
-import { comparePage, functionPage, leaksPage, profilePage, sideFunctionPage } from "./report_pages.js";
+import {
+  comparePage,
+  functionPage,
+  leaksPage,
+  profilePage,
+  sideFunctionPage,
+} from "./report_pages.js";
 import { servicesPage } from "./services_page.js";
 import { snapshotsPage } from "./snapshots_page.js";
 import { timelinePage } from "./timeline_page.js";
@@ -55,7 +61,10 @@ function scopedTabs(names, current) {
   const element = html("nav", { class: "tabs", "aria-label": "Views" });
   const chosen = SCOPED_VIEWS.get(current)?.tab ?? current;
   watchParameters(element, ["kind", "metric"], () =>
-    fill(element, names.map((name) => tab(SCOPED_VIEWS.get(name)?.title ?? name, link(name), name === chosen))),
+    fill(
+      element,
+      names.map((name) => tab(SCOPED_VIEWS.get(name)?.title ?? name, link(name), name === chosen)),
+    ),
   );
   return element;
 }
@@ -68,16 +77,26 @@ function scopedTabs(names, current) {
 function servicePage(name, view, service) {
   const tabs = scopedTabs(["timeline", "compare", "profile", "leaks", "snapshots"], name);
   const body = loader([], async (_, signal) => {
-    const [{ releases }, kinds] = await Promise.all([ask("releases", { service }, signal), loadKinds(service, signal)]);
+    const [{ releases }, kinds] = await Promise.all([
+      ask("releases", { service }, signal),
+      loadKinds(service, signal),
+    ]);
     if (releases.length) return view.show({ releases, kinds, sides: [] });
-    return emptyState(`Nothing is stored for ${service}`, html("a", { href: "#" }, "See all services"));
+    return emptyState(
+      `Nothing is stored for ${service}`,
+      html("a", { href: "#" }, "See all services"),
+    );
   });
   return [html("div", { class: "service-bar" }, html("strong", {}, service), tabs), body];
 }
 
 function openPage() {
   const loadDemo = async () => (await fetchOk("demo.json")).json();
-  const offline = html("a", { href: "viewer.html", download: "pprof-diff-viewer.html" }, "Download this viewer as one file");
+  const offline = html(
+    "a",
+    { href: "viewer.html", download: "pprof-diff-viewer.html" },
+    "Download this viewer as one file",
+  );
   return [viewer(loadDemo, offline)];
 }
 
@@ -87,7 +106,9 @@ function openPage() {
  */
 function viewName({ mode, sides }, state) {
   const first = sides.length > 1 ? "compare" : "profile";
-  return state.get("view") ?? (mode === "view" ? first : state.has("service") ? "timeline" : "services");
+  return (
+    state.get("view") ?? (mode === "view" ? first : state.has("service") ? "timeline" : "services")
+  );
 }
 
 /**
@@ -99,13 +120,20 @@ function route(info, state) {
   const name = viewName(info, state);
   const [view, service] = [SCOPED_VIEWS.get(name), state.get("service")];
   if (name === "open") return ["Open", openPage()];
-  if (view && info.mode === "view") return [view.title, view.show({ releases: [], kinds: [], sides: info.sides })];
+  if (view && info.mode === "view")
+    return [view.title, view.show({ releases: [], kinds: [], sides: info.sides })];
   if (view && service) return [`${view.title} · ${service}`, servicePage(name, view, service)];
   if (name === "services") return ["Services", servicesPage()];
   if (name === "targets") {
-    return ["Targets", [loader([], async (_, signal) => statusView(await ask("status", {}, signal)))]];
+    return [
+      "Targets",
+      [loader([], async (_, signal) => statusView(await ask("status", {}, signal)))],
+    ];
   }
-  return ["Not found", [emptyState("There is no such view", html("a", { href: "#" }, "Go to the start"))]];
+  return [
+    "Not found",
+    [emptyState("There is no such view", html("a", { href: "#" }, "Go to the start"))],
+  ];
 }
 
 /**
@@ -117,7 +145,11 @@ function mainTabs(info, state) {
   const open = tab("Open", "#view=open", name === "open");
   if (info.mode === "store") {
     const isService = name !== "targets" && name !== "open";
-    return [tab("Services", "#", isService), tab("Targets", "#view=targets", name === "targets"), open];
+    return [
+      tab("Services", "#", isService),
+      tab("Targets", "#view=targets", name === "targets"),
+      open,
+    ];
   }
   const current = SCOPED_VIEWS.get(name)?.tab ?? name;
   return [

@@ -43,7 +43,8 @@ export function loader(names, load) {
     running.abort();
     const { signal } = (running = new AbortController());
     element.ariaBusy = "true";
-    if (!element.firstChild) fill(element, html("div", { class: "empty", role: "status" }, "Loading…"));
+    if (!element.firstChild)
+      fill(element, html("div", { class: "empty", role: "status" }, "Loading…"));
     const content = await load(readState(), signal).catch((error) => failure(error, reload));
     if (signal.aborted) return;
     element.ariaBusy = null;

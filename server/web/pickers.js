@@ -46,7 +46,10 @@ export class DropDown {
     const chosen = readState().get(this.name) ?? this.#fallback;
     const isKnown = !chosen || this.#choices.some(([value]) => value === chosen);
     const choices = isKnown ? this.#choices : [asChoice(chosen), ...this.#choices];
-    fill(this.select, choices.map(([value, text]) => html("option", { value }, text)));
+    fill(
+      this.select,
+      choices.map(([value, text]) => html("option", { value }, text)),
+    );
     this.select.value = chosen;
     this.element.hidden = !choices.length;
   }
@@ -63,7 +66,10 @@ export function sidePicker(name, label, releases, fallback) {
   const words = releases.length > 1 ? ["current", "previous", "latest"] : ["current", "latest"];
   /** @type {Choice[]} */
   const named = releases.map((release) => [releaseSide(release.name), release.name]);
-  const list = new DropDown(name, label).offer([...words.map(asChoice), ...named.reverse()], fallback);
+  const list = new DropDown(name, label).offer(
+    [...words.map(asChoice), ...named.reverse()],
+    fallback,
+  );
   const input = html("input", {
     "aria-label": `${label}, typed`,
     placeholder: "6h..now",
@@ -72,7 +78,11 @@ export function sidePicker(name, label, releases, fallback) {
     onchange: () => writeState({ [name]: input.value.trim() }),
   });
   const title = "Type a side: a window of time, a snapshot, or labels";
-  const toggle = html("button", { class: "quiet", title, "aria-label": `Type ${label}`, onclick: swap }, "✎");
+  const toggle = html(
+    "button",
+    { class: "quiet", title, "aria-label": `Type ${label}`, onclick: swap },
+    "✎",
+  );
   watchParameters(input, [name], (state) => (input.value = state.get(name) ?? ""));
 
   function swap() {

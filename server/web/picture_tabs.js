@@ -13,16 +13,22 @@ import { loader } from "./loader.js";
  * @typedef {object} Subject
  * @property {"diff" | "top"} route
  * @property {import("./api.js").Query} query its sides and measure
+ * @property {DiffDocument | TopDocument} [report] with its stacks, if it is loaded already
  * @property {string | null} through the function that the pictures are narrowed to
  * @property {string | undefined} firstFunction whose source is shown at first
  */
 
 /** @param {Subject} subject */
-function flamePanel({ route, query, through }) {
+function flamePanel({ route, query, report, through }) {
   return loader([], async (_, signal) => {
-    const { stacks, unit } = await ask(route, { ...query, top: "1", stacks: "true" }, signal);
+    const { stacks, unit } =
+      report ?? (await ask(route, { ...query, top: "1", stacks: "true" }, signal));
     if (!stacks) return null;
-    return flameGraph(stacks, unit, through !== null && stacks.names.includes(through) ? through : null);
+    return flameGraph(
+      stacks,
+      unit,
+      through !== null && stacks.names.includes(through) ? through : null,
+    );
   });
 }
 
@@ -34,11 +40,29 @@ function callGraphPanel({ route, query, through }) {
   return loader([], async (_, signal) => {
     const url = apiUrl(route, { ...query, focus: through && exactPattern(through), format: "svg" });
     const source = URL.createObjectURL(await (await fetchOk(url, signal)).blob());
-    const image = html("img", { src: source, alt: "Call graph", onload: () => URL.revokeObjectURL(source) });
-    const frame = html("div", { class: "call-graph", tabindex: 0, role: "group", "aria-label": "Call graph" }, image);
-    watchParameters(frame, ["full"], (state) => frame.classList.toggle("full-size", state.has("full")));
+    const image = html("img", {
+      src: source,
+      alt: "Call graph",
+      onload: () => URL.revokeObjectURL(source),
+    });
+    const frame = html(
+      "div",
+      { class: "call-graph", tabindex: 0, role: "group", "aria-label": "Call graph" },
+      image,
+    );
+    watchParameters(frame, ["full"], (state) =>
+      frame.classList.toggle("full-size", state.has("full")),
+    );
     const open = html("a", { href: url, target: "_blank" }, "Open in a new tab");
-    return [html("div", { class: "toolbar" }, checkBox("full", "Full size", "Scroll instead of shrinking it"), open), frame];
+    return [
+      html(
+        "div",
+        { class: "toolbar" },
+        checkBox("full", "Full size", "Scroll instead of shrinking it"),
+        open,
+      ),
+      frame,
+    ];
   });
 }
 
@@ -53,7 +77,12 @@ function sourcePanel({ query, firstFunction }) {
     return sourceView(await ask("source", { ...query, function: pattern }, signal));
   });
   const submit = () => writeState({ source: input.value });
-  return html("div", { class: "stack" }, form("toolbar wide", submit, input, html("button", {}, "Show")), listing);
+  return html(
+    "div",
+    { class: "stack" },
+    form("toolbar wide", submit, input, html("button", {}, "Show")),
+    listing,
+  );
 }
 
 /** @param {Subject} subject */
@@ -61,7 +90,8 @@ export function pictureTabs(subject) {
   const body = html("div");
   watchParameters(body, ["picture"], (state) => {
     const picture = state.get("picture");
-    const panel = picture === "graph" ? callGraphPanel : picture === "source" ? sourcePanel : flamePanel;
+    const panel =
+      picture === "graph" ? callGraphPanel : picture === "source" ? sourcePanel : flamePanel;
     fill(body, panel(subject));
   });
   const tabs = buttonGroup("picture", "Picture", [

@@ -28,7 +28,11 @@ const ROWS_PER_SECTION = "200";
 function downloads(route, query, hasFlameGraph) {
   /** @type {(label: string, format: string, extension: string) => HTMLElement} */
   const file = (label, format, extension) =>
-    html("a", { href: apiUrl(route, { ...query, format }), download: `${route}.${extension}` }, label);
+    html(
+      "a",
+      { href: apiUrl(route, { ...query, format }), download: `${route}.${extension}` },
+      label,
+    );
   return html(
     "div",
     { class: "toolbar muted" },
@@ -45,7 +49,10 @@ function downloads(route, query, hasFlameGraph) {
  * @param {URLSearchParams} state
  */
 function pairOf({ sides }, state) {
-  return { base: state.get("base") ?? sides[0] ?? "previous", new: state.get("new") ?? sides[1] ?? "current" };
+  return {
+    base: state.get("base") ?? sides[0] ?? "previous",
+    new: state.get("new") ?? sides[1] ?? "current",
+  };
 }
 
 /**
@@ -59,7 +66,10 @@ function sideOf({ sides }, state) {
 /** @param {Scope} scope */
 function oneSidePicker({ sides, releases }) {
   if (!sides.length) return sidePicker("side", "Side", releases, "current");
-  return new DropDown("side", "Side").offer(sides.map((side) => [side, side]), sides.at(-1)).element;
+  return new DropDown("side", "Side").offer(
+    sides.map((side) => [side, side]),
+    sides.at(-1),
+  ).element;
 }
 
 /** @param {Scope} scope */
@@ -77,14 +87,26 @@ export function comparePage(scope) {
   const report = loader([...MEASURE, ...PAIR, "by", "all"], async (state, signal) => {
     if (scope.releases.length === 1 && !state.has("base")) {
       const timeline = html("a", { href: link("timeline") }, "the timeline");
-      return emptyState("One release so far", "To compare two windows of time, drag them out on ", timeline, ".");
+      return emptyState(
+        "One release so far",
+        "To compare two windows of time, drag them out on ",
+        timeline,
+        ".",
+      );
     }
     const query = { ...pick(state, MEASURE), ...pairOf(scope, state) };
     const rowQuery = { ...query, ...pick(state, ["by", "all"]), top: ROWS_PER_SECTION };
-    const diff = await ask("diff", rowQuery, signal);
+    const diff = await ask("diff", { ...rowQuery, stacks: "true" }, signal);
     measure.show(diff);
-    const row = (/** @type {string} */ name) => link("function", { function: name }, [...PAIR, "by"]);
-    const pictures = pictureTabs({ route: "diff", query, through: null, firstFunction: diff.rows[0]?.name });
+    const row = (/** @type {string} */ name) =>
+      link("function", { function: name }, [...PAIR, "by"]);
+    const pictures = pictureTabs({
+      route: "diff",
+      query,
+      report: diff,
+      through: null,
+      firstFunction: diff.rows[0]?.name,
+    });
     return [diffView(diff, { row }, pictures), downloads("diff", rowQuery, true)];
   });
   const all = checkBox("all", "Rows within noise", "List them too");
@@ -102,10 +124,17 @@ export function profilePage(scope) {
   const report = loader([...MEASURE, "side", "by"], async (state, signal) => {
     const query = { ...pick(state, MEASURE), ...sideOf(scope, state) };
     const rowQuery = { ...query, by: state.get("by"), top: ROWS_PER_SECTION };
-    const top = await ask("top", rowQuery, signal);
+    const top = await ask("top", { ...rowQuery, stacks: "true" }, signal);
     measure.show(top);
-    const row = (/** @type {string} */ name) => link("side-function", { function: name, by: top.by }, ["side"]);
-    const pictures = pictureTabs({ route: "top", query, through: null, firstFunction: top.rows[0]?.name });
+    const row = (/** @type {string} */ name) =>
+      link("side-function", { function: name, by: top.by }, ["side"]);
+    const pictures = pictureTabs({
+      route: "top",
+      query,
+      report: top,
+      through: null,
+      firstFunction: top.rows[0]?.name,
+    });
     const footer = downloads("top", rowQuery, true);
     const exported = apiUrl("export", { ...query, metric: null, kind: top.kind });
     footer.append(html("a", { href: exported, download: true }, "pprof"));
@@ -138,7 +167,10 @@ export function functionPage(scope) {
     const pictures = pictureTabs({ route: "diff", query, through: name, firstFunction: name });
     return whyView(why, { releases: releasesLink }, pictures);
   });
-  return [html("a", { href: link("compare", {}, [...PAIR, "by"]) }, "← The whole comparison"), report];
+  return [
+    html("a", { href: link("compare", {}, [...PAIR, "by"]) }, "← The whole comparison"),
+    report,
+  ];
 }
 
 /**

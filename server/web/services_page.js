@@ -2,7 +2,13 @@
 // its own, so they are fetched a few at a time and only for the rows that are shown.
 
 import { fill, html, messageOf } from "../../report/web/dom.js";
-import { formatAge, formatChange, formatGrowth, formatValue, splitPath } from "../../report/web/format.js";
+import {
+  formatAge,
+  formatChange,
+  formatGrowth,
+  formatValue,
+  splitPath,
+} from "../../report/web/format.js";
 import { badge, card, emptyState, muted, sideName } from "../../report/web/parts.js";
 import { dataTable, numberColumn } from "../../report/web/table.js";
 import { ask } from "./api.js";
@@ -31,7 +37,12 @@ async function leakCell({ name: service }) {
   const leak = rows.find((row) => row.status === "leak");
   return [
     html("a", { href: link("leaks", { service }) }, badge(verdict)),
-    leak && html("div", { class: "detail" }, `${splitPath(leak.name)[1]}: ${formatChange(leak.per_hour, unit)} an hour`),
+    leak &&
+      html(
+        "div",
+        { class: "detail" },
+        `${splitPath(leak.name)[1]}: ${formatChange(leak.per_hour, unit)} an hour`,
+      ),
   ];
 }
 
@@ -52,7 +63,10 @@ function slowCells(page) {
       const lane = count++ % lanes.length;
       lanes[lane] = lanes[lane].then(async () => {
         if (!page.isConnected) return;
-        fill(cell, await load(service).catch((error) => html("span", { class: "detail" }, messageOf(error))));
+        fill(
+          cell,
+          await load(service).catch((error) => html("span", { class: "detail" }, messageOf(error))),
+        );
         cell.ariaBusy = null;
       });
       cells.set(service, cell);
@@ -93,11 +107,17 @@ export function servicesPage() {
         {
           label: "Service",
           order: (service) => service.name,
-          cell: ({ name }) => html("a", { class: "label", href: link("timeline", { service: name }) }, name),
+          cell: ({ name }) =>
+            html("a", { class: "label", href: link("timeline", { service: name }) }, name),
         },
         { label: "Latest release", cell: slow(verdictCell) },
         { label: "Leaks", cell: slow(leakCell) },
-        numberColumn("Snapshots", (service) => service.snapshots, (count) => formatValue(count, "count"), "optional"),
+        numberColumn(
+          "Snapshots",
+          (service) => service.snapshots,
+          (count) => formatValue(count, "count"),
+          "optional",
+        ),
         {
           label: "Last data",
           style: "number optional",

@@ -37,7 +37,10 @@ const RANGES = [
 function rangeStartMs(releases, range) {
   const hours = Number(range);
   if (hours > 0) {
-    return releases.reduce((last, release) => Math.max(last, Date.parse(release.last_seen)), 0) - hours * HOUR_MS;
+    return (
+      releases.reduce((last, release) => Math.max(last, Date.parse(release.last_seen)), 0) -
+      hours * HOUR_MS
+    );
   }
   const shown = range === "all" ? releases : releases.slice(-USUAL_RELEASE_COUNT);
   return Date.parse(shown[0].first_seen);
@@ -127,7 +130,8 @@ async function loadChart({ releases, kinds }, state, signal) {
   };
   const { snapshots } = await ask("snapshots", query, signal);
   const newest = snapshots.at(-1);
-  if (!newest) return emptyState("No snapshots in this time", "Choose a longer range, or another kind.");
+  if (!newest)
+    return emptyState("No snapshots in this time", "Choose a longer range, or another kind.");
 
   const title = `${newest.metric} of each replica`;
   const chart = new TimeChart({
@@ -146,7 +150,11 @@ async function loadChart({ releases, kinds }, state, signal) {
 /** @param {Scope} scope */
 function compareBar(scope) {
   const go = html("a", { class: "button primary" }, "Compare");
-  const hint = html("span", { class: "detail" }, "Pick two releases, or drag out two windows on the chart.");
+  const hint = html(
+    "span",
+    { class: "detail" },
+    "Pick two releases, or drag out two windows on the chart.",
+  );
   watchParameters(go, [...MEASURE, ...PAIR], () => (go.href = link("compare", {}, PAIR)));
   return html("div", { class: "toolbar inset" }, pairPickers(scope), go, hint);
 }

@@ -1,0 +1,90 @@
+// How long the HTML report takes to paint its flame graph, and to zoom it, in Chromium.
+//
+//   tests/browser/install.sh
+//   node bench/flamegraph.mjs BEFORE AFTER [FLAG OF diff...]
+//
+// First paint runs from the start of navigation, and zoom from the click, to the end of the frame
+// that shows the result. The zooms go to frames all over the graph, each followed by a reset.
+
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { launchBrowser, withPage, Workspace } from "../tests/browser/harness.js";
+
+const LOAD_COUNT = 5;
+const ZOOMS_PER_LOAD = 10;
+
+/** Runs in the page before its own script. */
+function markFirstPaint() {
+  new MutationObserver((_, observer) => {
+    observer.disconnect();
+    setTimeout(() => performance.mark("painted"));
+  }).observe(document, { subtree: true, attributeFilter: ["data-rows"] });
+}
+
+/**
+ * Runs in the page.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} count
+ */
+async function timeZooms(canvas, count) {
+  const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  /** @type {(share: number, row: number) => Promise<number>} */
+  const click = async (share, row) => {
+    const { left, top, width } = canvas.getBoundingClientRect();
+    const start = performance.now();
+    canvas.dispatchEvent(
+      new MouseEvent("click", { clientX: left + share * width, clientY: top + 20 * row + 10 }),
+    );
+    await painted();
+    return performance.now() - start;
+  };
+  canvas.scrollIntoView();
+  await painted();
+  const times = [];
+  for (let attempt = 1; times.length < 2 * count && attempt < 20 * count; attempt++) {
+    const zoomMs = await click((attempt * 0.618) % 1, 1 + (attempt % 12));
+    if (location.hash.includes("zoom=")) times.push(zoomMs, await click(0.5, 0));
+  }
+  return times;
+}
+
+/**
+ * @param {string} label
+ * @param {number[]} times
+ */
+function print(label, times) {
+  const sorted = times.map(Math.round).sort((a, b) => a - b);
+  const median = sorted[sorted.length >> 1];
+  console.log(`${label}: median ${median} ms, worst ${sorted.at(-1)} ms, of ${sorted.length}`);
+}
+
+const [before, after, ...flags] = process.argv.slice(2);
+if (!after) {
+  console.error("usage: node bench/flamegraph.mjs BEFORE AFTER [FLAG OF diff...]");
+  process.exit(2);
+}
+
+const workspace = new Workspace();
+const browser = await launchBrowser();
+try {
+  const url = workspace.report("report.html", "diff", resolve(before), resolve(after), ...flags);
+  console.log(`report: ${(statSync(new URL(url)).size / 2 ** 20).toFixed(1)} MiB`);
+  /** @type {[number[], number[]]} */
+  const [paints, zooms] = [[], []];
+  for (let load = 0; load < LOAD_COUNT; load++) {
+    await withPage(browser, "about:blank", async (page) => {
+      await page.addInitScript(markFirstPaint);
+      await page.goto(url);
+      const mark = await page.waitForFunction(
+        () => performance.getEntriesByName("painted")[0]?.startTime,
+      );
+      paints.push(await mark.jsonValue());
+      zooms.push(...(await page.locator("canvas").evaluate(timeZooms, ZOOMS_PER_LOAD)));
+    });
+  }
+  print("first paint", paints);
+  print("zoom", zooms);
+} finally {
+  await browser.close();
+  await workspace.remove();
+}
