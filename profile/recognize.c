@@ -50,7 +50,7 @@ static struct error *text_read(struct builder *builder, struct bytes input)
 static bool has_control_characters(struct bytes input)
 {
     for (size_t i = 0; i < input.size; i++)
-        if (input.data[i] && input.data[i] < '\t')
+        if (input.data[i] < '\t')
             return true;
     return false;
 }

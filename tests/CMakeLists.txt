@@ -41,3 +41,5 @@ foreach(script ${scripts})
   string(REPLACE "/" "_" name ${name})
   add_outside_test(${name} script bash ${script})
 endforeach()
+
+add_subdirectory(fuzz)

@@ -86,6 +86,11 @@ static void times_period_and_default_are_read(void **state)
     assert_sites(*state, profile, "");
 }
 
+static void a_profile_may_be_all_defaults(void **state)
+{
+    assert_layout(*state, parse_fields(*state, "1{} 6:''"), "other: *//level");
+}
+
 static void kind_and_temporality_follow_from_the_columns(void **state)
 {
     struct fixture *fixture = *state;
@@ -170,6 +175,7 @@ int main(void)
         TEST(label_sets_are_shared_and_the_object_size_is_apart),
         TEST(nul_in_a_string_becomes_text),
         TEST(times_period_and_default_are_read),
+        TEST(a_profile_may_be_all_defaults),
         TEST(kind_and_temporality_follow_from_the_columns),
         TEST(drop_frames_cuts_a_frame_and_its_callees),
         TEST(keep_frames_and_invalid_patterns_drop_nothing),
