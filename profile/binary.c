@@ -15,12 +15,14 @@ enum { MAX_SCOPE_DEPTH = 512 };
     X(dwfl_end)                                                                             \
     X(dwfl_errmsg)                                                                          \
     X(dwfl_report_elf)                                                                      \
-    X(dwfl_report_end) X(dwfl_standard_find_debuginfo) X(dwfl_offline_section_address)      \
-        X(dwfl_module_getelf) X(dwfl_module_build_id) X(dwfl_module_addrinfo)               \
-            X(dwfl_module_addrdie) X(dwfl_module_nextcu) X(dwarf_child) X(dwarf_siblingof)  \
-                X(dwarf_tag) X(dwarf_haspc) X(dwarf_attr_integrate) X(dwarf_formstring)     \
-                    X(dwarf_formudata) X(dwarf_getsrc_die) X(dwarf_lineno) X(dwarf_linesrc) \
-                        X(dwarf_getsrcfiles) X(dwarf_filesrc) X(gelf_getehdr) X(gelf_getphdr)
+    X(dwfl_report_end)                                                                      \
+    X(dwfl_standard_find_debuginfo)                                                         \
+    X(dwfl_offline_section_address) X(dwfl_module_getelf) X(dwfl_module_build_id)           \
+        X(dwfl_module_addrinfo) X(dwfl_module_addrdie) X(dwfl_module_nextcu) X(dwarf_child) \
+            X(dwarf_siblingof) X(dwarf_tag) X(dwarf_haspc) X(dwarf_attr_integrate)          \
+                X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrc_die) X(dwarf_lineno)  \
+                    X(dwarf_linesrc) X(dwarf_getsrcfiles) X(dwarf_filesrc) X(dwarf_srclang) \
+                        X(gelf_getehdr) X(gelf_getphdr)
 
 struct libdw {
 #define X(name) __typeof__(name) *(name);
@@ -216,6 +218,29 @@ static bool unit_find(struct binary *binary, Dwarf_Addr address, struct search *
     return unit != NULL;
 }
 
+/* NULL if no symbol covers the address. This scans the whole table. */
+static const char *symbol_at(const struct binary *binary, Dwarf_Addr address)
+{
+    GElf_Off offset = 0;
+    GElf_Sym symbol;
+    const char *name = binary->lib.dwfl_module_addrinfo(binary->module, address, &offset, &symbol,
+                                                        NULL, NULL, NULL);
+    return !text_is_empty(name) && offset < symbol.st_size ? name : NULL;
+}
+
+/* GCC gives a local C++ function only its bare name; its symbol has the namespace and class too. */
+static void call_qualify(const struct search *search, Dwarf_Addr address, struct source_call *call)
+{
+    int language = search->binary->lib.dwarf_srclang(search->unit);
+    bool is_cpp = language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+                  language == DW_LANG_C_plus_plus_14;
+    if (!is_cpp || text_starts_with(call->function, "_Z"))
+        return;
+    const char *symbol = symbol_at(search->binary, address);
+    if (symbol && text_starts_with(symbol, "_Z"))
+        call->function = symbol;
+}
+
 static void calls_from_debug_info(struct binary *binary, Dwarf_Addr address)
 {
     const struct libdw *lib = &binary->lib;
@@ -223,21 +248,14 @@ static void calls_from_debug_info(struct binary *binary, Dwarf_Addr address)
     if (!unit_find(binary, address, &search))
         return;
     scopes_descend(&search, search.unit, 0);
+    if (!binary->calls.count)
+        return;
+    call_qualify(&search, address, &binary->calls.items[0]);
     Dwarf_Line *row = lib->dwarf_getsrc_die(search.unit, search.address);
     int line = 0;
-    if (binary->calls.count && lib->dwarf_lineno(row, &line) == 0)
+    if (lib->dwarf_lineno(row, &line) == 0)
         call_set_position(&binary->calls.items[binary->calls.count - 1],
                           lib->dwarf_linesrc(row, NULL, NULL), line);
-}
-
-static void call_from_symbol_table(struct binary *binary, Dwarf_Addr address)
-{
-    GElf_Off offset = 0;
-    GElf_Sym symbol;
-    const char *name = binary->lib.dwfl_module_addrinfo(binary->module, address, &offset, &symbol,
-                                                        NULL, NULL, NULL);
-    if (!text_is_empty(name) && offset < symbol.st_size)
-        VECTOR_PUSH(binary->arena, &binary->calls, (struct source_call){name, ""});
 }
 
 source_call_vector binary_calls_at(struct binary *binary, const struct mapping *mapping,
@@ -248,7 +266,8 @@ source_call_vector binary_calls_at(struct binary *binary, const struct mapping *
     if (!address_in_file(binary, mapping, address, &linked))
         return binary->calls;
     calls_from_debug_info(binary, linked);
-    if (!binary->calls.count)
-        call_from_symbol_table(binary, linked);
+    const char *symbol = binary->calls.count ? NULL : symbol_at(binary, linked);
+    if (symbol)
+        VECTOR_PUSH(binary->arena, &binary->calls, (struct source_call){symbol, ""});
     return binary->calls;
 }

@@ -143,6 +143,12 @@ uint32_t builder_frame(struct builder *builder, struct frame frame)
     return index;
 }
 
+const char *builder_frame_name(const struct builder *builder, uint32_t frame)
+{
+    const struct catalog *catalog = &builder->profile.catalog;
+    return catalog->functions.items[catalog->frames.items[frame].function].name;
+}
+
 uint32_t builder_stand_in(struct builder *builder, uint32_t mapping)
 {
     struct builder_table *table = &builder->stand_ins;

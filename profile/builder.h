@@ -62,6 +62,8 @@ uint32_t builder_function(struct builder *builder, struct bytes name, struct byt
                           int64_t start_line);
 uint32_t builder_frame(struct builder *builder, struct frame frame);
 
+const char *builder_frame_name(const struct builder *builder, uint32_t frame);
+
 /* The function that stands in for a nameless frame in `mapping`, which may be NO_INDEX. */
 uint32_t builder_stand_in(struct builder *builder, uint32_t mapping);
 uint32_t builder_unnamed_frame(struct builder *builder, uint32_t mapping, uint64_t address);

@@ -33,20 +33,13 @@ static struct error *total_take(struct lines *lines, struct heap_sample *out)
     return error_new(ERROR_BAD_INPUT, "expected a total such as \"t*: 8: 32768 [0: 0]\"");
 }
 
-static bool frame_is_in_jemalloc(const struct catalog *catalog, uint32_t frame)
-{
-    const struct function *function =
-        &catalog->functions.items[catalog->frames.items[frame].function];
-    return text_starts_with(function->name, "[libjemalloc");
-}
-
 /* Every stack starts in jemalloc, whose inner functions have no symbols to be dropped by. */
 static void stack_drop_allocator(struct builder *builder)
 {
     uint32_t *frames = builder->stack.items;
     size_t skipped = 0;
     while (skipped + 1 < builder->stack.count &&
-           frame_is_in_jemalloc(&builder->profile.catalog, frames[skipped]))
+           text_starts_with(builder_frame_name(builder, frames[skipped]), "[libjemalloc"))
         skipped++;
     builder->stack.count -= skipped;
     memmove(frames, frames + skipped, builder->stack.count * sizeof *frames);

@@ -14,7 +14,8 @@
 struct header {
     struct bytes command, event;
     struct bytes rest; /* a frame, or a tracepoint's fields */
-    int64_t period;
+    int64_t period;    /* 0 if it is not printed */
+    bool has_time;
 };
 
 struct perf_frame {
@@ -47,46 +48,65 @@ static struct bytes event_name(struct bytes word)
     return word;
 }
 
-/* "COMMAND PID[/TID] [CPU] TIME: [PERIOD] EVENT: REST". The command may hold spaces. */
-static bool header_parse(struct bytes line, struct header *out)
+/* Takes "COMMAND PID[/TID] [CPU]". The command may hold spaces. */
+static bool origin_parse(struct bytes origin, struct bytes *command)
 {
-    struct bytes rest = line, word;
-    if (span_starts_with(line, "\t"))
-        return false;
-    do
-        word = span_take_word(&rest);
-    while (word.size && !is_time(word));
-    struct bytes command = span_before(line, (size_t)(word.data - line.data));
-    struct bytes process = span_take_last_word(&command);
+    struct bytes process = span_take_last_word(&origin);
     if (span_starts_with(process, "["))
-        process = span_take_last_word(&command);
-    if (!word.size || !span_consists_of(process, DIGITS "/-"))
-        return false;
-    *out = (struct header){.command = command, .period = 1};
-    word = span_take_word(&rest);
-    if (span_to_integer(word, &out->period))
-        word = span_take_word(&rest);
-    if (word.size < 2 || !span_ends_with(word, ":"))
-        return false;
-    out->event = event_name(word);
-    out->rest = rest;
-    return true;
+        process = span_take_last_word(&origin);
+    *command = origin;
+    return span_consists_of(process, DIGITS "/-");
 }
 
-/* "ADDRESS SYMBOL[+0xOFFSET] (OBJECT)". A symbol may hold spaces and brackets. */
+/* "ORIGIN TIME: PERIOD EVENT: REST". With -F, the period and one of time and event may be absent.
+ */
+static bool header_parse(struct bytes line, struct header *out)
+{
+    if (span_starts_with(line, "\t") || span_starts_with(line, "#"))
+        return false;
+    *out = (struct header){.event = span_of("events"), .rest = line};
+    for (;;) {
+        struct bytes word = span_take_word(&out->rest);
+        if (!word.size)
+            return false;
+        if (word.size < 2 || !span_ends_with(word, ":"))
+            continue;
+        struct bytes origin = span_before(line, (size_t)(word.data - line.data)), shorter = origin;
+        if (!origin_parse(origin, &out->command))
+            continue;
+        out->has_time = is_time(word);
+        if (out->has_time)
+            break;
+        struct bytes last = span_take_last_word(&shorter), command;
+        if (origin_parse(shorter, &command) && span_to_integer(last, &out->period))
+            out->command = command;
+        out->event = event_name(word);
+        return true;
+    }
+    struct bytes rest = out->rest, word = span_take_word(&rest);
+    if (span_to_integer(word, &out->period)) {
+        out->rest = rest;
+        word = span_take_word(&rest);
+    }
+    if (word.size > 1 && span_ends_with(word, ":")) {
+        out->event = event_name(word);
+        out->rest = rest;
+    }
+    return !span_starts_with(word, "PERF_RECORD_");
+}
+
+/* "ADDRESS SYMBOL[+0xOFFSET] [(OBJECT)]". A symbol may hold spaces and brackets. */
 static bool frame_parse(struct bytes line, struct perf_frame *out)
 {
     *out = (struct perf_frame){0};
-    struct bytes address = span_take_word(&line), symbol, object, offset;
-    if (!span_take_hex(&address, &out->address) || address.size)
+    struct bytes address = span_take_word(&line), symbol = span_trim(line), object = {0}, offset;
+    if (!span_take_hex(&address, &out->address) || address.size || !symbol.size)
         return false;
-    line.size = (size_t)(span_trim(line).data - line.data) + span_trim(line).size;
-    if (span_ends_with(line, " (deleted))"))
-        line.size -= strlen(" (deleted)");
-    else if (!span_ends_with(line, ")"))
-        return false;
-    if (!span_split_last(span_before(line, line.size - 1), " (", &symbol, &object))
-        return false;
+    const char *closing = span_ends_with(symbol, " (deleted))") ? " (deleted))" : ")";
+    if (span_ends_with(symbol, closing)) {
+        line.size = (size_t)(symbol.data - line.data) + symbol.size - strlen(closing);
+        span_split_last(line, " (", &symbol, &object);
+    }
     span_split_last(symbol, "+0x", &symbol, &offset);
     symbol = span_trim(symbol);
     out->is_inlined = span_equals(object, "inlined");
@@ -97,11 +117,17 @@ static bool frame_parse(struct bytes line, struct perf_frame *out)
     return true;
 }
 
+/* A line of a log can look like a header, but then no frame follows. */
 static bool perf_script_matches(struct lines lines)
 {
     struct bytes line;
     struct header header;
-    return lines_take(&lines, &line) && header_parse(line, &header);
+    struct perf_frame frame;
+    if (!lines_take(&lines, &line) || !header_parse(line, &header))
+        return false;
+    return (header.has_time && (header.period || frame_parse(header.rest, &frame))) ||
+           (lines_take(&lines, &line) && line.size && is_blank(line.data[0]) &&
+            frame_parse(line, &frame));
 }
 
 static uint32_t object_mapping(struct reader *reader, struct bytes object)
@@ -116,15 +142,16 @@ static uint32_t object_mapping(struct reader *reader, struct bytes object)
     return index;
 }
 
-static struct error *event_declare(struct reader *reader, struct bytes event)
+static struct error *event_declare(struct reader *reader, const struct header *header)
 {
+    struct bytes event = header->event;
     struct builder *builder = reader->builder;
     size_t known_count = reader->events.keys.count;
     if (interner_add(&builder->scratch, &reader->events, event.data, event.size) < known_count)
         return NULL;
     bool is_clock = span_equals(event, "cpu-clock") || span_equals(event, "task-clock");
     return builder_add_metric(builder, builder_text(builder, event),
-                              is_clock ? "nanoseconds" : "count");
+                              is_clock && header->period ? "nanoseconds" : "count");
 }
 
 /* The first pass finds the columns, and the program, whose mapping comes first. */
@@ -135,8 +162,8 @@ static struct error *declare(struct reader *reader, struct lines lines)
     for (struct bytes line; lines_take(&lines, &line);) {
         struct header header;
         struct perf_frame frame;
-        if (!span_starts_with(line, "#") && header_parse(line, &header)) {
-            TRY(event_declare(reader, header.event));
+        if (header_parse(line, &header)) {
+            TRY(event_declare(reader, &header));
             line = header.rest;
         }
         if (!reader->objects.keys.count && frame_parse(line, &frame) &&
@@ -200,12 +227,10 @@ static struct error *stack_read(struct reader *reader, const struct header *head
     struct header next;
     struct bytes line;
     for (struct lines ahead = *lines; lines_take(&ahead, &line); *lines = ahead) {
-        if (!span_trim(line).size || header_parse(line, &next))
+        if (!span_trim(line).size || !is_blank(line.data[0]) || header_parse(line, &next))
             break;
         if (frame_parse(line, &frame))
             TRY(frame_push(reader, &frame));
-        else if (!is_blank(line.data[0]))
-            break;
     }
     if (!reader->builder->stack.count && frame_parse(header->rest, &frame))
         TRY(frame_push(reader, &frame));
@@ -221,9 +246,9 @@ static struct error *sample_read(struct reader *reader, const struct header *hea
     uint32_t label_set = NO_INDEX;
     memset(values, 0, layout->metric_count * sizeof *values);
     values[0] = 1;
-    values[column] = header->period;
+    values[column] = MAX(header->period, 1);
     if (column == layout->default_metric) {
-        reader->period_sum += (double)header->period;
+        reader->period_sum += (double)values[column];
         reader->period_count++;
     }
     TRY(command_label(reader, header->command, &label_set));
@@ -245,7 +270,7 @@ static struct error *perf_script_read(struct builder *builder, struct lines *lin
             return error_new(ERROR_BAD_INPUT, "expected a sample of 'perf script', such as "
                                               "\"work 127 451.64: 20040 cycles:\"");
     }
-    return value_from_double(MAX(reader.period_sum, 0) / MAX(reader.period_count, 1),
+    return value_from_double(reader.period_sum / MAX(reader.period_count, 1),
                              &builder->profile.layout.period);
 }
 

@@ -107,14 +107,6 @@ static struct error *tally_hits(const struct v8_tree *tree, double duration_us,
     return NULL;
 }
 
-static bool node_is_idle(const struct builder *builder, const struct v8_node *node)
-{
-    const struct catalog *catalog = &builder->profile.catalog;
-    return node->frame != NO_INDEX &&
-           text_equal(catalog->functions.items[catalog->frames.items[node->frame].function].name,
-                      "(idle)");
-}
-
 static struct error *cpu_add_sites(struct builder *builder, const struct v8_tree *tree,
                                    const struct tally *tallies)
 {
@@ -124,7 +116,8 @@ static struct error *cpu_add_sites(struct builder *builder, const struct v8_tree
         if (!values[SAMPLES])
             continue;
         TRY(value_from_double(round(tallies[i].time_us * MICROSECOND_NS), &values[WALL]));
-        values[CPU] = node_is_idle(builder, &tree->nodes.items[i]) ? 0 : values[WALL];
+        const char *name = builder_frame_name(builder, tree->nodes.items[i].frame);
+        values[CPU] = text_equal(name, "(idle)") ? 0 : values[WALL];
         TRY(v8_tree_add_site(builder, tree, i, values));
         sample_count += (double)values[SAMPLES];
         time_ns += (double)values[WALL];

@@ -19,8 +19,6 @@ static uint32_t node_frame(struct builder *builder, const json_t *node)
     json_int_t number = json_integer_value(json_object_get(fields, "lineNumber"));
     int64_t line = number < 0 || number > INT32_MAX ? 0 : number + (call != NULL);
     struct bytes name = member_span(fields, "functionName"), url = member_span(fields, "url");
-    if (span_equals(name, "(root)"))
-        return NO_INDEX;
     span_take_text(&url, "file://");
     if (!name.size) {
         /* Rows are keyed by name, so this keeps one script's closures apart from another's. */
@@ -111,11 +109,11 @@ struct error *v8_tree_add_site(struct builder *builder, const struct v8_tree *tr
                                const int64_t *values)
 {
     for (size_t steps = 0; node != NO_INDEX; node = tree->nodes.items[node].parent) {
-        if (steps == tree->nodes.count)
+        const struct v8_node *at = &tree->nodes.items[node];
+        if (steps++ == tree->nodes.count)
             return error_new(ERROR_BAD_INPUT, "the call tree has a cycle");
-        TRY(stack_check_depth(steps++));
-        if (tree->nodes.items[node].frame != NO_INDEX)
-            TRY(builder_push(builder, tree->nodes.items[node].frame));
+        if (at->parent != NO_INDEX || !text_equal(builder_frame_name(builder, at->frame), "(root)"))
+            TRY(builder_push(builder, at->frame));
     }
     return builder_add_site(builder, values, NO_INDEX, 0);
 }

@@ -9,7 +9,7 @@
 struct v8_node {
     const json_t *json;
     uint32_t parent; /* or NO_INDEX */
-    uint32_t frame;  /* NO_INDEX for "(root)", which is no call */
+    uint32_t frame;
 };
 
 /* Lives in the builder's scratch arena, and borrows from the document. */
@@ -25,6 +25,6 @@ MUST_USE struct error *v8_tree_read(struct builder *builder, const json_t *docum
 MUST_USE struct error *v8_tree_index(struct builder *builder, struct v8_tree *tree);
 MUST_USE struct error *v8_tree_find(const struct v8_tree *tree, const json_t *id, uint32_t *out);
 
-/* Adds a site for the path from the root to a node. */
+/* Adds a site for the path to a node, without "(root)", which is no call. */
 MUST_USE struct error *v8_tree_add_site(struct builder *builder, const struct v8_tree *tree,
                                         uint32_t node, const int64_t *values);

@@ -59,13 +59,18 @@ static void compile(struct fixture *fixture, const char *source, const char *fla
     assert_ok(shell(fixture, arena_printf(&fixture->arena, "cc -O1 %s app.c -o app", flags)));
 }
 
-static void run_under_jemalloc(struct fixture *fixture, const char *flags)
+static void dump_under_jemalloc(struct fixture *fixture)
 {
     require_library(fixture, "libjemalloc.so.2");
-    compile(fixture, heap_program, flags);
     assert_ok(shell(fixture, "LD_PRELOAD=libjemalloc.so.2 "
                              "MALLOC_CONF=prof:true,prof_final:true,prof_prefix:dump ./app && "
                              "mv dump.*.heap profile"));
+}
+
+static void run_under_jemalloc(struct fixture *fixture, const char *flags)
+{
+    compile(fixture, heap_program, flags);
+    dump_under_jemalloc(fixture);
 }
 
 static struct error *load_with(struct fixture *fixture, const char *binary, struct profile **out)
@@ -98,6 +103,18 @@ static void gperftools_heap_is_named(void **state)
     assert_ok(shell(*state, "LD_PRELOAD=libtcmalloc.so.4 HEAPPROFILE=dump ./app && "
                             "mv dump.0001.heap profile"));
     assert_contains(sites_with(*state, "app"), WITH_LINES "1 67108864 1 67108864 ");
+}
+
+static void a_local_cpp_function_has_its_namespace(void **state)
+{
+    require(*state, "c++ --version", "c++");
+    compile(*state,
+            "namespace shop { namespace { __attribute__((noinline)) char *grow() {\n"
+            "    char *volatile kept = new char[64 << 20]; return kept; } } }\n"
+            "int main() { return !shop::grow(); }\n",
+            "-g -x c++ -Wl,--no-as-needed -lstdc++");
+    dump_under_jemalloc(*state);
+    assert_contains(sites_with(*state, "app"), "main:3;_ZN4shop12_GLOBAL__N_14growEv:2 1 ");
 }
 
 static void the_symbol_table_serves_without_debug_information(void **state)
@@ -164,6 +181,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(jemalloc_heap_is_named_with_lines_and_inlining),
         TEST(gperftools_heap_is_named),
+        TEST(a_local_cpp_function_has_its_namespace),
         TEST(the_symbol_table_serves_without_debug_information),
         TEST(the_binary_may_be_renamed_or_in_a_directory),
         TEST(a_useless_binary_is_refused),

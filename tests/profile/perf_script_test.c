@@ -45,6 +45,26 @@ static void each_event_is_a_column_and_call_graphs_are_optional(void **state)
     assert_sites(*state, profile, "f 2 40 0 comm=work\nschedule 1 0 1 comm=work\n");
 }
 
+static void fields_may_be_left_out(void **state)
+{
+    struct fixture *fixture = *state;
+    static const char *const cases[][2] = {
+        {"a b 7 1.5: cpu-clock:", "cpu-clock/count/delta f(int) 1 1 comm=a b\n"},
+        {"a b 7 1.5: 30", "events/count/delta f(int) 1 30 comm=a b\n"},
+        {"a b 7/8 30 cycles:", "cycles/count/delta f(int) 1 30 comm=a b\n"},
+        {"a: 7 [001] cycles:", "cycles/count/delta f(int) 1 1 comm=a:\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct profile *profile =
+            parse_text(fixture, arena_printf(&fixture->arena, "%s\n\t4011 f(int)\n", cases[i][0]));
+        assert_string_equal(arena_printf(&fixture->arena, "%s %s",
+                                         strchr(describe_layout(fixture, profile), '*') + 1,
+                                         describe_sites(fixture, profile)),
+                            cases[i][1]);
+    }
+    assert_refused(fixture, bytes_of("worker 7 error: no route\nstopping\n"), "this is text");
+}
+
 static void a_stray_line_is_refused(void **state)
 {
     assert_refused(*state, bytes_of(SAMPLE "work 12 451."), "line 9: expected a sample");
@@ -56,6 +76,7 @@ int main(void)
         TEST(samples_are_weighed_by_their_period),
         TEST(the_shared_object_is_the_mapping),
         TEST(each_event_is_a_column_and_call_graphs_are_optional),
+        TEST(fields_may_be_left_out),
         TEST(a_stray_line_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

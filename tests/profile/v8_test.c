@@ -33,7 +33,7 @@ static void a_sample_lasts_until_the_next_and_idling_is_no_cpu(void **state)
                  "(anonymous) server.js:1 1 20000 20000\n"
                  "(anonymous) server.js:1;\xf0\x9f\x98\x80:10 2 20000 20000\n(idle) 1 50000 0\n");
     assert_int_equal(profile->duration_ns, 100000);
-    assert_string_equal(profile->catalog.functions.items[0].file, "/app/server.js?v=2");
+    assert_string_equal(profile->catalog.functions.items[1].file, "/app/server.js?v=2");
 }
 
 static void hit_counts_serve_without_a_timeline(void **state)
