@@ -10,19 +10,34 @@
 
 enum { MAX_SCOPE_DEPTH = 512 };
 
-#define LIBDW_FUNCTIONS(X)                                                                  \
-    X(dwfl_begin)                                                                           \
-    X(dwfl_end)                                                                             \
-    X(dwfl_errmsg)                                                                          \
-    X(dwfl_report_elf)                                                                      \
-    X(dwfl_report_end)                                                                      \
-    X(dwfl_standard_find_debuginfo)                                                         \
-    X(dwfl_offline_section_address) X(dwfl_module_getelf) X(dwfl_module_build_id)           \
-        X(dwfl_module_addrinfo) X(dwfl_module_addrdie) X(dwfl_module_nextcu) X(dwarf_child) \
-            X(dwarf_siblingof) X(dwarf_tag) X(dwarf_haspc) X(dwarf_attr_integrate)          \
-                X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrc_die) X(dwarf_lineno)  \
-                    X(dwarf_linesrc) X(dwarf_getsrcfiles) X(dwarf_filesrc) X(dwarf_srclang) \
-                        X(gelf_getehdr) X(gelf_getphdr)
+#define LIBDW_FUNCTIONS(X)          \
+    X(dwfl_begin)                   \
+    X(dwfl_end)                     \
+    X(dwfl_errmsg)                  \
+    X(dwfl_report_elf)              \
+    X(dwfl_report_end)              \
+    X(dwfl_standard_find_debuginfo) \
+    X(dwfl_offline_section_address) \
+    X(dwfl_module_getelf)           \
+    X(dwfl_module_build_id)         \
+    X(dwfl_module_addrinfo)         \
+    X(dwfl_module_addrdie)          \
+    X(dwfl_module_nextcu)           \
+    X(dwarf_child)                  \
+    X(dwarf_siblingof)              \
+    X(dwarf_tag)                    \
+    X(dwarf_haspc)                  \
+    X(dwarf_attr_integrate)         \
+    X(dwarf_formstring)             \
+    X(dwarf_formudata)              \
+    X(dwarf_getsrc_die)             \
+    X(dwarf_lineno)                 \
+    X(dwarf_linesrc)                \
+    X(dwarf_getsrcfiles)            \
+    X(dwarf_filesrc)                \
+    X(dwarf_srclang)                \
+    X(gelf_getehdr)                 \
+    X(gelf_getphdr)
 
 struct libdw {
 #define X(name) __typeof__(name) *(name);

@@ -48,9 +48,9 @@ static bool folded_matches(struct lines lines)
 static bool is_differential(struct lines lines)
 {
     size_t count = 0;
-    int64_t value = 0;
+    int64_t before = 0, after = 0;
     for (struct bytes line; line_take(&lines, &line); count++)
-        if (!value_take(&line, &value) || !value_take(&line, &value))
+        if (!value_take(&line, &after) || !value_take(&line, &before))
             return false;
     return count > 1;
 }

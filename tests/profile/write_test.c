@@ -1,4 +1,6 @@
-/* Writing a random profile and reading it again gives the same profile. */
+/* What is written reads back the same, here and in pprof. */
+#include "base/program.h"
+#include "base/units.h"
 #include "tests/support/parsing.h"
 
 enum { ROUND_COUNT = 200, TABLE_SIZE = 6 };
@@ -121,10 +123,31 @@ static void a_written_profile_reads_back_the_same(void **state)
     }
 }
 
+static void go_tool_pprof_reads_frames_without_addresses(void **state)
+{
+    struct fixture *fixture = *state;
+    const char *fields = "6:'' 6:'cpu' 6:'main' 6:'work' 6:'a.go' 6:'/bin/app' 6:'user' 1{1:1} "
+                         "3{1:1 5:5} 5{1:1 2:2 4:4 5:3} 5{1:2 2:3 4:4 5:10} "
+                         "4{1:1 2:1 4{1:2 2:12} 4{1:1 2:7}} 2{1:1 2:5 3{1:6 2:3}}";
+    struct buffer file = {0}, output = {0};
+    assert_ok(profile_write(parse_bytes(fixture, protobuf(fixture, fields)), &file));
+    const char *path = fixture_write(fixture, "cpu.pb.gz", buffer_bytes(&file));
+    const char *const arguments[] = {"go", "tool", "pprof", "-raw", "-symbolize=none", path, NULL};
+    struct program_call call = {arguments, .timeout_ns = 10 * MINUTE_NS, .max_output_bytes = MIB};
+    assert_ok(program_run(&call, &output));
+    const char *const parts[] = {"M=1 work a.go:12", " s=10", "main a.go:7", "user:[work]",
+                                 "/bin/app  [FN][FL][LN][IN]"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_contains(buffer_text(&output), parts[i]);
+    buffer_release(&file);
+    buffer_release(&output);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_written_profile_reads_back_the_same),
+        TEST(go_tool_pprof_reads_frames_without_addresses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
