@@ -6,6 +6,7 @@
 #include "profile/id_table.h"
 #include "profile/layout.h"
 #include "profile/pprof_outline.h"
+#include "profile/unpacker.h"
 #include "proto/profile.pb-c.h"
 
 #include <inttypes.h>

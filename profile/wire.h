@@ -1,9 +1,9 @@
-/* Protobuf, one top-level field at a time. protobuf-c allocates many times its input when it
- * unpacks a whole message. Here only the outermost framing is walked by hand, and protobuf-c
- * unpacks each inner message into memory that the next one reuses. */
+/* The outermost framing of protobuf, one field at a time; unpacker.h decodes what the fields hold.
+ * These functions run for every record, so they are inline. They move `input` past what they read.
+ */
 #pragma once
 
-#include "base/arena.h"
+#include "base/common.h"
 
 #include <protobuf-c/protobuf-c.h>
 
@@ -16,19 +16,56 @@ struct wire_field {
 
 enum wire_status { WIRE_OK, WIRE_TRUNCATED, WIRE_MALFORMED };
 
-/* These move `input` past what they read. */
-enum wire_status wire_take_varint(struct bytes *input, uint64_t *out);
-enum wire_status wire_take_field(struct bytes *input, struct wire_field *out);
+enum { LONGEST_VARINT_BYTES = 10 };
 
-/* {0} is ready for use. */
-struct unpacker {
-    size_t used_bytes;
-    struct arena overflow;
-    _Alignas(8) uint8_t space[4096];
-};
+static inline enum wire_status wire_take_varint(struct bytes *input, uint64_t *out)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < LONGEST_VARINT_BYTES; i++) {
+        if (i == input->size)
+            return WIRE_TRUNCATED;
+        value |= (uint64_t)(input->data[i] & 0x7f) << (7 * i);
+        if (input->data[i] < 0x80) {
+            input->data += i + 1;
+            input->size -= i + 1;
+            *out = value;
+            return WIRE_OK;
+        }
+    }
+    return WIRE_MALFORMED;
+}
 
-/* The message, valid until the next call, or NULL if it is malformed. */
-void *unpacker_unpack(struct unpacker *unpacker, const ProtobufCMessageDescriptor *descriptor,
-                      struct bytes encoded);
+static inline enum wire_status wire_take_content(struct bytes *input, uint64_t size,
+                                                 struct wire_field *field)
+{
+    if (size > input->size)
+        return WIRE_TRUNCATED;
+    field->content = (struct bytes){input->data, size};
+    input->data += size;
+    input->size -= size;
+    return WIRE_OK;
+}
 
-void unpacker_release(struct unpacker *unpacker);
+static inline enum wire_status wire_take_field(struct bytes *input, struct wire_field *out)
+{
+    uint64_t tag = 0;
+    enum wire_status status = wire_take_varint(input, &tag);
+    *out = (struct wire_field){.number = tag >> 3, .type = (ProtobufCWireType)(tag & 7)};
+    if (status != WIRE_OK)
+        return status;
+    if (!out->number)
+        return WIRE_MALFORMED;
+    switch (out->type) {
+    case PROTOBUF_C_WIRE_TYPE_VARINT:
+        return wire_take_varint(input, &out->value);
+    case PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED:
+        status = wire_take_varint(input, &out->value);
+        return status == WIRE_OK ? wire_take_content(input, out->value, out) : status;
+    case PROTOBUF_C_WIRE_TYPE_64BIT:
+        return wire_take_content(input, sizeof(uint64_t), out);
+    case PROTOBUF_C_WIRE_TYPE_32BIT:
+        return wire_take_content(input, sizeof(uint32_t), out);
+    default:
+        return WIRE_MALFORMED;
+    }
+}

@@ -86,6 +86,15 @@ static void times_period_and_default_are_read(void **state)
     assert_sites(*state, profile, "");
 }
 
+static void memory_in_use_is_preferred_to_the_default(void **state)
+{
+    const struct layout *allocs =
+        &parse_fields(*state, "6:'' 6:'alloc_space' 6:'inuse_space' 1{1:1} 1{1:2} 14:1")->layout;
+    assert_int_equal(allocs->default_metric, 0);
+    assert_int_equal(layout_preferred_metric(allocs), 1);
+    assert_int_equal(layout_preferred_metric(&parse_fields(*state, HEAD "1{1:4}")->layout), 1);
+}
+
 static void a_profile_may_be_all_defaults(void **state)
 {
     assert_layout(*state, parse_fields(*state, "1{} 6:''"), "other: *//level");
@@ -175,6 +184,7 @@ int main(void)
         TEST(label_sets_are_shared_and_the_object_size_is_apart),
         TEST(nul_in_a_string_becomes_text),
         TEST(times_period_and_default_are_read),
+        TEST(memory_in_use_is_preferred_to_the_default),
         TEST(a_profile_may_be_all_defaults),
         TEST(kind_and_temporality_follow_from_the_columns),
         TEST(drop_frames_cuts_a_frame_and_its_callees),
