@@ -59,6 +59,10 @@ static void transfer_set_up(struct http_transfer *transfer, const struct http_re
     curl.easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
     curl.easy_setopt(handle, CURLOPT_HEADERFUNCTION, receive_header);
     curl.easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    /* Otherwise a timeout waits for a name lookup that hangs, and so does every other transfer. */
+    curl.easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
+#endif
     if (request->is_cancelled) {
         curl.easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, check_cancelled);
         curl.easy_setopt(handle, CURLOPT_XFERINFODATA, transfer);
@@ -149,8 +153,8 @@ static struct error *connect_failure(const struct http_transfer *transfer)
 static struct error *transfer_failure(const struct http_transfer *transfer, CURLcode code)
 {
     if (transfer->is_too_large)
-        return error_new(ERROR_TOO_LARGE, "the reply is larger than the limit of %zu bytes",
-                         transfer->max_reply_bytes);
+        return error_new(ERROR_TOO_LARGE, "the reply is larger than the limit of %s",
+                         value_format((double)transfer->max_reply_bytes, "bytes").text);
     switch (code) {
     case CURLE_OPERATION_TIMEDOUT:
         return error_new(ERROR_TIMEOUT, "timed out after %s",

@@ -14,6 +14,11 @@ struct http_secret {
     const char *text, *path;
 };
 
+static inline bool http_secret_is_given(struct http_secret secret)
+{
+    return secret.text || secret.path;
+}
+
 struct http_header {
     const char *name;
     struct http_secret value;

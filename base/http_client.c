@@ -121,7 +121,7 @@ static struct error *apply_tls(struct arena *arena, const struct http_client *cl
     TRY(apply_pem(arena, handle, CURLOPT_SSLCERT_BLOB, tls->certificate));
     TRY(apply_pem(arena, handle, CURLOPT_SSLKEY_BLOB, tls->key));
     /* A private authority replaces the system's, which also saves loading those. */
-    if (tls->authority.text || tls->authority.path) {
+    if (http_secret_is_given(tls->authority)) {
         curl.easy_setopt(handle, CURLOPT_CAINFO, NULL);
         curl.easy_setopt(handle, CURLOPT_CAPATH, NULL);
     }

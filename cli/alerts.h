@@ -15,18 +15,16 @@ extern const struct flag alert_flags[];
 
 struct alerts;
 
-/* `options` and `collector` must outlive *out. */
-MUST_USE struct error *alerts_open(const char *location, const struct alert_options *options,
-                                   struct collector *collector, struct alerts **out);
+/* Starts looking, if there is a command or once the metrics have been read. `options` and
+ * `collector` must outlive *out. */
+MUST_USE struct error *alerts_start(const char *location, const struct alert_options *options,
+                                    struct collector *collector, struct alerts **out);
 
-/* Looks once, on the caller's thread. Not after alerts_start(). */
-void alerts_evaluate(struct alerts *alerts);
-
-/* Keeps looking, on a thread of its own. */
-void alerts_start(struct alerts *alerts);
+/* Looks one last time, and waits for that. */
+void alerts_conclude(struct alerts *alerts);
 
 /* Adds the figures of the last look in Prometheus's text format. Thread-safe. */
 void alerts_write_metrics(struct alerts *alerts, struct buffer *out);
 
 /* Sets *alerts to NULL, and accepts that NULL. */
-void alerts_close(struct alerts **alerts);
+void alerts_stop(struct alerts **alerts);

@@ -4,11 +4,11 @@
 
 #include "base/http.h"
 #include "collector/ingest.h"
+#include "collector/labels.h"
 
 /* What the command line says about targets that are given as URLs. */
 struct url_options {
-    int64_t interval_ns, timeout_ns, cpu_duration_ns;
-    const char *profiles;
+    int64_t cpu_duration_ns;
     const char *gauges_path;
     const char *release_path, *release_field, *release_metric;
     struct http_client client;
@@ -18,16 +18,30 @@ struct collector_options {
     text_vector urls; /* [SERVICE=]URL; set by the caller */
     const char *config_path;
     bool is_once;
-    int64_t round_count; /* 0 is until stopped */
+    int64_t round_count;
+
+    /* These apply to the targets of the configuration too. Each is zero unless it was given. */
+    int64_t interval_ns, timeout_ns;
+    text_vector profiles;
     bool forces_gc;
     const char *service, *release;
-    text_vector labels;
+    label_list labels;
+
     struct url_options url;
     struct ingest_options ingest;
 };
 
+/* Of --once or --count; 0 is until stopped. */
+static inline int64_t collector_round_count(const struct collector_options *options)
+{
+    return options->is_once ? 1 : options->round_count;
+}
+
 /* These fill a struct collector_options. parse_flags and retention_flags fill parts of `ingest`. */
 extern const struct flag collector_flags[], collector_release_flags[], collector_access_flags[];
+
+/* int64_t: a duration that can be an interval or a timeout. */
+flag_parser flag_parse_period;
 
 struct collector;
 
@@ -49,9 +63,15 @@ struct ingest *collector_ingest(struct collector *collector);
 /* Becomes readable once the rounds of --once or --count are stored. */
 int collector_finished_descriptor(const struct collector *collector);
 
-/* After that: applies retention, and says whether every target answered with a profile at least
- * once. Fails if the store lost any. */
-MUST_USE struct error *collector_conclude(struct collector *collector, bool *out_is_complete);
+struct collector_summary {
+    size_t target_count, stored_count;
+    size_t silent_count; /* targets that never answered with a profile */
+    bool has_discovery_failed;
+};
+
+/* After that: applies retention, and says how the run went. Fails if the store lost anything. */
+MUST_USE struct error *collector_conclude(struct collector *collector,
+                                          struct collector_summary *out);
 
 /* A target has gone dark after this many failed scrapes in a row. */
 enum { COLLECTOR_DARK_COUNT = 3 };

@@ -38,7 +38,7 @@ struct ingest_item {
      * if the profile was refused, and any other kind if the store failed. */
     struct error *error;
     bool is_recorded;       /* the store holds the snapshot, or the note of its failure */
-    struct receipt receipt; /* its `release` is NULL unless the process or the release is new */
+    struct receipt receipt; /* its `release` may be NULL */
 
     /* Private to the queue. */
     struct ingest_item *next;
@@ -65,7 +65,7 @@ bool ingest_has_room(struct ingest *ingest);
 
 /* Queues an item without waiting, even past the bound: ask ingest_has_room() before fetching it.
  * It may wait `patience_ns` for others to share a commit with. `finish` runs on the writer thread
- * once it is done; receipt.release lasts until that returns. */
+ * once it is done. */
 void ingest_submit(struct ingest *ingest, struct ingest_item *item, int64_t patience_ns,
                    void (*finish)(struct ingest_item *item));
 

@@ -1,0 +1,8 @@
+/* Base64 (RFC 4648). */
+#pragma once
+
+#include "base/arena.h"
+
+/* Reads the standard and the URL alphabet, with or without padding. The result is followed by a
+ * NUL. Returns false if the text is not base64. */
+bool base64_decode(struct arena *arena, const char *text, struct bytes *out);
