@@ -37,3 +37,18 @@ bool base64_decode(struct arena *arena, const char *text, struct bytes *out)
     *out = (struct bytes){data, size};
     return true;
 }
+
+void base64_encode(struct bytes data, struct buffer *out)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < data.size; at += 3) {
+        size_t count = MIN(data.size - at, 3);
+        uint32_t bits = 0;
+        char group[] = "====";
+        for (size_t i = 0; i < count; i++)
+            bits |= (uint32_t)data.data[at + i] << (16 - 8 * i);
+        for (size_t i = 0; i <= count; i++)
+            group[i] = digits[bits >> (18 - 6 * i) & 63];
+        buffer_add(out, group, 4);
+    }
+}

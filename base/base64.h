@@ -2,6 +2,9 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/buffer.h"
+
+void base64_encode(struct bytes data, struct buffer *out);
 
 /* Reads the standard and the URL alphabet, with or without padding. The result is followed by a
  * NUL. Returns false if the text is not base64. */

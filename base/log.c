@@ -71,7 +71,7 @@ void log_event(enum log_level level, const char *message, ...)
 
 void log_progress(const char *what, size_t done, size_t total)
 {
-    static int64_t next_ns;
+    static _Thread_local int64_t next_ns;
     if (done >= total) {
         next_ns = 0;
         progress_wipe();

@@ -14,5 +14,5 @@ enum log_level { LOG_LEVEL_INFO, LOG_LEVEL_WARN, LOG_LEVEL_ERROR };
 void log_event(enum log_level level, const char *message, ...) __attribute__((sentinel));
 
 /* Shows "WHAT 12/360" on a terminal, at most ten times a second and only once the work has lasted
- * a moment. It is wiped when `done` reaches `total`, or by a message. For one thread at a time. */
+ * a moment. It is wiped when `done` reaches `total`, or by a message. */
 void log_progress(const char *what, size_t done, size_t total);

@@ -1,7 +1,7 @@
 /* A command is one row of data: parsing, --help, the flag reference and completion all read it. */
 #pragma once
 
-#include "base/flags.h"
+#include "request/request.h"
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_TROUBLE = 2, EXIT_UNDECIDED = 3 };
 
@@ -24,9 +24,6 @@ struct command {
     size_t options_bytes;
     struct error *(*run)(struct invocation *invocation);
 };
-
-/* A table with the one flag --db, which fills a `const char *` for store_locate(). */
-extern const struct flag db_flags[];
 
 /* cli/commands.def lists them, in the order of --help. */
 #define COMMAND(name) extern const struct command name##_command;

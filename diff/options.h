@@ -4,14 +4,14 @@
 #include "base/flags.h"
 #include "diff/result.h"
 
-/* A size or count, or a percentage of the baseline's total. */
+/* A size, a time or a count, or a percentage of the baseline's total. */
 struct amount {
-    bool is_given, is_percent;
-    double value;
+    bool is_given, is_percent, is_time;
+    double value; /* a time is in nanoseconds */
 };
 
 MUST_USE struct error *amount_parse(const char *text, struct amount *out);
-double amount_resolve(struct amount amount, double base_total);
+double amount_resolve(struct amount amount, double base_total, const char *unit);
 
 /* pprof's filters, and renaming. Patterns are NULL where absent. */
 struct filter_options {
@@ -37,7 +37,7 @@ struct diff_options {
     struct amount min_change;
     bool has_noise_model;
     struct amount replica_spread; /* how much identical processes are taken to differ */
-    bool pairs_renames;
+    bool pairs_renames, matches_ages, has_findings;
     bool normalizes;
     int64_t limit; /* for leaks; 0 is none */
     struct filter_options filters;
@@ -53,8 +53,8 @@ struct gate_options {
 };
 
 /* These fill a struct diff_options. */
-extern const struct flag measure_flags[], row_flags[], noise_flags[], filter_flags[], table_flags[],
-    leak_flags[];
+extern const struct flag measure_flags[], row_flags[], noise_flags[], comparison_flags[],
+    filter_flags[], table_flags[], leak_flags[];
 
 /* Fills a struct gate_options. */
 extern const struct flag gate_flags[];

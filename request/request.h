@@ -3,7 +3,7 @@
  * into files, URLs and store reads. */
 #pragma once
 
-#include "diff/options.h"
+#include "diff/select.h"
 #include "profile/parse.h"
 #include "report/report.h"
 #include "request/source.h"
@@ -36,7 +36,10 @@ struct request {
     const char *db, *service;
     const char *compare;                  /* diff, check */
     const char *since, *until, *function; /* history; list takes the first two as times */
-    bool checks_leaks;
+    const char *release;                  /* list */
+    bool checks_leaks, lists_pinned;
+    const char *output_path, *json_path, *html_path,
+        *profile_path;             /* for the command line to write */
     int64_t newest_count, step_ns; /* list snapshots: --last and --step */
     struct diff_options diff;
     struct gate_options gate;
@@ -45,8 +48,18 @@ struct request {
     struct source_options source;
 };
 
-/* The flags of a type of request; they fill a struct request. */
-const struct flag_group *request_flags(enum request_type type);
+enum { REQUEST_GROUP_COUNT = 20 };
+
+/* The flags of each type of request; they fill a struct request. */
+extern const struct flag_group request_groups[][REQUEST_GROUP_COUNT];
+
+static inline const struct flag_group *request_flags(enum request_type type)
+{
+    return request_groups[type];
+}
+
+/* A table with the one flag --db, which fills a `const char *` for store_locate(). */
+extern const struct flag db_flags[];
 
 /* A request with every default. */
 struct request *request_new(struct arena *arena, enum request_type type);
@@ -60,11 +73,8 @@ MUST_USE struct error *request_run(struct arena *arena, const struct request *re
                                    struct result *out);
 
 /* What the text of a stored side selects, of every kind unless request->diff.kind is set. */
-struct selection {
-    const char *description;
-    const char *service, *release; /* release is NULL unless the side is one */
-    VECTOR(struct span) spans;
-};
-
 MUST_USE struct error *request_select(struct arena *arena, const struct request *request,
                                       struct store *store, const char *side, struct selection *out);
+
+/* Whether a side is written as a URL or as host:port. */
+bool request_side_is_url(const char *side);

@@ -1,0 +1,118 @@
+#include "cli/answer.h"
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "diff/source.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static bool is_standard_output(const char *path)
+{
+    return !path || text_equal(path, "-");
+}
+
+static enum format format_of_path(const char *path)
+{
+    static const struct {
+        const char *ending;
+        enum format format;
+    } endings[] = {{".json", FORMAT_JSON}, {".html", FORMAT_HTML}, {".md", FORMAT_MARKDOWN},
+                   {".csv", FORMAT_CSV},   {".dot", FORMAT_DOT},   {".pdf", FORMAT_PDF}};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends_with(path, endings[i].ending))
+            return endings[i].format;
+    return FORMAT_TEXT;
+}
+
+static struct error *fit_to_destination(struct request *request)
+{
+    struct report_options *report = &request->report;
+    if (!is_standard_output(request->output_path)) {
+        report->format =
+            report->format == FORMAT_TEXT ? format_of_path(request->output_path) : report->format;
+        return NULL;
+    }
+    if (!isatty(STDOUT_FILENO))
+        return NULL;
+    if (request->type == REQUEST_EXPORT || report->format == FORMAT_PDF)
+        return error_new(ERROR_USAGE, "this is binary and would garble the terminal; add -o FILE");
+    struct winsize window;
+    report->has_colour = text_is_empty(getenv("NO_COLOR")) && !text_equal(getenv("TERM"), "dumb");
+    report->width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
+    return NULL;
+}
+
+static text_vector result_warnings(const struct result *result)
+{
+    switch (result->type) {
+    case RESULT_DIFF:
+        return result->diff->warnings;
+    case RESULT_TOP:
+        return result->top->warnings;
+    case RESULT_HISTORY:
+        return result->history->warnings;
+    case RESULT_LEAKS:
+        return result->leaks->warnings;
+    case RESULT_WHY:
+        return result->why->warnings;
+    case RESULT_SOURCE:
+        return result->source->warnings;
+    default:
+        return (text_vector){0};
+    }
+}
+
+static struct error *write_report(const struct result *result, struct report_options options,
+                                  const char *path)
+{
+    SCOPED(buffer_release) struct buffer report = {0};
+    TRY(report_render(result, &options, &report));
+    TRY_WRAP(file_write(path, buffer_bytes(&report)), "%s",
+             text_equal(path, "-") ? "standard output" : path);
+    return NULL;
+}
+
+static struct error *write_copy(const struct result *result, struct report_options options,
+                                enum format format, const char *path)
+{
+    options.format = format;
+    return path ? write_report(result, options, path) : NULL;
+}
+
+/* The files first: a reader of standard output may leave early. */
+static struct error *write_reports(const struct request *request, const struct result *result)
+{
+    TRY(write_copy(result, request->report, FORMAT_JSON, request->json_path));
+    TRY(write_copy(result, request->report, FORMAT_HTML, request->html_path));
+    TRY(write_copy(&(struct result){RESULT_PROFILE, .profile = result->profile}, request->report,
+                   FORMAT_TEXT, request->profile_path));
+    bool is_taken = text_equal(request->json_path, "-") || text_equal(request->html_path, "-") ||
+                    text_equal(request->profile_path, "-");
+    if (is_taken && is_standard_output(request->output_path))
+        return NULL;
+    return write_report(result, request->report, request->output_path ? request->output_path : "-");
+}
+
+struct error *answer_request(struct invocation *invocation)
+{
+    struct request *request = invocation->options;
+    while (request_flags(request->type) != invocation->command->groups)
+        request->type++;
+    request->operands = invocation->operands;
+    request->wants_stacks = request->html_path;
+    request->wants_profile = request->profile_path;
+    request->wants_saved = request->json_path;
+    TRY(fit_to_destination(request));
+    struct result result;
+    TRY(request_run(invocation->arena, request, &result));
+    text_vector warnings = result_warnings(&result);
+    for (size_t i = 0; i < warnings.count; i++)
+        log_message("warning: %s", warnings.items[i]);
+    TRY(write_reports(request, &result));
+    if (request->type == REQUEST_CHECK)
+        invocation->exit_status =
+            (int)(result.type == RESULT_LEAKS ? result.leaks->gate : result.diff->gate)->outcome;
+    return NULL;
+}

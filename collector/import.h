@@ -1,0 +1,27 @@
+/* Profile files into a store. A directory that holds profiles is one instance, named after it, and
+ * a file named by itself belongs to the instance of its directory. */
+#pragma once
+
+#include "profile/parse.h"
+#include "store/write.h"
+
+/* NULL and 0 leave the choice to the files. */
+struct import_options {
+    const char *service; /* else the name of each profile's main binary */
+    const char *release, *instance, *kind;
+    int64_t time_unix_ns; /* of the first profile; the others keep their distance from it */
+    text_vector labels;   /* "key=value" */
+    struct parse_options parse;
+    bool skips_bad_files; /* log each one and go on, instead of failing */
+};
+
+struct import_summary {
+    size_t stored_count, duplicate_count, bad_count, process_count;
+    text_vector releases; /* "service@release", of what was stored */
+};
+
+/* Commits in batches, so after an error the earlier profiles are stored, and a second run adds the
+ * rest. */
+MUST_USE struct error *import_paths(struct arena *arena, struct store *store,
+                                    const text_vector *paths, const struct import_options *options,
+                                    struct import_summary *out);

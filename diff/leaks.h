@@ -1,0 +1,10 @@
+/* `leaks` and `check --leaks`: what keeps growing within a process. */
+#pragma once
+
+#include "diff/side.h"
+
+/* Unless a kind or metric is asked for, goroutines are checked beside the heap where the side has
+ * them: they get a warning, and a rule of the gate. */
+MUST_USE struct error *leaks_find(struct arena *arena, struct side *side,
+                                  const struct diff_options *options, bool is_gate,
+                                  struct leaks_result *out);

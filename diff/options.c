@@ -1,0 +1,171 @@
+#include "diff/options.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <ctype.h>
+#include <math.h>
+
+struct error *amount_parse(const char *text, struct amount *out)
+{
+    char *end;
+    double number = strtod(text, &end);
+    bool is_number = (isdigit((unsigned char)*text) || *text == '.') && isfinite(number);
+    if (is_number && (!*end || text_equal(end, "%"))) {
+        *out = (struct amount){.is_given = true, .is_percent = *end, .value = number};
+        return NULL;
+    }
+    int64_t whole;
+    SCOPED(error_release) struct error *not_a_size = size_parse(text, &whole);
+    SCOPED(error_release)
+    struct error *not_a_time = not_a_size ? duration_parse(text, &whole) : NULL;
+    if (not_a_time)
+        return error_new(ERROR_USAGE,
+                         "'%s' is not an amount; write 10%%, 4MiB, 50ms or a plain number", text);
+    *out = (struct amount){.is_given = true, .is_time = not_a_size, .value = (double)whole};
+    return NULL;
+}
+
+double amount_resolve(struct amount amount, double base_total, const char *unit)
+{
+    if (amount.is_percent)
+        return fabs(base_total) * amount.value / 100;
+    return amount.is_time && unit_nanoseconds(unit) > 0 ? amount.value / unit_nanoseconds(unit)
+                                                        : amount.value;
+}
+
+static struct error *parse_amount(struct arena *arena, const struct flag *flag, const char *text,
+                                  void *field)
+{
+    (void)arena;
+    (void)flag;
+    return amount_parse(text, field);
+}
+
+static struct error *parse_percentage(struct arena *arena, const struct flag *flag,
+                                      const char *text, void *field)
+{
+    TRY(parse_amount(arena, flag, text, field));
+    return ((struct amount *)field)->is_percent
+               ? NULL
+               : error_new(ERROR_USAGE, "'%s' is not a percentage, such as 20%%", text);
+}
+
+static struct error *parse_warmup(struct arena *arena, const struct flag *flag, const char *text,
+                                  void *field)
+{
+    if (!text_equal(text, "auto"))
+        return flag_parse_duration(arena, flag, text, field);
+    *(int64_t *)field = -1;
+    return NULL;
+}
+
+static struct error *parse_compute(struct arena *arena, const struct flag *flag, const char *text,
+                                   void *field)
+{
+    struct table_options *table = field;
+    if (!text_starts_with(text, "wdiff"))
+        return flag_parse_choice(arena, flag, text, &table->compute);
+    char *end = NULL;
+    if (text_starts_with(text, "wdiff:"))
+        table->base_weight = (double)strtol(text + strlen("wdiff:"), &end, 10);
+    if (end && *end == ',')
+        table->new_weight = (double)strtol(end + 1, &end, 10);
+    if (!end || *end || table->base_weight == 0 || table->new_weight == 0)
+        return error_new(ERROR_USAGE,
+                         "'%s' needs two whole weights that are not 0, as in wdiff:1,2", text);
+    table->compute = COMPUTE_WDIFF;
+    return NULL;
+}
+
+#define FIELD(name) offsetof(struct diff_options, name)
+#define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* clang-format off */
+const struct flag measure_flags[] = {
+    {"metric", "NAME", NULL, flag_parse_text, FIELD(metric),
+     "the sample type, such as alloc_space (default: inuse_space, else the profile's own)"},
+    {"kind", "KIND", NULL, flag_parse_text, FIELD(kind),
+     "heap, goroutine, cpu, mutex, block or another stored kind (default: the one that has the metric, heap first)"},
+    {"warmup", "D", "auto", parse_warmup, FIELD(warmup_ns),
+     "leave out this much of each process's start; auto is a quarter of its life, at most 10m"},
+    {0},
+};
+
+const struct flag row_flags[] = {
+    {"by", "KEY", NULL, flag_parse_choice, FIELD(by),
+     "what a row is: owner (the first frame outside the standard library), leaf, stack, type, package, module or line (default: owner; leaf for top)",
+     CHOICES("", "owner", "leaf", "stack", "type", "package", "module", "line")},
+    {"top", "N", "20", flag_parse_count, FIELD(top_count), "rows in each section; 0 is all"},
+    {"all", NULL, NULL, flag_parse_bool, FIELD(lists_all), "list the rows within noise too"},
+    {0},
+};
+
+const struct flag noise_flags[] = {
+    {"min-change", "SIZE|N%", NULL, parse_amount, FIELD(min_change),
+     "the smallest change that counts (default: 1MiB and 1% of the baseline; 10% with little data)"},
+    {"noise", "on|off", "on", flag_parse_bool, FIELD(has_noise_model),
+     "off takes the values as exact, as for a benchmark with -memprofilerate=1"},
+    {"replica-spread", "N%", NULL, parse_percentage, FIELD(replica_spread),
+     "how much identical processes are taken to differ (default: 5% for memory in use, else 10%)"},
+    {0},
+};
+
+const struct flag comparison_flags[] = {
+    {"match-ages", "on|off", "on", flag_parse_bool, FIELD(matches_ages),
+     "compare a young release with the same stretch of an older one's life"},
+    {"renames", "on|off", "on", flag_parse_bool, FIELD(pairs_renames),
+     "pair a function that vanished with the one that it became"},
+    {"findings", "on|off", "on", flag_parse_bool, FIELD(has_findings), "look for known patterns"},
+    {"normalize", NULL, NULL, flag_parse_bool, FIELD(normalizes),
+     "scale the newer side to the baseline's total"},
+    {0},
+};
+
+const struct flag filter_flags[] = {
+    {"focus", "REGEX", NULL, flag_parse_text, FIELD(filters.focus), "keep the stacks with a matching frame"},
+    {"ignore", "REGEX", NULL, flag_parse_text, FIELD(filters.ignore), "drop the stacks with a matching frame"},
+    {"hide", "REGEX", NULL, flag_parse_text, FIELD(filters.hide), "remove matching frames"},
+    {"show", "REGEX", NULL, flag_parse_text, FIELD(filters.show), "remove all other frames"},
+    {"show-from", "REGEX", NULL, flag_parse_text, FIELD(filters.show_from),
+     "remove the callers of the outermost match"},
+    {"prune-from", "REGEX", NULL, flag_parse_text, FIELD(filters.prune_from),
+     "remove the callees of the innermost match"},
+    {"tagfocus", "FILTER", NULL, flag_parse_text, FIELD(filters.tag_focus),
+     "keep the samples with a matching label: key=a,b or a range such as 4kb:"},
+    {"tagignore", "FILTER", NULL, flag_parse_text, FIELD(filters.tag_ignore),
+     "drop the samples with a matching label"},
+    {"transform", "REGEX=>TEXT", NULL, flag_parse_list, FIELD(filters.transforms),
+     "rewrite frame names; $1 is a group, and an empty name removes the frame; repeatable"},
+    {0},
+};
+
+const struct flag table_flags[] = {
+    {"compute", "HOW", NULL, parse_compute, FIELD(table),
+     "the table of perf diff: delta, delta-abs, ratio or wdiff:W1,W2",
+     CHOICES("", "delta", "delta-abs", "ratio", "wdiff:W1,W2")},
+    {"dso", NULL, NULL, flag_parse_bool, FIELD(table.shows_dso),
+     "that table, with a row for each shared object and symbol"},
+    {"sort", "ORDER", NULL, flag_parse_choice, FIELD(table.sort),
+     "that table's order: delta, delta-abs, baseline or name",
+     CHOICES("", "delta", "delta-abs", "baseline", "name")},
+    {0},
+};
+
+const struct flag leak_flags[] = {
+    {"limit", "SIZE", NULL, flag_parse_size, FIELD(limit),
+     "say how long it is until the live heap (or the count of goroutines) reaches this"},
+    {0},
+};
+
+const struct flag gate_flags[] = {
+    {"fail-on", "RULE", "verdict", flag_parse_choice, offsetof(struct gate_options, fail_on),
+     "verdict; any, for every significant rise; or total, for the total alone",
+     CHOICES("verdict", "any", "total")},
+    {"max-growth", "SIZE|N%", NULL, parse_amount, offsetof(struct gate_options, max_growth),
+     "a budget for the growth of the total"},
+    {"budget", "REGEX=SIZE", NULL, flag_parse_list, offsetof(struct gate_options, budgets),
+     "a budget for the growth of the matching rows together; repeatable"},
+    {0},
+};
+/* clang-format on */

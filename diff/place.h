@@ -1,0 +1,9 @@
+/* Where in the program a row is, going by its heaviest site. */
+#pragma once
+
+#include "diff/keys.h"
+
+struct place place_of_key(const struct keying *keying, uint32_t key);
+
+/* The position in a site's stack of the frame that names its row. */
+uint32_t place_depth(const struct keying *keying, size_t side, const struct site *site);

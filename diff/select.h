@@ -1,0 +1,30 @@
+/* From the text of a stored side to spans of the store. */
+#pragma once
+
+#include "diff/side.h"
+
+struct selection {
+    const char *description;
+    const char *service, *release; /* release is NULL unless the side is one */
+    span_list spans;               /* at least one; of every kind, unless one was asked for */
+};
+
+struct select_context {
+    struct store *store;
+    const char *service;        /* --service; or NULL */
+    const char *likely_service; /* another side's, to choose among several; or NULL */
+    const struct diff_options *options;
+    bool keeps_one_kind; /* only spans of options->kind, if that is set */
+};
+
+/* Fails with ERROR_NOT_FOUND and what there is to choose from, or ERROR_USAGE. */
+MUST_USE struct error *select_side(struct arena *arena, const struct select_context *context,
+                                   const char *text, struct selection *out);
+
+/* Fails unless the store has a service of that name. */
+MUST_USE struct error *select_check_service(struct arena *arena, struct store *store,
+                                            const char *service);
+
+/* The error for a release that is not among `known`. */
+MUST_USE struct error *select_unknown_release(struct arena *arena, const char *name,
+                                              const release_list *known);

@@ -1,0 +1,60 @@
+/* One side of a question, and what is read of it. A side is either spans of a store (a directory of
+ * profiles is a scratch store) or data that are already in memory (one profile, a saved baseline).
+ */
+#pragma once
+
+#include "diff/options.h"
+
+typedef VECTOR(struct span) span_list;
+
+/* What a process's runtime said of itself. */
+struct gauge_set {
+    struct gauge_summary of[GAUGE_COUNT];
+};
+
+struct reading {
+    struct dataset data;
+    const struct gauge_set *gauges; /* one for each track, or NULL */
+    struct side_summary summary;    /* but for its total */
+    size_t unread_count;            /* processes left out to bound the work */
+};
+
+struct side {
+    const char *selector, *description;
+    struct store *store;  /* NULL if `readings` hold all there is */
+    span_list spans;      /* of every kind */
+    bool has_known_kinds; /* a stored kind is a fact; a file's is a guess */
+    bool has_whole_lives; /* no window or snapshot was asked for, so it may be cut to a like age */
+
+    /* Of levels and of counters, which may be one reading. With a store, the last ones made. */
+    const struct reading *readings[2];
+    uint64_t reading_keys[2];
+    struct arena *arena; /* holds them */
+};
+
+/* The side keeps pointers into the profile. */
+void side_from_profile(struct arena *arena, const struct profile *profile, const char *selector,
+                       struct side *out);
+
+/* A side without a store, from its readings of levels and of counters. */
+void side_from_readings(struct arena *arena, const struct reading *levels,
+                        const struct reading *counters, struct side *out);
+
+struct reading_request {
+    const char *kind, *metric;
+    int64_t warmup_ns;        /* negative for the default rule */
+    int64_t max_age_ns;       /* leave out what processes did when older than this; or 0 */
+    size_t observation_count; /* as in struct read_plan */
+    size_t row_budget;        /* roughly the most values to read; processes are sampled to fit */
+};
+
+/* With enough observations to find leaks, and a budget of a few hundred MiB. */
+struct reading_request reading_request_new(const char *kind, const char *metric, int64_t warmup_ns);
+
+/* Whether a span of the side is of that kind, as far as is known, and has the metric. */
+bool side_span_has(const struct side *side, const struct span *span, const char *kind,
+                   const char *metric);
+
+/* Some span must have the metric. *out lives as long as the side's arena. */
+MUST_USE struct error *side_read(struct side *side, const struct reading_request *request,
+                                 const struct reading **out);

@@ -1,0 +1,84 @@
+#include "diff/top.h"
+
+#include "diff/contrast.h"
+#include "diff/doubts.h"
+#include "diff/place.h"
+#include "diff/ranking.h"
+#include "diff/stacks.h"
+
+#include <math.h>
+
+/* A site counts once for each row that any of its frames is in. `frames` gets one frame of each
+ * row. */
+static const double *sum_cumulative(const struct keying *keying, uint32_t *frames)
+{
+    const struct study *study = keying->study;
+    const struct named_side *side = &study->naming.sides[0];
+    double *sums = ARENA_ARRAY(study->arena, double, keying->keys.count);
+    size_t *last_sites = ARENA_ARRAY(study->arena, size_t, keying->keys.count);
+    for (size_t site = 0; site < side->catalog->sites.count; site++) {
+        double value = study->sides[0].site_means[site];
+        if (value == 0)
+            continue;
+        uint32_t own = keying->site_keys[0][site];
+        sums[own] += value;
+        last_sites[own] = site + 1;
+        for (uint32_t depth = 0; keying->frame_keys && depth < side->sites[site].depth; depth++) {
+            uint32_t frame = side->sites[site].frames[depth], key = keying->frame_keys[0][frame];
+            frames[key] = frame;
+            sums[key] += last_sites[key] == site + 1 ? 0 : value;
+            last_sites[key] = site + 1;
+        }
+    }
+    return sums;
+}
+
+static struct place place_row(const struct keying *keying, uint32_t key, uint32_t any_frame)
+{
+    struct place place = place_of_key(keying, key);
+    if (keying->keys.items[key].side == NO_INDEX) {
+        const struct catalog *catalog = keying->study->naming.sides[0].catalog;
+        const struct frame *frame = &catalog->frames.items[any_frame];
+        place.file = catalog->functions.items[frame->function].file;
+        place.line = frame->line;
+        place.dso = frame_dso(catalog, frame);
+    }
+    return place;
+}
+
+struct error *top_list(const struct study *study, enum stack_detail detail, struct top_result *out)
+{
+    struct arena *arena = study->arena;
+    *out = (struct top_result){.measure = study->measure, .side = study->sides[0].summary};
+    doubts_describe_measure(study, &out->warnings, &out->notes);
+    struct keying keying;
+    keying_build(study, study->measure.by, DETAIL_FUNCTIONS, &keying);
+    struct key_map map = keying_map(&keying, 0);
+    struct contrast contrast;
+    TRY(contrast_processes(study, (process_list){0}, processes_fold(arena, study, 0, &map), &map,
+                           &contrast));
+    uint32_t *frames = ARENA_ARRAY(arena, uint32_t, keying.keys.count);
+    const double *cumulative = sum_cumulative(&keying, frames);
+    struct ranking ranking = {.limit = (size_t)study->options->top_count};
+    for (uint32_t key = FIRST_ROW_KEY; key < keying.keys.count; key++) {
+        double flat = contrast.comparisons[key].new.mean;
+        if (flat == 0 && (cumulative[key] == 0 || keying.by == BY_OWNER))
+            continue;
+        ranking_offer(arena, &ranking,
+                      (struct ranked){key, flat != 0, fabs(flat != 0 ? flat : cumulative[key]),
+                                      keying.keys.items[key].name});
+        out->other_count++;
+    }
+    ranking_finish(&ranking);
+    out->other_count -= ranking.rows.count;
+    long double listed = 0;
+    for (size_t i = 0; i < ranking.rows.count; i++) {
+        uint32_t key = ranking.rows.items[i].key;
+        struct top_row row = {place_row(&keying, key, frames[key]),
+                              contrast.comparisons[key].new.mean, cumulative[key]};
+        VECTOR_PUSH(arena, &out->rows, row);
+        listed += row.flat;
+    }
+    out->other_flat = out->other_count ? (double)(out->side.total - listed) : 0;
+    return detail ? stacks_collect(study, detail, &out->stacks) : NULL;
+}

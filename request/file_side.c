@@ -1,0 +1,74 @@
+#include "request/file_side.h"
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "diff/saved.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { HEAD_BYTES = 512 };
+
+/* A JSON object, and not one of V8's: a tool may have reordered the fields of ours, but none of
+ * them begins as V8's do. */
+static bool is_our_report(struct bytes content)
+{
+    static const char *const first_keys[] = {"\"version\"", "\"type\"", "\"by\"",    "\"saved\"",
+                                             "\"verdict\"", "\"base\"", "\"metric\""};
+    SCOPED(arena_release) struct arena scratch = {0};
+    const char *head = (const char *)text_decode(
+                           &scratch, (struct bytes){content.data, MIN(content.size, HEAD_BYTES)})
+                           .data;
+    head += strspn(head, " \t\n");
+    if (*head != '{')
+        return false;
+    head += 1 + strspn(head + 1, " \t\n");
+    for (size_t i = 0; i < COUNT_OF(first_keys); i++)
+        if (text_starts_with(head, first_keys[i]))
+            return true;
+    return false;
+}
+
+static bool file_is_our_report(const char *path)
+{
+    uint8_t head[HEAD_BYTES];
+    SCOPED(descriptor_close) int file = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = file < 0 ? 0 : read(file, head, sizeof head);
+    return size > 0 && is_our_report((struct bytes){head, (size_t)size});
+}
+
+static struct error *open_baseline(struct arena *arena, const char *selector, struct bytes content,
+                                   struct side *out)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    SCOPED(json_release) json_t *report = NULL;
+    TRY(json_parse(text_decode(&scratch, content), &report));
+    const char *saved = json_get_text(report, "saved");
+    if (!saved)
+        return error_new(ERROR_BAD_INPUT, "this JSON is neither a profile nor a saved baseline; "
+                                          "'pprof-diff top SIDE --json FILE' saves one");
+    TRY_WRAP(saved_read(arena, saved, selector, out), "reading the saved baseline");
+    return NULL;
+}
+
+struct error *file_side_open(struct arena *arena, const char *selector, const char *path,
+                             const struct parse_options *options, struct side *out)
+{
+    struct profile *profile;
+    bool is_input = text_equal(path, "-");
+    if (!is_input && file_is_regular(path) && !file_is_our_report(path)) {
+        TRY(profile_load(arena, path, options, &profile));
+    } else {
+        const char *name = is_input ? "standard input" : path;
+        SCOPED(buffer_release) struct buffer content = {0};
+        TRY_WRAP(file_read(path, (size_t)options->max_file_bytes, &content), "%s", name);
+        if (is_our_report(buffer_bytes(&content))) {
+            TRY_WRAP(open_baseline(arena, selector, buffer_bytes(&content), out), "%s", name);
+            return NULL;
+        }
+        TRY_WRAP(profile_parse(arena, buffer_bytes(&content), options, &profile), "%s", name);
+    }
+    side_from_profile(arena, profile, selector, out);
+    return NULL;
+}

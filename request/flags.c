@@ -1,0 +1,109 @@
+/* The flags that each type of request takes. */
+#include "request/request.h"
+
+#define FIELD(name) offsetof(struct request, name)
+
+/* clang-format off */
+const struct flag db_flags[] = {
+    {"db", "PATH", NULL, flag_parse_text, 0,
+     "the store (default: $PPROF_DIFF_DB, else ~/.local/share/pprof-diff/history.db)", .is_local = true},
+    {0},
+};
+
+static const struct flag service_flags[] = {
+    {"service", "NAME", NULL, flag_parse_text, FIELD(service), "the service, if the store has several"},
+    {0},
+};
+
+static const struct flag compare_flags[] = {
+    {"compare", "BASE", NULL, flag_parse_text, FIELD(compare),
+     "the baseline, such as a file saved by 'top --json'; the operand is then the newer side"},
+    {0},
+};
+
+static const struct flag history_flags[] = {
+    {"since", "X", NULL, flag_parse_text, FIELD(since), "begin at this release or time"},
+    {"until", "X", NULL, flag_parse_text, FIELD(until), "end at this release or time"},
+    {"function", "REGEX", NULL, flag_parse_text, FIELD(function),
+     "follow the matching rows only, and find the release at which each stepped"},
+    {0},
+};
+
+static const struct flag check_flags[] = {
+    {"leaks", NULL, NULL, flag_parse_bool, FIELD(checks_leaks), "gate on leaks within one side instead"},
+    {0},
+};
+
+static const struct flag list_flags[] = {
+    {"since", "TIME", NULL, flag_parse_text, FIELD(since), "only what was seen at this time or later"},
+    {"until", "TIME", NULL, flag_parse_text, FIELD(until), "only what was seen at this time or earlier"},
+    {"release", "NAME", NULL, flag_parse_text, FIELD(release), "only this release"},
+    {"kind", "KIND", NULL, flag_parse_text, FIELD(diff.kind), "only snapshots of this kind"},
+    {"last", "N", NULL, flag_parse_count, FIELD(newest_count), "only the newest N snapshots"},
+    {"step", "D", NULL, flag_parse_duration, FIELD(step_ns), "only each process's last snapshot in every such period"},
+    {"pinned", NULL, NULL, flag_parse_bool, FIELD(lists_pinned), "only the last snapshots of processes that vanished"},
+    {0},
+};
+
+static const struct flag output_flags[] = {
+    {"output", "FILE", NULL, flag_parse_text, FIELD(output_path),
+     "write to this file; a report's ending (.json, .html, .md, .csv, .dot, .pdf) stands for --format",
+     .letter = 'o', .is_local = true},
+    {0},
+};
+
+static const struct flag copy_flags[] = {
+    {"json", "PATH", NULL, flag_parse_text, FIELD(json_path), "write JSON to this file as well", .is_local = true},
+    {"html", "PATH", NULL, flag_parse_text, FIELD(html_path), "write HTML to this file as well", .is_local = true},
+    {0},
+};
+
+static const struct flag save_flags[] = {
+    {"save-profile", "PATH", NULL, flag_parse_text, FIELD(profile_path), "keep the newer side as a pprof file", .is_local = true},
+    {0},
+};
+
+#define STORE {"Data", db_flags, FIELD(db)}, {"Data", service_flags, 0}
+#define MEASURE {"Data", measure_flags, FIELD(diff)}
+#define ROWS {"Rows", row_flags, FIELD(diff)}
+#define NOISE {"Statistics", noise_flags, FIELD(diff)}
+#define FILTERS {"Filters, as in pprof", filter_flags, FIELD(diff)}
+#define FILES {"Reading files", parse_flags, FIELD(parse)}
+#define PAIRING {"Statistics", comparison_flags, FIELD(diff)}
+#define FORMAT {"Output", report_flags, FIELD(report)}
+#define OUTPUT FORMAT, {"Output", output_flags, 0}, {"Output", copy_flags, 0}
+#define SAVE {"Output", save_flags, 0}
+
+const struct flag_group request_groups[][REQUEST_GROUP_COUNT] = {
+    [REQUEST_DIFF] = {STORE, {"Data", compare_flags, 0}, MEASURE, ROWS, {"Rows", table_flags, FIELD(diff)},
+                      NOISE, PAIRING, FILTERS, FILES, OUTPUT, SAVE},
+    [REQUEST_CHECK] = {{"Gate", gate_flags, FIELD(gate)}, {"Gate", check_flags, 0}, STORE, {"Data", compare_flags, 0},
+                       MEASURE, ROWS, NOISE, PAIRING, {"Statistics", leak_flags, FIELD(diff)}, FILTERS, FILES, OUTPUT, SAVE},
+    [REQUEST_HISTORY] = {{"Range", history_flags, 0}, STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, OUTPUT},
+    [REQUEST_LEAKS] = {STORE, MEASURE, ROWS, NOISE, {"Statistics", leak_flags, FIELD(diff)}, FILTERS, FILES, OUTPUT},
+    [REQUEST_WHY] = {STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, FILES, OUTPUT},
+    [REQUEST_TOP] = {STORE, MEASURE, ROWS, NOISE, FILTERS, FILES, OUTPUT, SAVE},
+    [REQUEST_SOURCE] = {{"Source", source_flags, FIELD(source)}, STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, FILES, OUTPUT},
+    [REQUEST_EXPORT] = {STORE, MEASURE, FILTERS, FILES, {"Output", output_flags, 0}},
+    [REQUEST_LIST] = {STORE, {"Data", list_flags, 0}, OUTPUT},
+    [REQUEST_STATUS] = {STORE, OUTPUT},
+};
+/* clang-format on */
+
+struct request *request_new(struct arena *arena, enum request_type type)
+{
+    struct request *request = ARENA_NEW(arena, struct request);
+    flags_set_defaults(arena, request_flags(type), request);
+    request->type = type;
+    return request;
+}
+
+struct error *request_set(struct arena *arena, struct request *request, const char *name,
+                          const char *value)
+{
+    const struct flag *flag;
+    TRY(flags_find(request_flags(request->type), name, &flag));
+    if (flag->is_local && request->is_remote)
+        return error_new(ERROR_USAGE, "--%s works on the command line only", flag->name);
+    return flags_set(arena, request_flags(request->type), name, value, request);
+}

@@ -1,0 +1,205 @@
+#include "request/session.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "base/url.h"
+#include "collector/fetch.h"
+#include "collector/import.h"
+#include "diff/selector.h"
+#include "request/file_side.h"
+
+#include <ctype.h>
+
+void session_close(struct session *session)
+{
+    if (session->is_viewing)
+        store_end_view(session->store);
+    for (size_t i = 0; i < session->opened.count; i++)
+        store_close(&session->opened.items[i]);
+}
+
+struct error *session_need_store(struct session *session)
+{
+    if (session->is_viewing)
+        return NULL;
+    session->store = session->request->store;
+    if (!session->store) {
+        TRY(store_open(store_locate(session->arena, session->request->db), STORE_READ,
+                       &session->store));
+        VECTOR_PUSH(session->arena, &session->opened, session->store);
+    }
+    TRY(store_begin_view(session->store, session->request->deadline_monotonic_ns));
+    session->is_viewing = true;
+    return NULL;
+}
+
+static bool has_scheme(const char *side)
+{
+    return text_starts_with(side, "http://") || text_starts_with(side, "https://");
+}
+
+bool request_side_is_url(const char *side)
+{
+    if (has_scheme(side))
+        return true;
+    if (text_starts_with(side, "snap:") || text_starts_with(side, "release:") ||
+        text_starts_with(side, "file:") || strstr(side, ".."))
+        return false;
+    const char *colon = memrchr(side, ':', strcspn(side, "/?"));
+    size_t digit_count = colon ? strspn(colon + 1, "0123456789") : 0;
+    return digit_count && strchr("/?", colon[1 + digit_count]) && !strpbrk(side, "@{") &&
+           !file_exists(side);
+}
+
+static struct error *open_directory(struct session *session, const char *text, const char *path,
+                                    struct side *out)
+{
+    struct arena *arena = session->arena;
+    struct store *store;
+    TRY(store_open_scratch(&store));
+    VECTOR_PUSH(arena, &session->opened, store);
+    struct import_options options = {
+        .service = path, .release = "files", .parse = session->request->parse};
+    struct import_summary summary;
+    TRY(import_paths(arena, store, &(text_vector){&path, 1, 1}, &options, &summary));
+    series_list series;
+    TRY(store_list_series(store, arena, &(struct store_filter){0}, &series));
+    *out = (struct side){.selector = text,
+                         .description = "a directory of profiles",
+                         .store = store,
+                         .has_whole_lives = true,
+                         .arena = arena};
+    for (const struct series *one = series.items; one < series.items + series.count; one++)
+        VECTOR_PUSH(arena, &out->spans,
+                    (struct span){one, one->first_unix_ns, one->last_unix_ns, 0});
+    return NULL;
+}
+
+static struct error *open_path(struct session *session, const char *text, const char *path,
+                               struct side *out)
+{
+    if (text_equal(path, "-")) {
+        if (session->has_read_input)
+            return error_new(ERROR_USAGE, "standard input can be one side only");
+        session->has_read_input = true;
+    } else if (file_is_directory(path)) {
+        return open_directory(session, text, path, out);
+    }
+    return file_side_open(session->arena, text, path, &session->request->parse, out);
+}
+
+static struct error *open_url(struct session *session, const char *url, struct side *out)
+{
+    struct profile *profile;
+    TRY(fetch_profile(session->arena, url, &session->request->parse, &profile));
+    side_from_profile(session->arena, profile, url_redact(session->arena, url), out);
+    return NULL;
+}
+
+static struct select_context select_context_of(const struct request *request, struct store *store,
+                                               const char *likely_service)
+{
+    return (struct select_context){.store = store,
+                                   .service = request->service,
+                                   .likely_service = likely_service,
+                                   .options = &request->diff};
+}
+
+struct error *request_select(struct arena *arena, const struct request *request,
+                             struct store *store, const char *side, struct selection *out)
+{
+    struct select_context context = select_context_of(request, store, NULL);
+    context.keeps_one_kind = true;
+    return select_side(arena, &context, side, out);
+}
+
+static struct error *open_stored(struct session *session, const char *text, struct side *out)
+{
+    TRY(session_need_store(session));
+    struct select_context context =
+        select_context_of(session->request, session->store, session->likely_service);
+    struct selection selection;
+    TRY(select_side(session->arena, &context, text, &selection));
+    session->likely_service = selection.service;
+    *out = (struct side){.selector = text,
+                         .description = selection.description,
+                         .store = session->store,
+                         .spans = selection.spans,
+                         .has_known_kinds = true,
+                         .has_whole_lives = selection.release,
+                         .arena = session->arena};
+    return NULL;
+}
+
+static bool is_keyword(const char *text)
+{
+    return text_equal(text, "current") || text_equal(text, "previous") ||
+           text_equal(text, "latest");
+}
+
+/* "before.prof" or "heaps/", but not "v1.4". */
+static bool looks_like_path(const char *text)
+{
+    const char *dot = strrchr(text, '.');
+    return !strpbrk(text, "@{") &&
+           (strchr(text, '/') || (dot && isalpha((unsigned char)dot[1]) && !strstr(text, "..")));
+}
+
+static struct error *open_side(struct session *session, const char *text, struct side *out)
+{
+    if (!*text)
+        return error_new(ERROR_USAGE, "a side is empty; is a variable not set?");
+    bool is_file = text_starts_with(text, "file:") || text_equal(text, "-");
+    if (session->request->is_remote && (is_file || has_scheme(text)))
+        return error_new(ERROR_USAGE, "over HTTP a side is never a file or a URL");
+    if (session->request->is_remote || is_keyword(text) || text_starts_with(text, "release:") ||
+        text_starts_with(text, "snap:"))
+        return open_stored(session, text, out);
+    if (is_file || file_exists(text))
+        return open_path(session, text,
+                         text_starts_with(text, "file:") ? text + strlen("file:") : text, out);
+    if (has_scheme(text))
+        return open_url(session, text, out);
+    struct error *error = open_stored(session, text, out);
+    if (!error || error->kind != ERROR_NOT_FOUND)
+        return error;
+    if (request_side_is_url(text)) {
+        error_free(error);
+        return open_url(session, text, out);
+    }
+    if (session->store && !looks_like_path(text))
+        return error;
+    if (session->store || !looks_like_path(text))
+        return error_wrap(error, "%s: no such file", text);
+    error_free(error);
+    return error_new(ERROR_NOT_FOUND, "%s: no such file or directory", text);
+}
+
+/* In `diff v1 api@v2`, v1 is api's too. */
+static void guess_service(struct session *session, const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count && !session->likely_service; i++) {
+        struct selector selector;
+        SCOPED(error_release)
+        struct error *error = selector_parse(session->arena, texts[i], &selector);
+        session->likely_service = error ? NULL : selector.service;
+    }
+}
+
+struct error *session_open_sides(struct session *session, const char *const *texts, size_t count,
+                                 struct side ***out)
+{
+    struct side **sides = ARENA_ARRAY(session->arena, struct side *, count);
+    guess_service(session, texts, count);
+    /* `previous` and `current` last, so that they follow the service of a release beside them. */
+    for (int wants_keywords = 0; wants_keywords < 2; wants_keywords++) {
+        for (size_t i = 0; i < count; i++) {
+            if (is_keyword(texts[i]) != wants_keywords)
+                continue;
+            sides[i] = ARENA_NEW(session->arena, struct side);
+            TRY(open_side(session, texts[i], sides[i]));
+        }
+    }
+    *out = sides;
+    return NULL;
+}

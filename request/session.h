@@ -1,0 +1,33 @@
+/* What one request has open, and the reading of its sides. Private to this room. */
+#pragma once
+
+#include "request/request.h"
+
+struct session {
+    struct arena *arena;
+    const struct request *request;
+    struct store *store; /* NULL until a side needs it */
+    bool is_viewing;
+    VECTOR(struct store *) opened; /* the store, unless it was lent, and those of directories */
+    const char *likely_service;    /* of the last stored side */
+    bool has_read_input;
+};
+
+/* For SCOPED. */
+void session_close(struct session *session);
+
+/* Opens session->store if it is not open yet. */
+MUST_USE struct error *session_need_store(struct session *session);
+
+/* Reads or resolves each text. *out is an array of `count` sides. */
+MUST_USE struct error *session_open_sides(struct session *session, const char *const *texts,
+                                          size_t count, struct side ***out);
+
+/* `history`, and the history of one row for `why`. */
+MUST_USE struct error *session_answer_history(struct session *session, struct history_result *out);
+MUST_USE struct error *session_trace_service(struct session *session, const char *service,
+                                             const struct diff_options *options,
+                                             const char *pattern, struct history_result *out);
+
+MUST_USE struct error *session_answer_list(struct session *session, struct result *out);
+MUST_USE struct error *session_answer_status(struct session *session, struct result *out);

@@ -1,0 +1,29 @@
+/* The comparison of two sides, in SQL. Files and stored data, of any engine, share it: each is
+ * folded to a cell for every process and row, and SQLite reads those from memory. Loading a file's
+ * samples into tables instead would take longer than all the rest. */
+#pragma once
+
+#include "base/error.h"
+
+/* One process of each side, for one row. Either half may be 0. */
+struct cell_pair {
+    uint32_t key;
+    double base, new;
+    double base_noise, new_noise;
+    double objects; /* this pair's part of the change in objects */
+};
+
+/* Means over a side's processes. */
+struct moments {
+    double mean, square, noise;
+};
+
+struct key_comparison {
+    struct moments base, new;
+    double delta_objects;
+};
+
+/* `cells` are in order of key. Sets out[key] for each key that they have. Needs no store. */
+MUST_USE struct error *store_compare(const struct cell_pair *cells, size_t cell_count,
+                                     size_t base_count, size_t new_count,
+                                     struct key_comparison *out);
