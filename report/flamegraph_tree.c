@@ -39,9 +39,8 @@ static struct flame_node group_sum(const struct builder *builder, struct group g
     struct flame_node node = {0};
     for (size_t i = 0; i < group.count; i++) {
         const struct stack *stack = group.members[i].stack;
-        node.total.base += stack->base;
-        node.total.new += stack->new;
-        node.total.variance += stack->variance;
+        stack_sum_add(&node.total, builder->stacks,
+                      (size_t)(stack - builder->stacks->stacks.items));
         node.width += fabs(builder->is_by_change ? stack->new - stack->base : stack->new);
     }
     return node;
@@ -112,11 +111,4 @@ flame_tree flame_tree_build(struct arena *arena, const struct stack_set *stacks,
     for (uint32_t i = 0; i < builder.nodes.count; i++)
         node_open(&builder, i, root.width * least_share, max_depth);
     return builder.nodes;
-}
-
-bool flame_change_is_significant(const struct stack_set *stacks, struct flame_sums sums)
-{
-    double change = sums.new - sums.base;
-    return change != 0 && fabs(change) >= stacks->floor &&
-           change * change >= stacks->critical_z * stacks->critical_z * sums.variance;
 }

@@ -2,16 +2,13 @@
  * rules for the interactive graph. */
 #pragma once
 
+#include "diff/stack_sum.h"
 #include "report/report.h"
-
-struct flame_sums {
-    double base, new, variance;
-};
 
 struct flame_node {
     const char *name;
     uint32_t depth;
-    struct flame_sums total, own;
+    struct stack_sum total, own;
 
     /* In the stacks' unit. A stack is as wide as its newer value or its change, without the sign,
      * so children always fit in their parent. */
@@ -26,5 +23,3 @@ typedef VECTOR(struct flame_node) flame_tree;
  * it. */
 flame_tree flame_tree_build(struct arena *arena, const struct stack_set *stacks,
                             enum flame_layout layout, double least_share, uint32_t max_depth);
-
-bool flame_change_is_significant(const struct stack_set *stacks, struct flame_sums sums);
