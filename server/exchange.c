@@ -134,6 +134,7 @@ static enum MHD_Result exchange_respond(struct exchange_context *context,
     if (error)
         router_explain(exchange->match.route, error, &exchange->call, response);
     router_finish(&exchange->call, response);
+    context->response_counts[response->status]++;
 
     struct MHD_Response *reply = microhttpd.create_response_from_buffer(
         response->body.size, response->body.data, MHD_RESPMEM_PERSISTENT);

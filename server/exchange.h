@@ -13,6 +13,7 @@ struct exchange_context {
     struct connections connections;
     size_t max_body_bytes;
     atomic_size_t held_body_bytes;
+    atomic_size_t response_counts[HTTP_STATUS_END];
 };
 
 enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connection, const char *path,

@@ -1,5 +1,6 @@
 #include "server/guard.h"
 
+#include "base/base64.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -111,7 +112,7 @@ static const char *presented_token(const struct http_call *call)
     if (strncasecmp(header, bearer, strlen(bearer)) == 0)
         return text_trim(call->arena, header + strlen(bearer));
     if (strncasecmp(header, basic, strlen(basic)) != 0 ||
-        !http_decode_base64(call->arena, text_trim(call->arena, header + strlen(basic)), &pair))
+        !base64_decode(call->arena, text_trim(call->arena, header + strlen(basic)), &pair))
         return NULL;
     const char *colon = strchr((const char *)pair.data, ':');
     return colon ? colon + 1 : NULL;

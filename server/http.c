@@ -49,42 +49,6 @@ const char *http_header_parameter(struct arena *arena, const char *header, const
     return NULL;
 }
 
-static int base64_digit(char character)
-{
-    if (character >= 'A' && character <= 'Z')
-        return character - 'A';
-    if (character >= 'a' && character <= 'z')
-        return character - 'a' + 26;
-    if (character >= '0' && character <= '9')
-        return character - '0' + 52;
-    if (character == '+' || character == '-')
-        return 62;
-    return character == '/' || character == '_' ? 63 : -1;
-}
-
-bool http_decode_base64(struct arena *arena, const char *text, struct bytes *out)
-{
-    size_t length = strcspn(text, "=");
-    if (length % 4 == 1 || text[length + strspn(text + length, "=")])
-        return false;
-    uint8_t *data = arena_allocate(arena, length / 4 + 1, 3);
-    size_t size = 0;
-    uint32_t bits = 0, bit_count = 0;
-    for (size_t i = 0; i < length; i++) {
-        int digit = base64_digit(text[i]);
-        if (digit < 0)
-            return false;
-        bits = bits << 6 | (uint32_t)digit;
-        bit_count += 6;
-        if (bit_count >= 8) {
-            bit_count -= 8;
-            data[size++] = (uint8_t)(bits >> bit_count);
-        }
-    }
-    *out = (struct bytes){data, size};
-    return true;
-}
-
 void http_add_header(const struct http_call *call, struct http_response *response, const char *name,
                      const char *value)
 {

@@ -21,6 +21,7 @@ enum http_status {
     HTTP_NOT_IMPLEMENTED = 501,
     HTTP_UNAVAILABLE = 503,
     HTTP_GATEWAY_TIMEOUT = 504,
+    HTTP_STATUS_END,
 };
 
 struct http_field {
@@ -54,10 +55,6 @@ bool http_is_media_type(const char *content_type, const char *media_type);
 
 /* The parameter `name` of a header like `form-data; name="profile"`, or NULL. */
 const char *http_header_parameter(struct arena *arena, const char *header, const char *name);
-
-/* Reads the standard and the URL alphabet, with or without padding. The result is followed by a
- * NUL. Returns false if the text is not base64. */
-bool http_decode_base64(struct arena *arena, const char *text, struct bytes *out);
 
 void http_add_header(const struct http_call *call, struct http_response *response, const char *name,
                      const char *value);

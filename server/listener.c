@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "collector/exposition.h"
 #include "server/exchange.h"
 
 #include <signal.h>
@@ -110,6 +111,19 @@ struct error *listener_start(struct listener *listener, size_t max_body_bytes)
 const char *listener_url(const struct listener *listener)
 {
     return listener->url;
+}
+
+void listener_write_metrics(const struct listener *listener, struct buffer *out)
+{
+    static const char name[] = "http_responses_total";
+    SCOPED(arena_release) struct arena scratch = {0};
+    exposition_add_family(out, name, "Responses to queries, pushes and probes.");
+    for (int status = HTTP_OK; status < HTTP_STATUS_END; status++) {
+        const char *labels[] = {"code", arena_printf(&scratch, "%d", status), NULL};
+        size_t count = listener->context.response_counts[status];
+        if (count || status == HTTP_OK)
+            exposition_add_sample(out, name, labels, (double)count);
+    }
 }
 
 void listener_close(struct listener **listener)

@@ -21,6 +21,9 @@ MUST_USE struct error *listener_start(struct listener *listener, size_t max_body
 /* "http://127.0.0.1:4040/", with the port that was bound and the path prefix. */
 const char *listener_url(const struct listener *listener);
 
+/* Adds the counts of its responses, in Prometheus's text format. Thread-safe. */
+void listener_write_metrics(const struct listener *listener, struct buffer *out);
+
 /* Stops accepting, gives the requests under way a few seconds, waits for their handlers, and sets
  * *listener to NULL. Accepts that NULL. For SCOPED too. */
 void listener_close(struct listener **listener);

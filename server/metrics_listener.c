@@ -8,6 +8,7 @@ static struct error *metrics_answer(void *context, const struct route *route,
     const struct metrics_source *source = context;
     response->content_type = "text/plain; version=0.0.4; charset=utf-8";
     source->write(source->context, &response->body);
+    listener_write_metrics(source->listener, &response->body);
     return NULL;
 }
 
@@ -16,9 +17,15 @@ const struct route metrics_routes[] = {
     {0},
 };
 
+void metrics_add_route(struct listener *listener, struct metrics_source *source)
+{
+    source->listener = listener;
+    listener_add_routes(listener, metrics_routes, source);
+}
+
 struct error *metrics_listener_start(struct listener *listener, struct metrics_source *source)
 {
     listener_add_routes(listener, health_routes, NULL);
-    listener_add_routes(listener, metrics_routes, source);
+    metrics_add_route(listener, source);
     return listener_start(listener, 0);
 }
