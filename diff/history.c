@@ -100,6 +100,7 @@ static struct error *describe_release(struct tracer *tracer, struct release_side
      * rates. */
     if (study.is_rate || !service->measure.unit) {
         service->measure = study.measure;
+        service->measure.metrics = (text_vector){0};
         service->measure.unit = arena_text(tracer->arena, study.measure.unit);
     }
     if (!study.is_rate && study.temporality == TEMPORALITY_COUNTER && tracer->has_rates)

@@ -80,6 +80,9 @@ struct error *measure_choose(struct arena *arena, struct side *const *sides, siz
     out->metric = metric->name;
     out->unit = metric->unit;
     out->objects_unit = "count";
+    out->metrics = (text_vector){0};
+    for (size_t i = 0; i < layout->metric_count; i++)
+        VECTOR_PUSH(arena, &out->metrics, layout->metrics[i].name);
     for (size_t i = 0; i < count; i++) {
         layout = best_layout(sides[i], out->kind, out->metric);
         if (!layout)

@@ -40,6 +40,7 @@ struct measure {
     const char
         *objects_unit; /* "count" or "count/second"; NULL if the metric has no object count */
     enum row_key by;
+    text_vector metrics; /* every sample type of this kind, to choose from; empty in a history */
 };
 
 struct estimate {

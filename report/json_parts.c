@@ -101,6 +101,8 @@ void put_measure(json_t *object, const struct measure *measure)
 {
     json_put_text(object, "kind", measure->kind);
     json_put_text(object, "metric", measure->metric);
+    if (measure->metrics.count)
+        json_put(object, "metrics", texts_to_json(&measure->metrics));
     json_put_text(object, "unit", measure->unit);
     json_put_text(object, "objects_unit", measure->objects_unit);
     json_put_text(object, "by", row_key_name(measure->by));
