@@ -79,7 +79,7 @@ static bool part_refresh(const struct job *job, const struct source *source,
     address_list addresses = {0};
     SCOPED(error_release)
     struct error *error = source->type->read(&arena, source, part->name, is_cancelled, &addresses);
-    if (!error || !is_cancelled || !*is_cancelled)
+    if (!error || !*is_cancelled)
         note_outcome(job, source, part, error);
     uint64_t hash = addresses_hash(&addresses);
     if (error || hash == part->hash)
@@ -138,7 +138,7 @@ bool roster_refresh(struct roster *roster, size_t index, const atomic_bool *is_c
         struct part_state *part = &state.parts[i];
         *part = take_part(old, listed.items[i].name);
         bool is_current = part->version && part->version == listed.items[i].version;
-        if (is_current || (is_cancelled && *is_cancelled))
+        if (is_current || *is_cancelled)
             continue;
         part->version = listed.items[i].version;
         has_changed |= part_refresh(roster->job, source, is_cancelled, part);
