@@ -27,22 +27,33 @@ static bool value_take(struct bytes *line, int64_t *out)
     return true;
 }
 
-/* Much text ends in a number. A semicolon settles it; without one, every line must fit, and a lone
- * "error code: 502" is taken for what it is. */
+/* "Error 404" and "error code: 502" have the shape of a stack. */
+static bool is_http_error(struct bytes stack, int64_t value)
+{
+    static const char *const words[] = {"error", "Error", "ERROR", "HTTP", "status", "Status"};
+    bool has_word = false;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        has_word |= span_contains(stack, words[i]);
+    return has_word && value >= SMALLEST_HTTP_ERROR && value <= LARGEST_HTTP_ERROR;
+}
+
+/* Much text ends in a number. A semicolon settles it; without one, every line must fit. */
 static bool folded_matches(struct lines lines)
 {
     if (span_starts_with(lines.rest, "# HELP ") || span_starts_with(lines.rest, "# TYPE "))
         return false; /* Prometheus metrics */
     int64_t value = 0;
-    size_t count = 0, stack_bytes = 0;
-    for (struct bytes line; count < INSPECTED_LINE_COUNT && line_take(&lines, &line); count++) {
+    size_t count = 0;
+    struct bytes line, stack = {0};
+    for (; count < INSPECTED_LINE_COUNT && line_take(&lines, &line); count++) {
         if (!value_take(&line, &value) || memchr(line.data, '\0', line.size))
             return false;
         if (span_contains(line, ";"))
             return true;
-        stack_bytes += line.size;
+        if (line.size)
+            stack = line;
     }
-    return stack_bytes && (count > 1 || value < SMALLEST_HTTP_ERROR || value > LARGEST_HTTP_ERROR);
+    return stack.size && (count > 1 || !is_http_error(stack, value));
 }
 
 static bool is_differential(struct lines lines)

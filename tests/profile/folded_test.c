@@ -28,6 +28,12 @@ static void semicolons_in_go_type_arguments_do_not_split(void **state)
     assert_int_equal(profile->catalog.sites.items[0].depth, 3);
 }
 
+static void one_frame_is_a_profile_unless_it_reads_as_an_http_error(void **state)
+{
+    assert_sites(*state, parse_text(*state, "work 404"), "work 404\n");
+    assert_refused(*state, bytes_of("Error 404"), "this is text");
+}
+
 static void fractions_are_rounded(void **state)
 {
     assert_sites(*state, parse_text(*state, "a 1.5\nb 1.49\nc -0.5\n"), "a 2\nb 1\nc -1\n");
@@ -43,9 +49,13 @@ static void other_shapes_are_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(repeated_stacks_add_up),         TEST(editors_may_add_what_they_like),
-        TEST(suffixes_are_not_part_of_names), TEST(semicolons_in_go_type_arguments_do_not_split),
-        TEST(fractions_are_rounded),          TEST(other_shapes_are_refused),
+        TEST(repeated_stacks_add_up),
+        TEST(editors_may_add_what_they_like),
+        TEST(suffixes_are_not_part_of_names),
+        TEST(semicolons_in_go_type_arguments_do_not_split),
+        TEST(one_frame_is_a_profile_unless_it_reads_as_an_http_error),
+        TEST(fractions_are_rounded),
+        TEST(other_shapes_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
