@@ -46,8 +46,8 @@ MUST_USE struct error *collect_start(struct invocation *invocation, struct colle
 
 struct ingest *collect_ingest(struct collect_run *run);
 
-/* Adds the whole text of /metrics. `run` is a struct collect_run. Thread-safe. */
-void collect_write_metrics(void *run, struct buffer *out);
+/* Adds the whole text of /metrics. `context` is a struct collect_run. Thread-safe. */
+void collect_write_metrics(void *context, struct buffer *out);
 
 /* Returns at SIGINT or SIGTERM, or after the last round, with the invocation's exit status set.
  * Meanwhile SIGHUP reloads the configuration. */

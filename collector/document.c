@@ -180,8 +180,25 @@ static void loader_release(struct loader *loader)
     yaml_parser_delete(&loader->parser);
 }
 
+/* Text that was copied from a web page has no-break spaces where YAML needs plain ones. */
+static const char *plain_spaces(struct arena *arena, const char *text)
+{
+    static const char no_break[] = "\xc2\xa0";
+    if (!strstr(text, no_break))
+        return text;
+    char *plain = ARENA_ARRAY(arena, char, strlen(text) + 1);
+    for (char *to = plain; *text; to++) {
+        bool is_syntax =
+            text_starts_with(text, no_break) && (to == plain || strchr("\n :-", to[-1]));
+        *to = is_syntax ? ' ' : *text;
+        text += is_syntax ? strlen(no_break) : 1;
+    }
+    return plain;
+}
+
 struct error *document_parse_yaml(struct arena *arena, const char *text, const struct node **out)
 {
+    text = plain_spaces(arena, text);
     SCOPED(loader_release) struct loader loader = {.arena = arena, .text = text};
     if (!yaml_parser_initialize(&loader.parser))
         memory_exhausted();

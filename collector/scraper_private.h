@@ -88,8 +88,9 @@ void watch_free(struct watch *watch);
 /* For a poll that was just taken from the schedule. */
 void poll_start(struct poll *poll);
 
-/* Submits the waiting scrapes of a watch that its probe describes, and starts one for the rest. */
-void poll_advance_waiting(void *watch);
+/* Submits the waiting scrapes that the probe describes, and starts another for the rest. `context`
+ * is their watch. */
+void poll_advance_waiting(void *context);
 
 /* Goes on from what the store knows of the endpoint. */
 void health_resume(struct poll *poll, const struct target_info *known);

@@ -65,7 +65,7 @@ static struct error *fetch_page(const struct http_request *request, json_t **out
 {
     SCOPED(http_reply_release) struct http_reply reply = {0};
     TRY(http_send(request, &reply));
-    SCOPED(error_release) struct error *malformed = json_parse(buffer_bytes(&reply.body), out);
+    error_free(json_parse(buffer_bytes(&reply.body), out)); /* what is wrong is said below */
     /* The server's own words say which permission is missing, or what is wrong with a selector. */
     const char *message = json_get_text(*out, "message");
     if (reply.status != 200 && message && text_equal(json_get_text(*out, "kind"), "Status"))

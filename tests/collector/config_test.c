@@ -86,12 +86,12 @@ static void anchors_and_merges_share_settings(void **state)
     assert_contains(plan, "b, instance a:1, every 1m30s");
 }
 
-static void line_ends_and_byte_order_marks_change_nothing(void **state)
+static void the_way_a_file_was_saved_changes_nothing(void **state)
 {
     struct fixture *fixture = *state;
     const char *wanted = plan_of(fixture, JOB TARGET);
     assert_string_equal(plan_of(fixture, "\xef\xbb\xbfscrape_configs:\r\n- job_name: shop \r\n\r\n"
-                                         "  static_configs: [{targets: [' a:1']}]"),
+                                         "\xc2\xa0 static_configs:\xc2\xa0[{targets: [' a:1']}]"),
                         wanted);
 }
 
@@ -226,7 +226,7 @@ int main(void)
         TEST(profiles_paths_and_parameters_make_the_url),
         TEST(labels_name_the_service_instance_and_release),
         TEST(anchors_and_merges_share_settings),
-        TEST(line_ends_and_byte_order_marks_change_nothing),
+        TEST(the_way_a_file_was_saved_changes_nothing),
         TEST(mistakes_are_named_with_their_line),
         TEST(mistakes_never_quote_a_secret),
         TEST(nesting_and_aliases_meet_limits),

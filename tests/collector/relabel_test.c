@@ -120,7 +120,8 @@ static const char *run_preset(struct fixture *fixture, const char *preset, const
     json_release(&pod);
     assert_int_equal(addresses.count, 3);
 
-    struct target_builder builder = {&(struct collector_options){0}, config->jobs.items};
+    static const struct collector_options options = {0};
+    struct target_builder builder = {.options = &options, .job = config->jobs.items};
     struct error *error = NULL;
     for (size_t i = 0; i < addresses.count; i++)
         target_builder_add_discovered(&builder, &addresses.items[i], &error);
