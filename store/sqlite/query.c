@@ -61,6 +61,13 @@ struct error *connection_execute(struct connection *connection, const char *scri
     return code == SQLITE_OK ? NULL : connection_error(connection, code);
 }
 
+void connection_roll_back(struct connection *connection)
+{
+    /* The statement itself needs memory, which may be what has just run out. */
+    for (int attempt = 0; attempt < 3 && !sqlite3_get_autocommit(connection->handle); attempt++)
+        error_free(connection_execute(connection, "ROLLBACK"));
+}
+
 /* Copies the names once, because SQLite's own look-ups are too slow for every row. */
 static bool statement_describe(struct arena *arena, struct statement *statement)
 {

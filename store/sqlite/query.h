@@ -36,6 +36,9 @@ void connection_close(struct connection *connection);
 /* Runs every statement in a text that has no parameters: definitions, pragmas, transactions. */
 MUST_USE struct error *connection_execute(struct connection *connection, const char *script);
 
+/* Ends the open transaction, if there is one, without its changes. */
+void connection_roll_back(struct connection *connection);
+
 /* The error for a result `code` that a call on the connection's handle has just returned. */
 MUST_USE struct error *connection_error(const struct connection *connection, int code);
 

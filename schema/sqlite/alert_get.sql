@@ -1,0 +1,1 @@
+SELECT state FROM alert WHERE key = :key;

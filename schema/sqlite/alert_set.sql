@@ -1,0 +1,1 @@
+INSERT OR REPLACE INTO alert (key, state) VALUES (:key, :state);

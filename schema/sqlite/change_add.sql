@@ -1,0 +1,2 @@
+INSERT INTO change (snapshot, site, part, v0, v1, v2, v3)
+VALUES (:owner, :site, :part, :v0, :v1, :v2, :v3);

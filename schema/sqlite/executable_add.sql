@@ -1,0 +1,2 @@
+INSERT INTO executable (family, hash, file, build_id, landmarks)
+VALUES (:family, :hash, :file, :build_id, :landmarks);

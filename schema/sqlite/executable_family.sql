@@ -1,0 +1,1 @@
+SELECT id, landmarks FROM executable WHERE family = :family ORDER BY id DESC;

@@ -1,0 +1,1 @@
+UPDATE executable SET landmarks = :landmarks WHERE id = :id AND landmarks <> :landmarks;

@@ -1,0 +1,3 @@
+INSERT INTO frame (hash, function, line, is_inlined, mapping, file_offset)
+VALUES (:hash, :function, :line, :is_inlined, :mapping,
+        CASE WHEN :is_unnamed THEN :file_offset END);

@@ -1,0 +1,1 @@
+SELECT id FROM frame WHERE hash = :hash;

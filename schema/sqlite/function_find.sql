@@ -1,0 +1,1 @@
+SELECT id FROM function WHERE hash = :hash;

@@ -1,0 +1,2 @@
+INSERT INTO instance (hash, service, name, release_label)
+VALUES (:hash, :service, :name, :release_label);

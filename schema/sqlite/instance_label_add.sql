@@ -1,0 +1,1 @@
+INSERT OR REPLACE INTO instance_label (instance, key, value) VALUES (:instance, :key, :value);

@@ -1,0 +1,1 @@
+INSERT INTO label_set (hash) VALUES (:hash);

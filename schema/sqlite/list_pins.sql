@@ -1,0 +1,5 @@
+SELECT id, time_unix_ns, total, is_stale, is_pinned
+FROM snapshot INDEXED BY snapshot_pinned
+WHERE stream = :stream AND series = :series AND is_pinned
+  AND time_unix_ns BETWEEN :since_unix_ns AND :until_unix_ns
+ORDER BY time_unix_ns DESC, id DESC;

@@ -1,0 +1,1 @@
+INSERT INTO mapping (hash, file, build_id) VALUES (:hash, :file, :build_id);

@@ -1,0 +1,1 @@
+SELECT file, build_id FROM mapping WHERE id = :id;

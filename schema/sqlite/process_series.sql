@@ -1,0 +1,1 @@
+SELECT id FROM series WHERE process = :process;

@@ -1,0 +1,1 @@
+UPDATE process SET traits = :traits WHERE id = :id;

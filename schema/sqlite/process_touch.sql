@@ -1,0 +1,1 @@
+UPDATE process SET revision = :revision WHERE id = :id;

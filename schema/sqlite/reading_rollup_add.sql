@@ -1,0 +1,2 @@
+INSERT INTO reading_rollup (bucket, gauge, count, mean, squares, minimum, maximum)
+VALUES (:bucket, :gauge, :count, :mean, :squares, :minimum, :maximum);

@@ -1,0 +1,1 @@
+SELECT * FROM reading_rollup WHERE bucket = :bucket;

@@ -1,0 +1,1 @@
+DELETE FROM reading_rollup WHERE bucket = :bucket;

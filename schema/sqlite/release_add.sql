@@ -1,0 +1,1 @@
+INSERT INTO release (service, name) VALUES (:service, :name);

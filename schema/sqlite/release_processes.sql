@@ -1,0 +1,1 @@
+SELECT id FROM process WHERE release = :release;

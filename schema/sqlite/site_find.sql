@@ -1,0 +1,1 @@
+SELECT id FROM site WHERE hash = :hash;

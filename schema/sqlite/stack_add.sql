@@ -1,0 +1,1 @@
+INSERT INTO stack (hash, frames) VALUES (:hash, :frames);

@@ -1,0 +1,1 @@
+SELECT id FROM stack WHERE hash = :hash;

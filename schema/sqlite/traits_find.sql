@@ -1,0 +1,1 @@
+SELECT id FROM traits WHERE instance = :instance AND hash = :hash;

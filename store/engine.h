@@ -1,0 +1,55 @@
+/* What an engine does behind store/store.h. Its own state begins with a struct store. Writing and
+ * upkeep are not here: only SQLite files are written to, and other engines are filled by shipping.
+ * Each function has the contract of its namesake in store/store.h. */
+#pragma once
+
+#include "store/store.h"
+
+struct engine {
+    void (*close)(struct store *store);
+    struct error *(*begin_view)(struct store *store, int64_t deadline_monotonic_ns);
+    void (*end_view)(struct store *store);
+    struct error *(*list_services)(struct store *store, struct arena *arena, service_list *out);
+    struct error *(*list_releases)(struct store *store, struct arena *arena, const char *service,
+                                   release_list *out);
+    struct error *(*list_snapshots)(struct store *store, struct arena *arena,
+                                    const struct snapshot_query *query, snapshot_list *out);
+    struct error *(*read_snapshot)(struct store *store, struct arena *arena, int64_t id,
+                                   struct profile **out);
+    struct error *(*list_series)(struct store *store, struct arena *arena,
+                                 const struct store_filter *filter, series_list *out);
+    struct error *(*read)(struct store *store, struct arena *arena, const struct span *spans,
+                          size_t span_count, const struct read_plan *plan, struct dataset *out);
+    struct error *(*read_gauges)(struct store *store, const struct span *span,
+                                 struct gauge_summary out[GAUGE_COUNT]);
+    struct error *(*list_targets)(struct store *store, struct arena *arena, target_list *out);
+    struct error *(*list_gaps)(struct store *store, struct arena *arena,
+                               const struct store_filter *filter, size_t newest_count,
+                               gap_list *out);
+    struct error *(*describe)(struct store *store, struct arena *arena, struct store_info *out);
+};
+
+struct store {
+    const struct engine *engine;
+};
+
+/* A stretch of time, both ends included. */
+struct window {
+    int64_t since_unix_ns, until_unix_ns;
+};
+
+#define ALL_TIME ((struct window){0, INT64_MAX})
+
+/* The window of a filter or a span, where an end of 0 is open. */
+static inline struct window window_of(int64_t since_unix_ns, int64_t until_unix_ns)
+{
+    return (struct window){since_unix_ns, until_unix_ns ? until_unix_ns : INT64_MAX};
+}
+
+static inline bool window_holds(struct window window, int64_t time_unix_ns)
+{
+    return window.since_unix_ns <= time_unix_ns && time_unix_ns <= window.until_unix_ns;
+}
+
+MUST_USE struct error *sqlite_store_open(const char *path, enum store_access access,
+                                         struct store **out);

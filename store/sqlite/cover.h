@@ -1,0 +1,20 @@
+/* The fewest stored pieces that make up a window of a series: days where they fit, then hours, then
+ * single snapshots. It is exact while the snapshots exist. A thinned bucket that the window cuts is
+ * taken whole if its mean time is inside; otherwise only the snapshots that it still has are. */
+#pragma once
+
+#include "store/slices.h"
+#include "store/sqlite/bucket.h"
+
+struct cover {
+    bucket_vector buckets;
+    snapshot_vector snapshots; /* stale ones too */
+    bucket_vector anchors;     /* not counted in the extent */
+    struct extent extent;
+    bool is_thinned;
+};
+
+/* With `slices`, which may be NULL, no piece that can be divided lies in two of them. */
+MUST_USE struct error *cover_find(struct database *db, struct arena *arena,
+                                  const struct series_record *series, struct window window,
+                                  const struct slices *slices, struct cover *out);

@@ -1,0 +1,12 @@
+/* One writer at a time, through the file PATH-lock. SQLite has locks of its own, but up to 3.51.2 a
+ * checkpoint can race with another connection's write, and its waiting is unfair: a long import
+ * would shut a collector out. */
+#pragma once
+
+#include "store/sqlite/database.h"
+
+/* Fails with ERROR_BUSY after db->lock_wait_ns. */
+MUST_USE struct error *lock_take(struct database *db);
+
+/* Harmless if the lock is not held. */
+void lock_release(struct database *db);

@@ -1,0 +1,115 @@
+#include "store/sqlite/records.h"
+
+#include "store/content.h"
+
+struct snapshot snapshot_from_row(struct query *query)
+{
+    return (struct snapshot){
+        .id = query_integer(query, "id"),
+        .stream = query_integer(query, "stream"),
+        .series = query_integer(query, "series"),
+        .chain = query_integer(query, "chain"),
+        .traits = query_integer(query, "traits"),
+        .bucket = query_integer(query, "bucket"),
+        .time_unix_ns = query_integer(query, "time_unix_ns"),
+        .duration_ns = query_integer(query, "duration_ns"),
+        .progress = query_integer(query, "progress"),
+        .hash = query_integer(query, "hash"),
+        .step = (enum step)query_integer(query, "step"),
+        .transport = (enum transport)query_integer(query, "transport"),
+        .is_stale = query_integer(query, "is_stale"),
+        .is_pinned = query_integer(query, "is_pinned"),
+    };
+}
+
+struct error *snapshots_collect(struct query query, struct arena *arena, snapshot_vector *out)
+{
+    while (query_next(&query))
+        VECTOR_PUSH(arena, out, snapshot_from_row(&query));
+    return query_finish(&query);
+}
+
+struct error *snapshot_first(struct query query, struct snapshot *out)
+{
+    *out = query_next(&query) ? snapshot_from_row(&query) : (struct snapshot){0};
+    return query_finish(&query);
+}
+
+struct error *series_load(struct database *db, struct arena *arena, int64_t id,
+                          struct series_record *out)
+{
+    *out = (struct series_record){0};
+    SCOPED(query_close) struct query query = DB_QUERY(db, SERIES_GET, BIND_INTEGER("id", id));
+    if (query_next(&query)) {
+        *out = (struct series_record){
+            .id = id,
+            .process = query_integer(&query, "process"),
+            .stream = query_integer(&query, "stream"),
+            .first_unix_ns = query_integer(&query, "first_unix_ns"),
+            .last_unix_ns = query_integer(&query, "last_unix_ns"),
+            .is_followed = query_integer(&query, "is_followed"),
+        };
+        TRY(layout_load(db, arena, query_integer(&query, "layout"), &out->layout));
+    }
+    return query_finish(&query);
+}
+
+struct window series_clip(const struct series_record *series, struct window window)
+{
+    return (struct window){MAX(window.since_unix_ns, series->first_unix_ns),
+                           MIN(window.until_unix_ns, series->last_unix_ns)};
+}
+
+struct error *series_snapshots(struct database *db, struct arena *arena,
+                               const struct series_record *series, struct window window,
+                               snapshot_vector *out)
+{
+    return snapshots_collect(DB_QUERY(db, SNAPSHOTS_WITHIN, BIND_SERIES_WINDOW(series, window)),
+                             arena, out);
+}
+
+struct error *layout_load(struct database *db, struct arena *arena, int64_t id, struct layout *out)
+{
+    SCOPED(query_close) struct query query = DB_QUERY(db, LAYOUT_GET, BIND_INTEGER("id", id));
+    TRY(database_need_row(db, &query, "layout"));
+    *out = (struct layout){
+        .kind = query_copy(&query, arena, "kind"),
+        .default_metric = query_count(&query, "default_metric"),
+        .period_type = query_copy(&query, arena, "period_type"),
+        .period_unit = query_copy(&query, arena, "period_unit"),
+        .period = query_integer(&query, "period"),
+    };
+    VECTOR(struct metric) metrics = {0};
+    do {
+        struct metric metric = {query_copy(&query, arena, "name"),
+                                query_copy(&query, arena, "unit"),
+                                (enum temporality)query_integer(&query, "temporality")};
+        VECTOR_PUSH(arena, &metrics, metric);
+    } while (query_next(&query));
+    out->metrics = metrics.items;
+    out->metric_count = metrics.count;
+    TRY(query_finish(&query));
+    return out->default_metric < out->metric_count ? NULL : database_damaged(db, "layout");
+}
+
+struct error *layout_intern(struct database *db, const struct layout *layout, int64_t *out_id)
+{
+    uint64_t hash = content_layout_hash(layout);
+    TRY(DB_VALUE(db, LAYOUT_FIND, out_id, BIND_INTEGER("hash", hash)));
+    if (*out_id)
+        return NULL;
+    TRY(DB_INSERT(
+        db, LAYOUT_ADD, out_id, BIND_INTEGER("hash", hash), BIND_TEXT("kind", layout->kind),
+        BIND_INTEGER("default_metric", layout->default_metric),
+        BIND_INTEGER("preferred_metric", layout_preferred_metric(layout)),
+        BIND_TEXT("period_type", layout->period_type),
+        BIND_TEXT("period_unit", layout->period_unit), BIND_INTEGER("period", layout->period)));
+    for (size_t i = 0; i < layout->metric_count; i++) {
+        const struct metric *metric = &layout->metrics[i];
+        TRY(DB_RUN(db, LAYOUT_METRIC_ADD, BIND_INTEGER("layout", *out_id),
+                   BIND_INTEGER("position", i), BIND_TEXT("name", metric->name),
+                   BIND_TEXT("unit", metric->unit),
+                   BIND_INTEGER("temporality", metric->temporality)));
+    }
+    return NULL;
+}

@@ -1,0 +1,20 @@
+/* The values of the snapshot that each stream stored last, packed, so that the next one need not
+ * read them back. A snapshot's values never change, so an entry stays true whoever else writes.
+ * Memory is bounded, and a stream that falls silent gives its share back. {0} is empty. */
+#pragma once
+
+#include "store/rows.h"
+
+struct tips {
+    struct tip **slots; /* by stream id, which are dense */
+    size_t held_bytes;
+    size_t hand; /* the next slot to be looked at for age */
+};
+
+bool tips_find(const struct tips *tips, struct arena *arena, int64_t stream, int64_t snapshot,
+               struct rows *out);
+
+void tips_keep(struct tips *tips, int64_t stream, int64_t snapshot, const struct rows *values);
+
+/* Leaves it empty and usable. */
+void tips_release(struct tips *tips);
