@@ -1,0 +1,176 @@
+#include "diff/source.h"
+#include "report/width.h"
+#include "tests/support/results.h"
+#include "tests/support/test.h"
+
+#include <math.h>
+
+static const char *as_text(struct fixture *fixture, struct result result)
+{
+    return test_render(&fixture->arena, result, (struct report_options){FORMAT_TEXT});
+}
+
+static void classic_row_keeps_its_columns(void **state)
+{
+    struct fixture *fixture = *state;
+    struct diff_result *diff = test_diff(&fixture->arena, NULL);
+    diff->rows.count = 1;
+    diff->rows.items[0] = (struct diff_row){
+        {"main.leaky", ""}, .estimate = {KIB, 121 * KIB, 120 * KIB}, .delta_objects = 30};
+    assert_contains(
+        as_text(fixture, (struct result){RESULT_DIFF, .diff = diff}),
+        "Top regressions (bytes)\n-----------------------\n"
+        "  1  main.leaky                                        +120.0 KiB bytes       +30 objs\n\n"
+        "Top improvements (bytes)\n------------------------\n(none)\n");
+}
+
+static void warnings_are_in_documents_but_not_in_text(void **state)
+{
+    struct fixture *fixture = *state;
+    struct result result = test_result(&fixture->arena, RESULT_DIFF, NULL);
+    assert_lacks(as_text(fixture, result), "much younger");
+    for (enum format format = FORMAT_JSON; format <= FORMAT_MARKDOWN; format++)
+        assert_contains(test_render(&fixture->arena, result, (struct report_options){format}),
+                        "much younger");
+}
+
+static const char *without_colour(struct arena *arena, const char *text)
+{
+    char *plain = arena_text(arena, text), *end = plain;
+    for (; *text; text++) {
+        if (*text == '\033')
+            text = strchr(text, 'm');
+        else
+            *end++ = *text;
+    }
+    *end = '\0';
+    return plain;
+}
+
+static void colour_changes_nothing_else(void **state)
+{
+    struct arena *arena = &((struct fixture *)*state)->arena;
+    for (enum result_type type = RESULT_DIFF; type < RESULT_PROFILE; type++) {
+        struct result result = test_result(arena, type, NULL);
+        const char *coloured =
+            test_render(arena, result, (struct report_options){.has_colour = true, .width = 90});
+        assert_contains(coloured, "\033[");
+        assert_string_equal(without_colour(arena, coloured),
+                            test_render(arena, result, (struct report_options){.width = 90}));
+    }
+}
+
+static void long_names_fit_a_terminal_and_stay_whole_in_a_pipe(void **state)
+{
+    static const char name[] =
+        "github.com/prometheus/prometheus/storage/remote/otlptranslator/"
+        "prometheusremotewrite.(*PrometheusConverter).addSumNumberDataPoints";
+    struct fixture *fixture = *state;
+    struct diff_result *diff = test_diff(&fixture->arena, NULL);
+    struct result result = {RESULT_DIFF, .diff = diff};
+    diff->rows.items[1].place.name = name;
+    assert_contains(as_text(fixture, result), name);
+    for (size_t width = 1; width < 200; width++) {
+        const char *report =
+            test_render(&fixture->arena, result, (struct report_options){.width = width});
+        assert_contains(report, "DataPoints ");
+        for (const char *line = report; width >= 70 && *line; line = strchr(line, '\n') + 1)
+            if (!text_starts_with(line, "Next: "))
+                assert_in_range(
+                    width_of(arena_text_span(&fixture->arena, line, strcspn(line, "\n"))), 0,
+                    width);
+    }
+}
+
+static void shortening_keeps_the_informative_end(void **state)
+{
+    struct arena *arena = &((struct fixture *)*state)->arena;
+    assert_string_equal(width_shorten_name(arena, "example.com/shop/tsdb.(*Head).Append", 26),
+                        "…/tsdb.(*Head).Append");
+    assert_string_equal(width_shorten_name(arena, "lru.Get[go.shape.[]string,go.shape.int]", 20),
+                        "lru.Get[…]");
+    assert_string_equal(width_shorten_name(arena, "std::vector<std::pair<int, int>>::resize", 30),
+                        "std::vector<…>::resize");
+    assert_string_equal(width_shorten_name(arena, "main.处理请求", 7), "…理请求");
+    assert_string_equal(width_cut_end(arena, "处理请求", 6), "处理…");
+}
+
+static void empty_table_gives_a_next_step(void **state)
+{
+    const struct measure measure = {"heap", "inuse_space", "bytes"};
+    const struct {
+        struct result result;
+        const char *step;
+    } cases[] = {
+        {{RESULT_SERVICES, .services = &(service_list){0}}, "pprof-diff collect"},
+        {{RESULT_RELEASES, .releases = &(release_list){0}}, "pprof-diff import"},
+        {{RESULT_SNAPSHOTS, .snapshots = &(snapshot_list){0}}, "pprof-diff collect"},
+        {{RESULT_HISTORY, .history = &(struct history_result){0}}, "pprof-diff collect"},
+        {{RESULT_STATUS, .status = &(struct status_result){{"history.db"}}}, "pprof-diff collect"},
+        {{RESULT_TOP, .top = &(struct top_result){measure}}, "another --metric"},
+        {{RESULT_SOURCE, .source = &(struct source_result){measure, "x"}}, "pprof-diff top"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(as_text(*state, cases[i].result), cases[i].step);
+}
+
+static void unknown_figures_are_never_printed_as_numbers(void **state)
+{
+    struct fixture *fixture = *state;
+    struct diff_result *diff = test_diff(&fixture->arena, NULL);
+    diff->total = diff->rows.items[0].estimate =
+        (struct estimate){0, NAN, NAN, -INFINITY, INFINITY, NAN, NAN};
+    diff->sides[1].total = diff->other_delta = diff->largest_row_detectable =
+        diff->rows.items[0].delta_objects = NAN;
+    for (diff->verdict = VERDICT_NO_CHANGE; diff->verdict <= VERDICT_INSUFFICIENT;
+         diff->verdict++) {
+        for (enum format format = FORMAT_TEXT; format <= FORMAT_CSV; format++) {
+            const char *report =
+                test_render(&fixture->arena, (struct result){RESULT_DIFF, .diff = diff},
+                            (struct report_options){format});
+            assert_lacks(report, "+nan");
+            assert_lacks(report, "-nan");
+            assert_lacks(report, "EiB");
+            assert_lacks(report, "0000000000");
+        }
+    }
+}
+
+static void pictures_need_stacks(void **state)
+{
+    struct result history = test_result(&((struct fixture *)*state)->arena, RESULT_HISTORY, NULL);
+    struct buffer out = {0};
+    assert_error(report_render(&history, &(struct report_options){FORMAT_DOT}, &out), ERROR_USAGE,
+                 "diff, check or top");
+}
+
+static void missing_graphviz_is_named(void **state)
+{
+    struct fixture *fixture = *state;
+    struct result diff = test_result(&fixture->arena, RESULT_DIFF, NULL);
+    struct report_options options = {FORMAT_PDF};
+    assert_true(text_starts_with(test_render(&fixture->arena, diff, options), "%PDF-"));
+
+    const char *path = arena_text(&fixture->arena, getenv("PATH"));
+    struct buffer out = {0};
+    setenv("PATH", fixture->directory, true);
+    struct error *error = report_render(&diff, &options, &out);
+    setenv("PATH", path, true);
+    assert_error(error, ERROR_UNSUPPORTED, "install the package graphviz");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(classic_row_keeps_its_columns),
+        TEST(warnings_are_in_documents_but_not_in_text),
+        TEST(colour_changes_nothing_else),
+        TEST(long_names_fit_a_terminal_and_stay_whole_in_a_pipe),
+        TEST(shortening_keeps_the_informative_end),
+        TEST(empty_table_gives_a_next_step),
+        TEST(unknown_figures_are_never_printed_as_numbers),
+        TEST(pictures_need_stacks),
+        TEST(missing_graphviz_is_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,348 @@
+#include "tests/support/results.h"
+
+#include "base/units.h"
+#include "diff/source.h"
+#include "tests/support/stacks.h"
+#include "tests/support/test.h"
+
+#include <math.h>
+
+static const int64_t start_unix_ns = 1767225600 * SECOND_NS;
+static const double mib = 1024 * 1024;
+
+struct maker {
+    struct arena *arena;
+    const char *planted;
+};
+
+#define COPY(maker, type, ...) \
+    ((type *)arena_copy((maker)->arena, &(type){__VA_ARGS__}, sizeof(type)))
+
+static const char *text(const struct maker *maker, const char *usual)
+{
+    return maker->planted ? maker->planted : usual;
+}
+
+static struct measure make_measure(const struct maker *maker)
+{
+    return (struct measure){"heap", text(maker, "inuse_space"), "bytes", "count", BY_OWNER};
+}
+
+static struct estimate make_estimate(double base_mib, double new_mib, double margin_mib)
+{
+    double delta = (new_mib - base_mib) * mib, margin = margin_mib * mib;
+    return (struct estimate){base_mib * mib, new_mib * mib, delta,        delta - margin,
+                             delta + margin, margin / 2,    1.5 * margin, fabs(delta) > margin};
+}
+
+static struct side_summary make_side(const struct maker *maker, const char *release,
+                                     double total_mib)
+{
+    return (struct side_summary){
+        .selector = text(maker, release),
+        .description = text(maker, arena_printf(maker->arena, "release %s of shop", release)),
+        .service = text(maker, "shop"),
+        .release = text(maker, release),
+        .process_count = 3,
+        .snapshot_count = 90,
+        .observation_count = 60,
+        .stale_count = 21,
+        .warmup_count = 9,
+        .first_unix_ns = start_unix_ns,
+        .last_unix_ns = start_unix_ns + HOUR_NS,
+        .total = total_mib * mib,
+    };
+}
+
+static struct place make_place(const struct maker *maker, const char *name, const char *file)
+{
+    return (struct place){.name = text(maker, name),
+                          .file = text(maker, file),
+                          .line = 40,
+                          .dso = text(maker, "shop")};
+}
+
+static struct diff_row make_row(const struct maker *maker, const char *name, const char *file,
+                                double base_mib, double new_mib)
+{
+    struct diff_row row = {.place = make_place(maker, name, file),
+                           .estimate = make_estimate(base_mib, new_mib, 1)};
+    row.delta_objects = (new_mib - base_mib) * 256;
+    row.status = row.estimate.is_significant ? diff_row_section(&row) : ROW_UNCHANGED;
+    return row;
+}
+
+static point_list make_points(const struct maker *maker, double first_mib, double step_mib)
+{
+    point_list points = {0};
+    for (int i = 0; i < 20; i++)
+        VECTOR_PUSH(
+            maker->arena, &points,
+            (struct point){start_unix_ns + i * MINUTE_NS, (first_mib + i * step_mib) * mib});
+    return points;
+}
+
+static text_vector make_texts(const struct maker *maker, const char *usual)
+{
+    text_vector texts = {0};
+    VECTOR_PUSH(maker->arena, &texts, text(maker, usual));
+    return texts;
+}
+
+static struct stack_set *make_stacks(const struct maker *maker, bool has_base)
+{
+    struct stack_set *set = test_stacks_new(maker->arena, has_base);
+    set->measure = make_measure(maker);
+    test_stacks_add(maker->arena, set, "main.main main.go 9;cache.Put cache.go 41",
+                    has_base * 4 * mib, 20 * mib, mib);
+    test_stacks_add(maker->arena, set, "main.main main.go 12;main.parse main.go 30",
+                    has_base * 9 * mib, 5 * mib, mib);
+    test_stacks_add(maker->arena, set, "main.main main.go 14", has_base * 2 * mib, 2.5 * mib, mib);
+    for (size_t i = 0; maker->planted && i < set->frames.count; i++) {
+        set->frames.items[i].name =
+            arena_printf(maker->arena, "%s%s", maker->planted, set->frames.items[i].name);
+        set->frames.items[i].file = maker->planted;
+    }
+    return set;
+}
+
+static const struct gate *make_gate(const struct maker *maker)
+{
+    struct gate *gate = COPY(maker, struct gate, .outcome = GATE_FAILED);
+    VECTOR_PUSH(maker->arena, &gate->rules,
+                (struct gate_rule){text(maker, "--max-growth 10%"), GATE_FAILED,
+                                   text(maker, "the total grew by at least 11.0 MiB")});
+    VECTOR_PUSH(maker->arena, &gate->rules,
+                (struct gate_rule){"--budget parse=1MiB", GATE_PASSED, "the rows did not grow"});
+    return gate;
+}
+
+static void add_background(const struct maker *maker, struct diff_result *diff)
+{
+    struct arena *arena = maker->arena;
+    VECTOR_PUSH(arena, &diff->renames,
+                (struct rename){text(maker, "example.com/shop/cache.Put"),
+                                text(maker, "example.com/shop/v2/cache.Put"), "major version"});
+    VECTOR_PUSH(arena, &diff->findings,
+                (struct finding){"heavy-init", SEVERITY_INFO, FINDING_RESOLVED, NULL,
+                                 "Package initialization held 30% of the heap.",
+                                 "Load tables lazily."});
+    VECTOR_PUSH(arena, &diff->findings,
+                (struct finding){"dominant-site", SEVERITY_WARNING, FINDING_NEW,
+                                 text(maker, "cache.Put"),
+                                 text(maker, "One site holds 37% of the heap."),
+                                 text(maker, "Check that it has a bound.")});
+    VECTOR_PUSH(arena, &diff->context,
+                (struct context_figure){"rss", "RSS", "bytes", 91 * mib, 119 * mib});
+    diff->warnings = make_texts(maker, "The newer processes are much younger.");
+    diff->notes = make_texts(maker, "A profile shows who allocated, not who retains.");
+}
+
+struct diff_result *test_diff(struct arena *arena, const char *planted)
+{
+    const struct maker *maker = &(struct maker){arena, planted};
+    struct diff_result *diff = COPY(
+        maker, struct diff_result, .measure = make_measure(maker), .verdict = VERDICT_REGRESSED,
+        .is_confident = true, .has_noise_model = true, .side_count = 2,
+        .total = make_estimate(40, 54, 3), .largest_row_name = text(maker, "cache.Put"),
+        .largest_row_detectable = 2 * mib, .new_row_detectable = mib, .other_count = 53,
+        .other_delta = 0.5 * mib, .gate = make_gate(maker), .stacks = make_stacks(maker, true));
+    diff->sides = ARENA_ARRAY(arena, struct side_summary, 3);
+    diff->sides[0] = make_side(maker, "v1", 40);
+    diff->sides[1] = make_side(maker, "v2", 54);
+    diff->sides[2] = make_side(maker, "v3", 55);
+    VECTOR_PUSH(arena, &diff->rows,
+                make_row(maker, "example.com/shop/v2/cache.Put", "/src/cache/cache.go", 4, 20));
+    VECTOR_PUSH(arena, &diff->rows, make_row(maker, "main.parse", "/src/main.go", 9, 5));
+    VECTOR_PUSH(arena, &diff->rows,
+                make_row(maker, "github.com/golang/snappy.(*Writer).Reset", "encode.go", 0, 3));
+    VECTOR_PUSH(arena, &diff->rows, make_row(maker, "main.warmCache", "", 2, 0));
+    VECTOR_PUSH(arena, &diff->rows, make_row(maker, "main.main", "/src/main.go", 2, 2.5));
+    diff->rows.items[0].renamed_from = text(maker, "example.com/shop/cache.Put");
+    diff->rows.items[2].place.via = text(maker, "main.(*journal).append");
+    diff->rows.items[1].place.frames = make_texts(maker, "main.parse");
+    VECTOR_PUSH(arena, &diff->rows.items[1].place.frames, text(maker, "main.main"));
+    add_background(maker, diff);
+    return diff;
+}
+
+static const struct top_result *make_top(const struct maker *maker)
+{
+    struct top_result *top = COPY(maker, struct top_result, .measure = make_measure(maker),
+                                  .side = make_side(maker, "v2", 54), .other_count = 7,
+                                  .other_flat = 31.5 * mib, .stacks = make_stacks(maker, false));
+    VECTOR_PUSH(maker->arena, &top->rows,
+                (struct top_row){make_place(maker, "cache.Put", "cache.go"), 20 * mib, 20 * mib});
+    VECTOR_PUSH(maker->arena, &top->rows,
+                (struct top_row){make_place(maker, "main.main", "main.go"), 2.5 * mib, 27.5 * mib});
+    return top;
+}
+
+static struct release_info make_release(const struct maker *maker, int index)
+{
+    int64_t first_unix_ns = start_unix_ns + index * DAY_NS;
+    return (struct release_info){text(maker, "shop"),
+                                 text(maker, arena_printf(maker->arena, "v%d", index)),
+                                 RELEASE_FROM_BUILD_INFO,
+                                 first_unix_ns,
+                                 first_unix_ns + HOUR_NS,
+                                 3,
+                                 90};
+}
+
+static struct history_service make_service_history(const struct maker *maker)
+{
+    static const double totals_mib[] = {39, 40, 54};
+    struct history_service service = {text(maker, "shop"), make_measure(maker), .has_overall = true,
+                                      .overall = make_estimate(39, 54, 3),
+                                      .overall_verdict = VERDICT_REGRESSED};
+    for (int i = 0; i < 3; i++)
+        VECTOR_PUSH(
+            maker->arena, &service.releases,
+            (struct history_release){
+                make_release(maker, i), totals_mib[i] * mib, mib, .has_change = i > 0,
+                .change = make_estimate(totals_mib[MAX(i - 1, 0)], totals_mib[i], 3),
+                .verdict = i == 2 ? VERDICT_REGRESSED : VERDICT_NO_CHANGE, .is_confident = i == 2,
+                .live_heap_bytes = NAN, .rss_bytes = 2 * totals_mib[i] * mib,
+                .points = make_points(maker, totals_mib[i] - 4 * (i == 2), 0.4 * (i == 2))});
+    struct diff_row mover = make_row(maker, "cache.Put", "cache.go", 4, 20);
+    service.releases.items[2].mover = arena_copy(maker->arena, &mover, sizeof mover);
+    VECTOR_PUSH(maker->arena, &service.steps,
+                (struct step){mover.place.name, text(maker, "v2"), mover.estimate});
+    return service;
+}
+
+static const struct history_result *make_history(const struct maker *maker)
+{
+    struct history_result *history = COPY(maker, struct history_result, .function = maker->planted);
+    VECTOR_PUSH(maker->arena, &history->services, make_service_history(maker));
+    return history;
+}
+
+static const struct leaks_result *make_leaks(const struct maker *maker)
+{
+    struct leaks_result *leaks =
+        COPY(maker, struct leaks_result, .measure = make_measure(maker), .verdict = VERDICT_LEAK,
+             .side = make_side(maker, "v2", 54), .window_ns = HOUR_NS, .collection_count = 30,
+             .needed_count = 16,
+             .total = {.is_leak = true,
+                       24 * mib,
+                       20 * mib,
+                       28 * mib,
+                       58 * mib,
+                       NAN,
+                       make_points(maker, 50, 0.4)},
+             .has_total_grown = true, .limit = 256 * mib, .seconds_left = 29700);
+    VECTOR_PUSH(maker->arena, &leaks->rows,
+                (struct leak_row){make_place(maker, "cache.Put", "cache.go"), true, 21 * mib,
+                                  19 * mib, 23 * mib, 23 * mib, 0.97,
+                                  make_points(maker, 16, 0.35)});
+    VECTOR_PUSH(maker->arena, &leaks->rows,
+                (struct leak_row){make_place(maker, "main.parse", "main.go"), false, 3 * mib, mib,
+                                  5 * mib, 5 * mib, NAN, make_points(maker, 4, 0.05)});
+    return leaks;
+}
+
+static const struct why_result *make_why(const struct maker *maker)
+{
+    struct history_service history = make_service_history(maker);
+    struct why_result *why = COPY(maker, struct why_result, .measure = make_measure(maker),
+                                  .sides = {make_side(maker, "v1", 40), make_side(maker, "v2", 54)},
+                                  .row = make_row(maker, "cache.Put", "/src/cache/cache.go", 4, 20),
+                                  .history = arena_copy(maker->arena, &history, sizeof history));
+    VECTOR_PUSH(maker->arena, &why->callers,
+                (struct why_part){text(maker, "main.serve < main.main"), 4 * mib, 20 * mib});
+    VECTOR_PUSH(maker->arena, &why->lines,
+                (struct why_part){text(maker, "cache.go:41"), 4 * mib, 20 * mib});
+    VECTOR_PUSH(maker->arena, &why->sizes, (struct why_part){"4.0 KiB", 4 * mib, 20 * mib});
+    for (size_t i = 0; i < 4; i++)
+        VECTOR_PUSH(maker->arena, &why->processes,
+                    (struct why_process){i / 2, text(maker, i % 2 ? "pod-b" : "pod-a"),
+                                         (int64_t)i + 1, (i < 2 ? 4 : 20) * mib, mib / 2});
+    return why;
+}
+
+static const struct source_result *make_source(const struct maker *maker)
+{
+    struct source_result *source = ARENA_NEW(maker->arena, struct source_result);
+    assert_ok(
+        source_sum(maker->arena, make_stacks(maker, true), "main.main|Put", false, 0, source));
+    struct source_function *function = &source->functions.items[1];
+    function->path = text(maker, "/src/main.go");
+    function->lines.items[0].text = text(maker, "\tcache.Put(key, page)");
+    function->lines.items[1].text = text(maker, "\tif parse(page) {");
+    function->lines.items[2].text = text(maker, "\t\tindex = make([]int, size)");
+    function->lines.items[2].follows_gap = true;
+    source->sides = test_diff(maker->arena, maker->planted)->sides;
+    return source;
+}
+
+static struct status_result *make_status(const struct maker *maker)
+{
+    const char *service = text(maker, "shop"), *instance = text(maker, "pod-a"),
+               *kind = text(maker, "heap");
+    const char *cause = text(maker, "connection refused");
+    int64_t now = start_unix_ns + HOUR_NS;
+    struct status_result *status =
+        COPY(maker, struct status_result, .store = {text(maker, "history.db"), 1, 3 * MIB},
+             .now_unix_ns = now);
+    VECTOR_PUSH(maker->arena, &status->services,
+                (struct service_info){service, start_unix_ns, now, 3, 9, 270});
+    VECTOR_PUSH(maker->arena, &status->targets,
+                (struct target_info){service, instance, kind, text(maker, "http://pod-a:6060"),
+                                     now - 5 * MINUTE_NS, now - 20 * SECOND_NS, cause, 55, 5, 5});
+    VECTOR_PUSH(
+        maker->arena, &status->targets,
+        (struct target_info){service, "pod-b", kind, "http://pod-b:6060", now, 0, NULL, 60});
+    VECTOR_PUSH(maker->arena, &status->gaps,
+                (struct gap_info){service, instance, kind, cause, now - 4 * MINUTE_NS, now, 5});
+    VECTOR_PUSH(maker->arena, &status->pinned,
+                (struct snapshot_info){812, 7, service, text(maker, "v2"), instance, kind,
+                                       text(maker, "inuse_space"), "bytes", now - 5 * MINUTE_NS,
+                                       58 * MIB, .is_pinned = true});
+    return status;
+}
+
+static const release_list *make_releases(const struct maker *maker)
+{
+    release_list *releases = ARENA_NEW(maker->arena, release_list);
+    for (int i = 0; i < 2; i++)
+        VECTOR_PUSH(maker->arena, releases, make_release(maker, i));
+    return releases;
+}
+
+struct result test_result(struct arena *arena, enum result_type type, const char *planted)
+{
+    const struct maker *maker = &(struct maker){arena, planted};
+    switch (type) {
+    case RESULT_DIFF:
+        return (struct result){type, .diff = test_diff(arena, planted)};
+    case RESULT_TOP:
+        return (struct result){type, .top = make_top(maker)};
+    case RESULT_HISTORY:
+        return (struct result){type, .history = make_history(maker)};
+    case RESULT_LEAKS:
+        return (struct result){type, .leaks = make_leaks(maker)};
+    case RESULT_WHY:
+        return (struct result){type, .why = make_why(maker)};
+    case RESULT_SOURCE:
+        return (struct result){type, .source = make_source(maker)};
+    case RESULT_SERVICES:
+        return (struct result){type, .services = &make_status(maker)->services};
+    case RESULT_RELEASES:
+        return (struct result){type, .releases = make_releases(maker)};
+    case RESULT_SNAPSHOTS:
+        return (struct result){type, .snapshots = &make_status(maker)->pinned};
+    default:
+        return (struct result){RESULT_STATUS, .status = make_status(maker)};
+    }
+}
+
+const char *test_render(struct arena *arena, struct result result, struct report_options options)
+{
+    struct buffer out = {0};
+    assert_ok(report_render(&result, &options, &out));
+    const char *report = arena_text(arena, buffer_text(&out));
+    buffer_release(&out);
+    return report;
+}
