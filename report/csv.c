@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "report/escape.h"
 #include "report/json.h"
+#include "report/width.h"
 
 static const struct sheet {
     const char *groups; /* the array whose items each hold rows, or NULL */
@@ -66,8 +67,8 @@ static void add_cell(const json_t *value, struct buffer *out)
         return;
     }
     SCOPED(buffer_release) struct buffer text = {0};
-    if (json_is_string(value))
-        text_add_printable(&text, json_string_value(value));
+    SCOPED(arena_release) struct arena arena = {0};
+    text_add_printable(&text, width_expand_tabs(&arena, json_string_value(value)));
     for (size_t i = 0; i < json_array_size(value); i++) {
         buffer_add_text(&text, i ? " < " : "");
         text_add_printable(&text, json_string_value(json_array_get(value, i)));

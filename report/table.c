@@ -5,7 +5,6 @@
 
 enum {
     GAP_WIDTH = 2,
-    DETAIL_INDENT = 7,
     LONG_CELL_WIDTH = 80,     /* a longer cell pushes its own row aside, and not the whole column */
     READABLE_NAME_WIDTH = 36, /* asides move before a name gets shorter than this */
     LEAST_NAME_WIDTH = 16,
@@ -84,8 +83,6 @@ static size_t natural_width(const struct table *table, size_t index)
 static bool shrink_to_fit(const struct table *table, size_t *widths, size_t least_width)
 {
     size_t room = table->printer->width;
-    for (size_t i = 0; i < table->column_count; i++)
-        widths[i] = MIN(widths[i], room);
     for (;;) {
         size_t total = 0, *widest = NULL;
         for (size_t i = 0; i < table->column_count; i++) {
@@ -99,19 +96,45 @@ static bool shrink_to_fit(const struct table *table, size_t *widths, size_t leas
     }
 }
 
+/* Sets the widths for a terminal. Extras from the column `extras_end` on are left out. */
+static bool try_layout(const struct table *table, const size_t *natural_widths, size_t extras_end,
+                       size_t least_width, struct table_layout *layout)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct column *column = &table->columns[i];
+        bool is_absent =
+            (column->is_aside && layout->has_moved_asides) || (column->is_extra && i >= extras_end);
+        layout->widths[i] = is_absent ? 0 : MIN(natural_widths[i], table->printer->width);
+    }
+    return shrink_to_fit(table, layout->widths, least_width);
+}
+
 static struct table_layout lay_out(const struct table *table)
 {
-    struct table_layout layout = {
-        .widths = ARENA_ARRAY(table->printer->arena, size_t, table->column_count)};
-    for (size_t i = 0; i < table->column_count; i++)
-        layout.widths[i] = natural_width(table, i);
-    if (!table->printer->width || shrink_to_fit(table, layout.widths, READABLE_NAME_WIDTH))
+    size_t count = table->column_count;
+    size_t *natural_widths = ARENA_ARRAY(table->printer->arena, size_t, count);
+    for (size_t i = 0; i < count; i++)
+        natural_widths[i] = natural_width(table, i);
+    if (!table->printer->width)
+        return (struct table_layout){natural_widths};
+    struct table_layout layout = {ARENA_ARRAY(table->printer->arena, size_t, count)};
+    if (try_layout(table, natural_widths, count, READABLE_NAME_WIDTH, &layout))
         return layout;
     layout.has_moved_asides = true;
-    for (size_t i = 0; i < table->column_count; i++)
-        layout.widths[i] = table->columns[i].is_aside ? 0 : natural_width(table, i);
-    shrink_to_fit(table, layout.widths, LEAST_NAME_WIDTH);
+    for (size_t extras_end = count; extras_end > 0; extras_end--)
+        if (try_layout(table, natural_widths, extras_end, READABLE_NAME_WIDTH, &layout))
+            return layout;
+    try_layout(table, natural_widths, 0, LEAST_NAME_WIDTH, &layout);
     return layout;
+}
+
+/* What goes under a row stands a little to the right of the first name. */
+static size_t detail_indent(const struct table *table, const size_t *widths)
+{
+    size_t indent = GAP_WIDTH;
+    for (size_t i = 0; i < table->column_count && table->columns[i].kind != COLUMN_NAME; i++)
+        indent += widths[i] ? widths[i] + GAP_WIDTH : 0;
+    return indent;
 }
 
 static const char *fit(struct printer *printer, enum column_kind kind, const char *text,
@@ -145,22 +168,22 @@ static void print_cells(const struct table *table, const size_t *widths, const s
     buffer_add_char(printer->out, '\n');
 }
 
-static size_t detail_width(const struct printer *printer)
+static size_t detail_width(const struct printer *printer, size_t indent)
 {
-    return MAX(printer->width, DETAIL_INDENT + LEAST_NAME_WIDTH) - DETAIL_INDENT;
+    return MAX(printer->width, indent + LEAST_NAME_WIDTH) - indent;
 }
 
-static void print_detail(struct printer *printer, const char *text)
+static void print_detail(struct printer *printer, size_t indent, const char *text)
 {
-    buffer_repeat(printer->out, ' ', DETAIL_INDENT);
+    buffer_repeat(printer->out, ' ', indent);
     printer_add(printer, TONE_FAINT, text);
     buffer_add_char(printer->out, '\n');
 }
 
-static void print_asides(const struct table *table, const struct cell *cells)
+static void print_asides(const struct table *table, size_t indent, const struct cell *cells)
 {
     struct printer *printer = table->printer;
-    size_t room = detail_width(printer);
+    size_t room = detail_width(printer, indent);
     SCOPED(buffer_release) struct buffer line = {0};
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
@@ -172,25 +195,27 @@ static void print_asides(const struct table *table, const struct cell *cells)
                                MAX(room, title_width + LEAST_NAME_WIDTH) - title_width);
         if (line.size &&
             width_of(buffer_text(&line)) + GAP_WIDTH + title_width + width_of(text) > room) {
-            print_detail(printer, buffer_text(&line));
+            print_detail(printer, indent, buffer_text(&line));
             buffer_truncate(&line, 0);
         }
         buffer_printf(&line, "%s%s%s%s", line.size ? "  " : "", title, *title ? ": " : "", text);
     }
     if (line.size)
-        print_detail(printer, buffer_text(&line));
+        print_detail(printer, indent, buffer_text(&line));
 }
 
 static void print_text_row(const struct table *table, const struct table_layout *layout,
                            const struct table_row *row)
 {
     struct printer *printer = table->printer;
+    size_t indent = detail_indent(table, layout->widths);
     print_cells(table, layout->widths, row->cells);
     if (layout->has_moved_asides)
-        print_asides(table, row->cells);
+        print_asides(table, indent, row->cells);
     for (size_t i = 0; i < row->details.count; i++)
-        print_detail(printer,
-                     fit(printer, COLUMN_NAME, row->details.items[i], detail_width(printer)));
+        print_detail(
+            printer, indent,
+            fit(printer, COLUMN_NAME, row->details.items[i], detail_width(printer, indent)));
 }
 
 static void print_text_titles(const struct table *table, const size_t *widths)

@@ -1,6 +1,7 @@
 /* The one table layout, for text and Markdown. A column with nothing in it is left out, so a view
  * declares every column that it might need. To fit a terminal, names are shortened first; if that
- * is not enough, the columns marked as asides move to a line under their row. */
+ * is not enough, asides move to a line under their row; then extras are left out, from the right.
+ */
 #pragma once
 
 #include "report/printer.h"
@@ -15,7 +16,7 @@ enum column_kind {
 struct column {
     const char *title;
     enum column_kind kind;
-    bool is_aside;
+    bool is_aside, is_extra;
     size_t least_width; /* where there is room */
 };
 

@@ -11,11 +11,11 @@ static const struct column history_columns[] = {
     {"Change", .kind = COLUMN_NUMBER},
     {"95%", .kind = COLUMN_TEXT},
     {"Verdict", .kind = COLUMN_TEXT},
-    {"Live heap", COLUMN_NUMBER, .is_aside = true},
-    {"RSS", COLUMN_NUMBER, .is_aside = true},
-    {"Procs", COLUMN_NUMBER, .is_aside = true},
-    {"First seen", COLUMN_TEXT, .is_aside = true},
-    {"Named by", COLUMN_TEXT, .is_aside = true},
+    {"Live heap", COLUMN_NUMBER, .is_extra = true},
+    {"RSS", COLUMN_NUMBER, .is_extra = true},
+    {"Procs", COLUMN_NUMBER, .is_extra = true},
+    {"First seen", COLUMN_TEXT, .is_extra = true},
+    {"Named by", COLUMN_TEXT, .is_extra = true},
     {"Biggest mover", COLUMN_NAME, .is_aside = true},
 };
 

@@ -6,10 +6,14 @@
 enum { MOST_CALLER_COUNT = 12 };
 
 static const struct column leak_columns[] = {
-    {"Status", .kind = COLUMN_TEXT}, {"Per hour", .kind = COLUMN_NUMBER},
-    {"95%", .kind = COLUMN_TEXT},    {"Now", .kind = COLUMN_NUMBER},
-    {"Trend", .kind = COLUMN_TEXT},  {"Kept", COLUMN_NUMBER, .is_aside = true},
-    {"Name", .kind = COLUMN_NAME},   {"Where", COLUMN_NAME, .is_aside = true},
+    {"Status", .kind = COLUMN_TEXT},
+    {"Per hour", .kind = COLUMN_NUMBER},
+    {"95%", .kind = COLUMN_TEXT},
+    {"Now", .kind = COLUMN_NUMBER},
+    {"Trend", COLUMN_TEXT, .is_extra = true},
+    {"Kept", COLUMN_NUMBER, .is_extra = true},
+    {"Name", .kind = COLUMN_NAME},
+    {"Where", COLUMN_NAME, .is_aside = true},
 };
 
 static struct short_text sparkline(const struct leak_row *row)

@@ -1,19 +1,9 @@
 /* Annotated source and instructions. Markdown gets the same listing in a code block, because a
  * table would lose the indentation. */
 #include "report/view.h"
+#include "report/width.h"
 
 #include <inttypes.h>
-
-enum { TAB_WIDTH = 4 };
-
-static const char *without_tabs(struct arena *arena, const char *text)
-{
-    SCOPED(buffer_release) struct buffer line = {0};
-    for (; text && *text; text++)
-        buffer_repeat(&line, *text == '\t' ? ' ' : *text,
-                      *text == '\t' ? TAB_WIDTH - line.size % TAB_WIDTH : 1);
-    return arena_text(arena, buffer_text(&line));
-}
 
 static void add_value(struct table *table, double value, const char *unit)
 {
@@ -73,7 +63,7 @@ static void print_listing(struct printer *printer, const struct source_result *s
                         source->is_disassembly ? arena_printf(arena, "%" PRIx64, line->address)
                                                : "");
         table_add_toned(&table, line->is_sampled ? TONE_STRONG : TONE_PLAIN,
-                        without_tabs(arena, line->text));
+                        width_expand_tabs(arena, line->text));
     }
     table_print(&table);
 }

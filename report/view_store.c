@@ -14,7 +14,7 @@ void view_services(struct printer *printer, const service_list *services)
         {"Releases", .kind = COLUMN_NUMBER},
         {"Processes", .kind = COLUMN_NUMBER},
         {"Snapshots", .kind = COLUMN_NUMBER},
-        {"First seen (UTC)", COLUMN_TEXT, .is_aside = true},
+        {"First seen (UTC)", COLUMN_TEXT, .is_extra = true},
         {"Last seen (UTC)", .kind = COLUMN_TEXT},
     };
     struct table table = TABLE(printer, columns);
@@ -38,11 +38,11 @@ void view_releases(struct printer *printer, const release_list *releases)
     static const struct column columns[] = {
         {"Service", .kind = COLUMN_NAME},
         {"Release", .kind = COLUMN_NAME},
-        {"Named by", COLUMN_TEXT, .is_aside = true},
+        {"Named by", COLUMN_TEXT, .is_extra = true},
         {"Processes", .kind = COLUMN_NUMBER},
         {"Snapshots", .kind = COLUMN_NUMBER},
         {"First seen (UTC)", .kind = COLUMN_TEXT},
-        {"Last seen (UTC)", COLUMN_TEXT, .is_aside = true},
+        {"Last seen (UTC)", COLUMN_TEXT, .is_extra = true},
     };
     struct table table = TABLE(printer, columns);
     for (size_t i = 0; i < releases->count; i++) {
@@ -68,11 +68,11 @@ void view_snapshots(struct printer *printer, const snapshot_list *snapshots)
         {"Time (UTC)", .kind = COLUMN_TEXT},
         {"Service", .kind = COLUMN_NAME},
         {"Release", .kind = COLUMN_NAME},
-        {"Instance", COLUMN_NAME, .is_aside = true},
-        {"Process", COLUMN_NUMBER, .is_aside = true},
+        {"Instance", .kind = COLUMN_NAME},
+        {"Process", COLUMN_NUMBER, .is_extra = true},
         {"Kind", .kind = COLUMN_TEXT},
         {"Total", .kind = COLUMN_NUMBER},
-        {"Marks", COLUMN_TEXT, .is_aside = true},
+        {"Marks", COLUMN_TEXT, .is_extra = true},
     };
     static const char *const marks[] = {"", "stale", "pinned", "stale, pinned"};
     struct table table = TABLE(printer, columns);

@@ -4,10 +4,10 @@
 enum { MOST_CALLER_COUNT = 12 };
 
 static const struct column top_columns[] = {
-    {"Flat", .kind = COLUMN_NUMBER},          {"Flat%", .kind = COLUMN_NUMBER},
-    {"Sum%", .kind = COLUMN_NUMBER},          {"Cum", .kind = COLUMN_NUMBER},
-    {"Cum%", .kind = COLUMN_NUMBER},          {"Name", .kind = COLUMN_NAME},
-    {"Where", COLUMN_NAME, .is_aside = true},
+    {"Flat", .kind = COLUMN_NUMBER},           {"Flat%", .kind = COLUMN_NUMBER},
+    {"Sum%", COLUMN_NUMBER, .is_extra = true}, {"Cum", .kind = COLUMN_NUMBER},
+    {"Cum%", .kind = COLUMN_NUMBER},           {"Name", .kind = COLUMN_NAME},
+    {"Where", COLUMN_NAME, .is_extra = true},
 };
 
 void view_top(struct printer *printer, const struct top_result *top)

@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 
+enum { TAB_WIDTH = 4 };
+
 static size_t character_width(int32_t code)
 {
     static const struct {
@@ -65,4 +67,13 @@ const char *width_cut_end(struct arena *arena, const char *text, size_t width)
     for (size_t used = 0; used < width; used += character_width(text_next_character(&next)))
         end = next;
     return arena_printf(arena, "%s…", arena_text_span(arena, text, (size_t)(end - text)));
+}
+
+const char *width_expand_tabs(struct arena *arena, const char *text)
+{
+    SCOPED(buffer_release) struct buffer line = {0};
+    for (; text && *text; text++)
+        buffer_repeat(&line, *text == '\t' ? ' ' : *text,
+                      *text == '\t' ? TAB_WIDTH - line.size % TAB_WIDTH : 1);
+    return arena_text(arena, buffer_text(&line));
 }

@@ -11,3 +11,6 @@ const char *width_shorten_name(struct arena *arena, const char *name, size_t wid
 
 /* The start of the text in at most `width` columns. */
 const char *width_cut_end(struct arena *arena, const char *text, size_t width);
+
+/* A line of source with spaces for its tabs. NULL gives "". */
+const char *width_expand_tabs(struct arena *arena, const char *text);

@@ -73,7 +73,7 @@ static void long_names_fit_a_terminal_and_stay_whole_in_a_pipe(void **state)
     for (size_t width = 1; width < 200; width++) {
         const char *report =
             test_render(&fixture->arena, result, (struct report_options){.width = width});
-        assert_contains(report, "DataPoints ");
+        assert_contains(report, width < 20 ? "REGRESSED" : "DataPoints ");
         for (const char *line = report; width >= 70 && *line; line = strchr(line, '\n') + 1)
             if (!text_starts_with(line, "Next: "))
                 assert_in_range(
