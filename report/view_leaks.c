@@ -13,7 +13,7 @@ static const struct column leak_columns[] = {
     {"Trend", COLUMN_TEXT, .is_extra = true},
     {"Kept", COLUMN_NUMBER, .is_extra = true},
     {"Name", .kind = COLUMN_NAME},
-    {"Where", COLUMN_NAME, .is_aside = true},
+    {"Where", COLUMN_NAME, .is_extra = true},
 };
 
 static struct short_text sparkline(const struct leak_row *row)

@@ -85,7 +85,7 @@ static void long_names_fit_a_terminal_and_stay_whole_in_a_pipe(void **state)
 static void shortening_keeps_the_informative_end(void **state)
 {
     struct arena *arena = &((struct fixture *)*state)->arena;
-    assert_string_equal(width_shorten_name(arena, "example.com/shop/tsdb.(*Head).Append", 26),
+    assert_string_equal(width_shorten_name(arena, "example.com/shop/tsdb.(*Head).Append", 25),
                         "…/tsdb.(*Head).Append");
     assert_string_equal(width_shorten_name(arena, "lru.Get[go.shape.[]string,go.shape.int]", 20),
                         "lru.Get[…]");
