@@ -20,6 +20,8 @@ static void print_rows(struct printer *printer, const struct diff_result *diff, 
     for (size_t i = first; i < end; i++) {
         const struct diff_row *row = &diff->rows.items[i];
         const struct estimate *estimate = &row->estimate;
+        if (estimate->delta == 0)
+            continue;
         table_add_row(&table);
         table_add(&table, phrase_change(estimate->delta, unit).text);
         table_add(&table,

@@ -50,7 +50,8 @@ static void print_sections(struct printer *printer, const struct diff_result *di
     size_t starts[ROW_NEW + 2] = {0};
     for (enum row_status section = ROW_REGRESSED; section <= ROW_NEW; section++) {
         for (size_t i = 0; i < diff->rows.count; i++)
-            if (diff_row_section(&diff->rows.items[i]) == section)
+            if (diff_row_section(&diff->rows.items[i]) == section &&
+                diff->rows.items[i].estimate.delta != 0)
                 add_row(&table, &diff->measure, table.rows.count - starts[section] + 1,
                         &diff->rows.items[i]);
         starts[section + 1] = table.rows.count;

@@ -78,17 +78,21 @@ void view_verdict(struct printer *printer, const struct diff_result *diff)
 
 void view_other_rows(struct printer *printer, const struct diff_result *diff)
 {
-    if (!diff->other_count)
-        return;
-    const char *rest = "each within noise (--all --top 0 lists them)";
+    size_t count = diff->other_count;
+    for (size_t i = 0; i < diff->rows.count; i++)
+        count += diff->rows.items[i].estimate.delta == 0;
+    struct short_text rows =
+        phrase_count(count, count < diff->other_count + diff->rows.count ? "other row" : "row");
+    struct short_text change = phrase_change(diff->other_delta, diff->measure.unit);
     if (diff->other_significant_count)
-        rest = arena_printf(printer->arena, "%zu of them significant (--top 0 lists those)",
-                            diff->other_significant_count);
-    else if (!diff->has_noise_model)
-        rest = "each below the least change (--all --top 0 lists them)";
-    print_paragraph(
-        printer, "%s in %s, %s.", phrase_change(diff->other_delta, diff->measure.unit).text,
-        phrase_count(diff->other_count, diff->rows.count ? "other row" : "row").text, rest);
+        print_paragraph(printer, "%s in %s, %zu of them significant (--top 0 lists those).",
+                        change.text, rows.text, diff->other_significant_count);
+    else if (diff->other_delta != 0)
+        print_paragraph(printer, "%s in %s, %s%s (--all --top 0 lists them).", change.text,
+                        rows.text, count > 1 ? "each " : "",
+                        diff->has_noise_model ? "within noise" : "below the least change");
+    else if (count)
+        print_paragraph(printer, "No net change in %s.", rows.text);
 }
 
 static void print_renames(struct printer *printer, const struct diff_result *diff)

@@ -24,6 +24,18 @@ static void classic_row_keeps_its_columns(void **state)
         "Top improvements (bytes)\n------------------------\n(none)\n");
 }
 
+static void rows_that_are_exactly_the_same_are_folded(void **state)
+{
+    struct fixture *fixture = *state;
+    struct diff_result *diff = test_diff(&fixture->arena, NULL);
+    VECTOR_PUSH(
+        &fixture->arena, &diff->rows,
+        (struct diff_row){{"main.same", ""}, .status = ROW_UNCHANGED, .estimate = {KIB, KIB}});
+    const char *report = as_text(fixture, (struct result){RESULT_DIFF, .diff = diff});
+    assert_lacks(report, "main.same");
+    assert_contains(report, "54 other rows");
+}
+
 static void warnings_are_in_documents_but_not_in_text(void **state)
 {
     struct fixture *fixture = *state;
@@ -163,6 +175,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(classic_row_keeps_its_columns),
+        TEST(rows_that_are_exactly_the_same_are_folded),
         TEST(warnings_are_in_documents_but_not_in_text),
         TEST(colour_changes_nothing_else),
         TEST(long_names_fit_a_terminal_and_stay_whole_in_a_pipe),
