@@ -75,6 +75,17 @@ static const char *name_without_path(const char *name)
     return slash && slash[1] ? slash + 1 : name;
 }
 
+/* "cache.(*Store).Put" gives "Put" if it is longer than `room`. */
+static const char *label_of(const char *name, size_t room)
+{
+    const char *label = name_without_path(name);
+    const char *dot = label + strcspn(label, ".([<: ");
+    if (strlen(label) <= room || *dot != '.' || !dot[1])
+        return label;
+    const char *receiver_end = dot[1] == '(' ? strstr(dot, ").") : NULL;
+    return receiver_end ? receiver_end + 2 : dot + 1;
+}
+
 static struct paint paint_by_package(const char *name)
 {
     const char *short_name = name_without_path(name);
@@ -156,7 +167,7 @@ static void add_frame(const struct picture *picture, const struct flame_node *no
     if (room >= 3) {
         buffer_printf(picture->out, "<text x=\"%.1f\" y=\"%u\" fill=\"%s\">%s", x + 4, y + 12,
                       paint.ink, paint.arrow);
-        add_text(picture, name_without_path(node->name), (size_t)room);
+        add_text(picture, label_of(node->name, (size_t)room), (size_t)room);
         buffer_add_text(picture->out, "</text>");
     }
     buffer_add_text(picture->out, "</g>\n");

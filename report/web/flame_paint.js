@@ -54,12 +54,14 @@ export function layOut({ tree, zoomed }, width) {
 }
 
 /**
- * The whole name if it fits, else without its path, else cut short.
+ * The whole name if it fits, else without its path, else without its package and receiver.
  * @param {string} name
  * @param {number} room in characters
  */
 function fitLabel(name, room) {
-  const label = printable(name.length <= room ? name : splitPath(name)[1]);
+  const short = splitPath(name)[1];
+  const bare = short.replace(/^[\w-]+\.(\(.*?\)\.)?(?=.)/, "");
+  const label = printable([name, short].find((text) => text.length <= room) ?? bare);
   return label.length <= room ? label : `${label.slice(0, room - 1)}…`;
 }
 

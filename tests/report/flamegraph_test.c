@@ -129,11 +129,13 @@ static void names_stay_text(void **state)
     assert_lacks(svg, "<img");
 }
 
-static void long_label_is_cut_between_characters(void **state)
+static void long_label_loses_its_package_then_its_end(void **state)
 {
     struct stack_set set = new_set(false);
     add_stack(*state, &set, "éééééééééééééééé", 0, 35, 0);
-    add_stack(*state, &set, "rest", 0, 965, 0);
+    add_stack(*state, &set, "example.com/cache.(*Store).Put", 0, 35, 0);
+    add_stack(*state, &set, "rest", 0, 930, 0);
+    assert_contains(render(*state, &set, FLAME_BY_NEW_SIDE), ">Put</text>");
     assert_contains(render(*state, &set, FLAME_BY_NEW_SIDE), ">éééé…</text>");
 }
 
@@ -184,7 +186,7 @@ int main(void)
         TEST(one_side_shows_no_change),
         TEST(nothing_to_draw_is_said),
         TEST(names_stay_text),
-        TEST(long_label_is_cut_between_characters),
+        TEST(long_label_loses_its_package_then_its_end),
         TEST(frames_of_a_row_never_overlap_and_own_values_add_up),
         TEST(narrow_and_deep_frames_are_left_out),
     };
