@@ -1,5 +1,7 @@
 #include "diff/pairing.h"
 
+#include "base/hash.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "diff/symbols.h"
 
@@ -148,6 +150,7 @@ static const struct rule {
 struct candidate {
     const char *name;
     char *simple;
+    uint64_t hash; /* of `simple`, once a rule has seen it */
     uint32_t position;
     bool has_appeared, is_paired;
 };
@@ -185,22 +188,43 @@ static void pair_group(struct arena *arena, const struct rule *rule, struct cand
     }
 }
 
+/* Moves the candidates whose simple name is on both sides to the front, and counts them. Nearly all
+ * are alone, so this spares sorting them. */
+static size_t gather_contenders(candidate_list *candidates)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct candidate *items = candidates->items;
+    struct map sides = {0};
+    for (size_t i = 0; i < candidates->count; i++)
+        *map_insert(&scratch, &sides, items[i].hash, NULL) |= 1U << items[i].has_appeared;
+    size_t count = 0;
+    for (size_t i = 0; i < candidates->count; i++) {
+        if (*map_find(&sides, items[i].hash) != 3)
+            continue;
+        struct candidate contender = items[i];
+        items[i] = items[count];
+        items[count++] = contender;
+    }
+    return count;
+}
+
 static void apply_rule(struct arena *arena, const struct rule *rule, candidate_list *candidates,
                        pair_list *pairs)
 {
+    struct candidate *items = candidates->items;
     bool has_changed = false;
     for (size_t i = 0; i < candidates->count; i++) {
-        char *simple = candidates->items[i].simple;
-        size_t length = strlen(simple);
-        rule->simplify(simple);
-        has_changed |= strlen(simple) != length;
+        rule->simplify(items[i].simple);
+        uint64_t hash = hash_text(items[i].simple, 0);
+        has_changed |= hash != items[i].hash;
+        items[i].hash = hash;
     }
-    if (!has_changed)
+    size_t count = has_changed ? gather_contenders(candidates) : 0;
+    if (!count)
         return;
-    VECTOR_SORT(candidates, compare_candidates);
-    struct candidate *items = candidates->items;
-    for (size_t start = 0, end = 0; start < candidates->count; start = end) {
-        while (end < candidates->count && text_equal(items[start].simple, items[end].simple))
+    qsort(items, count, sizeof *items, compare_candidates);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        while (end < count && text_equal(items[start].simple, items[end].simple))
             end++;
         pair_group(arena, rule, items + start, end - start, pairs);
     }
@@ -223,7 +247,7 @@ pair_list pairs_find(struct arena *arena, const text_vector *vanished, const tex
         for (uint32_t i = 0; i < lists[side]->count; i++) {
             const char *name = lists[side]->items[i];
             VECTOR_PUSH(&scratch, &candidates,
-                        (struct candidate){name, arena_text(&scratch, name), i, side == 1});
+                        (struct candidate){name, arena_text(&scratch, name), 0, i, side == 1});
         }
     }
     for (size_t i = 0; i < COUNT_OF(rules); i++)

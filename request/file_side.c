@@ -6,9 +6,10 @@
 #include "diff/saved.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { HEAD_BYTES = 512 };
+enum { HEAD_BYTES = 512, THREAD_WORTHY_BYTES = 128 * KIB };
 
 /* A JSON object, and not one of V8's: a tool may have reordered the fields of ours, but none of
  * them begins as V8's do. */
@@ -71,4 +72,42 @@ struct error *file_side_open(struct arena *arena, const char *selector, const ch
     }
     side_from_profile(arena, profile, selector, out);
     return NULL;
+}
+
+static void *open_early(void *argument)
+{
+    struct early_side *early = argument;
+    early->error =
+        file_side_open(&early->arena, early->path, early->path, early->options, &early->side);
+    return NULL;
+}
+
+void early_side_start(struct early_side *early, const char *path,
+                      const struct parse_options *options)
+{
+    struct stat status;
+    /* Naming native frames loads libraries, which is for one thread at a time. */
+    if (options->binary_path || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size < THREAD_WORTHY_BYTES)
+        return;
+    *early = (struct early_side){.path = path, .options = options};
+    early->is_running = pthread_create(&early->thread, NULL, open_early, early) == 0;
+}
+
+struct error *early_side_finish(struct early_side *early, struct arena *arena, struct side *out)
+{
+    pthread_join(early->thread, NULL);
+    early->is_running = false;
+    arena_adopt(arena, &early->arena);
+    *out = early->side;
+    out->arena = arena;
+    return early->error;
+}
+
+void early_side_release(struct early_side *early)
+{
+    SCOPED(arena_release) struct arena unwanted = {0};
+    struct side side;
+    if (early->is_running)
+        error_free(early_side_finish(early, &unwanted, &side));
 }

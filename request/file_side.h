@@ -4,6 +4,30 @@
 #include "diff/side.h"
 #include "profile/parse.h"
 
+#include <pthread.h>
+
+/* A file being opened on another core, while this one opens the side before it. {0} is idle. */
+struct early_side {
+    pthread_t thread;
+    bool is_running;
+    const char *path;
+    const struct parse_options *options;
+    struct arena arena;
+    struct side side;
+    struct error *error;
+};
+
+/* Starts if `path` is a regular file that is large enough to be worth a thread. */
+void early_side_start(struct early_side *early, const char *path,
+                      const struct parse_options *options);
+
+/* For one that is running: waits for it, and gives what file_side_open() would have. */
+MUST_USE struct error *early_side_finish(struct early_side *early, struct arena *arena,
+                                         struct side *out);
+
+/* For SCOPED. */
+void early_side_release(struct early_side *early);
+
 /* `path` may be "-" or a pipe, which is read once. Errors name it. */
 MUST_USE struct error *file_side_open(struct arena *arena, const char *selector, const char *path,
                                       const struct parse_options *options, struct side *out);

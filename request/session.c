@@ -191,13 +191,20 @@ struct error *session_open_sides(struct session *session, const char *const *tex
 {
     struct side **sides = ARENA_ARRAY(session->arena, struct side *, count);
     guess_service(session, texts, count);
+    SCOPED(early_side_release) struct early_side last = {0};
+    if (count > 1 && !session->request->is_remote && !is_keyword(texts[count - 1]) &&
+        !strchr(texts[count - 1], ':'))
+        early_side_start(&last, texts[count - 1], &session->request->parse);
     /* `previous` and `current` last, so that they follow the service of a release beside them. */
     for (int wants_keywords = 0; wants_keywords < 2; wants_keywords++) {
         for (size_t i = 0; i < count; i++) {
             if (is_keyword(texts[i]) != wants_keywords)
                 continue;
             sides[i] = ARENA_NEW(session->arena, struct side);
-            TRY(open_side(session, texts[i], sides[i]));
+            if (i + 1 == count && last.is_running)
+                TRY(early_side_finish(&last, session->arena, sides[i]));
+            else
+                TRY(open_side(session, texts[i], sides[i]));
         }
     }
     *out = sides;
