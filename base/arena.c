@@ -55,9 +55,15 @@ void *arena_allocate(struct arena *arena, size_t count, size_t size)
     if (bytes >= LARGE_BYTES)
         return block_add(arena, bytes);
     bytes = (MAX(bytes, 1) + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    /* Only a type whose size is a multiple of 16 can need that alignment, as __int128 does. */
+    if (bytes % 16 == 0 && (uintptr_t)arena->next % 16 && arena->free_bytes) {
+        arena->next += ALIGNMENT;
+        arena->free_bytes -= ALIGNMENT;
+    }
     if (bytes > arena->free_bytes) {
         /* Blocks grow with the arena, so that thousands of small arenas stay small. */
         size_t wanted = MIN(MAX(arena->held_bytes, SMALLEST_BLOCK_BYTES), BLOCK_BYTES);
+        wanted -= wanted % ALIGNMENT;
         arena->free_bytes = MAX(wanted, bytes);
         arena->next = block_add(arena, arena->free_bytes);
     }

@@ -12,7 +12,7 @@ struct arena {
     size_t held_bytes; /* taken from the heap so far, for callers that keep a budget */
 };
 
-/* Zeroed, aligned to 8 bytes, never NULL. */
+/* Zeroed, aligned for any type of that size, never NULL. */
 void *arena_allocate(struct arena *arena, size_t count, size_t size)
     __attribute__((returns_nonnull));
 
