@@ -110,7 +110,9 @@ static void add_tooltip(struct drawing *drawing, const char *subject, const stru
 
 static void add_node(struct drawing *drawing, size_t index, const struct graph_node *node)
 {
-    double own = prominence(&node->flat, drawing->largest_flat);
+    bool is_noise =
+        drawing->stacks->has_base && !stack_sum_is_significant(&node->flat, drawing->stacks);
+    double own = prominence(&node->flat, drawing->largest_flat) * (is_noise ? 0.3 : 1);
     double whole = prominence(&node->cum, drawing->largest_cum);
     bool is_own_change = stack_sum_change(&node->flat) != 0;
     bool has_callees = stack_sum_change(&node->flat) != stack_sum_change(&node->cum);
@@ -205,7 +207,7 @@ void dot_render(const struct result *result, const struct graph_options *options
         out,
         "digraph \"pprof-diff\" {\n"
         "  graph [fontname=\"Helvetica\" fontsize=18 labelloc=t labeljust=l pad=0.3 nodesep=0.2 "
-        "ranksep=0.25];\n"
+        "ranksep=0.25 pack=24];\n"
         "  node [fontname=\"Helvetica\" shape=box style=\"rounded,filled\" margin=\"0.12,0.06\"];\n"
         "  edge [fontname=\"Helvetica\" fontsize=10 fontcolor=\"#444444\" arrowsize=0.7];\n");
     add_caption(&drawing, result, &graph);

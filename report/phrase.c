@@ -110,7 +110,7 @@ const char *phrase_side(struct arena *arena, const struct side_summary *side)
     const char *selector = side->selector ? side->selector : "";
     const char *description = text_is_empty(side->description) ? selector : side->description;
     if (!strstr(description, selector))
-        buffer_printf(&text, "%s = ", selector);
+        buffer_printf(&text, "%s, ", selector);
     buffer_add_text(&text, description);
     if (side->snapshot_count != 1)
         buffer_printf(&text, "; %s, %s", phrase_count(side->process_count, "process").text,
@@ -147,9 +147,10 @@ struct short_text phrase_sparkline(const point_list *points, struct spark_range 
     struct short_text out = nothing;
     double span = fmax(range.high - range.low, least_spark_share * fabs(range.high));
     double middle = (range.low + range.high) / 2;
-    size_t width = MIN(points->count, SPARKLINE_WIDTH);
+    size_t width = points->count < 2 ? points->count : SPARKLINE_WIDTH;
     for (size_t column = 0; column < width; column++) {
-        size_t first = column * points->count / width, end = (column + 1) * points->count / width;
+        size_t first = column * points->count / width;
+        size_t end = MAX((column + 1) * points->count / width, first + 1);
         double mean = 0;
         for (size_t i = first; i < end; i++)
             mean += points->items[i].value / (double)(end - first);

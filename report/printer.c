@@ -147,6 +147,8 @@ void print_command(struct printer *printer, const char *purpose, const char *for
     SCOPED(buffer_release) struct buffer text = {0};
     buffer_add_text(&text, "pprof-diff ");
     FORMAT_ARGUMENTS(&text, format);
+    if (printer->store_path)
+        buffer_printf(&text, " --db %s", escape_shell(printer->arena, printer->store_path));
     const char *command = text_printable(printer->arena, buffer_text(&text));
     printer_begin_block(printer);
     buffer_printf(printer->out, "%s: ", purpose);

@@ -67,6 +67,7 @@ static void render_view(const struct result *result, const struct report_options
     } else {
         printer.has_colour = options->has_colour;
         printer.width = options->width;
+        printer.store_path = options->store_path;
     }
     view_result(&printer, result);
 }

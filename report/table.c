@@ -5,7 +5,7 @@
 
 enum {
     GAP_WIDTH = 2,
-    LONG_CELL_WIDTH = 80,     /* a longer cell pushes its own row aside, and not the whole column */
+    LONG_CELL_WIDTH = 100,    /* a longer cell pushes its own row aside, and not the whole column */
     READABLE_NAME_WIDTH = 36, /* asides move before a name gets shorter than this */
     LEAST_NAME_WIDTH = 16,
 };

@@ -100,7 +100,8 @@ static void print_function(struct printer *printer, const struct source_result *
     if (function->path)
         print_line(printer, 0, "In %s", function->path);
     else if (*function->file)
-        print_line(printer, 0, "In %s, which was not found; --source-path DIR says where to look.",
+        print_line(printer, 0,
+                   "The source was not found (--source-path DIR says where to look): %s",
                    function->file);
     else
         print_line(printer, 0, "The profile names no source file for it.");

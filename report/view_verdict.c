@@ -33,7 +33,7 @@ static void print_grounds(struct printer *printer, const struct diff_result *dif
     bool has_moved = diff->verdict != VERDICT_NO_CHANGE && diff->verdict != VERDICT_INSUFFICIENT;
     size_t row_count = significant_row_count(diff);
     if (has_moved && row_count && !(gauge ? gauge : &diff->total)->is_significant)
-        print_line(printer, 0, "The total is within noise, but %s changed beyond it.",
+        print_line(printer, 0, "The verdict rests on %s; the total alone would not decide it.",
                    phrase_count(row_count, "row").text);
 }
 
@@ -95,21 +95,35 @@ void view_other_rows(struct printer *printer, const struct diff_result *diff)
         print_paragraph(printer, "No net change in %s.", rows.text);
 }
 
+/* "shop/{pkg => model}/labels.New": what two names share is written once, in whole words. */
+static const char *describe_rename(struct arena *arena, const char *from, const char *to)
+{
+    size_t start = 0, end = 0, from_length = strlen(from), to_length = strlen(to);
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+        start = strchr("/.", from[i]) ? i + 1 : start;
+    size_t room = MIN(from_length, to_length) - start;
+    for (size_t i = 1; i <= room && from[from_length - i] == to[to_length - i]; i++)
+        end = i == room || strchr("/.", from[from_length - i]) ? i : end;
+    return arena_printf(arena, "%.*s{%.*s => %.*s}%s", (int)start, from,
+                        (int)(from_length - start - end), from + start,
+                        (int)(to_length - start - end), to + start, to + to_length - end);
+}
+
 static void print_renames(struct printer *printer, const struct diff_result *diff)
 {
     static const struct column columns[] = {
-        {"Before", .kind = COLUMN_NAME},
-        {"After", .kind = COLUMN_NAME},
         {"Rule", .kind = COLUMN_TEXT},
+        {"Name", .kind = COLUMN_NAME},
     };
     if (!diff->renames.count)
         return;
     struct table table = TABLE(printer, columns);
+    table.hides_titles = true;
     for (size_t i = 0; i < MIN(diff->renames.count, MOST_RENAME_COUNT); i++) {
+        const struct rename *rename = &diff->renames.items[i];
         table_add_row(&table);
-        table_add(&table, diff->renames.items[i].from);
-        table_add(&table, diff->renames.items[i].to);
-        table_add_toned(&table, TONE_FAINT, diff->renames.items[i].rule);
+        table_add_toned(&table, TONE_FAINT, rename->rule);
+        table_add(&table, describe_rename(printer->arena, rename->from, rename->to));
     }
     print_heading(printer, "Renamed, and compared as one");
     table_print(&table);
@@ -122,12 +136,12 @@ static void print_finding(struct printer *printer, const struct finding *finding
 {
     static const enum tone tones[] = {TONE_STRONG, TONE_DOUBT, TONE_BAD};
     bool is_resolved = finding->state == FINDING_RESOLVED;
-    bool adds_subject = finding->subject && !strstr(finding->summary, finding->subject);
     print_item(printer, is_resolved ? TONE_GOOD : tones[finding->severity],
                arena_printf(printer->arena, "%s, %s", finding_state_name(finding->state),
                             severity_name(finding->severity)),
-               arena_printf(printer->arena, ": %s%s%s", adds_subject ? finding->subject : "",
-                            adds_subject ? ": " : "", finding->summary));
+               arena_printf(printer->arena, ": %s", finding->summary));
+    if (finding->subject && !strstr(finding->summary, finding->subject))
+        print_line(printer, 2, "See %s", finding->subject);
     if (!is_resolved && finding->advice)
         print_line(printer, 2, "%s", finding->advice);
 }

@@ -36,6 +36,31 @@ static void rows_that_are_exactly_the_same_are_folded(void **state)
     assert_contains(report, "54 other rows");
 }
 
+static void rename_shows_only_what_differs(void **state)
+{
+    static const char *const cases[][3] = {
+        {"a/pkg/labels.New", "a/model/labels.New", "a/{pkg => model}/labels.New\n"},
+        {"a/vendor/b/c.F", "b/c.F", "{a/vendor/ => }b/c.F\n"},
+        {"a.init.39", "a.init.139", "a.init.{39 => 139}\n"},
+    };
+    struct diff_result *diff = test_diff(&((struct fixture *)*state)->arena, NULL);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        diff->renames.items[0] = (struct rename){cases[i][0], cases[i][1], "rule"};
+        assert_contains(as_text(*state, (struct result){RESULT_DIFF, .diff = diff}), cases[i][2]);
+    }
+}
+
+static void next_step_names_the_store_in_text_only(void **state)
+{
+    struct arena *arena = &((struct fixture *)*state)->arena;
+    struct result history = test_result(arena, RESULT_HISTORY, NULL);
+    struct report_options options = {.store_path = "my store.db"};
+    assert_contains(test_render(arena, history, options),
+                    "pprof-diff diff v1 v2 --service shop --db 'my store.db'\n");
+    options.format = FORMAT_MARKDOWN;
+    assert_lacks(test_render(arena, history, options), "--db");
+}
+
 static void warnings_are_in_documents_but_not_in_text(void **state)
 {
     struct fixture *fixture = *state;
@@ -176,6 +201,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(classic_row_keeps_its_columns),
         TEST(rows_that_are_exactly_the_same_are_folded),
+        TEST(rename_shows_only_what_differs),
+        TEST(next_step_names_the_store_in_text_only),
         TEST(warnings_are_in_documents_but_not_in_text),
         TEST(colour_changes_nothing_else),
         TEST(long_names_fit_a_terminal_and_stay_whole_in_a_pipe),

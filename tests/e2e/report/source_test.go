@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -24,6 +25,11 @@ type listing struct {
 	}
 }
 
+// near allows for what the runtime allocates when a line starts a collection.
+func near(a, b float64) bool {
+	return math.Abs(a-b) < mib/64
+}
+
 // profilePages leaves the program "pages", before.prof and after.prof in the tool's directory.
 func profilePages(t *testing.T, buildFlags ...string) *harness.Tool {
 	tool := harness.New(t)
@@ -43,10 +49,10 @@ func growth(t *testing.T, tool *harness.Tool, flags ...string) string {
 	}
 	var changed []string
 	for _, line := range source.Functions[0].Lines {
-		if line.Base == line.New {
+		if near(line.Base, line.New) {
 			continue
 		}
-		if line.Base != 4*mib || line.New != 20*mib || !line.Significant {
+		if !near(line.Base, 4*mib) || !near(line.New, 20*mib) || !line.Significant {
 			t.Errorf("wanted a significant rise from 4 to 20 MiB: %+v", line)
 		}
 		changed = append(changed, line.Text)
@@ -60,7 +66,7 @@ func growth(t *testing.T, tool *harness.Tool, flags ...string) string {
 func TestSourceNamesTheLineThatGrew(t *testing.T) {
 	tool := profilePages(t)
 	harness.Contains(t, growth(t, tool), "pages[i] = make([]byte, size)")
-	harness.Contains(t, tool.OK("source", "keepPages", "after.prof"), "func keepPages(", "20.0 MiB", "512.0 KiB")
+	harness.Contains(t, tool.OK("source", "keepPages", "after.prof"), "func keepPages(", "20.0 MiB", "index = make")
 }
 
 func TestSourceOfATrimmedBuildIsFound(t *testing.T) {
