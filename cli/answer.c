@@ -18,8 +18,9 @@ static enum format format_of_path(const char *path)
     static const struct {
         const char *ending;
         enum format format;
-    } endings[] = {{".json", FORMAT_JSON}, {".html", FORMAT_HTML}, {".md", FORMAT_MARKDOWN},
-                   {".csv", FORMAT_CSV},   {".dot", FORMAT_DOT},   {".pdf", FORMAT_PDF}};
+    } endings[] = {{".json", FORMAT_JSON}, {".html", FORMAT_HTML},    {".md", FORMAT_MARKDOWN},
+                   {".csv", FORMAT_CSV},   {".dot", FORMAT_DOT},      {".pdf", FORMAT_PDF},
+                   {".svg", FORMAT_SVG},   {".folded", FORMAT_FOLDED}};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (text_ends_with(path, endings[i].ending))
             return endings[i].format;
@@ -29,6 +30,8 @@ static enum format format_of_path(const char *path)
 static struct error *fit_to_destination(struct request *request)
 {
     struct report_options *report = &request->report;
+    /* A URL may hold a password. */
+    report->store_path = request->db && !strstr(request->db, "://") ? request->db : NULL;
     if (!is_standard_output(request->output_path)) {
         report->format =
             report->format == FORMAT_TEXT ? format_of_path(request->output_path) : report->format;
