@@ -108,17 +108,18 @@ static void drop_closure_number(char *name)
         memcpy(closure, closure_mark, sizeof closure_mark);
 }
 
-/* Inlining Inner into Outer turns Inner's closure into "Outer.Inner.func1". Receivers look the same
- * as such a chain by now, so this drops the last name before the mark and no more. */
-static void drop_inlined_function(char *name)
+/* Inlining Inner into Outer turns Inner's closure into "Outer.Inner.func1"; this leaves Outer. The
+ * closures of a method with a value receiver look the same, so two of one type can pair. */
+static void drop_inlined_functions(char *name)
 {
-    char *symbol = symbol_of(name);
-    if (!symbol || !text_ends_with(symbol, closure_mark))
+    char *outer = symbol_of(name);
+    if (!outer || !text_ends_with(outer, closure_mark))
         return;
-    char *mark = strrchr(symbol, '.');
-    char *before = memrchr(symbol, '.', (size_t)(mark - symbol));
-    if (before)
-        cut(before, mark);
+    if (*outer == '(')
+        outer = strchr(outer, '.') + 1;
+    char *inner = strchr(outer, '.');
+    if (inner)
+        cut(inner, strrchr(outer, '.'));
 }
 
 /* Leaves the repository, the package's last element and the symbol. */
@@ -139,12 +140,12 @@ static const struct rule {
     {"generic shape", drop_type_arguments, false},
     {"vendor prefix", drop_vendor_prefix, false},
     {"major version", drop_major_version, false},
-    {"receiver", drop_pointer_receiver, false},
     {"line number", drop_line_number, true},
     {"init variant", merge_initializers, true},
     {"closure number", drop_closure_number, true},
     {"moved package", drop_package_directory, false},
-    {"inlined closure", drop_inlined_function, false},
+    {"inlined closure", drop_inlined_functions, false},
+    {"receiver", drop_pointer_receiver, false},
 };
 
 struct candidate {

@@ -129,7 +129,7 @@ static struct error *sample_spans(struct store *store, const struct read_plan *p
     if (spans->count <= FEWEST_SAMPLED_COUNT)
         return NULL;
     SCOPED(arena_release) struct arena scratch = {0};
-    struct dataset probe;
+    struct dataset probe = {0};
     TRY(store_read(store, &scratch, &spans->items[spans->count / 2], 1, plan, &probe));
     size_t row_count = 1;
     for (size_t i = 0; i < probe.tracks[0].observation_count; i++)

@@ -5,7 +5,6 @@
 #include "base/url.h"
 #include "collector/fetch.h"
 #include "collector/import.h"
-#include "diff/selector.h"
 #include "request/file_side.h"
 
 #include <ctype.h>
@@ -175,38 +174,30 @@ static struct error *open_side(struct session *session, const char *text, struct
     return error_new(ERROR_NOT_FOUND, "%s: no such file or directory", text);
 }
 
-/* In `diff v1 api@v2`, v1 is api's too. */
-static void guess_service(struct session *session, const char *const *texts, size_t count)
-{
-    for (size_t i = 0; i < count && !session->likely_service; i++) {
-        struct selector selector;
-        SCOPED(error_release)
-        struct error *error = selector_parse(session->arena, texts[i], &selector);
-        session->likely_service = error ? NULL : selector.service;
-    }
-}
-
 struct error *session_open_sides(struct session *session, const char *const *texts, size_t count,
                                  struct side ***out)
 {
-    struct side **sides = ARENA_ARRAY(session->arena, struct side *, count);
-    guess_service(session, texts, count);
     SCOPED(early_side_release) struct early_side last = {0};
     if (count > 1 && !session->request->is_remote && !is_keyword(texts[count - 1]) &&
         !strchr(texts[count - 1], ':'))
         early_side_start(&last, texts[count - 1], &session->request->parse);
-    /* `previous` and `current` last, so that they follow the service of a release beside them. */
-    for (int wants_keywords = 0; wants_keywords < 2; wants_keywords++) {
-        for (size_t i = 0; i < count; i++) {
-            if (is_keyword(texts[i]) != wants_keywords)
-                continue;
-            sides[i] = ARENA_NEW(session->arena, struct side);
-            if (i + 1 == count && last.is_running)
-                TRY(early_side_finish(&last, session->arena, sides[i]));
-            else
-                TRY(open_side(session, texts[i], sides[i]));
-        }
+    struct side **sides = ARENA_ARRAY(session->arena, struct side *, count);
+    index_vector waiting = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        sides[i] = ARENA_NEW(session->arena, struct side);
+        struct error *error = i + 1 == count && last.is_running
+                                  ? early_side_finish(&last, session->arena, sides[i])
+                                  : open_side(session, texts[i], sides[i]);
+        if (error && (error->kind != ERROR_USAGE || !session->store || session->likely_service))
+            return error;
+        if (error)
+            VECTOR_PUSH(session->arena, &waiting, i);
+        error_free(error);
     }
+    /* In `diff v1 api@v2`, or where only api has a v2, v1 and `previous` are api's too. So a side
+     * that could be of several services is tried again after the others. */
+    for (size_t i = 0; i < waiting.count; i++)
+        TRY(open_side(session, texts[waiting.items[i]], sides[waiting.items[i]]));
     *out = sides;
     return NULL;
 }

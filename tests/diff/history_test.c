@@ -1,0 +1,113 @@
+#include "tests/support/asking.h"
+
+static void run_releases(struct fixture *fixture, const char *const *sites, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        fixture_run_replicas(
+            fixture, (struct test_process){NULL, arena_printf(&fixture->arena, "v%zu", 9 + i), NULL,
+                                           (int64_t)i * HOUR_NS, 12, sites[i]});
+}
+
+static void history_names_the_release_and_its_biggest_mover(void **state)
+{
+    run_releases(*state,
+                 (const char *const[]){"main.a=50 main.b=5", "main.a=50 main.b=5",
+                                       "main.a=50 main.b=45", "main.a=50 main.b=45"},
+                 4);
+    const struct history_service *service =
+        ask(*state, REQUEST_HISTORY, "--since=v10").history->services.items;
+    assert_int_equal(service->releases.count, 3);
+    const struct history_release *releases = service->releases.items;
+    assert_false(releases[0].has_change);
+    assert_string_equal(releases[1].info.name, "v11");
+    assert_int_equal(releases[1].verdict, VERDICT_REGRESSED);
+    assert_string_equal(releases[1].mover->place.name, "main.b");
+    assert_near(releases[1].total, 95 * MIB, 1);
+    assert_near(releases[1].points.items[0].value, 95 * MIB, 1);
+    assert_int_equal(releases[2].verdict, VERDICT_NO_CHANGE);
+    assert_int_equal(ask(*state, REQUEST_HISTORY, "--since=2026-01-01T01:30 --until=v11")
+                         .history->services.items->releases.count,
+                     1);
+    assert_int_equal(
+        ask(*state, REQUEST_HISTORY, "--since=previous").history->services.items->releases.count,
+        2);
+    struct result result;
+    assert_error(try_asking(*state, REQUEST_HISTORY, "--since=v99", &result), ERROR_NOT_FOUND,
+                 "v9, v10, v11, v12");
+    assert_error(try_asking(*state, REQUEST_HISTORY, "--since=v11 --until=v9", &result),
+                 ERROR_USAGE, "came after");
+}
+
+static void slow_creep_shows_since_the_first_release(void **state)
+{
+    run_releases(
+        *state,
+        (const char *const[]){"main.a=100", "main.a=110", "main.a=120", "main.a=130", "main.a=140"},
+        5);
+    const struct history_service *service =
+        ask(*state, REQUEST_HISTORY, "--service=api").history->services.items;
+    for (size_t i = 1; i < service->releases.count; i++)
+        assert_int_equal(service->releases.items[i].verdict, VERDICT_NO_CHANGE);
+    assert_int_equal(service->overall_verdict, VERDICT_REGRESSED);
+    assert_near(service->overall.delta, 40 * MIB, 1);
+}
+
+static void only_the_services_that_have_the_release_are_listed(void **state)
+{
+    run_releases(*state, (const char *const[]){"main.a=5", "main.a=5"}, 2);
+    fixture_run_process(*state, (struct test_process){"mail", "m1", NULL, 0, 3, "main.a=5"});
+    assert_int_equal(ask(*state, REQUEST_HISTORY, "--top=1").history->services.count, 2);
+    assert_int_equal(ask(*state, REQUEST_HISTORY, "--since=v9").history->services.count, 1);
+}
+
+static void a_step_too_small_for_neighbours_is_found_across_a_rename(void **state)
+{
+    const char *low = "main.a=50 example.com/kit/v2.Load=20",
+               *high = "main.a=50 example.com/kit/v2.Load=28",
+               *moved = "main.a=50 example.com/kit/v3.Load=28";
+    run_releases(*state, (const char *const[]){low, low, low, high, moved, moved}, 6);
+    const struct history_service *service =
+        ask(*state, REQUEST_HISTORY, "--function=Load").history->services.items;
+    assert_int_equal(service->releases.items[3].verdict, VERDICT_NO_CHANGE);
+    assert_near(service->releases.items[3].total, 28 * MIB, 1);
+    assert_int_equal(service->steps.count, 1);
+    assert_string_equal(service->steps.items[0].release, "v12");
+    const struct why_result *why = ask(*state, REQUEST_WHY, "Load").why;
+    assert_string_equal(why->history->steps.items[0].release, "v12");
+    assert_int_equal(why->processes.count, 6);
+    assert_true(
+        any_contains(&ask(*state, REQUEST_HISTORY, "--function=Lode").history->warnings, "no row"));
+}
+
+static void why_breaks_a_row_down_by_caller_and_line(void **state)
+{
+    fixture_save_heap(*state, "before", "main.main;main.cart;main.(*Store).Put:10;bytes.grow=4");
+    fixture_save_heap(*state, "after",
+                      "main.main;main.cart;main.(*Store).Put:10;bytes.grow=5 "
+                      "main.main;main.login;main.(*Store).Put:14=30");
+    const struct why_result *why = ask(*state, REQUEST_WHY, "(*Store).Put before after").why;
+    assert_near(why->row.estimate.delta, 31 * MIB, 0);
+    assert_string_equal(why->callers.items[0].name, "main.login < main.main");
+    assert_string_equal(why->lines.items[1].name, "main.go:10");
+    assert_near(why->lines.items[1].base, 4 * MIB, 0);
+    assert_string_equal(why->sizes.items[0].name, "1.0 KiB");
+    assert_near(ask(*state, REQUEST_WHY, "bytes.grow before after").why->row.estimate.new, 5 * MIB,
+                0);
+    assert_near(ask(*state, REQUEST_WHY, "main.main before after").why->row.estimate.new, 35 * MIB,
+                0);
+    struct result result;
+    assert_error(try_asking(*state, REQUEST_WHY, "nothing before after", &result), ERROR_NOT_FOUND,
+                 "no function like");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(history_names_the_release_and_its_biggest_mover),
+        TEST(slow_creep_shows_since_the_first_release),
+        TEST(only_the_services_that_have_the_release_are_listed),
+        TEST(a_step_too_small_for_neighbours_is_found_across_a_rename),
+        TEST(why_breaks_a_row_down_by_caller_and_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,126 @@
+#include "tests/support/asking.h"
+
+#include <math.h>
+
+static void steady_growth_is_a_leak_with_its_pace_and_the_time_left(void **state)
+{
+    fixture_run_process(
+        *state, (struct test_process){NULL, "v1", NULL, 0, 61, "main.cache=50 main.spans=0+1"});
+    const struct leaks_result *leaks = ask(*state, REQUEST_LEAKS, "--limit=230MiB").leaks;
+    assert_int_equal(leaks->verdict, VERDICT_LEAK);
+    assert_int_equal(leaks->rows.count, 1);
+    assert_string_equal(leaks->rows.items[0].place.name, "main.spans");
+    assert_near(leaks->rows.items[0].per_hour, 60 * MIB, 1);
+    assert_near(leaks->rows.items[0].kept_share, 0.5, 1e-6);
+    assert_near(leaks->seconds_left, 7200, 1);
+    assert_int_equal(ask(*state, REQUEST_CHECK, "--leaks").leaks->gate->outcome, GATE_FAILED);
+}
+
+static void a_leak_shows_in_a_history_of_days_too(void **state)
+{
+    fixture_run_process(*state, (struct test_process){NULL, "v1", NULL, 0, 3000,
+                                                      "main.cache=50 main.spans=0+0.05"});
+    const struct leaks_result *leaks = ask(*state, REQUEST_LEAKS, "v1").leaks;
+    assert_int_equal(leaks->verdict, VERDICT_LEAK);
+    assert_near(leaks->rows.items[0].per_hour, 3 * MIB, 0.01 * MIB);
+}
+
+static void a_higher_level_after_a_restart_is_no_growth(void **state)
+{
+    for (int life = 0; life < 4; life++)
+        fixture_run_process(*state,
+                            (struct test_process){NULL, "v1", NULL, life * HOUR_NS, 40,
+                                                  arena_printf(&((struct fixture *)*state)->arena,
+                                                               "main.cache=%d", 20 + 20 * life)});
+    const struct leaks_result *leaks = ask(*state, REQUEST_CHECK, "--leaks").leaks;
+    assert_int_equal(leaks->side.process_count, 4);
+    assert_int_equal(leaks->verdict, VERDICT_NO_LEAK);
+    assert_int_equal(leaks->gate->outcome, GATE_PASSED);
+}
+
+static const struct leaks_result *follow(struct fixture *fixture, const char *name, int count,
+                                         double (*mib_at)(int minute))
+{
+    for (int minute = 0; minute < count; minute++) {
+        struct profile *profile =
+            test_profile_new(&fixture->arena, "heap", TEST_EPOCH_NS + minute * MINUTE_NS);
+        int64_t bytes = llround(mib_at(minute) * MIB);
+        test_heap_add(&fixture->arena, profile, "main.cache", bytes, bytes + minute * MIB);
+        fixture_save(fixture, arena_printf(&fixture->arena, "%s/%d.pb.gz", name, minute), profile);
+    }
+    return ask(fixture, REQUEST_LEAKS, "%s", name).leaks;
+}
+
+static double fills_and_stays(int minute)
+{
+    return 4 * fmin(minute, 28);
+}
+
+static double jumps_once(int minute)
+{
+    return minute < 45 ? 10 : 90;
+}
+
+static void a_plateau_and_a_single_jump_grew_but_do_not_leak(void **state)
+{
+    const struct leaks_result *leaks = follow(*state, "plateau", 60, fills_and_stays);
+    assert_int_equal(leaks->verdict, VERDICT_NO_LEAK);
+    assert_int_equal(leaks->rows.count, 1);
+    assert_false(leaks->rows.items[0].is_leak);
+    assert_int_equal(follow(*state, "jump", 60, jumps_once)->verdict, VERDICT_NO_LEAK);
+}
+
+static void few_collections_call_no_leak_but_list_what_grew(void **state)
+{
+    const struct leaks_result *leaks = follow(*state, "short", 6, fills_and_stays);
+    assert_int_equal(leaks->verdict, VERDICT_INSUFFICIENT);
+    assert_non_null(leaks->advice);
+    assert_int_equal(leaks->rows.count, 1);
+    assert_near(leaks->rows.items[0].per_hour, 240 * MIB, 1);
+    assert_int_equal(follow(*state, "flat", 9, jumps_once)->rows.count, 0);
+    assert_int_equal(ask(*state, REQUEST_CHECK, "--leaks short").leaks->gate->outcome,
+                     GATE_UNDECIDED);
+    struct result result;
+    assert_error(try_asking(*state, REQUEST_LEAKS, "short --metric=alloc_space", &result),
+                 ERROR_USAGE, "cannot leak");
+}
+
+static void goroutines_are_checked_beside_the_heap(void **state)
+{
+    struct fixture *fixture = *state;
+    fixture_run_process(fixture, (struct test_process){NULL, "v1", NULL, 0, 40, "main.cache=50"});
+    struct store *store;
+    assert_ok(store_open(fixture_path(fixture, "history.db"), STORE_UPDATE, &store));
+    assert_ok(store_begin(store));
+    for (int64_t minute = 0; minute < 40; minute++) {
+        struct origin origin = {TRANSPORT_SCRAPE, "api", "a",
+                                .time_unix_ns = TEST_EPOCH_NS + minute * MINUTE_NS,
+                                .release = "v1"};
+        struct profile *profile =
+            test_profile_new(&fixture->arena, "goroutine", origin.time_unix_ns);
+        test_profile_add(&fixture->arena, profile, "main.watch;runtime.gopark", 0,
+                         (const int64_t[]){5 * minute});
+        struct receipt receipt;
+        assert_ok(store_put(store, &origin, profile, &receipt));
+    }
+    assert_ok(store_commit(store));
+    store_close(&store);
+    const struct leaks_result *leaks = ask(fixture, REQUEST_CHECK, "--leaks").leaks;
+    assert_int_equal(leaks->verdict, VERDICT_NO_LEAK);
+    assert_int_equal(leaks->gate->outcome, GATE_FAILED);
+    assert_true(any_contains(&leaks->warnings, "main.watch grew by 300 an hour"));
+    assert_int_equal(ask(fixture, REQUEST_LEAKS, "--kind=goroutine").leaks->verdict, VERDICT_LEAK);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(steady_growth_is_a_leak_with_its_pace_and_the_time_left),
+        TEST(a_leak_shows_in_a_history_of_days_too),
+        TEST(a_higher_level_after_a_restart_is_no_growth),
+        TEST(a_plateau_and_a_single_jump_grew_but_do_not_leak),
+        TEST(few_collections_call_no_leak_but_list_what_grew),
+        TEST(goroutines_are_checked_beside_the_heap),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
