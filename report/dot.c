@@ -207,7 +207,7 @@ void dot_render(const struct result *result, const struct graph_options *options
         out,
         "digraph \"pprof-diff\" {\n"
         "  graph [fontname=\"Helvetica\" fontsize=18 labelloc=t labeljust=l pad=0.3 nodesep=0.2 "
-        "ranksep=0.25 pack=24];\n"
+        "ranksep=0.25];\n"
         "  node [fontname=\"Helvetica\" shape=box style=\"rounded,filled\" margin=\"0.12,0.06\"];\n"
         "  edge [fontname=\"Helvetica\" fontsize=10 fontcolor=\"#444444\" arrowsize=0.7];\n");
     add_caption(&drawing, result, &graph);

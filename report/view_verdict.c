@@ -95,6 +95,11 @@ void view_other_rows(struct printer *printer, const struct diff_result *diff)
         print_paragraph(printer, "No net change in %s.", rows.text);
 }
 
+static bool is_between_words(const char *name, size_t position)
+{
+    return position == 0 || strchr("/.", name[position]) || strchr("/.", name[position - 1]);
+}
+
 /* "shop/{pkg => model}/labels.New": what two names share is written once, in whole words. */
 static const char *describe_rename(struct arena *arena, const char *from, const char *to)
 {
@@ -103,7 +108,8 @@ static const char *describe_rename(struct arena *arena, const char *from, const 
         start = strchr("/.", from[i]) ? i + 1 : start;
     size_t room = MIN(from_length, to_length) - start;
     for (size_t i = 1; i <= room && from[from_length - i] == to[to_length - i]; i++)
-        end = i == room || strchr("/.", from[from_length - i]) ? i : end;
+        if (is_between_words(from, from_length - i) && is_between_words(to, to_length - i))
+            end = i;
     return arena_printf(arena, "%.*s{%.*s => %.*s}%s", (int)start, from,
                         (int)(from_length - start - end), from + start,
                         (int)(to_length - start - end), to + start, to + to_length - end);
