@@ -36,6 +36,14 @@ void printer_add(struct printer *printer, enum tone tone, const char *text)
         buffer_add_text(printer->out, text);
 }
 
+/* A number keeps its unit beside it. */
+static size_t word_length(const char *text)
+{
+    size_t length = strcspn(text, " ");
+    bool is_number = length && text[length] && strspn(text, "+-(.0123456789") == length;
+    return is_number ? length + 1 + strcspn(text + length + 1, " ") : length;
+}
+
 /* Ends a line that has reached `column`, continuing at `indent` wherever it must be broken. */
 static void finish_line(struct printer *printer, size_t column, size_t indent, const char *raw)
 {
@@ -45,7 +53,7 @@ static void finish_line(struct printer *printer, size_t column, size_t indent, c
         text = "";
     }
     while (*text) {
-        size_t spaces = strspn(text, " "), length = spaces + strcspn(text + spaces, " ");
+        size_t spaces = strspn(text, " "), length = spaces + word_length(text + spaces);
         const char *word = arena_text_span(printer->arena, text, length);
         text += length;
         if (spaces && column + width_of(word) > MIN(printer->width, MAX_PROSE_WIDTH)) {

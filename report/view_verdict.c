@@ -104,12 +104,13 @@ static bool is_between_words(const char *name, size_t position)
 static const char *describe_rename(struct arena *arena, const char *from, const char *to)
 {
     size_t start = 0, end = 0, from_length = strlen(from), to_length = strlen(to);
-    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
-        start = strchr("/.", from[i]) ? i + 1 : start;
-    size_t room = MIN(from_length, to_length) - start;
+    size_t room = MIN(from_length, to_length);
     for (size_t i = 1; i <= room && from[from_length - i] == to[to_length - i]; i++)
         if (is_between_words(from, from_length - i) && is_between_words(to, to_length - i))
             end = i;
+    for (size_t i = 1; i <= room - end && from[i - 1] == to[i - 1]; i++)
+        if (is_between_words(from, i) && is_between_words(to, i))
+            start = i;
     return arena_printf(arena, "%.*s{%.*s => %.*s}%s", (int)start, from,
                         (int)(from_length - start - end), from + start,
                         (int)(to_length - start - end), to + start, to + to_length - end);
@@ -145,9 +146,10 @@ static void print_finding(struct printer *printer, const struct finding *finding
     print_item(printer, is_resolved ? TONE_GOOD : tones[finding->severity],
                arena_printf(printer->arena, "%s, %s", finding_state_name(finding->state),
                             severity_name(finding->severity)),
-               arena_printf(printer->arena, ": %s", finding->summary));
-    if (finding->subject && !strstr(finding->summary, finding->subject))
-        print_line(printer, 2, "See %s", finding->subject);
+               arena_printf(printer->arena, ": %s",
+                            finding->subject ? finding->subject : finding->summary));
+    if (finding->subject)
+        print_line(printer, 2, "%s", finding->summary);
     if (!is_resolved && finding->advice)
         print_line(printer, 2, "%s", finding->advice);
 }

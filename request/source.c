@@ -59,15 +59,19 @@ static size_t find_go_declaration(const text_vector *file, size_t number)
     return 0;
 }
 
-/* Whether "func (r *T) Name(" declares the function, or one that its closure lies in. */
-static bool declares(struct arena *arena, const char *line, const char *function_name)
+/* Whether "func (r *T) Name(" on line `number` declares the function, or one that its closure lies
+ * in. */
+static bool declares(struct arena *arena, const text_vector *file, size_t number,
+                     const struct source_function *function)
 {
-    const char *name = line + strlen("func ");
+    const char *name = file->items[number - 1] + strlen("func ");
     if (*name == '(')
         name += strcspn(name, ")");
     name += strspn(name, ") ");
     const char *part = arena_printf(arena, ".%.*s", (int)strcspn(name, "([ "), name);
-    for (const char *at = function_name; (at = strstr(at, part)); at++)
+    if (text_ends_with(function->name, part))
+        return !function->start_line || function->start_line == (int64_t)number;
+    for (const char *at = function->name; (at = strstr(at, part)); at++)
         if (strchr(".[-", at[strlen(part)]))
             return true;
     return false;
@@ -86,7 +90,7 @@ static bool file_fits(struct arena *arena, const text_vector *file,
         if ((size_t)line->number > file->count)
             return false;
         size_t start = is_declared ? find_go_declaration(file, (size_t)line->number) : 0;
-        if (is_declared && (!start || !declares(arena, file->items[start - 1], function->name)))
+        if (is_declared && (!start || !declares(arena, file, start, function)))
             return false;
     }
     return true;

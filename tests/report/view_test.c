@@ -40,7 +40,7 @@ static void rename_shows_only_what_differs(void **state)
 {
     static const char *const cases[][3] = {
         {"a/pkg/labels.New", "a/model/labels.New", "a/{pkg => model}/labels.New\n"},
-        {"a/vendor/b/c.F", "b/c.F", "{a/vendor/ => }b/c.F\n"},
+        {"x/a/vendor/x/b.F", "x/b.F", "{x/a/vendor/ => }x/b.F\n"},
         {"a.init.39", "a.init.139", "a.init.{39 => 139}\n"},
     };
     struct diff_result *diff = test_diff(&((struct fixture *)*state)->arena, NULL);

@@ -173,6 +173,21 @@ static void file_of_another_version_is_shown_with_a_warning(void **state)
     assert_contains(result->warnings.items[0], "another version");
 }
 
+static void function_that_starts_on_another_line_gets_the_warning(void **state)
+{
+    struct fixture *fixture = *state;
+    fixture_write(fixture, "cache.go", bytes_of(cache_go));
+    for (size_t start_line = 2; start_line <= 3; start_line++) {
+        struct stack_set *set = test_stacks_new(&fixture->arena, false);
+        test_stacks_add(
+            &fixture->arena, set,
+            arena_printf(&fixture->arena, "cache.(*Cache).Put cache.go 4 %zu", start_line), 0, 1,
+            0);
+        assert_int_equal(annotate(fixture, set, "Put", under(fixture, "."))->warnings.count,
+                         start_line != 3);
+    }
+}
+
 static void confined_search_stays_under_the_source_paths(void **state)
 {
     struct fixture *fixture = *state;
@@ -209,6 +224,7 @@ int main(void)
         TEST(trim_path_chooses_between_endings),
         TEST(module_cache_and_go_root_are_found),
         TEST(file_of_another_version_is_shown_with_a_warning),
+        TEST(function_that_starts_on_another_line_gets_the_warning),
         TEST(confined_search_stays_under_the_source_paths),
         TEST(pipe_is_not_waited_for),
     };
