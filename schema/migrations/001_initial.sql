@@ -329,6 +329,7 @@ CREATE TRIGGER series_deleted AFTER DELETE ON series BEGIN
 END;
 
 CREATE TRIGGER process_deleted AFTER DELETE ON process BEGIN
+    DELETE FROM series WHERE process = old.id;
     DELETE FROM release
     WHERE id = old.release AND NOT EXISTS (SELECT 1 FROM process WHERE release = old.release);
 END;

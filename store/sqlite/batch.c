@@ -13,6 +13,7 @@ static void batch_close(struct database *db)
 static struct error *batch_start(struct database *db)
 {
     TRY(DB_RUN(db, BEGIN));
+    db->batch.changes_before = sqlite3_total_changes64(db->connection.handle);
     SCOPED(query_close) struct query query = DB_QUERY(db, META_GET);
     TRY(database_need_row(db, &query, "meta"));
     db->batch.revision = query_integer(&query, "revision") + 1;
@@ -59,10 +60,13 @@ static struct error *batch_finish(struct store *store)
     for (size_t i = 0; i < batch->due.count; i++)
         TRY(series_roll_due(db, batch->due.items[i]));
     int64_t removal_count = db->removal_count + batch->has_removed;
-    TRY(DB_RUN(db, META_SET, BIND_INTEGER("revision", batch->revision),
-               BIND_INTEGER("last_snapshot", batch->last_snapshot),
-               BIND_INTEGER("removal_count", removal_count),
-               BIND_INTEGER("unswept_count", batch->unswept_count)));
+    /* A batch that changed nothing writes nothing. */
+    if (batch->has_removed ||
+        sqlite3_total_changes64(db->connection.handle) != batch->changes_before)
+        TRY(DB_RUN(db, META_SET, BIND_INTEGER("revision", batch->revision),
+                   BIND_INTEGER("last_snapshot", batch->last_snapshot),
+                   BIND_INTEGER("removal_count", removal_count),
+                   BIND_INTEGER("unswept_count", batch->unswept_count)));
     TRY(DB_RUN(db, COMMIT));
     db->removal_count = removal_count;
     batch_close(db);

@@ -15,6 +15,7 @@
 struct batch {
     bool is_open;
     bool has_removed;
+    int64_t changes_before; /* the connection's count of changed rows, when the batch began */
     int64_t revision, last_snapshot, unswept_count;
     struct arena arena;
     struct map due_series; /* those in `due` */

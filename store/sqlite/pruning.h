@@ -1,6 +1,42 @@
+/* Retention. A pass is a series of short batches, so that a collector can write between them:
+ *
+ *     expire -> thin -> sweep -> shrink -> measure, and while the store is too large, round again
+ *
+ * Thinning and expiry first roll up what they remove, so counts and means stay as they were. */
 #pragma once
-#include "store/sqlite/database.h"
-static inline void pruning_end(struct database *db)
-{
-    free(db->pruning);
-}
+
+#include "store/sqlite/records.h"
+#include "store/upkeep.h"
+
+/* Forgets the pass in hand. The next step begins a new one. */
+void pruning_end(struct database *db);
+
+/* Which snapshots may go. */
+struct removal_rule {
+    int64_t before_unix_ns;
+    int64_t last_id; /* later ones wait to be shipped */
+    bool spares_pins;
+    bool spares_newest; /* of a process that may still be running */
+};
+
+#define BIND_RULE(rule)                                     \
+    BIND_INTEGER("before_unix_ns", (rule)->before_unix_ns), \
+        BIND_INTEGER("last_id", (rule)->last_id),           \
+        BIND_INTEGER("spares_pins", (rule)->spares_pins),   \
+        BIND_INTEGER("spares_newest", (rule)->spares_newest)
+
+/* Each of these does a bounded piece of work on one series, adds what it removed to *progress, and
+ * sets *out_has_more if it should be called for that series again. */
+
+/* Leaves one scrape or push to each bucket, besides pins and the ends of the series. */
+MUST_USE struct error *series_thin(struct database *db, const struct series_record *series,
+                                   const struct removal_rule *rule, struct prune_progress *progress,
+                                   bool *out_has_more);
+
+/* Replaces snapshots with a summary: a few buckets, and two anchors for the rates of counters. */
+MUST_USE struct error *series_expire(struct database *db, const struct series_record *series,
+                                     const struct removal_rule *rule,
+                                     struct prune_progress *progress, bool *out_has_more);
+
+/* The id up to which every destination has the snapshots; INT64_MAX if there is none. */
+MUST_USE struct error *shipped_through(struct database *db, int64_t *out_id);

@@ -1,0 +1,3 @@
+SELECT owner.id AS owner, site
+FROM (SELECT id FROM snapshot WHERE id > :after ORDER BY id LIMIT :count) AS owner
+LEFT JOIN change ON change.snapshot = owner.id;

@@ -1,0 +1,1 @@
+DELETE FROM gap WHERE last_unix_ns < :before_unix_ns;

@@ -1,0 +1,24 @@
+-- A time before which lies about :share of the snapshots that may go, and at least one; or NULL.
+-- It looks at no more than a thousand, spread over the ids.
+WITH RECURSIVE
+    removable AS NOT MATERIALIZED (
+        SELECT snapshot.id, time_unix_ns
+        FROM snapshot
+        CROSS JOIN series ON series.id = snapshot.series
+        WHERE NOT CASE WHEN is_pinned THEN :spares_pins
+                       ELSE time_unix_ns = last_unix_ns AND transport <> 0 END),
+    stride (width) AS (
+        SELECT ((SELECT max(id) FROM snapshot) - (SELECT min(id) FROM snapshot)) / 1000 + 1),
+    probe (id) AS (
+        SELECT (SELECT id FROM removable ORDER BY id LIMIT 1)
+        UNION ALL
+        SELECT (SELECT id FROM removable WHERE id >= probe.id + width ORDER BY id LIMIT 1)
+        FROM probe, stride
+        WHERE probe.id IS NOT NULL)
+SELECT time_unix_ns + 1
+FROM (SELECT time_unix_ns, cume_dist() OVER (ORDER BY time_unix_ns) AS share
+      FROM probe
+      CROSS JOIN snapshot ON snapshot.id = probe.id)
+WHERE share >= :share
+ORDER BY time_unix_ns
+LIMIT 1;

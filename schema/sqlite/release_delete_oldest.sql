@@ -1,0 +1,19 @@
+-- Deletes the summary of the release that was seen longest ago. Each service keeps its last two, so
+-- that `previous` and `current` can still be compared.
+DELETE FROM process
+WHERE release = (
+    SELECT id
+    FROM (SELECT release.id, max(last_unix_ns) AS last_unix_ns,
+                 row_number() OVER (PARTITION BY service ORDER BY max(last_unix_ns) DESC) AS age
+          FROM release
+          JOIN process ON process.release = release.id
+          GROUP BY release.id) AS seen
+    WHERE age > 2
+      AND NOT EXISTS (SELECT 1 FROM process
+                      CROSS JOIN series ON series.process = process.id
+                      CROSS JOIN snapshot
+                          ON snapshot.stream = series.stream AND snapshot.series = series.id
+                         AND time_unix_ns BETWEEN series.first_unix_ns AND series.last_unix_ns
+                      WHERE process.release = seen.id)
+    ORDER BY last_unix_ns
+    LIMIT 1);

@@ -1,0 +1,1 @@
+SELECT snapshot_count FROM series WHERE id = :id;

@@ -1,0 +1,1 @@
+SELECT coalesce(min(snapshot), 9223372036854775807) FROM shipment;

@@ -1,0 +1,1 @@
+SELECT min(id) FROM snapshot WHERE id > :after;

@@ -1,0 +1,2 @@
+-- These run in the order of their names, each freeing rows for those after it.
+DELETE FROM stack WHERE id NOT IN (SELECT stack FROM site);

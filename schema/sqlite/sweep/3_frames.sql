@@ -1,0 +1,1 @@
+DELETE FROM frame WHERE id NOT IN (SELECT value FROM stack, json_each(stack.frames));

@@ -1,0 +1,1 @@
+DELETE FROM function WHERE id NOT IN (SELECT function FROM frame);

@@ -1,0 +1,75 @@
+/* Each statement in schema/sqlite/check/ lists the rows that break one invariant. Besides those,
+ * the values of every snapshot are added up and held against the hash taken when it arrived. */
+#include "embedded/sql_sqlite_check.h"
+#include "store/content.h"
+#include "store/sqlite/database.h"
+#include "store/upkeep.h"
+
+#include <inttypes.h>
+
+enum { MAX_PROBLEM_COUNT = 20 }; /* of each sort */
+
+/* Damage can stop a check half way, and then that is the finding. */
+static struct error *check_finish(struct query *query, struct arena *arena, text_vector *out)
+{
+    int code = sqlite3_errcode(query->connection->handle);
+    struct error *error = query_finish(query);
+    if (!error || code != SQLITE_CORRUPT)
+        return error;
+    VECTOR_PUSH(arena, out, arena_text(arena, error->message));
+    error_free(error);
+    return NULL;
+}
+
+static struct error *check_run(struct database *db, struct arena *arena,
+                               const struct embedded_file *file, text_vector *out)
+{
+    struct query query = QUERY(&db->connection, file);
+    for (size_t count = 0; count < MAX_PROBLEM_COUNT && query_next(&query); count++)
+        VECTOR_PUSH(arena, out, query_copy(&query, arena, "problem"));
+    return check_finish(&query, arena, out);
+}
+
+/* The hash is linear in the values, so it can be summed along a chain as they are. */
+static struct error *check_values(struct database *db, struct arena *arena, text_vector *out)
+{
+    struct query query = DB_QUERY(db, CHANGES_ALL);
+    int64_t chain = 0;
+    uint64_t sum = 0;
+    size_t end = out->count + MAX_PROBLEM_COUNT;
+    for (bool has_row = query_next(&query); has_row && out->count < end;) {
+        int64_t id = query_integer(&query, "id");
+        uint64_t wanted = (uint64_t)query_integer(&query, "hash");
+        if (chain != query_integer(&query, "chain"))
+            sum = 0;
+        chain = query_integer(&query, "chain");
+        do {
+            int64_t values[] = {query_integer(&query, "v0"), query_integer(&query, "v1"),
+                                query_integer(&query, "v2"), query_integer(&query, "v3")};
+            uint64_t first_column = query_count(&query, "part") * COUNT_OF(values);
+            sum += content_values_hash((uint64_t)query_integer(&query, "site_hash") + first_column,
+                                       values, COUNT_OF(values));
+            has_row = query_next(&query);
+        } while (has_row && query_integer(&query, "id") == id);
+        if (sum != wanted && !query.error)
+            VECTOR_PUSH(
+                arena, out,
+                arena_printf(arena, "snapshot %" PRId64 " lacks the values it came with", id));
+    }
+    return check_finish(&query, arena, out);
+}
+
+struct error *store_check(struct store *store, struct arena *arena, text_vector *out)
+{
+    struct database *file;
+    TRY(database_of(store, &file));
+    SCOPED(database_leave) struct database *db = NULL;
+    TRY(database_enter(store, &db));
+    *out = (text_vector){0};
+    TRY(check_run(db, arena, DB_FILE(INTEGRITY), out));
+    if (out->count)
+        return NULL;
+    for (size_t i = 0; i < SQL_SQLITE_CHECK_FILE_COUNT; i++)
+        TRY(check_run(db, arena, &sql_sqlite_check_files[i], out));
+    return check_values(db, arena, out);
+}

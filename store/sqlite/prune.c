@@ -1,0 +1,281 @@
+/* The steps of a pass of retention; pruning.h has the outline. */
+#include "base/units.h"
+#include "store/sqlite/lock.h"
+#include "store/sqlite/pruning.h"
+#include "store/sqlite/sweep.h"
+
+enum stage { STAGE_EXPIRE, STAGE_THIN, STAGE_SWEEP, STAGE_SHRINK, STAGE_MEASURE, STAGE_DONE };
+
+/* What a store that is too large gives up, in this order. */
+enum sacrifice { GIVE_NOTHING, GIVE_DETAIL, GIVE_PINS, GIVE_ANCHORS, GIVE_SUMMARIES };
+
+enum { WORK_PER_STEP = 1000, WORK_PER_SERIES = 20, PAGES_PER_STEP = 4096 };
+
+/* Up to this size, reading or rewriting the whole file is one short step. */
+#define SMALL_STORE_BYTES (32 * MIB)
+
+/* A limit below this cannot be met, so it is no reason to give up summaries. */
+#define SMALLEST_LIMIT_BYTES (256 * KIB)
+
+struct pruning {
+    enum stage stage;
+    enum sacrifice sacrifice;
+    struct removal_rule rule;
+    int64_t series; /* the last that this stage has finished */
+    struct sweep sweep;
+    bool is_compact; /* the file was rewritten, and nothing removed since */
+};
+
+/* One step. */
+struct turn {
+    struct database *db;
+    struct pruning *pass;
+    const struct retention *retention;
+    int64_t now_unix_ns;
+    struct prune_progress progress;
+    int64_t size_bytes, free_page_count;
+};
+
+void pruning_end(struct database *db)
+{
+    if (db->pruning)
+        sweep_release(&db->pruning->sweep);
+    free(db->pruning);
+    db->pruning = NULL;
+}
+
+static struct error *turn_measure_file(struct turn *turn)
+{
+    SCOPED(query_close) struct query query = DB_QUERY(turn->db, FILE_SIZE);
+    TRY(database_need_row(turn->db, &query, "meta"));
+    turn->size_bytes = query_integer(&query, "size_bytes");
+    turn->free_page_count = query_integer(&query, "free_page_count");
+    return query_finish(&query);
+}
+
+static void pass_enter(struct pruning *pass, enum stage stage)
+{
+    pass->stage = stage;
+    pass->series = 0;
+    sweep_release(&pass->sweep);
+}
+
+static struct error *series_find_next(struct turn *turn, int64_t *out)
+{
+    const struct pruning *pass = turn->pass;
+    struct bind after = BIND_INTEGER("after", pass->series);
+    *out = 0;
+    if (pass->rule.before_unix_ns <= 0)
+        return NULL;
+    if (pass->stage == STAGE_EXPIRE)
+        return DB_VALUE(turn->db, SERIES_TO_EXPIRE, out, after, BIND_RULE(&pass->rule));
+    return DB_VALUE(turn->db, SERIES_TO_THIN, out, after,
+                    BIND_INTEGER("before_unix_ns", pass->rule.before_unix_ns));
+}
+
+/* Thins or expires some series, and says if there are none left. */
+static struct error *turn_walk_series(struct turn *turn, bool *out_is_done)
+{
+    struct pruning *pass = turn->pass;
+    struct prune_progress *progress = &turn->progress;
+    size_t end = progress->thinned_count + progress->deleted_count + WORK_PER_STEP;
+    *out_is_done = false;
+    for (size_t visits = 0; progress->thinned_count + progress->deleted_count + visits < end;
+         visits += WORK_PER_SERIES) {
+        int64_t id;
+        TRY(series_find_next(turn, &id));
+        *out_is_done = !id;
+        if (!id)
+            break;
+        SCOPED(arena_release) struct arena arena = {0};
+        struct series_record series;
+        bool has_more = false;
+        TRY(series_load(turn->db, &arena, id, &series));
+        TRY((pass->stage == STAGE_EXPIRE ? series_expire : series_thin)(
+            turn->db, &series, &pass->rule, progress, &has_more));
+        pass->series = has_more ? id - 1 : id;
+        pass->is_compact = false;
+    }
+    return NULL;
+}
+
+static struct error *rule_for_age(struct turn *turn, int64_t age_ns)
+{
+    turn->pass->rule = (struct removal_rule){age_ns > 0 ? turn->now_unix_ns - age_ns : 0};
+    return shipped_through(turn->db, &turn->pass->rule.last_id);
+}
+
+static struct error *turn_expire(struct turn *turn)
+{
+    struct pruning *pass = turn->pass;
+    bool is_done;
+    if (pass->sacrifice == GIVE_NOTHING)
+        TRY(rule_for_age(turn, turn->retention->keep_ns));
+    TRY(turn_walk_series(turn, &is_done));
+    if (!is_done)
+        return NULL;
+    struct bind before = BIND_INTEGER("before_unix_ns", pass->rule.before_unix_ns);
+    if (pass->rule.before_unix_ns > 0) {
+        TRY(DB_RUN(turn->db, GAPS_EXPIRE, before));
+        TRY(DB_RUN(turn->db, TARGETS_EXPIRE, before));
+    }
+    pass_enter(pass, pass->sacrifice == GIVE_NOTHING ? STAGE_THIN : STAGE_SWEEP);
+    return NULL;
+}
+
+static struct error *turn_thin(struct turn *turn)
+{
+    bool is_done;
+    TRY(rule_for_age(turn, turn->retention->keep_raw_ns));
+    TRY(turn_walk_series(turn, &is_done));
+    if (is_done)
+        pass_enter(turn->pass, STAGE_SWEEP);
+    return NULL;
+}
+
+/* A sweep reads the whole store, so a large one waits until about a tenth of it has gone, unless
+ * more than detail is at stake. */
+static bool sweep_is_due(const struct turn *turn)
+{
+    int64_t unswept_count = turn->db->batch.unswept_count;
+    return unswept_count > 0 &&
+           (turn->size_bytes <= SMALL_STORE_BYTES || turn->pass->sacrifice > GIVE_DETAIL ||
+            unswept_count >= turn->size_bytes / (8 * KIB));
+}
+
+static struct error *turn_sweep(struct turn *turn)
+{
+    bool is_done = true;
+    if (turn->pass->sweep.is_used || sweep_is_due(turn))
+        TRY(sweep_step(turn->db, &turn->pass->sweep, &is_done));
+    if (is_done)
+        pass_enter(turn->pass, STAGE_SHRINK);
+    return NULL;
+}
+
+static struct error *turn_shrink(struct turn *turn)
+{
+    if (turn->free_page_count <= PAGES_PER_STEP)
+        pass_enter(turn->pass, STAGE_MEASURE);
+    if (!turn->free_page_count)
+        return NULL;
+    SCOPED(arena_release) struct arena arena = {0};
+    return connection_execute(
+        &turn->db->connection,
+        arena_printf(&arena, "PRAGMA incremental_vacuum(%d)", PAGES_PER_STEP));
+}
+
+/* Chooses the oldest snapshots to expire: half of what the excess suggests, since what they free is
+ * only known afterwards. */
+static struct error *sacrifice_snapshots(struct turn *turn, bool *out_has_any)
+{
+    struct pruning *pass = turn->pass;
+    pass->rule = (struct removal_rule){INT64_MAX, INT64_MAX, pass->sacrifice == GIVE_DETAIL, true};
+    double excess = 1 - (double)turn->retention->max_bytes / (double)turn->size_bytes;
+    TRY(DB_VALUE(turn->db, HORIZON, &pass->rule.before_unix_ns,
+                 BIND_INTEGER("spares_pins", pass->rule.spares_pins),
+                 BIND_REAL("share", MAX(excess / 2, 1.0 / 64))));
+    *out_has_any = pass->rule.before_unix_ns > 0;
+    pass_enter(pass, STAGE_EXPIRE);
+    return NULL;
+}
+
+static struct error *sacrifice_summary(struct turn *turn, bool *out_has_any)
+{
+    struct database *db = turn->db;
+    *out_has_any = false;
+    if (turn->retention->max_bytes < SMALLEST_LIMIT_BYTES)
+        return NULL;
+    TRY(QUERY_RUN(&db->connection, turn->pass->sacrifice == GIVE_ANCHORS
+                                       ? DB_FILE(ANCHORS_DELETE_OLDEST)
+                                       : DB_FILE(RELEASE_DELETE_OLDEST)));
+    *out_has_any = sqlite3_changes(db->connection.handle) > 0;
+    if (*out_has_any) {
+        db->batch.has_removed = true;
+        db->batch.unswept_count++;
+        turn->pass->is_compact = false;
+    }
+    pass_enter(turn->pass, STAGE_SWEEP);
+    return NULL;
+}
+
+static bool turn_is_over_size(const struct turn *turn)
+{
+    return turn->retention->max_bytes > 0 && turn->size_bytes > turn->retention->max_bytes;
+}
+
+static struct error *turn_measure(struct turn *turn)
+{
+    struct pruning *pass = turn->pass;
+    if (!turn_is_over_size(turn) || pass->sacrifice > GIVE_SUMMARIES) {
+        turn->progress.is_over_size = turn_is_over_size(turn);
+        pass_enter(pass, STAGE_DONE);
+        return NULL;
+    }
+    pass->sacrifice = MAX(pass->sacrifice, GIVE_DETAIL);
+    bool has_any;
+    TRY((pass->sacrifice <= GIVE_PINS ? sacrifice_snapshots : sacrifice_summary)(turn, &has_any));
+    if (!has_any) {
+        pass->sacrifice++;
+        pass_enter(pass, STAGE_SWEEP);
+    }
+    return NULL;
+}
+
+/* For statements that cannot run in a transaction. They only tidy, so a failure changes nothing. */
+static void turn_tidy(struct turn *turn, const char *script)
+{
+    struct database *db = turn->db;
+    SCOPED(error_release) struct error *error = lock_take(db);
+    if (error)
+        return;
+    /* A checkpoint waits for readers, and meanwhile nobody could write. */
+    sqlite3_busy_timeout(db->connection.handle, 0);
+    error = connection_execute(&db->connection, script);
+    sqlite3_busy_timeout(db->connection.handle, (int)(db->lock_wait_ns / MILLISECOND_NS));
+    lock_release(db);
+}
+
+static struct error *turn_run(struct turn *turn)
+{
+    static struct error *(*const stages[])(struct turn *) = {
+        [STAGE_EXPIRE] = turn_expire, [STAGE_THIN] = turn_thin,       [STAGE_SWEEP] = turn_sweep,
+        [STAGE_SHRINK] = turn_shrink, [STAGE_MEASURE] = turn_measure,
+    };
+    struct pruning *pass = turn->pass;
+    TRY(turn_measure_file(turn));
+    int64_t old_bytes = turn->size_bytes;
+    if (pass->stage == STAGE_MEASURE && turn_is_over_size(turn) && !pass->is_compact &&
+        turn->size_bytes <= SMALL_STORE_BYTES) {
+        /* Closing the holes in half-empty pages may be all that is needed. */
+        turn_tidy(turn, "VACUUM");
+        pass->is_compact = true;
+    } else {
+        TRY(store_begin(&turn->db->store));
+        TRY(batch_end(turn->db, stages[pass->stage](turn)));
+    }
+    TRY(turn_measure_file(turn));
+    turn->progress.freed_bytes += old_bytes - turn->size_bytes;
+    turn->progress.is_done = pass->stage == STAGE_DONE;
+    if (turn->progress.is_done) {
+        turn->progress.freed_bytes = MAX(turn->progress.freed_bytes, 0);
+        turn_tidy(turn, "PRAGMA wal_checkpoint(TRUNCATE)");
+    }
+    return NULL;
+}
+
+struct error *store_prune_step(struct store *store, const struct retention *retention,
+                               int64_t now_unix_ns, struct prune_progress *progress)
+{
+    struct database *db;
+    TRY(database_of(store, &db));
+    if (!db->pruning)
+        db->pruning = memory_allocate(sizeof *db->pruning);
+    struct turn turn = {db, db->pruning, retention, now_unix_ns, *progress};
+    struct error *error = turn_run(&turn);
+    if (!error)
+        *progress = turn.progress;
+    if (error || progress->is_done)
+        pruning_end(db);
+    return error;
+}
