@@ -133,14 +133,20 @@ static struct error *turn_thin(struct turn *turn)
     return NULL;
 }
 
-/* A sweep reads the whole store, so a large one waits until about a tenth of it has gone, unless
+/* About a tenth of the store, at a typical size of a snapshot. */
+static bool is_large_share(const struct turn *turn, int64_t snapshot_count)
+{
+    return snapshot_count >= turn->size_bytes / (8 * KIB);
+}
+
+/* A sweep reads the whole store, so a large one waits until much of it has gone, unless
  * more than detail is at stake. */
 static bool sweep_is_due(const struct turn *turn)
 {
     int64_t unswept_count = turn->db->batch.unswept_count;
     return unswept_count > 0 &&
            (turn->size_bytes <= SMALL_STORE_BYTES || turn->pass->sacrifice > GIVE_DETAIL ||
-            unswept_count >= turn->size_bytes / (8 * KIB));
+            is_large_share(turn, unswept_count));
 }
 
 static struct error *turn_sweep(struct turn *turn)
@@ -236,6 +242,15 @@ static void turn_tidy(struct turn *turn, const char *script)
     lock_release(db);
 }
 
+/* Only free pages are given back step by step. Rewriting the file closes the holes in the others.
+ */
+static bool rewrite_is_due(const struct turn *turn)
+{
+    size_t removed_count = turn->progress.thinned_count + turn->progress.deleted_count;
+    return !turn->pass->is_compact && turn->size_bytes <= SMALL_STORE_BYTES &&
+           (turn_is_over_size(turn) || is_large_share(turn, (int64_t)removed_count));
+}
+
 static struct error *turn_run(struct turn *turn)
 {
     static struct error *(*const stages[])(struct turn *) = {
@@ -245,9 +260,7 @@ static struct error *turn_run(struct turn *turn)
     struct pruning *pass = turn->pass;
     TRY(turn_measure_file(turn));
     int64_t old_bytes = turn->size_bytes;
-    if (pass->stage == STAGE_MEASURE && turn_is_over_size(turn) && !pass->is_compact &&
-        turn->size_bytes <= SMALL_STORE_BYTES) {
-        /* Closing the holes in half-empty pages may be all that is needed. */
+    if (pass->stage == STAGE_MEASURE && rewrite_is_due(turn)) {
         turn_tidy(turn, "VACUUM");
         pass->is_compact = true;
     } else {
