@@ -26,6 +26,8 @@ if(PPROF_DIFF_SANITIZE)
   add_compile_options(-fsanitize=${PPROF_DIFF_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -g)
   add_link_options(-fsanitize=${PPROF_DIFF_SANITIZE})
+  # clang's check also reports NULL + 0, which is the end of every empty vector; GCC's does not.
+  add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
 endif()
 if(PPROF_DIFF_STATIC)
   add_compile_definitions(PPROF_DIFF_STATIC)
