@@ -303,12 +303,52 @@ CREATE TABLE alert (
     state TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- Shipping to a cluster; see docs/cluster.md.
+
+CREATE TABLE shipper (
+    source INTEGER NOT NULL, -- tells this store's rows from those of others
+    version INTEGER NOT NULL -- of the rows that were shipped last
+) STRICT;
+INSERT INTO shipper VALUES (random(), 0);
+
 -- How far each destination has got. Retention spares the snapshots past the slowest.
 CREATE TABLE shipment (
     destination TEXT PRIMARY KEY,
-    revision INTEGER NOT NULL,
-    snapshot INTEGER NOT NULL
+    revision INTEGER NOT NULL, -- all up to this one has arrived
+    snapshot INTEGER NOT NULL,
+    cluster INTEGER NOT NULL DEFAULT 0, -- the identity of the database that answered there
+    amendment INTEGER NOT NULL DEFAULT 0,
+    bucket_revision INTEGER NOT NULL DEFAULT 0,
+    bucket INTEGER NOT NULL DEFAULT 0,
+    complete_unix_ns INTEGER NOT NULL DEFAULT 0 -- when it last had everything
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX bucket_by_revision ON bucket (revision);
+
+-- Windows of a stream in which what may have been shipped is no longer true. Retention makes none,
+-- because a cluster has its own.
+CREATE TABLE amendment (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    instance_hash INTEGER NOT NULL,
+    layout_hash INTEGER NOT NULL,
+    since_unix_ns INTEGER NOT NULL,
+    until_unix_ns INTEGER NOT NULL,
+    cause INTEGER NOT NULL, -- 0 a pin, 1 a new process or stale mark, 2 a deletion
+    UNIQUE (instance_hash, layout_hash, since_unix_ns, until_unix_ns, cause)
+) STRICT;
+
+-- A late arrival can move many snapshots, so they are noted by the hour.
+CREATE TRIGGER snapshot_amended AFTER UPDATE OF series, is_stale, is_pinned ON snapshot
+WHEN old.id <= (SELECT last_snapshot FROM meta) AND EXISTS (SELECT 1 FROM shipment)
+ AND (new.series, new.is_stale, new.is_pinned) <> (old.series, old.is_stale, old.is_pinned) BEGIN
+    REPLACE INTO amendment (instance_hash, layout_hash, since_unix_ns, until_unix_ns, cause)
+    SELECT instance.hash, layout.hash, old.time_unix_ns / width_ns * width_ns,
+           old.time_unix_ns / width_ns * width_ns + width_ns - 1, width_ns > 1
+    FROM (SELECT CASE WHEN (new.series, new.is_stale) = (old.series, old.is_stale) THEN 1
+                      ELSE 3600000000000 END AS width_ns)
+    JOIN stream ON stream.id = old.stream
+    JOIN instance ON instance.id = stream.instance
+    JOIN layout ON layout.id = stream.layout;
+END;
 
 -- A row takes its parts with it.
 

@@ -5,29 +5,7 @@
 
 struct extent extent_of(const struct snapshot *snapshot)
 {
-    int64_t time_ns = snapshot->time_unix_ns;
-    if (snapshot->is_stale)
-        return (struct extent){time_ns, time_ns, .stale_count = 1};
-    return (struct extent){time_ns, time_ns, 1, 0, time_ns / MILLISECOND_NS, snapshot->duration_ns};
-}
-
-void extent_add(struct extent *extent, const struct extent *other)
-{
-    if (!extent_count(extent) || other->first_unix_ns < extent->first_unix_ns)
-        extent->first_unix_ns = other->first_unix_ns;
-    extent->last_unix_ns = MAX(extent->last_unix_ns, other->last_unix_ns);
-    extent->fresh_count += other->fresh_count;
-    extent->stale_count += other->stale_count;
-    extent->time_sum_ms += other->time_sum_ms;
-    extent->duration_ns = value_add(extent->duration_ns, 1, other->duration_ns);
-}
-
-int64_t extent_mean_unix_ns(const struct extent *extent)
-{
-    if (!extent->fresh_count)
-        return extent->first_unix_ns + (extent->last_unix_ns - extent->first_unix_ns) / 2;
-    int64_t mean_ns = (int64_t)(extent->time_sum_ms * MILLISECOND_NS / extent->fresh_count);
-    return MAX(mean_ns, extent->first_unix_ns);
+    return extent_at(snapshot->time_unix_ns, snapshot->duration_ns, snapshot->is_stale);
 }
 
 static __int128 bucket_start_sum_ms(const struct bucket *bucket)

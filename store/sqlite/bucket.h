@@ -4,6 +4,7 @@
  * thinned it is the only record, and is never taken apart. */
 #pragma once
 
+#include "store/extent.h"
 #include "store/sqlite/readings.h"
 #include "store/sqlite/records.h"
 
@@ -16,22 +17,7 @@ enum tier {
     TIER_ANCHOR = 4,  /* no sum, but a copy of one expired snapshot, for its counters */
 };
 
-/* When, and how many. {0} is none. */
-struct extent {
-    int64_t first_unix_ns, last_unix_ns;
-    int64_t fresh_count, stale_count;
-    __int128 time_sum_ms; /* of the fresh ones, as is the duration */
-    int64_t duration_ns;
-};
-
 struct extent extent_of(const struct snapshot *snapshot);
-void extent_add(struct extent *extent, const struct extent *other);
-int64_t extent_mean_unix_ns(const struct extent *extent);
-
-static inline int64_t extent_count(const struct extent *extent)
-{
-    return extent->fresh_count + extent->stale_count;
-}
 
 struct bucket {
     int64_t id, series, parent;

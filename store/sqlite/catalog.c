@@ -1,6 +1,6 @@
 #include "store/sqlite/catalog.h"
 
-#include "base/text.h"
+#include "store/answers.h"
 
 #include <ctype.h>
 
@@ -128,27 +128,12 @@ struct error *catalog_site(struct catalog_reader *reader, int64_t id, uint32_t *
 
 struct error *catalog_restore_executable(struct catalog_reader *reader, int64_t traits)
 {
-    struct catalog *catalog = reader->catalog;
     SCOPED(query_close)
     struct query query = DB_QUERY(reader->db, EXECUTABLE_OF, BIND_INTEGER("traits", traits));
     if (!query_next(&query))
         return query_finish(&query);
-    const char *file = query_copy(&query, reader->arena, "file");
-    uint32_t found = 0;
-    while (found < catalog->mappings.count &&
-           !text_equal(catalog->mappings.items[found].file, file))
-        found++;
-    if (found == catalog->mappings.count)
-        VECTOR_PUSH(reader->arena, &catalog->mappings, (struct mapping){file, "", .limit = 1});
-    struct mapping executable = catalog->mappings.items[found];
-    executable.build_id = query_copy(&query, reader->arena, "build_id");
-    catalog->mappings.items[found] = catalog->mappings.items[0];
-    catalog->mappings.items[0] = executable;
-    for (size_t i = 0; i < catalog->frames.count; i++) {
-        uint32_t *mapping = &catalog->frames.items[i].mapping;
-        if (*mapping == 0 || *mapping == found)
-            *mapping = found - *mapping;
-    }
+    catalog_lead_with(reader->arena, reader->catalog, query_copy(&query, reader->arena, "file"),
+                      query_copy(&query, reader->arena, "build_id"));
     return query_finish(&query);
 }
 

@@ -1,9 +1,8 @@
 /* What is stored: services, releases, snapshots and series. Counts are kept in the rows of
  * processes and series, so only a window that cuts a series looks at its snapshots. */
+#include "store/answers.h"
 #include "store/sqlite/cover.h"
 #include "store/sqlite/questions.h"
-
-#include <string.h>
 
 struct error *database_list_services(struct store *store, struct arena *arena, service_list *out)
 {
@@ -138,14 +137,6 @@ static struct error *labels_load(struct database *db, struct arena *arena, int64
     return query_finish(&query);
 }
 
-static void series_set_extent(struct series *series, const struct extent *extent)
-{
-    series->first_unix_ns = extent->first_unix_ns;
-    series->last_unix_ns = extent->last_unix_ns;
-    series->snapshot_count = (size_t)extent_count(extent);
-    series->stale_count = (size_t)extent->stale_count;
-}
-
 static struct error *match_narrow(struct database *db, struct match *match, struct window window)
 {
     struct series_record record = match_record(match);
@@ -156,17 +147,6 @@ static struct error *match_narrow(struct database *db, struct match *match, stru
     TRY(cover_find(db, &scratch, &record, window, NULL, &cover));
     series_set_extent(&match->series, &cover.extent);
     return NULL;
-}
-
-static int series_compare(const void *left, const void *right)
-{
-    const struct series *a = left, *b = right;
-    if (a->first_unix_ns != b->first_unix_ns)
-        return COMPARE(a->first_unix_ns, b->first_unix_ns);
-    int order = strcmp(a->instance, b->instance);
-    order = order ? order : strcmp(a->release, b->release);
-    order = order ? order : strcmp(a->layout->kind, b->layout->kind);
-    return order ? order : COMPARE(a->id, b->id);
 }
 
 struct error *database_list_series(struct store *store, struct arena *arena,
@@ -189,7 +169,7 @@ struct error *database_list_series(struct store *store, struct arena *arena,
         TRY(labels_load(db, arena, match->instance, &match->series.labels));
         VECTOR_PUSH(arena, out, match->series);
     }
-    VECTOR_SORT(out, series_compare);
+    series_sort(out);
     return NULL;
 }
 
@@ -230,23 +210,6 @@ static struct error *match_list(struct database *db, struct arena *arena, const 
         TRY(query_finish(&query));
     }
     return NULL;
-}
-
-static int snapshot_compare(const void *left, const void *right)
-{
-    const struct snapshot_info *a = left, *b = right;
-    return a->time_unix_ns != b->time_unix_ns ? COMPARE(a->time_unix_ns, b->time_unix_ns)
-                                              : COMPARE(a->id, b->id);
-}
-
-static void snapshots_keep_newest(snapshot_list *snapshots, size_t count)
-{
-    VECTOR_SORT(snapshots, snapshot_compare);
-    if (!count || snapshots->count <= count)
-        return;
-    memmove(snapshots->items, snapshots->items + snapshots->count - count,
-            count * sizeof *snapshots->items);
-    snapshots->count = count;
 }
 
 static int match_compare_newest(const void *a, const void *b)

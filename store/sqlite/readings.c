@@ -34,21 +34,6 @@ struct error *readings_put(struct database *db, int64_t snapshot, const double *
     return has_any ? query_run(&db->connection, DB_FILE(READING_ADD), binds) : NULL;
 }
 
-static void moments_add(struct moments *sum, const struct moments *other)
-{
-    if (!sum->count || !other->count) {
-        *sum = sum->count ? *sum : *other;
-        return;
-    }
-    double share = (double)other->count / (double)(sum->count + other->count);
-    double distance = other->mean - sum->mean;
-    sum->squares += other->squares + distance * distance * (double)sum->count * share;
-    sum->mean += distance * share;
-    sum->count += other->count;
-    sum->minimum = MIN(sum->minimum, other->minimum);
-    sum->maximum = MAX(sum->maximum, other->maximum);
-}
-
 struct error *readings_add_snapshot(struct database *db, struct readings *readings,
                                     int64_t snapshot)
 {
@@ -90,18 +75,4 @@ struct error *readings_write(struct database *db, const struct readings *reading
                        BIND_REAL("maximum", moments->maximum)));
     }
     return NULL;
-}
-
-void readings_summarize(const struct readings *readings, struct gauge_summary out[GAUGE_COUNT])
-{
-    for (size_t i = 0; i < GAUGE_COUNT; i++) {
-        const struct moments *moments = &readings->of[i];
-        out[i] = (struct gauge_summary){
-            .count = (size_t)moments->count,
-            .mean = moments->mean,
-            .variance = moments->count > 1 ? moments->squares / (double)(moments->count - 1) : 0,
-            .minimum = moments->minimum,
-            .maximum = moments->maximum,
-        };
-    }
 }

@@ -1,17 +1,8 @@
 /* Runtime gauges: a row of readings beside a snapshot, and their moments in each bucket. */
 #pragma once
 
+#include "store/moments.h"
 #include "store/sqlite/database.h"
-
-/* Kept as distances from the mean, which lose no precision however large a gauge is. */
-struct moments {
-    int64_t count;
-    double mean, squares, minimum, maximum;
-};
-
-struct readings {
-    struct moments of[GAUGE_COUNT];
-};
 
 /* `gauges` has NAN where there is no reading. */
 MUST_USE struct error *readings_put(struct database *db, int64_t snapshot, const double *gauges);
@@ -24,5 +15,3 @@ MUST_USE struct error *readings_add_bucket(struct database *db, struct readings 
 /* Sets the bucket's moments. */
 MUST_USE struct error *readings_write(struct database *db, const struct readings *readings,
                                       int64_t bucket);
-
-void readings_summarize(const struct readings *readings, struct gauge_summary out[GAUGE_COUNT]);
