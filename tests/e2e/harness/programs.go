@@ -45,6 +45,14 @@ func Debian(t testing.TB, program string, packages ...string) string {
 	}), "usr", "bin", program)
 }
 
+// NPM returns the path of a program in a package from npm, such as "name@1.2.3".
+func NPM(t testing.TB, spec, program string) string {
+	t.Helper()
+	return filepath.Join(cached(t, spec, func(prefix string) {
+		Output(t, "", "npm", "install", "--ignore-scripts", "--no-audit", "--prefix", prefix, spec)
+	}), "node_modules", ".bin", program)
+}
+
 // cached returns a directory that `fill` has made, now or in an earlier run.
 func cached(t testing.TB, name string, fill func(dir string)) string {
 	t.Helper()

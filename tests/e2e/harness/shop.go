@@ -38,8 +38,14 @@ func BuildShop(t testing.TB, release string) string {
 // an instance, stop it and pass "-listen", old.Address.
 func StartShop(t testing.TB, release string, flags ...string) *Shop {
 	t.Helper()
+	return StartShopBinary(t, BuildShop(t, release), flags...)
+}
+
+// StartShopBinary is StartShop for a binary that the test has built in its own way.
+func StartShopBinary(t testing.TB, path string, flags ...string) *Shop {
+	t.Helper()
 	flags = append([]string{"-listen", "127.0.0.1:0"}, flags...)
-	process := Start(t, exec.Command(BuildShop(t, release), flags...))
+	process := Start(t, exec.Command(path, flags...))
 	address := process.WaitForOutput(`listens on (\S+)\n`)[1]
 	return &Shop{process, address, "http://" + address}
 }

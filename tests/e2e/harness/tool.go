@@ -147,3 +147,9 @@ func Decode(t testing.TB, document string, into any) {
 		t.Fatalf("%v in:\n%s", err, document)
 	}
 }
+
+// In returns the same Tool, with the same store, for a subtest.
+func (tool Tool) In(t testing.TB) *Tool {
+	tool.t = t
+	return &tool
+}
