@@ -3,7 +3,7 @@
 #   e2e/NAME/*_test.go  a Go package that uses the built program from the outside
 #   any NAME_test.sh    a script; exit status 77 means skipped
 # The last two get the program's path in $PPROF_DIFF.
-add_custom_target(tests DEPENDS pprof-diff)
+add_custom_target(tests DEPENDS pprof-diff pprofdiff pages)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
@@ -20,6 +20,8 @@ foreach(source ${programs})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 900)
 endforeach()
+
+target_link_libraries(library_comparison_test PRIVATE pprofdiff)
 
 function(add_outside_test name label)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
