@@ -12,7 +12,7 @@ static void add_escaped(struct buffer *out, const char *text, const char *specia
 
 static void add_prose(struct buffer *out, const char *text)
 {
-    add_escaped(out, text, "\\*<[|$");
+    add_escaped(out, text, "\\*<[|$~");
 }
 
 static void heading(struct buffer *out, const char *text)

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "manual/markup.h"
 
 #include <ctype.h>
@@ -36,15 +37,24 @@ static void subheading(struct buffer *out, const char *text)
     add_lines(out, text);
 }
 
+/* A heading begins one by itself. */
+static void begin_paragraph(struct buffer *out)
+{
+    const char *before_last_line = memrchr(out->data, '\n', out->size - 1);
+    if (!before_last_line || !text_starts_with(before_last_line, "\n.SH "))
+        buffer_add_text(out, ".PP\n");
+}
+
 static void paragraph(struct buffer *out, const char *text)
 {
-    buffer_add_text(out, ".PP\n");
+    begin_paragraph(out);
     add_lines(out, text);
 }
 
 static void verbatim(struct buffer *out, const char *lines)
 {
-    buffer_add_text(out, ".PP\n.EX\n");
+    begin_paragraph(out);
+    buffer_add_text(out, ".EX\n");
     add_lines(out, lines);
     buffer_add_text(out, ".EE\n");
 }
