@@ -61,6 +61,14 @@ void connections_remove(struct connections *all, struct connection *connection)
     free(connection);
 }
 
+bool connections_are_crowded(struct connections *all)
+{
+    pthread_mutex_lock(&all->mutex);
+    bool is_crowded = all->open_count > MAX_CONNECTIONS / 2;
+    pthread_mutex_unlock(&all->mutex);
+    return is_crowded;
+}
+
 void connections_set_working(struct connections *all, struct connection *connection,
                              bool is_working)
 {

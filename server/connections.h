@@ -27,7 +27,12 @@ void connections_init(struct connections *all);
 struct connection *connections_add(struct connections *all, int descriptor);
 void connections_remove(struct connections *all, struct connection *connection);
 
-/* While the server works on a connection's request, it is not cut. */
+/* Whether half the places are taken. Clients should then be told to close after a response, since
+ * one whose idle connection is cut may be just about to use it. */
+bool connections_are_crowded(struct connections *all);
+
+/* While the server works on a connection's request, it is not cut. Its wait begins anew afterwards.
+ */
 void connections_set_working(struct connections *all, struct connection *connection,
                              bool is_working);
 

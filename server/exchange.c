@@ -133,6 +133,8 @@ static enum MHD_Result exchange_respond(struct exchange_context *context,
         error = handler_run(context, connection, exchange);
     if (error)
         router_explain(exchange->match.route, error, &exchange->call, response);
+    if (connections_are_crowded(&context->connections))
+        http_add_header(&exchange->call, response, "Connection", "close");
     router_finish(&exchange->call, response);
     context->response_counts[response->status]++;
 
