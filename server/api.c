@@ -93,6 +93,9 @@ static void response_describe(const struct request *request, const struct http_c
         return;
     }
     response->content_type = content_types[format];
+    if (format == FORMAT_PDF)
+        http_add_header(call, response, "Content-Disposition",
+                        "attachment; filename=\"graph.pdf\"");
     if (format == FORMAT_HTML || format == FORMAT_FLAMEGRAPH || format == FORMAT_SVG)
         response->security_policy = REPORT_SECURITY_POLICY;
 }
