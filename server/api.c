@@ -3,10 +3,13 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "embedded/api.h"
+#include "server/sharing.h"
 #include "server/turnstile.h"
 
+#include <malloc.h>
+
 /* Far fewer than there may be connections, so that queries never take the places of pushes. */
-enum { MAX_RUNNING_QUERIES = 64, MAX_WAITING_QUERIES = 128 };
+enum { MAX_RUNNING_QUERIES = 64, MAX_WAITING_QUERIES = 64, LISTING_PLACE_COUNT = 2 };
 
 /* A report holds scripts, and text from profiles. The sandbox gives it an origin of its own, so
  * that even a fault in escaping could not reach the API with the user's token. */
@@ -28,12 +31,17 @@ const struct flag api_flags[] = {
     {0},
 };
 
+struct lane {
+    struct turnstile *turnstile;
+    struct store *stores[MAX_RUNNING_QUERIES]; /* by place in the turnstile; opened on first use */
+};
+
 struct api {
     struct arena arena;
     struct api_options options;
     struct api_subject subject;
-    struct turnstile *turnstile;
-    struct store *stores[MAX_RUNNING_QUERIES]; /* by place in the turnstile; opened on first use */
+    struct lane reports, listings; /* apart, so that a list never waits behind comparisons */
+    struct sharing sharing;
 };
 
 struct error *api_open(const struct api_options *options, const struct api_subject *subject,
@@ -48,7 +56,9 @@ struct error *api_open(const struct api_options *options, const struct api_subje
     api->options = *options;
     api->options.source.is_confined = true;
     api->subject = *subject;
-    api->turnstile =
+    api->sharing = (struct sharing)SHARING_INITIALIZER;
+    api->listings.turnstile = turnstile_new(&api->arena, LISTING_PLACE_COUNT, MAX_WAITING_QUERIES);
+    api->reports.turnstile =
         turnstile_new(&api->arena, (size_t)options->max_query_count, MAX_WAITING_QUERIES);
     *out = api;
     return NULL;
@@ -56,15 +66,18 @@ struct error *api_open(const struct api_options *options, const struct api_subje
 
 void api_turn_away(struct api *api)
 {
-    turnstile_close(api->turnstile);
+    turnstile_close(api->reports.turnstile);
+    turnstile_close(api->listings.turnstile);
 }
 
 void api_close(struct api **api)
 {
     if (!*api)
         return;
-    for (size_t i = 0; i < MAX_RUNNING_QUERIES; i++)
-        store_close(&(*api)->stores[i]);
+    for (size_t i = 0; i < MAX_RUNNING_QUERIES; i++) {
+        store_close(&(*api)->reports.stores[i]);
+        store_close(&(*api)->listings.stores[i]);
+    }
     arena_release(&(*api)->arena);
     free(*api);
     *api = NULL;
@@ -101,20 +114,51 @@ static void response_describe(const struct request *request, const struct http_c
 }
 
 /* The result is freed before the response is sent, so a slow client holds only its bytes. */
-static struct error *request_answer(struct api *api, struct request *request, struct buffer *out)
+static struct error *request_render(const struct api *api, struct request *request,
+                                    struct store **store, struct buffer *out)
 {
-    SCOPED(turn_end) struct turn turn = {0};
     SCOPED(arena_release) struct arena arena = {0};
     struct result result;
-    request->deadline_monotonic_ns = clock_monotonic_ns() + api->options.query_timeout_ns;
-    TRY(turn_take(api->turnstile, request->deadline_monotonic_ns, &turn));
-    if (!api->subject.view && !api->stores[turn.place])
-        TRY(store_open(api->subject.location, STORE_READ, &api->stores[turn.place]));
-    request->store = api->stores[turn.place];
+    if (!api->subject.view && !*store)
+        TRY(store_open(api->subject.location, STORE_READ, store));
+    request->store = *store;
     TRY(request_run(&arena, request, &result));
     if (api->subject.view)
         view_restore_names(&arena, api->subject.view, &result);
     return report_render(&result, &request->report, out);
+}
+
+static void query_key(const struct http_call *call, struct buffer *out)
+{
+    buffer_add_text(out, call->path);
+    for (size_t i = 0; i < call->query.count; i++)
+        buffer_printf(out, "%c%s%c%s", '\0', call->query.items[i].name, '\0',
+                      call->query.items[i].value);
+}
+
+static struct error *request_answer(struct api *api, const struct http_call *call,
+                                    struct request *request, struct buffer *out)
+{
+    bool is_listing = request->type == REQUEST_LIST || request->type == REQUEST_STATUS;
+    struct lane *lane = is_listing ? &api->listings : &api->reports;
+    SCOPED(buffer_release) struct buffer key = {0};
+    query_key(call, &key);
+    struct share share = {buffer_bytes(&key), out};
+    if (share_follow(&api->sharing, &share))
+        return share.error;
+
+    struct turn turn = {0};
+    request->deadline_monotonic_ns = clock_monotonic_ns() + api->options.query_timeout_ns;
+    share.error = turn_take(lane->turnstile, request->deadline_monotonic_ns, &turn);
+    share_seal(&api->sharing, &share);
+    if (!share.error)
+        share.error = request_render(api, request, &lane->stores[turn.place], out);
+    turn_end(&turn);
+    share_deliver(&api->sharing, &share);
+    /* Otherwise each of the allocator's many heaps stays as large as its largest query. */
+    if (!is_listing)
+        malloc_trim(0);
+    return share.error;
 }
 
 static struct error *query_answer(void *context, const struct route *route,
@@ -129,7 +173,7 @@ static struct error *query_answer(void *context, const struct route *route,
     TRY(query_complete(call->arena, shape, &query));
     query.request->parse = api->subject.parse;
     query.request->source = api->options.source;
-    TRY(request_answer(api, query.request, &response->body));
+    TRY(request_answer(api, call, query.request, &response->body));
     response_describe(query.request, call, response);
     return NULL;
 }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "server/guard.h"
 #include "server/quota.h"
+#include "server/sharing.h"
 #include "server/turnstile.h"
 #include "tests/support/test.h"
 
@@ -139,6 +140,45 @@ static void a_turn_is_refused_when_late_crowded_or_closed(void **state)
     assert_null(refused.turnstile);
 }
 
+static struct sharing sharing = SHARING_INITIALIZER;
+
+static void *follow(void *share)
+{
+    return share_follow(&sharing, share) ? share : NULL;
+}
+
+static size_t follower_count(void)
+{
+    pthread_mutex_lock(&sharing.mutex);
+    size_t count = sharing.follower_count;
+    pthread_mutex_unlock(&sharing.mutex);
+    return count;
+}
+
+static void only_an_identical_query_that_has_not_started_is_shared(void **state)
+{
+    (void)state;
+    struct buffer answer = {0}, copy = {0};
+    struct share leader = {bytes_of("diff"), &answer}, follower = {bytes_of("diff"), &copy};
+    struct share different = {bytes_of("diffs")}, late = {bytes_of("diff")};
+    pthread_t thread;
+    void *followed;
+    assert_false(share_follow(&sharing, &leader));
+    assert_false(share_follow(&sharing, &different));
+    assert_int_equal(pthread_create(&thread, NULL, follow, &follower), 0);
+    while (!follower_count())
+        sched_yield();
+    share_seal(&sharing, &leader);
+    assert_false(share_follow(&sharing, &late));
+    buffer_add_text(&answer, "REGRESSED");
+    share_deliver(&sharing, &leader);
+    pthread_join(thread, &followed);
+    assert_non_null(followed);
+    assert_string_equal(buffer_text(&copy), "REGRESSED");
+    buffer_release(&answer);
+    buffer_release(&copy);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +187,7 @@ int main(void)
         TEST(silent_label_sets_give_up_their_places_and_services_do_not),
         TEST(a_place_has_one_holder_at_a_time),
         TEST(a_turn_is_refused_when_late_crowded_or_closed),
+        TEST(only_an_identical_query_that_has_not_started_is_shared),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
