@@ -1,0 +1,7 @@
+module pprof-diff/bench/load
+
+go 1.18
+
+require pprof-diff/examples v0.0.0
+
+replace pprof-diff/examples => ../../examples/go
