@@ -1,0 +1,162 @@
+package server
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"mime/multipart"
+	"strings"
+	"testing"
+	"time"
+
+	"pprof-diff/tests/e2e/harness"
+)
+
+const connectPath = "/push.v1.PusherService/Push"
+
+type snapshot struct {
+	Service, Release, Instance, Kind string
+	Process, Total                   int64
+	Time                             time.Time
+}
+
+func snapshots(tool *harness.Tool) []snapshot {
+	var list struct{ Snapshots []snapshot }
+	tool.JSON(&list, "list", "snapshots")
+	return list.Snapshots
+}
+
+// summary gives "service/kind=total" for each snapshot, oldest first.
+func summary(tool *harness.Tool) string {
+	var parts []string
+	for _, s := range snapshots(tool) {
+		parts = append(parts, fmt.Sprintf("%s/%s=%d", s.Service, s.Kind, s.Total))
+	}
+	return strings.Join(parts, " ")
+}
+
+// pushAsGo uploads as Pyroscope's Go library does: a form, and the period in nanoseconds.
+func (s *server) pushAsGo(name string, profile harness.Profile, config string) {
+	s.t.Helper()
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	for part, content := range map[string][]byte{"profile": profile.Gzipped(), "sample_type_config": []byte(config)} {
+		file, err := form.CreateFormFile(part, part)
+		harness.Must(s.t, err)
+		file.Write(content)
+	}
+	form.Close()
+	path := fmt.Sprintf("%s&from=%d&until=%d&spyName=gospy&units=&aggregationType=", ingestPath(name),
+		profile.Time.Add(-10*time.Second).UnixNano(), profile.Time.UnixNano())
+	s.post(200, path, body.String(), "Content-Type: "+form.FormDataContentType())
+}
+
+func field(number byte, content string) string {
+	var length [binary.MaxVarintLen64]byte
+	return string(number<<3|2) + string(length[:binary.PutUvarint(length[:], uint64(len(content)))]) + content
+}
+
+func connectProto(service, profile string) string {
+	return field(1, field(1, field(1, "service_name")+field(2, service))+field(2, field(1, profile)))
+}
+
+func gzipped(text string) string {
+	var out strings.Builder
+	writer := gzip.NewWriter(&out)
+	io.WriteString(writer, text)
+	writer.Close()
+	return out.String()
+}
+
+func TestEveryKindOfBodyIsStoredOnceHoweverOftenItIsSent(t *testing.T) {
+	tool := harness.New(t)
+	s := start(t, tool, "serve")
+	from := func(minute int64) string { return fmt.Sprint("&from=", epoch.Unix()+60*minute) }
+	asJSON := `{"series": [{"labels": [{"name": "service_name", "value": "json"}], "samples": [{"rawProfile": "` +
+		base64.StdEncoding.EncodeToString(heap(0, 6).Plain()) + `"}]}]}`
+	for attempt := 0; attempt < 2; attempt++ {
+		s.pushAsGo("form{version=1.4,pod=a}", heap(0, 0), "{}")
+		s.post(200, ingestPath("raw")+"&format=pprof"+from(99), string(heap(0, 1).Gzipped()))
+		s.post(200, "/pyroscope"+ingestPath("bare"), string(heap(0, 2).Plain()))
+		s.post(200, ingestPath("folded.inuse_space")+from(3), gzipped("a;b 5\na;c 7\n"), "Content-Encoding: gzip")
+		s.post(200, ingestPath("lines")+"&format=lines"+from(4), "a;b\na;b\na;c\n")
+		answer := s.post(200, connectPath, gzipped(connectProto("proto", string(heap(0, 5).Gzipped()))),
+			"Content-Type: application/proto", "Content-Encoding: gzip")
+		expect(t, "the answer", answer.header.Get("Content-Type")+answer.body, "application/proto")
+		expect(t, "the answer", s.post(200, connectPath, asJSON, "Content-Type: application/json; charset=utf-8").body, "{}")
+		s.post(200, ingestPath("empty"), "")
+	}
+	expect(t, "the store", summary(tool), "form/heap=1048576 raw/heap=1048576 bare/heap=1048576 "+
+		"folded/heap=12 lines/cpu=3 proto/heap=1048576 json/heap=1048576")
+	first := snapshots(tool)[0]
+	expect(t, "the origin", first.Release+" "+first.Instance, "1.4 a")
+	s.stop()
+}
+
+func TestPushedAllocationsAreDeltasAndASessionIsAProcess(t *testing.T) {
+	tool := harness.New(t)
+	s := start(t, tool, "serve")
+	for i, allocated := range []int64{9000, 1000, 5000, 1000} {
+		profile := harness.Heap(harness.Sample{Stack: "main.work", Values: []int64{1, allocated, 1, 64 + int64(i)}})
+		profile.Duration = time.Millisecond
+		s.pushAsGo("shop{__session_id__=one}", profile.At(epoch.Add(time.Duration(i)*10*time.Second)), "{}")
+	}
+	var top struct {
+		Unit  string
+		Total float64
+	}
+	tool.JSON(&top, "top", "current", "--metric", "alloc_space", "--warmup", "0")
+	expect(t, "the allocation rate", fmt.Sprint(top), "{bytes/second 400}")
+	tool.JSON(&top, "top", "latest")
+	expect(t, "the memory in use", fmt.Sprint(top), "{bytes 67}")
+
+	waits := harness.Profile{
+		SampleTypes: []string{"contentions/count", "delay/nanoseconds"},
+		Samples:     []harness.Sample{{Stack: "main.wait", Values: []int64{1, 500}}},
+	}
+	s.pushAsGo("shop{__session_id__=one}", waits.At(epoch.Add(time.Minute)), `{"delay": {"display-name": "block_duration"}}`)
+	s.pushAsGo("shop{__session_id__=two}", heap(1, 2), "{}")
+	all := snapshots(tool)
+	expect(t, "the kind", all[4].Kind, "block")
+	expect(t, "the process within a session", all[4].Process, all[0].Process)
+	expect(t, "the instance after a restart", all[5].Instance, all[0].Instance)
+	expect(t, "a new process after a restart", all[5].Process != all[0].Process, true)
+}
+
+func TestRefusedPushesStoreNothing(t *testing.T) {
+	tool := harness.New(t)
+	s := start(t, tool, "serve", "--max-push-size", "64KiB")
+	large := strings.Repeat("a 1\n", 1<<20)
+	s.post(400, "/ingest", "a 1")
+	s.post(422, ingestPath("shop")+"&format=pprof", "<html>")
+	s.post(422, ingestPath("shop"), string(heap(1, 0).Gzipped()[:40]))
+	future := heap(1, 0).At(time.Now().Add(48 * time.Hour))
+	harness.Contains(t, s.post(422, ingestPath("shop"), string(future.Gzipped())).body, "clock")
+	s.post(415, ingestPath("shop"), "a 1", "Content-Encoding: br")
+	harness.Contains(t, s.post(413, ingestPath("shop"), large).body, "limit")
+	harness.Contains(t, s.post(413, ingestPath("shop"), gzipped(large), "Content-Encoding: gzip").body, "limit")
+	s.send(413, "POST", ingestPath("shop"), io.MultiReader(strings.NewReader(large))) // in chunks
+	s.post(413, ingestPath("shop"), large, "Expect: 100-continue")
+	s.post(415, connectPath, "", "Content-Type: application/grpc")
+	for _, body := range []string{"\xff", connectProto("", "a 1"), connectProto("shop", "<html>")} {
+		harness.Contains(t, s.post(400, connectPath, body, "Content-Type: application/proto").body, `"invalid_argument"`)
+	}
+	expect(t, "the store", summary(tool), "")
+	harness.Contains(t, s.Stderr(), "push refused")
+	s.stop()
+}
+
+func TestServicesAndLabelSetsAreCapped(t *testing.T) {
+	tool := harness.New(t)
+	importReleases(tool)
+	s := start(t, tool, "serve", "--max-services", "2", "--max-label-sets", "2")
+	s.post(422, ingestPath("junk"), "<html>")
+	s.post(200, ingestPath("cart{pod=a}"), "a 1")
+	harness.Contains(t, s.post(429, ingestPath("third"), "a 1").body, "limit", "--max-services")
+	s.post(200, ingestPath("shop{pod=a}"), "a 1")
+	harness.Contains(t, s.post(429, ingestPath("shop{pod=b}"), "a 1").body, "limit", "--max-label-sets")
+	s.post(200, ingestPath("cart{pod=a,__session_id__=2}"), "a 2")
+}
