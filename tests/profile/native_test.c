@@ -25,6 +25,13 @@ static const char busy_program[] =
 
 #define WITH_LINES "main:8;keep:6;+grow:4 "
 
+/* GCC 12's leak checker misreads the thread-local storage of a library that is loaded late, as
+ * libdw is, and crashes at exit. */
+const char *__asan_default_options(void) // NOLINT(readability-identifier-naming)
+{
+    return "intercept_tls_get_addr=0";
+}
+
 static struct error *shell(struct fixture *fixture, const char *command)
 {
     SCOPED(buffer_release) struct buffer output = {0};
