@@ -4,11 +4,22 @@
 
 #include <strings.h>
 
-enum { REDIRECT_LIMIT = 10 };
+enum { REDIRECT_LIMIT = 10, SMALL_REPLY_BYTES = 2 * MIB };
 
 void http_reply_release(struct http_reply *reply)
 {
     buffer_release(&reply->body);
+}
+
+static bool charge_budget(struct http_transfer *transfer, size_t bytes)
+{
+    struct http_budget *budget = transfer->budget;
+    if (!budget || transfer->reply.body.size + bytes <= SMALL_REPLY_BYTES)
+        return true;
+    transfer->charged_bytes += bytes;
+    budget->used_bytes += bytes;
+    transfer->is_over_budget = budget->used_bytes > budget->limit_bytes;
+    return !transfer->is_over_budget;
 }
 
 /* libcurl's own cap does nothing when the length is not announced. */
@@ -17,7 +28,7 @@ static size_t receive_body(char *data, size_t size, size_t count, void *context)
     struct http_transfer *transfer = context;
     size_t bytes = size * count;
     transfer->is_too_large = bytes > transfer->max_reply_bytes - transfer->reply.body.size;
-    if (transfer->is_too_large)
+    if (transfer->is_too_large || !charge_budget(transfer, bytes))
         return 0;
     buffer_add(&transfer->reply.body, data, bytes);
     return bytes;
@@ -87,6 +98,7 @@ struct error *http_transfer_open(const struct http_request *request, void *owner
     *transfer =
         (struct http_transfer){.handle = curl.easy_init(),
                                .max_reply_bytes = request->max_reply_bytes,
+                               .budget = request->budget,
                                .timeout_ns = request->timeout_ns,
                                .deadline_monotonic_ns = clock_monotonic_ns() + request->timeout_ns,
                                .is_cancelled = request->is_cancelled,
@@ -155,6 +167,9 @@ static struct error *transfer_failure(const struct http_transfer *transfer, CURL
     if (transfer->is_too_large)
         return error_new(ERROR_TOO_LARGE, "the reply is larger than the limit of %s",
                          value_format((double)transfer->max_reply_bytes, "bytes").text);
+    if (transfer->is_over_budget)
+        return error_new(ERROR_TOO_LARGE, "the large replies under way pass the limit of %s",
+                         value_format((double)transfer->budget->limit_bytes, "bytes").text);
     switch (code) {
     case CURLE_OPERATION_TIMEDOUT:
         return error_new(ERROR_TIMEOUT, "timed out after %s",
@@ -187,8 +202,7 @@ struct error *http_transfer_finish(struct http_transfer *transfer, int code, str
     if (transfer->follows_redirects && redirect_location(transfer))
         return transfer->redirects_left
                    ? error_new(ERROR_IO, "redirected to something other than an HTTP URL")
-                   : error_new(ERROR_TOO_LARGE, "redirected past the limit of %d times",
-                               REDIRECT_LIMIT);
+                   : error_new(ERROR_IO, "redirected past the limit of %d times", REDIRECT_LIMIT);
     curl.easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &transfer->reply.status);
     *out = transfer->reply;
     transfer->reply = (struct http_reply){0};
@@ -200,6 +214,8 @@ void http_transfer_close(struct http_transfer **transfer)
     struct http_transfer *closing = *transfer;
     if (!closing)
         return;
+    if (closing->budget)
+        closing->budget->used_bytes -= closing->charged_bytes;
     curl.easy_cleanup(closing->handle);
     curl.slist_free_all(closing->headers);
     curl.slist_free_all(closing->proxy_headers);

@@ -47,6 +47,11 @@ struct http_client {
     bool follows_redirects, allows_http2;
 };
 
+/* Bounds the memory of many replies together, on one thread. Small replies are never refused. */
+struct http_budget {
+    size_t used_bytes, limit_bytes;
+};
+
 struct http_request {
     const char *url;
     const struct http_client *client; /* or NULL */
@@ -54,6 +59,7 @@ struct http_request {
     struct bytes body;                /* makes it a POST, unless `data` is NULL */
     int64_t timeout_ns;
     size_t max_reply_bytes;
+    struct http_budget *budget;      /* optional */
     const atomic_bool *is_cancelled; /* optional; looked at about once a second */
 };
 
@@ -79,7 +85,8 @@ MUST_USE struct error *http_client_check(const struct http_client *client);
 /* The steps of http_send(), for a caller with a curl multi handle. */
 struct http_transfer;
 
-/* Keeps no pointer into `request` but its body and is_cancelled. `owner` is its CURLOPT_PRIVATE. */
+/* Keeps no pointer into `request` but its body, budget and is_cancelled. `owner` is its
+ * CURLOPT_PRIVATE. */
 MUST_USE struct error *http_transfer_open(const struct http_request *request, void *owner,
                                           struct http_transfer **out);
 

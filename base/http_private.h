@@ -12,10 +12,12 @@ struct http_transfer {
     struct curl_slist *headers, *proxy_headers, *connect_to;
     struct http_reply reply;
     size_t max_reply_bytes;
+    struct http_budget *budget;
+    size_t charged_bytes;
     int64_t timeout_ns, deadline_monotonic_ns;
     const atomic_bool *is_cancelled;
     int redirects_left;
-    bool follows_redirects, is_too_large;
+    bool follows_redirects, is_too_large, is_over_budget;
     char complaint[CURL_ERROR_SIZE];
 };
 

@@ -3,9 +3,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 
-/* A longer run of missed scrapes keeps its two ends, and is counted as this many. */
-enum { MISSED_NOTE_LIMIT = 100 };
-
 static bool is_refusal(const struct error *error)
 {
     return error->kind == ERROR_BAD_INPUT || error->kind == ERROR_TOO_LARGE;
@@ -58,20 +55,6 @@ static struct error *write_profile(struct batch *batch, struct ingest_item *item
     return NULL;
 }
 
-static struct error *write_missed(struct store *store, const struct ingest_item *item)
-{
-    const struct missed_scrapes *missed = &item->missed;
-    struct scrape_outcome outcome = item->outcome;
-    outcome.error = missed->cause;
-    int64_t count = MIN(missed->count, MISSED_NOTE_LIMIT);
-    int64_t step_ns = (missed->last_unix_ns - missed->first_unix_ns) / MAX(count - 1, 1);
-    for (int64_t i = 0; i < count; i++) {
-        outcome.time_unix_ns = missed->first_unix_ns + i * step_ns;
-        TRY(store_note_scrape(store, &outcome));
-    }
-    return NULL;
-}
-
 static struct error *write_item(struct batch *batch, struct ingest_item *item)
 {
     if (item->body.size)
@@ -80,8 +63,9 @@ static struct error *write_item(struct batch *batch, struct ingest_item *item)
         struct scrape_outcome outcome = item->outcome;
         outcome.error = item->error ? item->error->message : outcome.error;
         TRY(batch_open(batch));
-        TRY(write_missed(batch->store, item));
         TRY(store_note_scrape(batch->store, &outcome));
+        if (item->missed.scrape_count)
+            TRY(store_note_gap(batch->store, &item->missed));
     }
     if (item->pins_last && (!item->body.size || item->error)) {
         TRY(batch_open(batch));

@@ -19,6 +19,7 @@ struct collector_options {
     const char *config_path;
     bool is_once;
     int64_t round_count;
+    int64_t max_scrape_bytes;
 
     /* These apply to the targets of the configuration too. Each is zero unless it was given. */
     int64_t interval_ns, timeout_ns;

@@ -20,7 +20,7 @@ void health_resume(struct poll *poll, const struct target_info *known)
     poll->missed_cause = "the collector was not running";
 }
 
-struct missed_scrapes health_find_missed(const struct poll *poll)
+struct gap_info health_find_missed(const struct poll *poll)
 {
     int64_t period_ns = poll->watch->target->interval_ns;
     if (poll->endpoint->duration_ns)
@@ -28,13 +28,16 @@ struct missed_scrapes health_find_missed(const struct poll *poll)
     int64_t distance_ns = poll->item.origin.time_unix_ns - poll->recorded_unix_ns;
     int64_t count = (distance_ns + period_ns / 3) / period_ns - 1;
     if (!poll->recorded_unix_ns || count <= 0)
-        return (struct missed_scrapes){0};
-    return (struct missed_scrapes){.first_unix_ns = poll->recorded_unix_ns + period_ns,
-                                   .last_unix_ns = poll->recorded_unix_ns + count * period_ns,
-                                   .count = count,
-                                   .cause = poll->missed_cause
-                                                ? poll->missed_cause
-                                                : "the collector was paused, or its clock stepped"};
+        return (struct gap_info){0};
+    const char *cause = poll->missed_cause;
+    return (struct gap_info){.service = poll->health.service,
+                             .instance = poll->health.instance,
+                             .kind = poll->health.kind,
+                             .cause =
+                                 cause ? cause : "the collector was paused, or its clock stepped",
+                             .first_unix_ns = poll->recorded_unix_ns + period_ns,
+                             .last_unix_ns = poll->recorded_unix_ns + count * period_ns,
+                             .scrape_count = (size_t)count};
 }
 
 static void note_failure(struct target_info *health, const char *cause, int64_t time_unix_ns)

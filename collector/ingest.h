@@ -9,12 +9,6 @@
 
 struct ingest;
 
-/* Scrapes that did not happen or were not stored, evenly spread from the first to the last. */
-struct missed_scrapes {
-    int64_t first_unix_ns, last_unix_ns, count;
-    const char *cause;
-};
-
 /* The submitter owns an item and all that it points to, and leaves both alone until it is done. */
 struct ingest_item {
     struct origin origin; /* a time of 0 means the profile's own, else fallback_unix_ns, else now */
@@ -31,7 +25,7 @@ struct ingest_item {
 
     /* For scrapes only. */
     struct scrape_outcome outcome; /* noted if it has a URL; a refused body becomes its error */
-    struct missed_scrapes missed;  /* noted before it */
+    struct gap_info missed;        /* before it; noted if it counts any scrapes */
     bool pins_last;                /* the instance has vanished */
 
     /* Set once the item is done. The submitter frees `error`: ERROR_BAD_INPUT or ERROR_TOO_LARGE

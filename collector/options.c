@@ -96,6 +96,8 @@ const struct flag collector_flags[] = {
     {"label", "KEY=VALUE", NULL, parse_label, FIELD(labels), "label every target; repeatable"},
     {"gauges", "PATH", NULL, parse_path, FIELD(url.gauges_path),
      "where URLs serve Go's runtime metrics, or 'off' (default: /metrics)"},
+    {"max-scrape-size", "SIZE", "32MiB", parse_positive, FIELD(max_scrape_bytes),
+     "give a scrape up when its reply grows past SIZE"},
     {"queue-size", "SIZE", "32MiB", parse_positive, FIELD(ingest.queue_bytes),
      "pause scrapes and refuse pushes while this much waits to be stored"},
     {0},

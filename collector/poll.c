@@ -118,6 +118,10 @@ static void receive_profile(void *context, struct error *error, struct http_repl
 {
     struct poll *poll = context;
     poll->failure = error ? error : endpoint_check_reply(reply);
+    if (error && error->kind == ERROR_TOO_LARGE) {
+        poll->failure = error_new(error->kind, "%s; see --max-scrape-size", error->message);
+        error_free(error);
+    }
     if (poll->failure) {
         poll_submit(poll);
         return;
@@ -168,5 +172,5 @@ void poll_start(struct poll *poll)
         .client = target->client,
         .timeout_ns = MAX(target->timeout_ns, duration_ns ? duration_ns + least_slack_ns : 0),
         .max_reply_bytes = scraper->max_reply_bytes};
-    transfers_start(scraper->transfers, &request, &poll->pending);
+    transfers_start(scraper->transfers, request, &poll->pending);
 }

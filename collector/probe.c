@@ -23,7 +23,7 @@ static void request_page(struct probe *probe, const char *url, size_t max_bytes,
                                    .client = probe->target->client,
                                    .timeout_ns = MIN(probe->target->timeout_ns, longest_timeout_ns),
                                    .max_reply_bytes = max_bytes};
-    transfers_start(probe->transfers, &request, &probe->pending);
+    transfers_start(probe->transfers, request, &probe->pending);
 }
 
 static void offer_release(struct probe *probe, const char *name, enum release_source source)

@@ -2,13 +2,13 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "collector/scraper_private.h"
-#include "profile/options.h"
 
 #include <sys/eventfd.h>
 
 /* Targets are spread evenly over the interval, but a few do not keep their user waiting for it. */
 static const int64_t widest_spacing_ns = SECOND_NS;
 
+static const size_t least_budget_bytes = 128 * MIB;  /* for all replies under way */
 static const int64_t retry_ns = 20 * MILLISECOND_NS; /* when there is no room to start a scrape */
 
 /* Returns when to look again. */
@@ -86,11 +86,11 @@ struct error *scraper_start(const struct collector_options *options, struct inge
     worker_init(&scraper->worker);
     scraper->ingest = ingest;
     scraper->round_count = collector_round_count(options);
-    scraper->max_reply_bytes = (size_t)parse_options_resolve(&options->ingest.parse).max_file_bytes;
+    scraper->max_reply_bytes = (size_t)options->max_scrape_bytes;
     scraper->finished = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (scraper->finished < 0)
         return error_from_errno("cannot start polling");
-    TRY(transfers_open(&scraper->transfers));
+    TRY(transfers_open(MAX(scraper->max_reply_bytes, least_budget_bytes), &scraper->transfers));
     keep_history(scraper, history);
     worker_start(&scraper->worker, "scraper", scraper_run, scraper);
     *out = scraper;

@@ -96,7 +96,7 @@ void poll_advance_waiting(void *context);
 void health_resume(struct poll *poll, const struct target_info *known);
 
 /* The rounds between the last recorded scrape and the one under way. */
-struct missed_scrapes health_find_missed(const struct poll *poll);
+struct gap_info health_find_missed(const struct poll *poll);
 
 /* Takes note of a scrape that ingest is done with, and logs what changed. */
 void health_update(struct poll *poll);

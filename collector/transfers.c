@@ -28,6 +28,7 @@ struct transfers {
     int poller, waker;
     int64_t timer_due_ns; /* libcurl's */
     size_t active_count, active_limit, kept_limit;
+    struct http_budget budget;
     int64_t burst_end_ns;
     size_t burst_count;
     struct epoll_event events[EVENT_COUNT];
@@ -66,10 +67,11 @@ static size_t raise_file_limit(void)
                MOST_FILES);
 }
 
-struct error *transfers_open(struct transfers **out)
+struct error *transfers_open(size_t budget_bytes, struct transfers **out)
 {
     SCOPED(transfers_close) struct transfers *transfers = memory_allocate(sizeof *transfers);
     transfers->timer_due_ns = INT64_MAX;
+    transfers->budget.limit_bytes = budget_bytes;
     transfers->poller = epoll_create1(EPOLL_CLOEXEC);
     transfers->waker = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     struct epoll_event event = {.events = EPOLLIN, .data.fd = transfers->waker};
@@ -104,10 +106,11 @@ static void add_handle(struct transfers *transfers, const struct pending *pendin
         memory_exhausted();
 }
 
-void transfers_start(struct transfers *transfers, const struct http_request *request,
+void transfers_start(struct transfers *transfers, struct http_request request,
                      struct pending *pending)
 {
-    struct error *error = http_transfer_open(request, pending, &pending->transfer);
+    request.budget = &transfers->budget;
+    struct error *error = http_transfer_open(&request, pending, &pending->transfer);
     if (error) {
         pending->finish(pending->context, error, &(struct http_reply){0});
         return;

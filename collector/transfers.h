@@ -15,14 +15,14 @@ struct pending {
     struct http_transfer *transfer; /* NULL unless it is under way */
 };
 
-/* Raises the limit on open files as far as it may. */
-MUST_USE struct error *transfers_open(struct transfers **out);
+/* Raises the limit on open files as far as it may. Large replies share `budget_bytes`. */
+MUST_USE struct error *transfers_open(size_t budget_bytes, struct transfers **out);
 
 /* False while one more request could run out of files, or would make too sharp a burst. */
 bool transfers_have_room(const struct transfers *transfers);
 
 /* If the request cannot be made, it finishes before this returns. */
-void transfers_start(struct transfers *transfers, const struct http_request *request,
+void transfers_start(struct transfers *transfers, struct http_request request,
                      struct pending *pending);
 
 /* Ends a request without finishing it. Harmless if it is not under way. */

@@ -63,6 +63,9 @@ struct scrape_outcome {
 /* Updates the target's health, and records a failure as a gap. */
 MUST_USE struct error *store_note_scrape(struct store *store, const struct scrape_outcome *outcome);
 
+/* Records scrapes that never happened, of a target that has been noted. Its health is unchanged. */
+MUST_USE struct error *store_note_gap(struct store *store, const struct gap_info *gap);
+
 /* An instance went dark or left discovery: pins the last snapshots of its newest process. */
 MUST_USE struct error *store_pin_last(struct store *store, const char *service,
                                       const char *instance);

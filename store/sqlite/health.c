@@ -20,7 +20,21 @@ struct error *store_note_scrape(struct store *store, const struct scrape_outcome
                BIND_TEXT("cause", outcome->error)));
     if (is_extended)
         return NULL;
-    return DB_RUN(db, GAP_ADD, BIND_TARGET(outcome), BIND_TEXT("cause", outcome->error));
+    struct gap_info gap = {outcome->service, outcome->instance,     outcome->kind,
+                           outcome->error,   outcome->time_unix_ns, outcome->time_unix_ns,
+                           .scrape_count = 1};
+    return store_note_gap(store, &gap);
+}
+
+struct error *store_note_gap(struct store *store, const struct gap_info *gap)
+{
+    struct database *db;
+    TRY(database_in_batch(store, &db));
+    return DB_RUN(db, GAP_ADD, BIND_TEXT("service", gap->service),
+                  BIND_TEXT("instance", gap->instance), BIND_TEXT("kind", gap->kind),
+                  BIND_TEXT("cause", gap->cause), BIND_INTEGER("first_unix_ns", gap->first_unix_ns),
+                  BIND_INTEGER("last_unix_ns", gap->last_unix_ns),
+                  BIND_INTEGER("scrape_count", gap->scrape_count));
 }
 
 struct error *database_list_targets(struct store *store, struct arena *arena, target_list *out)

@@ -54,7 +54,7 @@ func TestBadTargetsAreRecordedAndHarmNoOther(t *testing.T) {
 		}),
 	}
 	arguments := []string{"collect", "good=" + startFake(t).URL, "--count", "3",
-		"--interval", "100ms", "--timeout", "2s", "--max-file-size", "1MiB"}
+		"--interval", "100ms", "--timeout", "2s", "--max-scrape-size", "1MiB"}
 	for cause, url := range targets {
 		arguments = append(arguments, cause+"="+url)
 	}
@@ -67,6 +67,20 @@ func TestBadTargetsAreRecordedAndHarmNoOther(t *testing.T) {
 		harness.Contains(t, status.lastError(cause), cause)
 	}
 	equal(t, status.missed("HTTP 503"), 3)
+}
+
+func TestLargeRepliesShareALimit(t *testing.T) {
+	tool, block := harness.New(t), make([]byte, 20<<20)
+	bloated := startFake(t).Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		w.Write(block)
+		return hang(w, r)
+	})
+	arguments := []string{"collect", "good=" + startFake(t).URL, "--interval", "100ms", "--timeout", "1h"}
+	for i := 0; i < 8; i++ {
+		arguments = append(arguments, fmt.Sprintf("s%d=%s", i, bloated.URL))
+	}
+	tool.Start(arguments...).WaitForOutput("under way pass the limit of 128")
+	awaitMore(t, tool, "good", 2)
 }
 
 func TestScrapesGoOnWhileOtherTargetsHang(t *testing.T) {
