@@ -154,7 +154,7 @@ static struct ingest_item item_new(struct poll *poll, int64_t time_unix_ns)
                                             .time_unix_ns = time_unix_ns}};
 }
 
-void poll_start(struct poll *poll)
+void poll_start(struct poll *poll, int64_t stamp_unix_ns)
 {
     struct scraper *scraper = poll->watch->scraper;
     const struct target *target = poll->watch->target;
@@ -163,7 +163,7 @@ void poll_start(struct poll *poll)
     if (late_ns > target->interval_ns / 2 && !poll->missed_cause)
         poll->missed_cause = "the collector fell behind";
     poll->due_ns += late_ns / target->interval_ns * target->interval_ns;
-    poll->item = item_new(poll, stamp_clock_read(&scraper->clock, clock_unix_ns(), now_ns));
+    poll->item = item_new(poll, stamp_unix_ns);
     poll->probe_after_ns = now_ns;
     poll->state = POLL_FETCHING;
     poll->pending = (struct pending){.finish = receive_profile, .context = poll};

@@ -11,16 +11,17 @@ static const int64_t widest_spacing_ns = SECOND_NS;
 static const size_t least_budget_bytes = 128 * MIB;  /* for all replies under way */
 static const int64_t retry_ns = 20 * MILLISECOND_NS; /* when there is no room to start a scrape */
 
-/* Returns when to look again. */
+/* Returns when to look again. The kinds of one round get one stamp, so that they sort together. */
 static int64_t start_due_polls(struct scraper *scraper)
 {
     int64_t now_ns = clock_monotonic_ns();
+    int64_t stamp_unix_ns = stamp_clock_read(&scraper->clock, clock_unix_ns(), now_ns);
     while (scraper->scheduled.count) {
         if (scraper->scheduled.items[0]->due_ns > now_ns)
             return scraper->scheduled.items[0]->due_ns;
         if (!transfers_have_room(scraper->transfers) || !ingest_has_room(scraper->ingest))
             return now_ns + retry_ns;
-        poll_start(schedule_pop(&scraper->scheduled));
+        poll_start(schedule_pop(&scraper->scheduled), stamp_unix_ns);
     }
     return NEVER;
 }

@@ -86,7 +86,7 @@ bool watch_is_idle(const struct watch *watch);
 void watch_free(struct watch *watch);
 
 /* For a poll that was just taken from the schedule. */
-void poll_start(struct poll *poll);
+void poll_start(struct poll *poll, int64_t stamp_unix_ns);
 
 /* Submits the waiting scrapes that the probe describes, and starts another for the rest. `context`
  * is their watch. */
