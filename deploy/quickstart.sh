@@ -58,8 +58,7 @@ stop_replicas() {
 
 # Runs `collect`, and shows its log only if it fails.
 collect() {
-    "$program" collect --gc --count "$rounds" --profiles heap,goroutine "$@" 2>"$work/collect.log" &&
-        return
+    "$program" collect --gc --profiles heap,goroutine "$@" 2>"$work/collect.log" && return
     local status=$?
     tail -n 5 "$work/collect.log" >&2
     return "$status"
@@ -73,7 +72,7 @@ show_example() {
     for release in "${releases[@]}"; do
         start_replicas "$release"
         heading "Collecting from $release for ten seconds: ${addresses[*]}"
-        collect --interval 400ms --timeout 10s "${addresses[@]/#/shop=}"
+        collect --count "$rounds" --interval 400ms "${addresses[@]/#/shop=}"
         stop_replicas
     done
     show history --since release-1.3
@@ -90,21 +89,23 @@ show_service() {
         show top current --service "$service" --top 10
         show diff "$start..$middle" "$middle..now" --service "$service"
     fi
+    show leaks "$start..now" --service "$service"
 }
 
 show_own_services() {
     export PPROF_DIFF_DB=${PPROF_DIFF_DB:-$work/history.db}
     local start middle services service
+    # Status 1 says that some target never answered. The others are still worth showing.
+    collect --once "$@" || (($? == 1))
+    mapfile -t services < <("$program" list services --format csv | tail -n +2 | cut -d, -f1)
+    if ((${#services[@]} == 0)); then
+        echo "Nothing was collected. Does the service run, and import net/http/pprof?" >&2
+        exit 1
+    fi
     start=$(date -u +%FT%T)
     middle=$(date -u +%FT%T --date "+$((rounds / 2)) seconds")
     heading "Collecting for $rounds seconds, with a garbage collection for each heap profile"
-    # Status 1 says that some target never answered. The others are still worth showing.
-    collect --interval 1s --timeout 10s "$@" || (($? == 1))
-    mapfile -t services < <("$program" list services --format csv | tail -n +2 | cut -d, -f1)
-    if ((${#services[@]} == 0)); then
-        echo "Nothing was collected. Does the service import net/http/pprof?" >&2
-        exit 1
-    fi
+    collect --count "$rounds" --interval 1s "$@" || (($? == 1))
     show history
     for service in "${services[@]}"; do
         show_service "$service" "$start" "$middle"

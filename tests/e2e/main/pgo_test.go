@@ -30,6 +30,6 @@ func TestCPUExportGuidesTheGoCompiler(t *testing.T) {
 	shop.Stop()
 
 	tool.OK("export", "current", "--kind", "cpu", "-o", "default.pgo")
-	decisions := build("-pgo", tool.Path("default.pgo"), "-gcflags=-d=pgodebug=1")
+	decisions := build("-pgo", tool.Path("default.pgo"), "-gcflags=all=-d=pgodebug=1")
 	Contains(t, decisions, "hot-node enabled increased budget")
 }
