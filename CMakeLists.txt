@@ -46,6 +46,7 @@ endforeach()
 if(NOT PPROF_DIFF_STATIC)
   add_subdirectory(library)
 endif()
+add_subdirectory(bench/workload)
 include(cmake/Install.cmake)
 
 if(CMOCKA_FOUND AND NOT PPROF_DIFF_STATIC)

@@ -1,0 +1,3 @@
+module pprof-diff/bench/speed
+
+go 1.18
