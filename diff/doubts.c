@@ -149,7 +149,7 @@ static const char *choose_advice(const struct study *study, const struct judgeme
     if (!judgement->contrast.model.is_on)
         return NULL;
     if (base->snapshot_count == 1 && new->snapshot_count == 1)
-        return "Two profiles cannot tell a change from a passing buffer: compare five snapshots a "
+        return "Two profiles cannot tell a change from a passing moment: compare five snapshots a "
                "side or more, or use --noise off if the profiles are exact.";
     if (!judgement->contrast.is_confident)
         return base->stale_count + new->stale_count > 0

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "diff/patterns.h"
+#include "diff/trend.h"
 
 #include <math.h>
 
@@ -22,11 +23,6 @@ static struct error *derive_if_there(const struct study *study, const char *kind
     for (size_t i = 0; i < 2; i++)
         if (!study->sides[i].side->has_known_kinds && !text_equal(kind, study->measure.kind))
             return NULL;
-    if (text_equal(kind, study->measure.kind) && text_equal(metric, study->measure.metric) &&
-        !study->options->normalizes) {
-        *out = study;
-        return NULL;
-    }
     struct study *derived = ARENA_NEW(study->arena, struct study);
     struct error *error = study_derive(
         study, kind, metric, (struct study_plan){BY_OWNER, observation_count, ROW_BUDGET}, derived);
@@ -55,9 +51,12 @@ static void add_finding(struct arena *arena, const struct sighting *sighting,
                         enum finding_state state, struct diff_result *result)
 {
     const struct pattern *pattern = sighting->pattern;
+    const char *summary = state == FINDING_RESOLVED
+                              ? arena_printf(arena, "Before: %s", sighting->summary)
+                              : sighting->summary;
     VECTOR_PUSH(arena, &result->findings,
-                (struct finding){pattern->id, pattern->severity, state, sighting->subject,
-                                 sighting->summary, pattern->advice});
+                (struct finding){pattern->id, pattern->severity, state, sighting->subject, summary,
+                                 pattern->advice});
 }
 
 static void list_findings(struct arena *arena, const sighting_list sides[2],
@@ -87,7 +86,7 @@ static struct error *describe_waits(const struct study *delay, const char *id, c
 {
     const struct study *count = NULL;
     if (delay)
-        TRY(derive_if_there(delay, delay->measure.kind, "contentions", 2, &count));
+        TRY(derive_if_there(delay, delay->measure.kind, "contentions", 1, &count));
     if (!count)
         return NULL;
     struct arena *arena = delay->arena;
@@ -114,7 +113,7 @@ static struct error *describe_waits(const struct study *delay, const char *id, c
 struct error *findings_collect(const struct study *study, struct diff_result *result)
 {
     /* Only a mean or a rate is wanted of most, which the ends of a span give. */
-    enum { FEWEST = 2, FOR_LEAKS = 0 };
+    enum { FEWEST = 1, FOR_LEAKS = LEAK_PART_COUNT };
     struct evidence evidence;
     const struct study *blocking;
     TRY(derive_if_there(study, "heap", "inuse_space", FOR_LEAKS, &evidence.in_use));

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { WANTED_OBSERVATION_COUNT = 24 };
+enum { WANTED_OBSERVATION_COUNT = 2 * LEAK_PART_COUNT };
 
 struct search {
     struct study study;

@@ -36,10 +36,10 @@ static struct ranked rank_row(const struct table_options *table,
     if (order == SORT_NAME)
         return (struct ranked){key, 0, 0, name};
     if (order != SORT_BASELINE && isnan(result) && comparisons[key].new.mean != 0)
-return (struct ranked){key, 1, comparisons[key].new.mean, name};
-if (order == SORT_BASELINE || isnan(result))
-return (struct ranked){key, 0, comparisons[key].base.mean, name};
-return (struct ranked){key, 2, order == SORT_DELTA_ABS ? fabs(result) : result, name};
+        return (struct ranked){key, 1, comparisons[key].new.mean, name};
+    if (order == SORT_BASELINE || isnan(result))
+        return (struct ranked){key, 0, comparisons[key].base.mean, name};
+    return (struct ranked){key, 2, order == SORT_DELTA_ABS ? fabs(result) : result, name};
 }
 
 struct error *perf_table_fill(const struct study *study, const struct judgement *judgement,

@@ -60,7 +60,7 @@ void side_from_profile(struct arena *arena, const struct profile *profile, const
 
 struct reading_request reading_request_new(const char *kind, const char *metric, int64_t warmup_ns)
 {
-    return (struct reading_request){kind, metric, warmup_ns, .observation_count = 16,
+    return (struct reading_request){kind, metric, warmup_ns, .observation_count = 4,
                                     .row_budget = 3000000};
 }
 

@@ -48,7 +48,8 @@ struct reading_request {
     size_t row_budget;        /* roughly the most values to read; processes are sampled to fit */
 };
 
-/* With enough observations to find leaks, and a budget of a few hundred MiB. */
+/* With the few observations that a mean and its fluctuation need, and a budget of a few hundred
+ * MiB. */
 struct reading_request reading_request_new(const char *kind, const char *metric, int64_t warmup_ns);
 
 /* Whether a span of the side is of that kind, as far as is known, and has the metric. */

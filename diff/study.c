@@ -171,12 +171,15 @@ struct error *study_open(struct arena *arena, struct side *const *sides, size_t 
     return NULL;
 }
 
-static bool has_read_metric(const struct study *study, const char *metric)
+static bool has_read_enough(const struct study *study, const char *metric, struct study_plan plan)
 {
     for (size_t side = 0; side < study->side_count; side++) {
         const struct dataset *data = &study->sides[side].reading->data;
-        for (size_t i = 0; i < data->track_count; i++)
-            if (!columns_find(&data->tracks[i], metric).is_filled)
+        for (const struct track *track = data->tracks; track < data->tracks + data->track_count;
+             track++)
+            if (!columns_find(track, metric).is_filled ||
+                (study->sides[side].side->store &&
+                 track->observation_count < MIN(track->fresh_count, plan.observation_count)))
                 return false;
     }
     return true;
@@ -195,11 +198,13 @@ struct error *study_derive(const struct study *study, const char *kind, const ch
     struct side **sides = ARENA_ARRAY(arena, struct side *, study->side_count);
     for (size_t i = 0; i < study->side_count; i++)
         sides[i] = study->sides[i].side;
-    if (!text_equal(kind, study->measure.kind) || !has_read_metric(study, metric))
+    if (!text_equal(kind, study->measure.kind) || !has_read_enough(study, metric, plan))
         return study_open(arena, sides, study->side_count, options, plan, out);
     *out = *study;
     out->options = options;
     out->measure.by = BY_OWNER;
+    if (text_equal(metric, study->measure.metric) && !study->options->normalizes)
+        return NULL;
     TRY(measure_choose(arena, sides, study->side_count, options, &out->measure));
     out->sides = ARENA_ARRAY(arena, struct study_side, study->side_count);
     for (size_t i = 0; i < study->side_count; i++)

@@ -29,7 +29,7 @@ struct study {
 
 struct study_plan {
     enum row_key default_by;
-    size_t observation_count; /* as in struct read_plan; 0 for as many as leaks need */
+    size_t observation_count; /* as in struct read_plan; 0 for the default */
     size_t row_budget;        /* for each side; 0 for the default */
 };
 

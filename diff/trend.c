@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { PART_COUNT = 8, LATE_PART = 4, RISING_STEP_COUNT = 4 };
+enum { PART_COUNT = LEAK_PART_COUNT, LATE_PART = 4, RISING_STEP_COUNT = 4 };
 
 /* Late growth must be this share of the whole's pace, and this many standard errors. */
 static const double late_share = 0.5, late_z = 2.0;

@@ -6,6 +6,9 @@
 /* A process needs this many collections to show a leak, and the smaller number to show growth. */
 enum { LEAK_COLLECTION_COUNT = 16, GROWTH_COLLECTION_COUNT = 6 };
 
+/* The test cuts a process into this many parts, so a long one must be read in as many. */
+enum { LEAK_PART_COUNT = 8 };
+
 struct trend {
     bool has_grown, is_leak;
     double per_hour, error_per_hour; /* for each process */
