@@ -6,7 +6,7 @@ install(TARGETS pprof-diff)
 install(DIRECTORY ${MANUAL_DIRECTORY}/man1 TYPE MAN)
 install(FILES ${MANUAL_DIRECTORY}/bash/pprof-diff DESTINATION ${share}/bash-completion/completions)
 install(FILES ${MANUAL_DIRECTORY}/zsh/_pprof-diff DESTINATION ${share}/zsh/site-functions)
-install(DIRECTORY docs/ TYPE DOC FILES_MATCHING PATTERN *.md)
+install(DIRECTORY docs/ TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES ${PROJECT_BINARY_DIR}/web/viewer.html DESTINATION ${share}/pprof-diff)
 

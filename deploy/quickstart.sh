@@ -22,11 +22,19 @@ show() {
     "$program" "$@"
 }
 
+# Runs a command, and shows the end of its output only if it fails.
+quietly() {
+    "$@" >"$work/last.log" 2>&1 && return
+    local status=$?
+    tail -n 30 "$work/last.log" >&2
+    return "$status"
+}
+
 build_program() {
-    heading "Building pprof-diff"
+    heading "Building pprof-diff, which takes a minute or two"
     "$root/deploy/install-packages.sh" build
-    cmake -S "$root" -B "$root/build" >/dev/null
-    cmake --build "$root/build" --parallel "$(nproc)" >/dev/null
+    quietly cmake -S "$root" -B "$root/build"
+    quietly cmake --build "$root/build" --parallel "$(nproc)"
 }
 
 build_example() {
@@ -56,12 +64,8 @@ stop_replicas() {
     replicas=()
 }
 
-# Runs `collect`, and shows its log only if it fails.
 collect() {
-    "$program" collect --gc --profiles heap,goroutine "$@" 2>"$work/collect.log" && return
-    local status=$?
-    tail -n 5 "$work/collect.log" >&2
-    return "$status"
+    quietly "$program" collect --gc --profiles heap,goroutine "$@"
 }
 
 show_example() {
