@@ -56,30 +56,41 @@ static struct noise_model choose_model(const struct study *study, const process_
     return model;
 }
 
-/* Two snapshots of one process mostly hold the same samples. */
-static void cancel_shared_samples(struct arena *arena, struct contrast *contrast)
+static bool is_earlier_part_of(const struct series *first, const struct series *second)
 {
-    if (!is_one_snapshot(&contrast->base) || !is_one_snapshot(&contrast->new))
-        return;
-    struct process_cells *earlier = contrast->base.items, *later = contrast->new.items;
-    const struct series *first = earlier->track->series, *second = later->track->series;
-    if (!first->process || first->process != second->process ||
-        !text_equal(first->service, second->service) ||
-        first->started_unix_ns != second->started_unix_ns ||
-        first->first_unix_ns > second->first_unix_ns)
-        return;
-    struct cell **before = ARENA_ARRAY(arena, struct cell *, contrast->key_count);
+    /* Each directory has a store of its own, so a number alone does not identify a process. */
+    return first->process && first->process == second->process &&
+           text_equal(first->service, second->service) &&
+           first->first_unix_ns <= second->first_unix_ns;
+}
+
+static void cancel_within_process(struct process_cells *earlier, struct process_cells *later,
+                                  size_t key_count)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct cell **before = ARENA_ARRAY(&scratch, struct cell *, key_count);
     for (size_t i = 0; i < earlier->cells.count; i++)
         before[earlier->cells.items[i].key] = &earlier->cells.items[i];
     for (struct cell *cell = later->cells.items; cell < later->cells.items + later->cells.count;
          cell++) {
         struct cell *old = before[cell->key];
-        if (old && cell->allocated_variance > 0)
+        if (old && old->last_allocated_variance > 0 && cell->last_allocated_variance > 0)
             old->sampling = cell->sampling =
                 shared_variance(old->sampling, cell->sampling,
-                                cell->allocated_variance - old->allocated_variance) /
+                                cell->last_allocated_variance - old->first_allocated_variance) /
                 2;
     }
+}
+
+/* Two snapshots or windows of the same processes mostly hold the same samples. */
+static void cancel_shared_samples(struct contrast *contrast)
+{
+    for (size_t i = 0; i < contrast->base.count && contrast->base.count == contrast->new.count; i++)
+        for (size_t other = 0; other < contrast->new.count; other++)
+            if (is_earlier_part_of(contrast->base.items[i].track->series,
+                                   contrast->new.items[other].track->series))
+                cancel_within_process(&contrast->base.items[i], &contrast->new.items[other],
+                                      contrast->key_count);
 }
 
 static void count_cells(const process_list *processes, uint32_t *counts)
@@ -110,7 +121,7 @@ static void place_cells(const process_list *processes, bool is_new, const size_t
 static struct error *compare_cells(struct arena *arena, struct contrast *contrast)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    cancel_shared_samples(&scratch, contrast);
+    cancel_shared_samples(contrast);
     uint32_t *base_counts = ARENA_ARRAY(&scratch, uint32_t, contrast->key_count);
     uint32_t *new_counts = ARENA_ARRAY(&scratch, uint32_t, contrast->key_count);
     count_cells(&contrast->base, base_counts);

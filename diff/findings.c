@@ -59,6 +59,13 @@ static void add_finding(struct arena *arena, const struct sighting *sighting,
                                  pattern->advice});
 }
 
+/* Only the rest of the program moved, which is no news about this part. */
+static bool has_only_changed_share(const struct sighting *clear, const struct sighting *faint)
+{
+    return faint && faint->score < persistent_score &&
+           faint->size > persistent_score * clear->size && clear->size > 0;
+}
+
 static void list_findings(struct arena *arena, const sighting_list sides[2],
                           struct diff_result *result)
 {
@@ -67,7 +74,7 @@ static void list_findings(struct arena *arena, const sighting_list sides[2],
         const struct sighting *before = find_sighting(&sides[0], now);
         double earlier = before ? before->score : 0;
         if (find_sighting(&sides[1], now) != now || fmax(now->score, earlier) < 1 ||
-            now->score < persistent_score)
+            now->score < persistent_score || has_only_changed_share(now, before))
             continue;
         add_finding(arena, now, earlier >= persistent_score ? FINDING_PERSISTENT : FINDING_NEW,
                     result);
@@ -76,7 +83,7 @@ static void list_findings(struct arena *arena, const sighting_list sides[2],
          before++) {
         const struct sighting *now = find_sighting(&sides[1], before);
         if (find_sighting(&sides[0], before) == before && before->score >= 1 &&
-            (!now || now->score < persistent_score))
+            (!now || now->score < persistent_score) && !has_only_changed_share(before, now))
             add_finding(arena, before, FINDING_RESOLVED, result);
     }
 }

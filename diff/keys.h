@@ -29,7 +29,7 @@ void keying_build(const struct study *study, enum row_key by, enum stack_detail 
 struct key_map keying_map(const struct keying *keying, size_t side);
 
 /* A number that is equal for frames that are the same at that detail, on any side. */
-uint64_t frame_identity(const struct named_side *side, uint32_t frame, enum stack_detail detail);
+uint64_t frame_identity(const struct named_side *side, uint32_t index, enum stack_detail detail);
 
 /* The base name of the frame's mapping, or "". */
 const char *frame_dso(const struct catalog *catalog, const struct frame *frame);

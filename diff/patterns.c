@@ -102,7 +102,7 @@ static void sight(struct search *search, const struct pattern *pattern,
                      value_format(value, breakdown->study->measure.unit).text, 100 * value / total);
     VECTOR_PUSH(search->arena, search->found,
                 (struct sighting){pattern, fmin(value / total / least.share, value / least.size),
-                                  subject, summary});
+                                  subject, summary, value});
 }
 
 static void sight_part(struct search *search, const struct pattern *pattern,
@@ -118,7 +118,7 @@ static void sight_owners(struct search *search, const struct pattern *pattern,
                          const struct breakdown *breakdown, struct threshold least,
                          const char *what)
 {
-    double near = fmax(least.size, least.share * breakdown->shares[PART_ALL].total) / 2;
+    double near = fmax(least.size, least.share * breakdown->shares[PART_ALL].total / 5) / 2;
     for (uint32_t name = 0; breakdown->study && name < breakdown->study->naming.names.keys.count;
          name++)
         if (breakdown->owners[name][PART_ALL] >= near)
@@ -191,8 +191,9 @@ static void sight_leaks(struct arena *arena, const struct pattern *pattern,
             if (!trend->has_grown)
                 continue;
             const char *summary =
-                arena_printf(arena, "It grew by %s an hour for %s.",
+                arena_printf(arena, "It grew by %s%s an hour for %s.",
                              value_format(trend->per_hour, study->measure.unit).text,
+                             pattern == &goroutine_pileup ? " goroutines" : "",
                              duration_format(trends[side].window_ns).text);
             VECTOR_PUSH(arena, &out[side],
                         (struct sighting){pattern, trend->is_leak ? 100 : 0.9,

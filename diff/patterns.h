@@ -14,6 +14,7 @@ struct sighting {
     const struct pattern *pattern;
     double score; /* 1 is the pattern's threshold */
     const char *subject, *summary;
+    double size; /* what the subject has, if the pattern is about its share; or 0 */
 };
 typedef VECTOR(struct sighting) sighting_list;
 

@@ -3,7 +3,7 @@
 
 #include "diff/keys.h"
 
-struct place place_of_key(const struct keying *keying, uint32_t key);
+struct place place_of_key(const struct keying *keying, uint32_t index);
 
 /* The position in a site's stack of the frame that names its row. */
 uint32_t place_depth(const struct keying *keying, size_t side, const struct site *site);

@@ -8,6 +8,7 @@
 struct sums {
     double amount, variance, objects;
     double weighted_square; /* amount^2 / weight */
+    double first_allocated_variance;
 };
 
 struct folder {
@@ -36,6 +37,8 @@ static void add_step(struct folder *folder, double weight, bool is_differenced)
         if (is_differenced && !folder->has_started)
             continue;
         struct sums *sums = &folder->sums[key];
+        if (!folder->has_started)
+            sums->first_allocated_variance = step.allocated_variance;
         sums->amount += step.value;
         sums->variance += step.variance;
         sums->objects += step.objects;
@@ -69,7 +72,8 @@ static struct cell cell_from_sums(const struct folder *folder, const struct proc
         .sampling = sampling * scale * scale,
         .fluctuation = fluctuation_variance(mean, spread, step_count, process->observation_count) *
                        scale * scale,
-        .allocated_variance = folder->tallies.of[key].allocated_variance};
+        .first_allocated_variance = sums->first_allocated_variance,
+        .last_allocated_variance = folder->tallies.of[key].allocated_variance};
 }
 
 static struct process_cells fold_process(struct arena *arena, struct folder *folder,

@@ -7,8 +7,8 @@
 struct cell {
     uint32_t key;
     double mean, objects;
-    double sampling, fluctuation; /* variances of the mean */
-    double allocated_variance;    /* of a single snapshot; see shared_variance() */
+    double sampling, fluctuation;                             /* variances of the mean */
+    double first_allocated_variance, last_allocated_variance; /* see shared_variance() */
 };
 
 struct process_cells {

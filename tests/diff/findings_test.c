@@ -34,6 +34,14 @@ static void a_value_that_wavers_about_a_threshold_is_not_new(void **state)
                         "persistent");
 }
 
+static void a_site_that_was_only_outgrown_is_not_resolved(void **state)
+{
+    fixture_save_heap(*state, "before", "main.a=60 main.b=20 main.c=20");
+    fixture_save_heap(*state, "after", "main.a=60 main.b=70 main.c=70");
+    assert_int_equal(ask(*state, REQUEST_DIFF, "before after").diff->findings.count, 0);
+    assert_int_equal(ask(*state, REQUEST_DIFF, "after before").diff->findings.count, 0);
+}
+
 static void run_release(struct fixture *fixture, const char *release, int64_t badness)
 {
     struct arena *arena = &fixture->arena;
@@ -103,6 +111,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(findings_are_new_resolved_or_persistent),
         TEST(a_value_that_wavers_about_a_threshold_is_not_new),
+        TEST(a_site_that_was_only_outgrown_is_not_resolved),
         TEST(findings_and_waits_draw_on_every_kind_of_profile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -157,6 +157,19 @@ static void a_young_release_is_held_against_the_youth_of_an_old_one(void **state
     assert_true(any_contains(&diff->warnings, "much older"));
 }
 
+static void samples_that_two_windows_of_a_process_share_are_no_noise(void **state)
+{
+    fixture_run_process(*state, (struct test_process){NULL, "v1", "a", 0, 30, "main.a=100"});
+    fixture_run_process(*state, (struct test_process){NULL, "v1", "b", 0, 30, "main.a=100"});
+    const char *question = "2026-01-01T00:10..2026-01-01T00:15{instance=a} "
+                           "2026-01-01T00:16..2026-01-01T00:21{instance=%s} --replica-spread=0%%";
+    /* 11 MiB were allocated meanwhile, against 100 MiB in use, and a byte's variance is 512 KiB. */
+    assert_near(ask(*state, REQUEST_DIFF, question, "a").diff->total.error,
+                sqrt(2 * 11 * 0.5) * MIB, 0.01 * MIB);
+    assert_near(ask(*state, REQUEST_DIFF, question, "b").diff->total.error,
+                sqrt(2 * 100 * 0.5) * MIB, 0.01 * MIB);
+}
+
 static void different_programs_get_a_warning(void **state)
 {
     const char *shop = "main.main;a.A;a.B;a.C;a.D;a.E=9", *mail = "main.main;b.A;b.B;b.C;b.D;b.E=9";
@@ -234,6 +247,7 @@ int main(void)
         TEST(the_profilers_own_memory_is_outside_the_verdict),
         TEST(a_replica_that_stands_apart_is_named),
         TEST(a_young_release_is_held_against_the_youth_of_an_old_one),
+        TEST(samples_that_two_windows_of_a_process_share_are_no_noise),
         TEST(different_programs_get_a_warning),
         TEST(the_live_heap_gauge_sees_what_sampling_hides),
         TEST(the_heap_goal_stands_in_for_the_gauge_minding_gogc_and_the_limit),
