@@ -23,7 +23,7 @@ const struct flag api_flags[] = {
     {"max-queries", "N", "4", flag_parse_count, FIELD(max_query_count),
      "run at most N queries at once; the others wait"},
     {"query-timeout", "DURATION", "30s", flag_parse_duration, FIELD(query_timeout_ns),
-     "give up on a query after DURATION, waiting included"},
+     "give up on a query that waits, or then runs, for DURATION"},
     {"source-path", "DIR", NULL, flag_parse_list, FIELD(source.source_paths),
      "show source from DIR, and from nowhere else; repeatable"},
     {"trim-path", "PREFIX", NULL, flag_parse_list, FIELD(source.trim_paths),
@@ -148,9 +148,11 @@ static struct error *request_answer(struct api *api, const struct http_call *cal
         return share.error;
 
     struct turn turn = {0};
-    request->deadline_monotonic_ns = clock_monotonic_ns() + api->options.query_timeout_ns;
-    share.error = turn_take(lane->turnstile, request->deadline_monotonic_ns, &turn);
+    int64_t timeout_ns = api->options.query_timeout_ns;
+    share.error = turn_take(lane->turnstile, clock_monotonic_ns() + timeout_ns, &turn);
     share_seal(&api->sharing, &share);
+    /* Counted from here, or a long line would start only queries that have no time to finish. */
+    request->deadline_monotonic_ns = clock_monotonic_ns() + timeout_ns;
     if (!share.error)
         share.error = request_render(api, request, &lane->stores[turn.place], out);
     turn_end(&turn);
