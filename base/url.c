@@ -24,6 +24,11 @@ static const char *decode(struct arena *arena, const char *text, size_t length)
     return decoded;
 }
 
+const char *url_decode(struct arena *arena, const char *text)
+{
+    return decode(arena, text, strlen(text));
+}
+
 static void add_encoded(struct buffer *out, const char *text)
 {
     for (; *text; text++) {

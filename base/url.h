@@ -31,6 +31,9 @@ bool url_is_loopback(const struct url *url);
 /* The first value of a query parameter, not decoded; or NULL. */
 const char *url_find_parameter(struct arena *arena, const struct url *url, const char *name);
 
+/* Turns each %XX into its byte. */
+const char *url_decode(struct arena *arena, const char *text);
+
 /* Encodes both, and appends them to the query. */
 void url_add_parameter(struct arena *arena, struct url *url, const char *name, const char *value);
 

@@ -5,6 +5,7 @@
 
 #include "cli/alerts.h"
 #include "cli/command.h"
+#include "cli/ship.h"
 #include "collector/collector.h"
 
 struct collect_options {
@@ -13,6 +14,7 @@ struct collect_options {
     const char *metrics_path;
     struct collector_options collector;
     struct alert_options alerts;
+    struct shipping_options shipping;
 };
 
 extern const struct flag collect_flags[];
@@ -31,6 +33,7 @@ extern const struct flag collect_flags[];
         COLLECT_GROUP("Alerts", alert_flags, at, alerts),                            \
         COLLECT_GROUP("Store", db_flags, at, db),                                    \
         COLLECT_GROUP("Retention", retention_flags, at, collector.ingest.retention), \
+        COLLECT_GROUP("Cluster", shipping_flags, at, shipping),                      \
         COLLECT_GROUP("Input", parse_flags, at, collector.ingest.parse)
 
 struct collect_run;

@@ -28,6 +28,7 @@ struct collect_run {
     const struct collect_options *options;
     struct collector *collector;
     struct alerts *alerts;
+    struct shipping *shipping;
     int signals;
     bool is_metrics_file_failing;
 };
@@ -38,6 +39,7 @@ struct error *collect_check(struct invocation *invocation, struct collect_option
     if (!options->collector.config_path && !invocation->operands.count)
         return error_new(ERROR_USAGE, "--check-config needs --config FILE, or URLs");
     SCOPED(buffer_release) struct buffer text = {0};
+    TRY(shipping_check(&options->shipping));
     TRY(collector_check(&options->collector, &text));
     return file_write("-", buffer_bytes(&text));
 }
@@ -64,6 +66,7 @@ struct error *collect_start(struct invocation *invocation, struct collect_option
     if (run->signals < 0)
         return error_from_errno("cannot take signals");
     const char *location = store_locate(invocation->arena, options->db);
+    TRY(shipping_start(location, &options->shipping, &run->shipping));
     TRY(collector_start(location, &options->collector, &run->collector));
     TRY(alerts_start(location, &options->alerts, run->collector, &run->alerts));
     *out = run;
@@ -81,6 +84,7 @@ void collect_write_metrics(void *context, struct buffer *out)
     struct collect_run *run = context;
     collector_write_metrics(run->collector, out);
     alerts_write_metrics(run->alerts, out);
+    shipping_write_metrics(run->shipping, out);
 }
 
 static struct error *write_metrics_file(struct collect_run *run)
@@ -131,11 +135,15 @@ static struct error *conclude(struct collect_run *run)
     SCOPED(error_release) struct error *error = collector_conclude(run->collector, &summary);
     if (run->options->alerts.command || run->options->metrics_path)
         alerts_conclude(run->alerts);
+    shipping_conclude(run->shipping);
     TRY(write_metrics_file(run));
     if (error)
         return error_new(error->kind, "%s", error->message);
-    report_summary(&summary);
-    if (!summary.target_count || summary.silent_count || summary.has_discovery_failed)
+    /* One of several shards may rightly have no target. */
+    bool lacks_targets = !summary.target_count && run->options->collector.shard.count <= 1;
+    if (summary.target_count || lacks_targets)
+        report_summary(&summary);
+    if (lacks_targets || summary.silent_count || summary.has_discovery_failed)
         run->invocation->exit_status = EXIT_FAILED;
     return NULL;
 }
@@ -176,6 +184,7 @@ void collect_stop(struct collect_run **run)
     sigprocmask(SIG_UNBLOCK, &impatient, NULL);
     alerts_stop(&stopping->alerts);
     collector_stop(&stopping->collector);
+    shipping_stop(&stopping->shipping);
     descriptor_close(&stopping->signals);
     free(stopping);
     *run = NULL;

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/ship.h"
 #include "request/request.h"
 #include "store/upkeep.h"
 
@@ -14,6 +15,7 @@ struct options {
     const char *db, *service, *kind;
     bool is_confirmed;
     struct retention retention;
+    struct shipping_options shipping;
 };
 
 /* clang-format off */
@@ -29,6 +31,7 @@ static const struct flag_group groups[] = {
     {"Store", db_flags, offsetof(struct options, db)},
     {"For prune", retention_flags, offsetof(struct options, retention)},
     {"For delete", delete_flags, 0},
+    {"For ship", db_ship_flags, offsetof(struct options, shipping)},
     {0},
 };
 
@@ -123,16 +126,20 @@ static struct error *run_delete(const struct job *job)
     return job_report_size(job);
 }
 
+static struct error *run_ship(const struct job *job)
+{
+    return shipping_run_once(job->store, &job->options->shipping, job->report);
+}
+
 static const struct action {
     const char *name;
     const char *operand; /* or NULL */
     enum store_access access;
     struct error *(*run)(const struct job *job);
 } actions[] = {
-    {"check", NULL, STORE_READ, run_check},
-    {"backup", "FILE", STORE_READ, run_backup},
-    {"prune", NULL, STORE_UPDATE, run_prune},
-    {"delete", "SIDE", STORE_UPDATE, run_delete},
+    {"check", NULL, STORE_READ, run_check},   {"backup", "FILE", STORE_READ, run_backup},
+    {"prune", NULL, STORE_UPDATE, run_prune}, {"delete", "SIDE", STORE_UPDATE, run_delete},
+    {"ship", NULL, STORE_UPDATE, run_ship},
 };
 
 static struct error *action_find(struct arena *arena, const char *typed, const struct action **out)
@@ -161,6 +168,10 @@ static struct error *flags_check(const struct action *action, const struct optio
                          action->name);
     if (action->run != run_prune && (options->retention.keep_ns || options->retention.max_bytes))
         return error_new(ERROR_USAGE, "--keep and --max-size are for db prune");
+    const struct shipping_options *shipping = &options->shipping;
+    if (action->run != run_ship &&
+        (shipping->url || shipping->forgotten_url || shipping->keep || shipping->keep_raw))
+        return error_new(ERROR_USAGE, "--to, --forget and the cluster's retention are for db ship");
     return NULL;
 }
 
@@ -188,20 +199,22 @@ static struct error *run(struct invocation *invocation)
 
 const struct command db_command = {
     .name = "db",
-    .operands = "check|backup|prune|delete [FILE|SIDE]",
+    .operands = "check|backup|prune|delete|ship [FILE|SIDE]",
     .min_operands = 1,
     .max_operands = 2,
-    .summary = "Check, back up or prune the store, or delete from it",
+    .summary = "Check, back up, prune or ship the store, or delete from it",
     .description =
         "'check' reads the whole store and lists what is damaged. 'backup FILE' writes a\n"
         "consistent copy. 'prune' applies retention once, as 'collect' does by itself.\n"
         "'delete SIDE' removes a release, a window of time or one snapshot, and asks\n"
-        "first. All are safe while a collector is running.\n",
+        "first. 'ship --to URL' sends what a ClickHouse cluster lacks, and 'ship' alone\n"
+        "says what waits. All are safe while a collector is running.\n",
     .examples = "pprof-diff db backup /backups/history.db\n"
                 "# Keep 90 days, and a summary of older releases, in 2 GiB\n"
                 "pprof-diff db prune --keep 90d --max-size 2GiB\n"
                 "# Take back a mislabelled import\n"
-                "pprof-diff db delete api@release-1.4\n",
+                "pprof-diff db delete api@release-1.4\n"
+                "pprof-diff db ship --to clickhouse://clickhouse.example:8123/pprof_diff\n",
     .groups = groups,
     .options_bytes = sizeof(struct options),
     .run = run,

@@ -36,8 +36,12 @@ static struct error *serve_read_only(const struct invocation *invocation,
     const struct serve_options *options = invocation->options;
     SCOPED(server_close) struct server server = {0};
     struct store *store;
+    if (options->collect.shipping.url)
+        return error_new(ERROR_USAGE, "--ship needs a store in a file, and not --read-only");
     if (invocation->operands.count || options->collect.collector.config_path)
-        return error_new(ERROR_USAGE, "--read-only collects nothing, so it takes no targets");
+        return error_new(
+            ERROR_USAGE,
+            "serving a cluster or with --read-only collects nothing, so it takes no targets");
     TRY(store_open(subject->location, STORE_READ, &store));
     store_close(&store);
     TRY(server_open(&server, &options->server, subject));
@@ -53,7 +57,7 @@ static struct error *serve_run(struct invocation *invocation)
     };
     if (options->collect.checks_config)
         return collect_check(invocation, &options->collect);
-    if (options->is_read_only)
+    if (options->is_read_only || store_is_cluster(subject.location))
         return serve_read_only(invocation, &subject);
 
     /* In this order, so that the server has answered its last push when the collector stops. */

@@ -5,6 +5,7 @@
 #include "base/http.h"
 #include "collector/ingest.h"
 #include "collector/labels.h"
+#include "collector/shard.h"
 
 /* What the command line says about targets that are given as URLs. */
 struct url_options {
@@ -19,6 +20,7 @@ struct collector_options {
     const char *config_path;
     bool is_once;
     int64_t round_count;
+    struct shard shard;
     int64_t max_scrape_bytes;
 
     /* These apply to the targets of the configuration too. Each is zero unless it was given. */

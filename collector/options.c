@@ -100,6 +100,8 @@ const struct flag collector_flags[] = {
      "give a scrape up when its reply grows past SIZE"},
     {"queue-size", "SIZE", "32MiB", parse_positive, FIELD(ingest.queue_bytes),
      "pause scrapes and refuse pushes while this much waits to be stored"},
+    {"shard", "I/N", NULL, flag_parse_shard, FIELD(shard),
+     "poll only share I of N of the targets, for N collectors with one configuration"},
     {0},
 };
 

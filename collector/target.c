@@ -107,6 +107,7 @@ static void set_labels(struct target *target, const label_list *labels)
     target->labels = (struct label_set){items, labels->count};
 }
 
+/* NULL for a target of another shard. */
 static struct target *find_or_add(struct arena *scratch, struct target_builder *builder,
                                   const label_list *labels, struct url url)
 {
@@ -118,6 +119,8 @@ static struct target *find_or_add(struct arena *scratch, struct target_builder *
     const char *instance = first_given(take_label(scratch, &lasting, "instance"),
                                        arena_printf(scratch, "%s:%s", url.host, url_port(&url)));
     const char *release = first_given(take_label(scratch, &lasting, "release"), options->release);
+    if (!shard_owns(options->shard, service, instance))
+        return NULL;
     labels_sort(&lasting);
 
     uint64_t identity = HASH_TEXTS(0, service, instance);
@@ -187,6 +190,8 @@ struct error *target_builder_add(struct target_builder *builder, const label_lis
 {
     SCOPED(arena_release) struct arena scratch = {0};
     struct target *target = find_or_add(&scratch, builder, labels, url);
+    if (!target)
+        return NULL;
     if (builder->options->forces_gc || builder->job->forces_gc)
         force_gc(&scratch, &url);
     struct endpoint endpoint = endpoint_new(&scratch, &url, profile ? profile->name : NULL);

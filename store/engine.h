@@ -51,5 +51,8 @@ static inline bool window_holds(struct window window, int64_t time_unix_ns)
     return window.since_unix_ns <= time_unix_ns && time_unix_ns <= window.until_unix_ns;
 }
 
+MUST_USE struct error *clickhouse_store_open(const char *url, enum store_access access,
+                                             struct store **out);
+
 MUST_USE struct error *sqlite_store_open(const char *path, enum store_access access,
                                          struct store **out);

@@ -28,11 +28,19 @@ const char *store_locate(struct arena *arena, const char *given)
     return own && (file_exists(own) || !file_exists(SYSTEM_STORE)) ? own : SYSTEM_STORE;
 }
 
+bool store_is_cluster(const char *location)
+{
+    return text_starts_with(location, "clickhouse://") ||
+           text_starts_with(location, "clickhouses://");
+}
+
 struct error *store_open(const char *location, enum store_access access, struct store **out)
 {
     if (!*location)
         return error_new(ERROR_USAGE, "the path of the store is empty");
     const char *scheme_end = strstr(location, "://");
+    if (store_is_cluster(location))
+        return clickhouse_store_open(location, access, out);
     if (scheme_end)
         return error_new(ERROR_UNSUPPORTED, "a store cannot be a %.*s:// URL",
                          (int)(scheme_end - location), location);

@@ -22,6 +22,9 @@ enum store_access {
  * only that exists. */
 const char *store_locate(struct arena *arena, const char *given);
 
+/* Whether a location is the URL of a cluster, which can only be read, and may hold a password. */
+bool store_is_cluster(const char *location);
+
 /* `location` is a path or a clickhouse:// URL. Migrates an older format; refuses a newer one and
  * any file that is not a store, and leaves those untouched. */
 MUST_USE struct error *store_open(const char *location, enum store_access access,

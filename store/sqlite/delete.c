@@ -66,6 +66,8 @@ static struct error *span_delete(struct database *db, const struct span *span, s
     struct bind id = BIND_INTEGER("id", series.id);
     int64_t old_count, new_count;
     TRY(DB_VALUE(db, SERIES_COUNT, &old_count, id));
+    TRY(DB_RUN(db, SHIP_NOTE_DELETION, id, BIND_OPTIONAL("snapshot", span->snapshot),
+               BIND_WINDOW(window_of(span->since_unix_ns, span->until_unix_ns))));
     snapshot_vector snapshots = {0};
     if (span->snapshot) {
         TRY(snapshots_collect(DB_QUERY(db, SNAPSHOT_GET, BIND_INTEGER("id", span->snapshot)),

@@ -62,26 +62,6 @@ struct match {
 };
 typedef VECTOR(struct match) match_vector;
 
-static struct match match_from_row(struct query *query, struct arena *arena)
-{
-    return (struct match){
-        .series.id = query_integer(query, "id"),
-        .series.process = query_integer(query, "process"),
-        .series.service = query_copy(query, arena, "service"),
-        .series.release = query_copy(query, arena, "release"),
-        .series.instance = query_copy(query, arena, "instance_name"),
-        .series.binary = query_copy(query, arena, "binary"),
-        .series.is_binary_certain = query_integer(query, "is_binary_certain"),
-        .series.started_unix_ns = query_integer(query, "started_unix_ns"),
-        .series.first_unix_ns = query_integer(query, "first_unix_ns"),
-        .series.last_unix_ns = query_integer(query, "last_unix_ns"),
-        .series.snapshot_count = query_count(query, "snapshot_count"),
-        .series.stale_count = query_count(query, "stale_count"),
-        .instance = query_integer(query, "instance"),
-        .stream = query_integer(query, "stream"),
-    };
-}
-
 /* With a filter for one snapshot, *out_only is that. Otherwise its id is 0. */
 static struct error *matches_find(struct database *db, struct arena *arena,
                                   const struct store_filter *filter, match_vector *out,
@@ -109,7 +89,8 @@ static struct error *matches_find(struct database *db, struct arena *arena,
             VECTOR_PUSH(arena, &layouts, ARENA_NEW(arena, struct layout));
             TRY(layout_load(db, arena, layout, layouts.items[*index]));
         }
-        struct match match = match_from_row(&query, arena);
+        struct match match = {series_from_row(&query, arena), query_integer(&query, "instance"),
+                              query_integer(&query, "stream")};
         match.series.layout = layouts.items[*index];
         VECTOR_PUSH(arena, out, match);
     }
@@ -121,20 +102,6 @@ static struct series_record match_record(const struct match *match)
     const struct series *series = &match->series;
     return (struct series_record){series->id, series->process, match->stream, series->first_unix_ns,
                                   series->last_unix_ns};
-}
-
-static struct error *labels_load(struct database *db, struct arena *arena, int64_t instance,
-                                 struct label_set *out)
-{
-    VECTOR(struct label) labels = {0};
-    struct query query = DB_QUERY(db, INSTANCE_LABELS, BIND_INTEGER("instance", instance));
-    while (query_next(&query)) {
-        struct label label = {query_copy(&query, arena, "key"), query_copy(&query, arena, "value"),
-                              .unit = ""};
-        VECTOR_PUSH(arena, &labels, label);
-    }
-    *out = (struct label_set){labels.items, labels.count};
-    return query_finish(&query);
 }
 
 static struct error *match_narrow(struct database *db, struct match *match, struct window window)
@@ -166,7 +133,7 @@ struct error *database_list_series(struct store *store, struct arena *arena,
             TRY(match_narrow(db, match, window_of(filter->since_unix_ns, filter->until_unix_ns)));
         if (!match->series.snapshot_count)
             continue;
-        TRY(labels_load(db, arena, match->instance, &match->series.labels));
+        TRY(instance_labels_load(db, arena, match->instance, &match->series.labels));
         VECTOR_PUSH(arena, out, match->series);
     }
     series_sort(out);

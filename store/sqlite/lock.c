@@ -9,7 +9,7 @@
 
 /* A writer holds the turnstile while it waits for the room, so one that has just left the room
  * cannot go back in ahead of it. */
-enum lock_byte { BYTE_TURNSTILE, BYTE_ROOM };
+enum lock_byte { BYTE_TURNSTILE, BYTE_ROOM, BYTE_SHIPPING };
 
 static bool byte_set(int descriptor, enum lock_byte byte, short type)
 {
@@ -69,4 +69,19 @@ void lock_release(struct database *db)
 {
     if (db->lock_descriptor >= 0)
         byte_set(db->lock_descriptor, BYTE_ROOM, F_UNLCK);
+}
+
+struct error *lock_take_shipping(struct database *db)
+{
+    if (!db->path)
+        return NULL;
+    if (db->lock_descriptor < 0)
+        TRY(lock_open(db));
+    return byte_wait(db, BYTE_SHIPPING, clock_monotonic_ns() + db->lock_wait_ns);
+}
+
+void lock_release_shipping(struct database *db)
+{
+    if (db->lock_descriptor >= 0)
+        byte_set(db->lock_descriptor, BYTE_SHIPPING, F_UNLCK);
 }

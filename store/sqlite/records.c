@@ -113,3 +113,35 @@ struct error *layout_intern(struct database *db, const struct layout *layout, in
     }
     return NULL;
 }
+
+struct series series_from_row(struct query *query, struct arena *arena)
+{
+    return (struct series){
+        .id = query_integer(query, "id"),
+        .process = query_integer(query, "process"),
+        .service = query_copy(query, arena, "service"),
+        .release = query_copy(query, arena, "release"),
+        .instance = query_copy(query, arena, "instance_name"),
+        .binary = query_copy(query, arena, "binary"),
+        .is_binary_certain = query_integer(query, "is_binary_certain"),
+        .started_unix_ns = query_integer(query, "started_unix_ns"),
+        .first_unix_ns = query_integer(query, "first_unix_ns"),
+        .last_unix_ns = query_integer(query, "last_unix_ns"),
+        .snapshot_count = query_count(query, "snapshot_count"),
+        .stale_count = query_count(query, "stale_count"),
+    };
+}
+
+struct error *instance_labels_load(struct database *db, struct arena *arena, int64_t instance,
+                                   struct label_set *out)
+{
+    VECTOR(struct label) labels = {0};
+    struct query query = DB_QUERY(db, INSTANCE_LABELS, BIND_INTEGER("instance", instance));
+    while (query_next(&query)) {
+        struct label label = {query_copy(&query, arena, "key"), query_copy(&query, arena, "value"),
+                              .unit = ""};
+        VECTOR_PUSH(arena, &labels, label);
+    }
+    *out = (struct label_set){labels.items, labels.count};
+    return query_finish(&query);
+}

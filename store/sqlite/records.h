@@ -48,6 +48,12 @@ MUST_USE struct error *series_snapshots(struct database *db, struct arena *arena
                                         const struct series_record *series, struct window window,
                                         snapshot_vector *out);
 
+/* From a query with the columns of list_series.sql. It has neither labels nor a layout yet. */
+struct series series_from_row(struct query *query, struct arena *arena);
+
+MUST_USE struct error *instance_labels_load(struct database *db, struct arena *arena,
+                                            int64_t instance, struct label_set *out);
+
 MUST_USE struct error *layout_load(struct database *db, struct arena *arena, int64_t id,
                                    struct layout *out);
 MUST_USE struct error *layout_intern(struct database *db, const struct layout *layout,

@@ -1,0 +1,40 @@
+/* Shipping from the command line: `db ship`, and the thread behind --ship. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/flags.h"
+#include "store/store.h"
+
+struct shipping_options {
+    const char *url;
+    const char *forgotten_url;
+    const char *keep, *keep_raw; /* durations, or NULL */
+    int64_t interval_ns;
+};
+
+/* Each fills a struct shipping_options: for `collect` and `serve`, and for `db ship`. */
+extern const struct flag shipping_flags[], db_ship_flags[];
+
+/* `db ship`: ships, forgets a destination, or lists them. */
+MUST_USE struct error *shipping_run_once(struct store *store,
+                                         const struct shipping_options *options,
+                                         struct buffer *report);
+
+/* For --check-config. Sends nothing. */
+MUST_USE struct error *shipping_check(const struct shipping_options *options);
+
+struct shipping;
+
+/* Leaves *out NULL without --ship; the functions below accept that. Call it before retention first
+ * runs. A cluster that does not answer is no error. */
+MUST_USE struct error *shipping_start(const char *location, const struct shipping_options *options,
+                                      struct shipping **out);
+
+/* At the end of --once or --count: sends all that is left, or warns. */
+void shipping_conclude(struct shipping *shipping);
+
+/* Thread-safe. */
+void shipping_write_metrics(struct shipping *shipping, struct buffer *out);
+
+/* Spends a few seconds on what is left, and sets *shipping to NULL. */
+void shipping_stop(struct shipping **shipping);

@@ -1,0 +1,5 @@
+SELECT stream, tier, start_unix_ns, source, id, content, series, first_unix_ns, last_unix_ns,
+       fresh_count, stale_count, offset_sum_ms, duration_ns, total, progress, hash, level_row_count,
+       counter_row_count, magnitude, is_pinned, is_kept, {gauges}, version
+FROM {database}.block FINAL
+WHERE tier = {tier} AND ({ranges}) AND NOT is_deleted AND is_pinned >= {only_pinned}

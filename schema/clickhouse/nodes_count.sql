@@ -1,0 +1,1 @@
+SELECT toInt64(count()) FROM system.clusters WHERE cluster = {cluster}

@@ -1,0 +1,1 @@
+INSERT INTO {database}.setting (name, value, version) VALUES ({name}, {value}, {version})

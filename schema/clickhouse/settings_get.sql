@@ -1,0 +1,1 @@
+SELECT name, value FROM {database}.setting FINAL

@@ -1,0 +1,1 @@
+SELECT service FROM {database}.series WHERE stream = {stream} LIMIT 1

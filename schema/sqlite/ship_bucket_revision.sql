@@ -1,0 +1,1 @@
+SELECT revision FROM bucket WHERE id = :id;

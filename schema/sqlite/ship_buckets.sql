@@ -1,0 +1,4 @@
+SELECT * FROM bucket
+WHERE (revision, id) > (:revision, :after)
+ORDER BY revision, id
+LIMIT :count;

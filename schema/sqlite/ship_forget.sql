@@ -1,0 +1,1 @@
+DELETE FROM shipment WHERE destination = :destination RETURNING 1;

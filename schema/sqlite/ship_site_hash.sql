@@ -1,0 +1,1 @@
+SELECT hash FROM site WHERE id = :id;

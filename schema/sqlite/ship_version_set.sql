@@ -1,0 +1,1 @@
+UPDATE shipper SET version = :version;

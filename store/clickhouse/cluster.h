@@ -1,0 +1,60 @@
+/* The ClickHouse engine's own state, and its answers to the questions of store/store.h.
+ *
+ * The cluster holds small rows that describe series and blocks, and large ones with the values.
+ * Each question reads the small ones, decides here which blocks make up which observation, and has
+ * the shards add those up. A view reads a service's series once, and since a series' times bound
+ * its blocks, what is shipped meanwhile stays out of it. */
+#pragma once
+
+#include "base/map.h"
+#include "store/clickhouse/records.h"
+#include "store/clickhouse/schema.h"
+#include "store/engine.h"
+
+/* Where the snapshot with a number is, which is slow to find out. */
+struct snapshot_place {
+    int64_t id;
+    uint64_t stream;
+    int64_t time_unix_ns;
+    const char *service;
+};
+
+struct cluster {
+    struct store store;
+    struct arena arena;
+    struct client client;
+    struct schema schema;
+    int64_t schema_monotonic_ns; /* when that was read */
+
+    int view_depth;
+    struct arena view_arena;
+    int64_t horizon_unix_ns; /* what is older has expired, even if it is still on disk */
+    struct roster *rosters;
+    struct snapshot_place place; /* of the last that was listed or looked up; or {0} */
+};
+
+/* list.c */
+struct error *cluster_list_services(struct cluster *cluster, struct arena *arena,
+                                    service_list *out);
+struct error *cluster_list_releases(struct cluster *cluster, struct arena *arena,
+                                    const char *service, release_list *out);
+struct error *cluster_list_series(struct cluster *cluster, struct arena *arena,
+                                  const struct store_filter *filter, series_list *out);
+struct error *cluster_list_snapshots(struct cluster *cluster, struct arena *arena,
+                                     const struct snapshot_query *query, snapshot_list *out);
+
+/* read.c */
+struct error *cluster_read(struct cluster *cluster, struct arena *arena, const struct span *spans,
+                           size_t span_count, const struct read_plan *plan, struct dataset *out);
+struct error *cluster_read_snapshot(struct cluster *cluster, struct arena *arena, int64_t id,
+                                    struct profile **out);
+
+/* health.c */
+struct error *cluster_read_gauges(struct cluster *cluster, const struct span *spans,
+                                  size_t span_count, struct gauge_summary (*out)[GAUGE_COUNT]);
+struct error *cluster_list_targets(struct cluster *cluster, struct arena *arena, target_list *out);
+struct error *cluster_list_gaps(struct cluster *cluster, struct arena *arena,
+                                const struct store_filter *filter, size_t newest_count,
+                                gap_list *out);
+struct error *cluster_describe(struct cluster *cluster, struct arena *arena,
+                               struct store_info *out);

@@ -1,0 +1,240 @@
+#include "store/clickhouse/schema.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "embedded/sql_clickhouse_migrations.h"
+#include "store/slices.h"
+
+#include <inttypes.h>
+
+#define FORMAT SQL_CLICKHOUSE_MIGRATIONS_FILE_COUNT
+#define DEFAULT_KEEP_RAW_NS (30 * DAY_NS)
+
+/* `setting` comes last: a node that has it has all. */
+static const struct {
+    const char *name, *sharding_key;
+} tables[] = {
+    {"frame", "hash"},
+    {"site", "hash"},
+    {"series", "stream"},
+    {"block", "stream"},
+    {"sample", "stream"},
+    {"target", "cityHash64(service, instance)"},
+    {"gap", "cityHash64(service, instance)"},
+    {"setting", "cityHash64(name)"},
+};
+
+static struct error *settings_load(const struct client *client, struct cluster_settings *out)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    SCOPED(wire_release) struct wire wire = {0};
+    TRY(SELECT(client, SETTINGS_GET, &wire));
+    const struct {
+        const char *name;
+        int64_t *value;
+    } known[] = {{"format", &out->format},
+                 {"identity", &out->identity},
+                 {"keep_ns", &out->keep_ns},
+                 {"keep_raw_ns", &out->keep_raw_ns},
+                 {"pruned_unix_ns", &out->pruned_unix_ns}};
+    *out = (struct cluster_settings){.keep_raw_ns = DEFAULT_KEEP_RAW_NS};
+    while (wire_has_row(&wire)) {
+        const char *name = wire_text(&wire, &arena);
+        int64_t value = wire_integer(&wire);
+        for (size_t i = 0; i < COUNT_OF(known); i++)
+            if (text_equal(name, known[i].name))
+                *known[i].value = value;
+    }
+    if (out->format > FORMAT)
+        return error_new(ERROR_UNSUPPORTED,
+                         "the cluster has format %" PRId64 ", and this pprof-diff knows up to %d",
+                         out->format, FORMAT);
+    return wire_finish(&wire);
+}
+
+static struct error *schema_survey(const struct client *client, struct schema *out)
+{
+    SCOPED(wire_release) struct wire wire = {0};
+    TRY(SELECT(client, SURVEY, &wire));
+    bool has_settings = wire_integer(&wire);
+    *out = (struct schema){.is_sharded = wire_integer(&wire)};
+    out->has_keeper = wire_integer(&wire);
+    wire.is_broken |= wire_has_row(&wire);
+    TRY(wire_finish(&wire));
+    if (has_settings)
+        return settings_load(client, &out->settings);
+    TRY(SELECT(client, NODES_COUNT, &wire));
+    out->is_sharded = wire_integer(&wire) > 0;
+    if (!out->is_sharded && client->address.is_cluster_named)
+        return error_new(ERROR_USAGE, "the server knows no cluster %s", client->address.cluster);
+    return wire_finish(&wire);
+}
+
+struct error *schema_open(const struct client *client, struct schema *out)
+{
+    TRY(schema_survey(client, out));
+    if (!out->settings.format)
+        return error_new(ERROR_NOT_FOUND,
+                         "nothing has been shipped there; see 'pprof-diff db ship'");
+    if (out->settings.format < FORMAT)
+        return error_new(ERROR_UNSUPPORTED, "the cluster has an older format; the next shipment "
+                                            "from this pprof-diff migrates it");
+    return NULL;
+}
+
+typedef VECTOR(struct client) client_vector;
+
+/* The servers to which a definition or a deletion must be sent. */
+static struct error *nodes_find(const struct client *client, const struct schema *schema,
+                                struct arena *arena, client_vector *out)
+{
+    if (!schema->is_sharded || schema->has_keeper) {
+        VECTOR_PUSH(arena, out, *client);
+        return NULL;
+    }
+    SCOPED(wire_release) struct wire wire = {0};
+    TRY(SELECT(client, NODES_COUNT, &wire));
+    int64_t node_count = wire_integer(&wire);
+    TRY(SELECT(client, NODES_URLS, &wire));
+    while (wire_has_row(&wire)) {
+        struct client node = *client;
+        node.address.endpoint = wire_text(&wire, arena);
+        if (text_starts_with(client->address.endpoint, "https:") &&
+            !text_starts_with(node.address.endpoint, "https:"))
+            return error_new(ERROR_USAGE, "a node's macro pprof_diff_url is not an https:// URL");
+        VECTOR_PUSH(arena, out, node);
+    }
+    if ((int64_t)out->count != node_count)
+        return error_new(ERROR_USAGE,
+                         "the cluster %s has no keeper, so each shard must be one node, with the "
+                         "macro pprof_diff_url",
+                         client->address.cluster);
+    return wire_finish(&wire);
+}
+
+/* `table` and `detail` are for the statements that take a table, and a key or a condition. */
+static struct error *node_run(const struct client *node, const struct schema *schema,
+                              const char *statement, const char *table, const char *detail)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    bool is_replicated = schema->is_sharded && schema->has_keeper;
+    const char *engine = "ReplacingMergeTree(version)", *on_cluster = "";
+    if (is_replicated) {
+        engine = arena_printf(&arena,
+                              "ReplicatedReplacingMergeTree('/clickhouse/tables/{shard}/%s/%s', "
+                              "'{replica}', version)",
+                              node->address.database, table);
+        on_cluster = arena_printf(&arena, "ON CLUSTER `%s`", node->address.cluster);
+    }
+    return client_run(node, statement,
+                      PARAMETERS(WITH_SQL("local", schema->is_sharded ? "_local" : ""),
+                                 WITH_SQL("on_cluster", on_cluster), WITH_SQL("engine", engine),
+                                 WITH_SQL("table", table), WITH_SQL("key", detail),
+                                 WITH_SQL("condition", detail)));
+}
+
+static struct error *node_run_script(const struct client *node, const struct schema *schema,
+                                     const char *script)
+{
+    static const char table_mark[] = "{database}.";
+    SCOPED(arena_release) struct arena arena = {0};
+    for (const char *end; (end = strstr(script, ";\n")); script = end + 1) {
+        const char *statement = arena_text_span(&arena, script, (size_t)(end - script));
+        const char *table = strstr(statement, table_mark) + strlen(table_mark);
+        TRY(node_run(node, schema, statement, arena_text_span(&arena, table, strcspn(table, "{ ")),
+                     ""));
+    }
+    return NULL;
+}
+
+/* Every node gets its own tables before any gets the distributed ones that lead to them. */
+static struct error *tables_migrate(const struct client *client, const struct schema *schema)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    client_vector nodes = {0};
+    TRY(nodes_find(client, schema, &arena, &nodes));
+    for (size_t i = 0; i < nodes.count; i++) {
+        TRY(node_run(&nodes.items[i], schema, STATEMENT(CREATE_DATABASE), "", ""));
+        for (int64_t step = schema->settings.format; step < FORMAT; step++)
+            TRY(node_run_script(&nodes.items[i], schema,
+                                sql_clickhouse_migrations_files[step].text));
+    }
+    for (size_t i = 0; schema->is_sharded && i < COUNT_OF(tables); i++)
+        for (size_t j = 0; j < nodes.count; j++)
+            TRY(node_run(&nodes.items[j], schema, STATEMENT(CREATE_DISTRIBUTED), tables[i].name,
+                         tables[i].sharding_key));
+    return NULL;
+}
+
+static struct error *setting_write(const struct client *client, const char *name, int64_t value,
+                                   int64_t version)
+{
+    return client_run(client, STATEMENT(SETTING_SET),
+                      PARAMETERS(WITH_TEXT("name", name), WITH_INTEGER("value", value),
+                                 WITH_INTEGER("version", version)));
+}
+
+struct error *schema_set(const struct client *client, const char *name, int64_t value)
+{
+    return setting_write(client, name, value, clock_unix_ns());
+}
+
+struct error *schema_prepare(const struct client *client, struct schema *out)
+{
+    TRY(schema_survey(client, out));
+    if (out->settings.format == FORMAT)
+        return NULL;
+    TRY_WRAP(tables_migrate(client, out), "making the tables");
+    /* Of shippers that race here the first wins, so that the identity does not change later. */
+    int64_t now_unix_ns = clock_unix_ns();
+    TRY(setting_write(client, "identity", (int64_t)(hash_mix((uint64_t)now_unix_ns) >> 1 | 1),
+                      INT64_MAX - now_unix_ns));
+    TRY(setting_write(client, "format", FORMAT, FORMAT));
+    return settings_load(client, &out->settings);
+}
+
+struct error *schema_delete(const struct client *client, const struct schema *schema,
+                            const char *table, const char *condition)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    client_vector nodes = {0};
+    TRY(nodes_find(client, schema, &arena, &nodes));
+    for (size_t i = 0; i < nodes.count; i++)
+        TRY(node_run(&nodes.items[i], schema, STATEMENT(DELETE), table, condition));
+    return NULL;
+}
+
+int64_t retention_horizon(int64_t keep_ns, int64_t now_unix_ns)
+{
+    return keep_ns ? time_floor(MAX(now_unix_ns - keep_ns, 0), DAY_NS) : 0;
+}
+
+struct error *schema_prune(const struct client *client, const struct schema *schema,
+                           int64_t now_unix_ns)
+{
+    const struct cluster_settings *settings = &schema->settings;
+    if (settings->pruned_unix_ns >= time_floor(now_unix_ns, DAY_NS))
+        return NULL;
+    SCOPED(arena_release) struct arena arena = {0};
+    int64_t horizon_ns = retention_horizon(settings->keep_ns, now_unix_ns);
+    int64_t raw_horizon_ns = retention_horizon(settings->keep_raw_ns, now_unix_ns);
+    const char *expired = arena_printf(&arena, "last_unix_ns < %" PRId64, horizon_ns);
+    const char *thinned =
+        arena_printf(&arena, "%s OR (tier = 0 AND NOT is_kept AND last_unix_ns < %" PRId64 ")",
+                     expired, raw_horizon_ns);
+    if (horizon_ns || raw_horizon_ns) {
+        TRY(schema_delete(client, schema, "block", thinned));
+        TRY(schema_delete(client, schema, "sample", thinned));
+    }
+    if (horizon_ns) {
+        TRY(schema_delete(client, schema, "series", expired));
+        TRY(schema_delete(client, schema, "gap", expired));
+        TRY(schema_delete(client, schema, "target",
+                          arena_printf(&arena,
+                                       "greatest(last_success_unix_ns, last_error_unix_ns) < "
+                                       "%" PRId64,
+                                       horizon_ns)));
+    }
+    return schema_set(client, "pruned_unix_ns", now_unix_ns);
+}

@@ -1,0 +1,177 @@
+#include "store/clickhouse/sum.h"
+
+#include "store/clickhouse/blocks.h"
+#include "store/clickhouse/dictionary.h"
+#include "store/rows.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { BLOCKS_PER_REQUEST = 2000 };
+
+struct sum {
+    struct tally tally;    /* by the sites' hashes */
+    int64_t missing_count; /* rows that the blocks promise and no shard has reported yet */
+};
+
+/* The blocks of the next request. */
+struct request {
+    struct arena arena;
+    bool has_counters;
+    struct map contents, places;
+    struct buffer content_list, observation_list, place_list;
+};
+
+struct summation {
+    struct cluster *cluster;
+    struct arena *arena;
+    const struct order *orders;
+    struct sum *sums;
+    size_t count, finished_count;
+    struct request request;
+    struct arena scratch;
+    struct numbering sites;
+};
+
+static void request_release(struct request *request)
+{
+    arena_release(&request->arena);
+    buffer_release(&request->content_list);
+    buffer_release(&request->observation_list);
+    buffer_release(&request->place_list);
+    *request = (struct request){0};
+}
+
+static void summation_release(struct summation *summation)
+{
+    for (size_t i = summation->finished_count; i < summation->count; i++)
+        tally_release(&summation->sums[i].tally);
+    request_release(&summation->request);
+    arena_release(&summation->scratch);
+}
+
+static struct error *request_send(struct summation *summation)
+{
+    struct request *request = &summation->request;
+    if (!request->contents.count)
+        return NULL;
+    SCOPED(wire_release) struct wire wire = {0};
+    TRY(SELECT(&summation->cluster->client, SAMPLES_SUM, &wire,
+               WITH_SQL("contents", buffer_text(&request->content_list)),
+               WITH_SQL("observations", buffer_text(&request->observation_list)),
+               WITH_SQL("places", buffer_text(&request->place_list))));
+    request_release(request);
+    while (wire_has_row(&wire)) {
+        uint64_t index = wire_unsigned(&wire) - 1, metric = wire_unsigned(&wire);
+        int64_t site = wire_integer(&wire), amount = wire_integer(&wire);
+        if (index < summation->finished_count || index >= summation->count)
+            wire.is_broken = true;
+        else if (site)
+            tally_add(&summation->sums[index].tally, site, 1, metric, &amount, 1);
+        else
+            summation->sums[index].missing_count -= amount;
+    }
+    return wire_finish(&wire);
+}
+
+static struct error *order_finish(struct summation *summation, const struct order *order,
+                                  struct sum *sum)
+{
+    if (sum->missing_count)
+        return error_new(ERROR_IO, "some values are missing or doubled: they are being deleted, "
+                                   "a replica lags, or the list of shards has changed");
+    SCOPED(arena_release) struct arena arena = {0};
+    struct rows rows = tally_sorted(&arena, &sum->tally);
+    uint32_t *sites = ARENA_ARRAY(summation->arena, uint32_t, rows.count);
+    int64_t *values = ARENA_ARRAY(summation->arena, int64_t, rows.count * rows.width);
+    for (size_t i = 0; i < rows.count; i++) {
+        const int64_t *row = rows_at(&rows, i);
+        sites[i] = numbering_add(&summation->scratch, &summation->sites, (uint64_t)row[0]);
+        memcpy(values + i * rows.width, row + 1, rows.width * sizeof *values);
+    }
+    order->into->row_count = rows.count;
+    order->into->sites = sites;
+    order->into->values = values;
+    tally_release(&sum->tally);
+    return NULL;
+}
+
+/* Sends what has been asked, which completes the orders before `end`. */
+static struct error *summation_flush(struct summation *summation, size_t end)
+{
+    TRY(request_send(summation));
+    for (size_t i = summation->finished_count; i < end; i = ++summation->finished_count)
+        TRY(order_finish(summation, &summation->orders[i], &summation->sums[i]));
+    return NULL;
+}
+
+static void request_add_place(struct request *request, const struct block *block,
+                              unsigned is_counter)
+{
+    uint64_t quarter = block_quarter(block);
+    bool is_new;
+    map_insert(&request->arena, &request->places,
+               block->stream + (quarter << 4 | (unsigned)block->tier << 1 | is_counter), &is_new);
+    if (is_new)
+        sql_add_item(&request->place_list, ",", "(%" PRIu64 ",%u,%" PRIu64 ",%u)", block->stream,
+                     (unsigned)block->tier, quarter, is_counter);
+}
+
+static struct error *summation_add(struct summation *summation, size_t index,
+                                   const struct block *block)
+{
+    struct request *request = &summation->request;
+    bool has_counters = summation->orders[index].has_counters;
+    /* Within a request a block goes to one observation, and its place says which metrics. */
+    if (request->contents.count >= BLOCKS_PER_REQUEST ||
+        map_find(&request->contents, block->content) || has_counters != request->has_counters)
+        TRY(summation_flush(summation, index));
+    request->has_counters = has_counters;
+    map_insert(&request->arena, &request->contents, block->content, NULL);
+    sql_add_item(&request->content_list, ",", "%" PRIu64, block->content);
+    sql_add_item(&request->observation_list, ",", "%zu", index + 1);
+    for (unsigned is_counter = 0; is_counter <= has_counters; is_counter++) {
+        request_add_place(request, block, is_counter);
+        summation->sums[index].missing_count += block->row_counts[is_counter];
+    }
+    return NULL;
+}
+
+/* A shard's sum would wrap around in silence. */
+static struct error *order_check(const struct order *order)
+{
+    double magnitude = 0;
+    for (size_t i = 0; i < order->block_count; i++)
+        magnitude += order->blocks[i].magnitude;
+    if (magnitude >= 0x1p63 && order->into->snapshot_count > 1)
+        return error_new(
+            ERROR_TOO_LARGE,
+            "a sum over %zu snapshots is past the limit of 2^63; ask for a shorter time",
+            order->into->snapshot_count);
+    return NULL;
+}
+
+static int order_compare(const void *a, const void *b)
+{
+    const struct order *left = a, *right = b;
+    return COMPARE(left->has_counters, right->has_counters)
+               ?: block_compare(left->blocks, right->blocks);
+}
+
+struct error *orders_fill(struct cluster *cluster, struct arena *arena, struct order *orders,
+                          size_t count, struct catalog *catalog)
+{
+    /* In the order of the table, so that each request reads one stretch of it. */
+    if (count > 1)
+        qsort(orders, count, sizeof *orders, order_compare);
+    SCOPED(summation_release) struct summation summation = {cluster, arena, orders, NULL, count};
+    summation.sums = ARENA_ARRAY(&summation.scratch, struct sum, count);
+    for (size_t i = 0; i < count; i++) {
+        TRY(order_check(&orders[i]));
+        summation.sums[i].tally = tally_of_all(orders[i].layout);
+        for (size_t j = 0; j < orders[i].block_count; j++)
+            TRY(summation_add(&summation, i, &orders[i].blocks[j]));
+    }
+    TRY(summation_flush(&summation, count));
+    return dictionary_read(&cluster->client, arena, &summation.sites, catalog);
+}
