@@ -1,9 +1,11 @@
 #include "store/landmarks.h"
 
+#include "base/text.h"
+
 #include <endian.h>
 #include <string.h>
 
-enum { LANDMARK_BYTES = 8, MAX_LANDMARK_COUNT = 1024 };
+enum { LANDMARK_BYTES = 8, MAX_LANDMARK_COUNT = 1024, CONVINCING_TAIL_COUNT = 3 };
 
 typedef VECTOR(uint64_t) landmark_vector; /* the call's hash above, its offset below */
 
@@ -39,6 +41,12 @@ static struct bytes landmarks_encode(landmark_vector *landmarks)
     return (struct bytes){(const uint8_t *)landmarks->items, count * LANDMARK_BYTES};
 }
 
+bool landmarks_suit_kind(const char *kind)
+{
+    return !text_equal(kind, "goroutine") && !text_equal(kind, "mutex") &&
+           !text_equal(kind, "block");
+}
+
 struct bytes landmarks_of(struct arena *arena, const struct content *content)
 {
     const struct catalog *catalog = content->catalog;
@@ -67,20 +75,28 @@ struct bytes landmarks_of(struct arena *arena, const struct content *content)
 struct likeness landmarks_compare(struct bytes seen, struct bytes known)
 {
     struct likeness likeness = {0};
+    uint64_t differing[MAX_LANDMARK_COUNT];
+    uint32_t last_agreeing_offset = 0;
     size_t known_count = known.size / LANDMARK_BYTES, next = 0;
-    for (size_t i = 0; i < seen.size / LANDMARK_BYTES; i++) {
+    for (size_t i = 0; i < MIN(seen.size / LANDMARK_BYTES, MAX_LANDMARK_COUNT); i++) {
         uint64_t landmark = landmark_at(seen, i);
         while (next < known_count && landmark_at(known, next) < landmark)
             next++;
         uint64_t below = next > 0 ? landmark_at(known, next - 1) : 0;
         uint64_t above = next < known_count ? landmark_at(known, next) : 0;
-        if (above == landmark)
+        if (above == landmark) {
             likeness.agreeing_count++;
-        else if (landmark_call(above) == landmark_call(landmark) ||
-                 landmark_call(below) == landmark_call(landmark))
-            likeness.differing_count++;
-        else
+            last_agreeing_offset = MAX(last_agreeing_offset, (uint32_t)landmark);
+        } else if (landmark_call(above) == landmark_call(landmark) ||
+                   landmark_call(below) == landmark_call(landmark)) {
+            differing[likeness.differing_count++] = landmark;
+        } else {
             likeness.unknown_count++;
+        }
+    }
+    for (size_t i = 0; i < likeness.differing_count; i++) {
+        bool is_another_line = !i || landmark_call(differing[i]) != landmark_call(differing[i - 1]);
+        likeness.tail_count += is_another_line && (uint32_t)differing[i] > last_agreeing_offset;
     }
     return likeness;
 }
@@ -90,7 +106,8 @@ bool likeness_rules_out(struct likeness likeness)
     size_t shared_count = likeness.agreeing_count + likeness.differing_count;
     if (likeness.differing_count == 1)
         return shared_count == 1;
-    return likeness.differing_count * 10 > shared_count;
+    return likeness.differing_count * 10 > shared_count ||
+           likeness.tail_count >= CONVINCING_TAIL_COUNT;
 }
 
 struct bytes landmarks_merge(struct arena *arena, struct bytes seen, struct bytes known)

@@ -8,17 +8,22 @@
 
 #include "store/content.h"
 
+/* Some kinds show little but libraries, and fit a patched binary as well as the one before it. */
+bool landmarks_suit_kind(const char *kind);
+
 /* The calls within the main binary. Empty if the profile has no addresses. */
 struct bytes landmarks_of(struct arena *arena, const struct content *content);
 
 /* Counts of the calls in one set, against another. */
 struct likeness {
     size_t agreeing_count, differing_count, unknown_count;
+    size_t tail_count; /* differing lines that lie beyond every agreeing one */
 };
 
 struct likeness landmarks_compare(struct bytes seen, struct bytes known);
 
-/* One line can hold several calls, so a few differences prove nothing. */
+/* One line can hold several calls, so a few scattered differences prove nothing. A few at the end
+ * do: the program's own code is linked last, and a patch moves only what follows it. */
 bool likeness_rules_out(struct likeness likeness);
 
 /* `known` with as many of `seen` as a fingerprint has room for. */

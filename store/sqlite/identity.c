@@ -93,8 +93,8 @@ static struct error *executable_intern(struct database *db, struct arena *arena,
 }
 
 struct error *traits_identify(struct database *db, struct arena *arena, const struct origin *origin,
-                              const struct content *content, int64_t likely_executable,
-                              struct traits *out)
+                              const struct content *content, const char *kind,
+                              int64_t likely_executable, struct traits *out)
 {
     *out = (struct traits){.started_unix_ns = MAX(origin->started_unix_ns, 0),
                            .session = text_is_empty(origin->session) ? NULL : origin->session};
@@ -105,6 +105,8 @@ struct error *traits_identify(struct database *db, struct arena *arena, const st
     if (!content->catalog->mappings.count)
         return NULL;
     out->load_address = (int64_t)content->mappings[0].start;
+    if (!*content->mappings[0].build_id && !landmarks_suit_kind(kind))
+        return NULL;
     return executable_intern(db, arena, origin->service, content, likely_executable,
                              &out->executable);
 }

@@ -14,7 +14,8 @@ MUST_USE struct error *instance_intern(struct database *db, const struct origin 
  * is taken unless the profile rules it out. */
 MUST_USE struct error *traits_identify(struct database *db, struct arena *arena,
                                        const struct origin *origin, const struct content *content,
-                                       int64_t likely_executable, struct traits *out);
+                                       const char *kind, int64_t likely_executable,
+                                       struct traits *out);
 
 MUST_USE struct error *traits_intern(struct database *db, int64_t instance,
                                      const struct traits *traits, int64_t *out_id);

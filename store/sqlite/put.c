@@ -363,8 +363,8 @@ struct error *store_put(struct store *store, const struct origin *origin,
     TRY(put_locate(&put));
     if (!out->is_duplicate) {
         TRY(put_mend_clock(&put));
-        TRY(traits_identify(db, &put.arena, origin, &content, put.process.traits.executable,
-                            &put.traits));
+        TRY(traits_identify(db, &put.arena, origin, &content, put.layout->kind,
+                            put.process.traits.executable, &put.traits));
         TRY(traits_intern(db, put.instance, &put.traits, &put.snapshot.traits));
         TRY(put_place(&put));
         out->snapshot = put.snapshot.id;

@@ -174,3 +174,20 @@ func viewsAgreeWithTop(t *testing.T, tool *Tool) {
 		t.Errorf("top has %.0f bytes and the views %d", top.Total, newest[0].Total)
 	}
 }
+
+// The two releases differ by a few lines, so nearly all of their code lies at the same addresses.
+func TestPatchReleaseIsToldApartByItsProfilesAlone(t *testing.T) {
+	tool, address := New(t), "127.0.0.1:0"
+	for _, release := range []string{"release-1.3", "release-1.4", "release-1.3"} {
+		shop := StartShop(t, release, "-metrics=false", "-listen", address)
+		address = shop.Address
+		tool.OK("collect", "--gc", "--interval=300ms", "--count=6",
+			"--profiles=heap,goroutine,mutex,block", "shop="+address)
+		shop.Stop()
+	}
+	got := Output(t, "", "sqlite3", tool.DB,
+		"SELECT count(DISTINCT release), count(DISTINCT process) FROM snapshots")
+	if got != "2|3\n" {
+		t.Errorf("releases|processes: got %s%s", got, tool.OK("list", "snapshots"))
+	}
+}
