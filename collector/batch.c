@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/text.h"
 
 static bool is_refusal(const struct error *error)
 {
@@ -34,6 +35,15 @@ static struct error *batch_open(struct batch *batch)
     return NULL;
 }
 
+/* The parser quotes the start of text that it does not know. A target's may repeat the request's
+ * credentials, or be its command line, and this message is logged and stored. */
+static void drop_quotation(struct error *error)
+{
+    char *quotation = strstr(error->message, ": \"");
+    if (quotation)
+        *quotation = '\0';
+}
+
 /* A refusal goes to item->error; only a failure of the store is returned. */
 static struct error *write_profile(struct batch *batch, struct ingest_item *item)
 {
@@ -42,6 +52,8 @@ static struct error *write_profile(struct batch *batch, struct ingest_item *item
     item->error = item_decode(&scratch, batch->parse, item, &profile);
     if (item->error) {
         item->error->kind = is_refusal(item->error) ? item->error->kind : ERROR_BAD_INPUT;
+        if (item->outcome.url)
+            drop_quotation(item->error);
         return NULL;
     }
     TRY(batch_open(batch));

@@ -103,9 +103,14 @@ func TestCredentialsAreSentAndNeverKept(t *testing.T) {
 		return startFake(t).Intercept(requireHeader(name, value)).Address
 	}
 	basic := guarded("Authorization", "Basic b3BzOmh1bnRlcjI=")
+	echo := startFake(t).Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		io.WriteString(w, r.URL.RawQuery+" is not welcome here")
+		return true
+	})
 	tool.WriteFile("secret", "\ufeffhunter2\r\n")
 	result := tool.Expect(1, "collect", "--once", "--metrics-file", "metrics.prom",
 		"ok-url=http://ops:hunter2@"+basic+"/heap?key=hunter2",
+		"echo="+echo.URL+"/heap?key=hunter2",
 		"dead=http://ops:hunter2@"+harness.FreeAddress(t)+"/heap?key=hunter2",
 		"--config", writeConfig(tool,
 			staticJob("ok-basic", basic, "  basic_auth: {username: ops, password_file: secret}"),

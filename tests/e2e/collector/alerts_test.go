@@ -52,11 +52,12 @@ func TestDarknessIsToldOnceAcrossRestarts(t *testing.T) {
 // importRun stores a minute-by-minute run of a process that ended `age` ago.
 func importRun(tool *harness.Tool, release string, age time.Duration, mebibytes func(minute int) int64) {
 	const minutes = 40
+	end := time.Now().Add(-age)
 	for minute := 0; minute < minutes; minute++ {
 		held := harness.InUse("main.main;cache.Put:40", mebibytes(minute)*1024, 1024)
 		held.Values[0] += int64(minute) * 100
 		held.Values[1] += int64(minute) * 100 * 1024
-		taken := time.Now().Add(-age - time.Duration(minutes-minute)*time.Minute)
+		taken := end.Add(time.Duration(minute-minutes) * time.Minute)
 		tool.WriteProfile(fmt.Sprintf("%s/%d.pb.gz", release, minute), harness.Heap(held).At(taken))
 	}
 	tool.OK("import", release, "--service", "shop", "--release", release)
