@@ -21,7 +21,7 @@ enum {
     SHADE_COUNT = 5,
 };
 
-static const double least_frame_width = 0.5;
+static const double least_frame_width = 1;
 static const double character_width = 6.7; /* of an 11-pixel monospace font */
 
 /* Red against blue differs for every common kind of colour blindness; labels carry an arrow too.
@@ -164,10 +164,11 @@ static void add_frame(const struct picture *picture, const struct flame_node *no
                   "<rect x=\"%.1f\" y=\"%u\" width=\"%.1f\" height=\"%d\" rx=\"2\" fill=\"%s\"/>",
                   x, y, width > 2 ? width - 1 : width, ROW_HEIGHT - 1, paint.fill);
     double room = (width - 7) / character_width - (*paint.arrow ? 2 : 0);
-    if (room >= 3) {
+    if (room >= 3 || (*paint.arrow && room >= -1)) {
         buffer_printf(picture->out, "<text x=\"%.1f\" y=\"%u\" fill=\"%s\">%s", x + 4, y + 12,
                       paint.ink, paint.arrow);
-        add_text(picture, label_of(node->name, (size_t)room), (size_t)room);
+        if (room >= 3)
+            add_text(picture, label_of(node->name, (size_t)room), (size_t)room);
         buffer_add_text(picture->out, "</text>");
     }
     buffer_add_text(picture->out, "</g>\n");

@@ -9,17 +9,20 @@ const BREAK_WIDTH = 14;
 const LABEL_WIDTH = 120;
 const MAX_BREAKS = 12;
 const MINUTE_MS = 60e3;
-const TICK_STEPS_MS = [1 / 60, 1 / 12, 1 / 4, 1, 5, 15, 60, 180, 360, 1440, 10080, 43200].map(
-  (minutes) => Math.round(minutes * MINUTE_MS),
-);
+const DAY_MS = 1440 * MINUTE_MS;
+const TICK_STEPS_MS = [
+  ...[1, 5, 15, 30].map((seconds) => seconds * 1e3),
+  ...[1, 2, 5, 10, 30, 60, 120, 360, 720].map((minutes) => minutes * MINUTE_MS),
+  ...[1, 2, 7, 14, 30].map((days) => days * DAY_MS),
+];
 
 /**
- * A round step that gives about four grid lines.
+ * A round step that gives at most six grid lines.
  * @param {number} range
  * @param {string} unit
  */
 function roundStep(range, unit) {
-  const rough = range / 4;
+  const rough = range / 5;
   const binary = unit.startsWith("bytes")
     ? 1024 ** Math.max(Math.floor(Math.log2(rough) / 10), 0)
     : 1;
@@ -134,7 +137,7 @@ export class TimeScale {
         const [date, clock] = formatTime(time).split(" ");
         const shortClock = clock.slice(0, step < MINUTE_MS ? 8 : 5);
         const dated = date === shownDate ? shortClock : `${date.slice(5)} ${shortClock}`;
-        ticks.push({ x: this.x(time), label: step >= 1440 * MINUTE_MS ? date : dated });
+        ticks.push({ x: this.x(time), label: step >= DAY_MS ? date : dated });
         [free, shownDate] = [this.x(time) + 0.8 * LABEL_WIDTH, date];
       }
     }

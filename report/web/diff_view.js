@@ -60,7 +60,7 @@ function diffSummary(diff) {
     diff.noise_model &&
     !total.significant &&
     Boolean(total.detectable) &&
-    `Within noise; ${formatChange(total.detectable, unit)} would show`;
+    `Within noise. A rise of ${formatValue(total.detectable, unit)} would be found`;
   return summary(
     diff.verdict,
     [html("h1", {}, comparisonTitle(diff)), muted(`${diff.metric}, ${diff.confidence} confidence`)],

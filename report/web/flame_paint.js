@@ -97,9 +97,10 @@ export function paint(canvas, { tree, isMatch }, rows) {
       context.strokeRect(x + 0.5, y + 0.5, Math.max(span - 2, 0), ROW_HEIGHT - 2);
     }
     const room = Math.floor((span - 2 * PADDING) / characterWidth) - arrow.length;
-    if (room >= 3) {
+    const label = arrow + (room >= 3 ? fitLabel(box.frame.name, room) : "");
+    if (label && span >= characterWidth + 2 * PADDING) {
       context.fillStyle = ink;
-      context.fillText(arrow + fitLabel(box.frame.name, room), x + PADDING, y + ROW_HEIGHT / 2);
+      context.fillText(label, x + PADDING, y + ROW_HEIGHT / 2);
     }
   }
 }

@@ -199,7 +199,12 @@ export function gateCard(gate) {
  */
 export function functionName(name, href) {
   const [path, rest] = splitPath(name);
-  return html(href ? "a" : "span", { class: "name", href }, path && muted(path), rest);
+  return html(
+    href ? "a" : "span",
+    { class: "name", href },
+    path && muted(path),
+    html("span", { class: "own" }, rest),
+  );
 }
 
 /**

@@ -92,8 +92,12 @@ export function whyView(why, links, pictures) {
     why.history && card("History", serviceHistory(why.history, links)),
     pictures,
     partsCard("Callers", why.callers, unit, callersCell),
-    partsCard("Lines", why.lines, unit, plain),
-    partsCard("Object sizes", why.sizes, unit, plain),
+    html(
+      "div",
+      { class: "side-by-side" },
+      partsCard("Lines", why.lines, unit, plain),
+      partsCard("Object sizes", why.sizes, unit, plain),
+    ),
     processesCard(why),
     notesCard(why.notes),
   );

@@ -34,14 +34,14 @@ async function verdictCell({ name: service, releases }) {
 /** @param {Service} service */
 async function leakCell({ name: service }) {
   const { verdict, rows, unit } = await ask("leaks", { service });
-  const leak = rows.find((row) => row.status === "leak");
+  const leak = rows.find((row) => row.status === "leak") ?? rows[0];
   return [
     html("a", { href: link("leaks", { service }) }, badge(verdict)),
     leak &&
       html(
         "div",
         { class: "detail" },
-        `${splitPath(leak.name)[1]}: ${formatChange(leak.per_hour, unit)} an hour`,
+        `${splitPath(leak.name)[1]} grows by ${formatValue(leak.per_hour, unit)} an hour`,
       ),
   ];
 }
