@@ -56,6 +56,15 @@ static int take_signals(void)
     return signalfd(-1, &taken, SFD_CLOEXEC);
 }
 
+/* From now on it ends the program at once, which loses nothing that was committed. */
+static void give_up_signal(int number)
+{
+    sigset_t given_up;
+    sigemptyset(&given_up);
+    sigaddset(&given_up, number);
+    sigprocmask(SIG_UNBLOCK, &given_up, NULL);
+}
+
 struct error *collect_start(struct invocation *invocation, struct collect_options *options,
                             struct collect_run **out)
 {
@@ -131,6 +140,9 @@ static void report_summary(const struct collector_summary *summary)
 
 static struct error *conclude(struct collect_run *run)
 {
+    /* Every profile is stored by now, and retention and alerts can take long. */
+    give_up_signal(SIGINT);
+    give_up_signal(SIGTERM);
     struct collector_summary summary;
     SCOPED(error_release) struct error *error = collector_conclude(run->collector, &summary);
     if (run->options->alerts.command || run->options->metrics_path)
@@ -176,12 +188,8 @@ void collect_stop(struct collect_run **run)
     struct collect_run *stopping = *run;
     if (!stopping)
         return;
-    /* The first signal asked for an orderly end. A second Ctrl-C need not wait for it, and loses
-     * nothing that was committed. */
-    sigset_t impatient;
-    sigemptyset(&impatient);
-    sigaddset(&impatient, SIGINT);
-    sigprocmask(SIG_UNBLOCK, &impatient, NULL);
+    /* A second Ctrl-C need not wait for the orderly end that the first asked for. */
+    give_up_signal(SIGINT);
     alerts_stop(&stopping->alerts);
     collector_stop(&stopping->collector);
     shipping_stop(&stopping->shipping);

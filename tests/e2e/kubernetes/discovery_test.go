@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"reflect"
+	"strings"
 	"testing"
 
 	"pprof-diff/tests/e2e/harness"
@@ -84,6 +86,30 @@ func TestPods(t *testing.T) {
 		api.Request("DELETE", pods+"/shop-1?gracePeriodSeconds=0", "application/json", "")
 		await(snapshot{"shop", "1.4", "default/shop-1", true})
 		if result := collector.Stop(); result.Status != 0 || len(latest(t, tool)) != 2 {
+			t.Fatal(latest(t, tool), result.Stderr)
+		}
+	})
+
+	// A mount namespace of its own gives the collector the files that a pod has.
+	t.Run("from inside a pod", func(t *testing.T) {
+		if exec.Command("unshare", "--mount", "true").Run() != nil {
+			t.Skip("skipped: this user cannot make a mount namespace")
+		}
+		tool := harness.New(t)
+		api.RunPod("default", "shop-3", parca, "shop:1.6", port)
+		tool.WriteFile("account/token", grant(api, "third"))
+		tool.WriteFile("account/namespace", "default")
+		harness.Output(t, tool.Dir, "cp", api.CAFile, "account/ca.crt")
+		const script = `mount -t tmpfs none /var/run && mkdir -p /var/run/secrets/kubernetes.io &&
+			cp -r account /var/run/secrets/kubernetes.io/serviceaccount && exec "$@"`
+		command := exec.Command("unshare", "--mount", "sh", "-c", script, "sh", tool.Program, "collect",
+			"--once", "--profiles", "heap", "--config",
+			writeConfig(tool, "parca", "namespaces: {own_namespace: true}"))
+		host, apiPort, _ := net.SplitHostPort(strings.TrimPrefix(api.URL, "https://"))
+		command.Dir = tool.Dir
+		command.Env = append(tool.Env, "KUBERNETES_SERVICE_HOST="+host, "KUBERNETES_SERVICE_PORT="+apiPort)
+		result := harness.Start(t, command).Wait()
+		if result.Status != 0 || latest(t, tool)["default/shop-3"].Release != "1.6" {
 			t.Fatal(latest(t, tool), result.Stderr)
 		}
 	})
