@@ -1,0 +1,308 @@
+#include "tests/support/store_contract.h"
+
+#include <math.h>
+
+enum { ALLOC_SPACE = 1, INUSE_SPACE = 3 };
+
+static store_publisher *publisher;
+
+static struct store *published(struct store_fixture *fixture)
+{
+    publisher(fixture);
+    return fixture->reader;
+}
+
+static void lists_services_by_name_and_releases_by_first_sighting(void **state)
+{
+    struct store_fixture *fixture = *state;
+    test_put_minutes(fixture, test_origin("a", "1.10", AT(100)), 3);
+    test_put_minutes(fixture, test_origin("a", "9.0", AT(0)), 2);
+    test_put_minutes(fixture, test_origin("b", "9.0", AT(5)), 2);
+    struct origin other = test_origin("a", "x", AT(7));
+    other.service = "O'Brien\\ \"db\"";
+    test_put_minutes(fixture, other, 1);
+    struct store *store = published(fixture);
+
+    assert_string_equal(test_releases(store, fixture->arena), "x:1 9.0:2 1.10:1");
+    service_list services;
+    assert_ok(store_list_services(store, fixture->arena, &services));
+    assert_int_equal(services.count, 2);
+    assert_string_equal(services.items[0].name, other.service);
+    const struct service_info *api = &services.items[1];
+    assert_int_equal(api->first_unix_ns, AT(0));
+    assert_int_equal(api->last_unix_ns, AT(102));
+    assert_int_equal(api->release_count, 2);
+    assert_int_equal(api->process_count, 3);
+    assert_int_equal(api->snapshot_count, 7);
+    release_list releases;
+    assert_ok(store_list_releases(store, fixture->arena, other.service, &releases));
+    assert_int_equal(releases.count, 1);
+    assert_string_equal(release_source_name(releases.items[0].source), "label");
+}
+
+static const char *minutes_listed(struct store *store, struct arena *arena,
+                                  struct snapshot_query query)
+{
+    snapshot_list snapshots;
+    assert_ok(store_list_snapshots(store, arena, &query, &snapshots));
+    const char *text = "";
+    for (size_t i = 0; i < snapshots.count; i++)
+        text = arena_printf(arena, "%s%d ", text,
+                            (int)((snapshots.items[i].time_unix_ns - EPOCH_NS) / MINUTE_NS));
+    return text;
+}
+
+static void lists_snapshots_by_filter_count_step_and_pin(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct arena *arena = fixture->arena;
+    test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 6);
+    test_put_minutes(fixture, test_origin("a", "v2", AT(10)), 3);
+    struct store *store = published(fixture);
+
+    snapshot_list all = test_snapshots(store, arena);
+    assert_int_equal(all.count, 9);
+    assert_int_equal(all.items[2].total, 3 * KIB);
+    assert_string_equal(all.items[2].metric, "inuse_space");
+    const struct {
+        struct snapshot_query query;
+        const char *minutes;
+    } cases[] = {
+        {{.filter.release = "v2"}, "10 11 12 "},
+        {{.filter.kind = "cpu"}, ""},
+        {{.filter.service = "ap"}, ""},
+        {{.filter = {.since_unix_ns = AT(4), .until_unix_ns = AT(10)}}, "4 5 10 "},
+        {{.filter.snapshot = all.items[3].id}, "3 "},
+        {{.newest_count = 1}, "12 "},
+        {{.newest_count = 4}, "5 10 11 12 "},
+        {{.step_ns = 4 * MINUTE_NS}, "3 5 11 12 "},
+        {{.only_pinned = true}, "3 4 5 "},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(minutes_listed(store, arena, cases[i].query), cases[i].minutes);
+}
+
+static struct profile *profile_with_everything(struct arena *arena)
+{
+    static struct metric metrics[] = {{"m0", "count"},
+                                      {"m1", "count"},
+                                      {"m2", "count"},
+                                      {"m3", "count"},
+                                      {"m4", "bytes", TEMPORALITY_DELTA}};
+    static const struct label labels[] = {{"route", "/\xff'", 0, ""}, {"size", NULL, -7, "kb"}};
+    struct profile *profile = ARENA_NEW(arena, struct profile);
+    profile->layout = (struct layout){"custom", metrics, 5, 4, "space", "bytes", 97};
+    profile->duration_ns = 3 * SECOND_NS;
+    test_profile_add(arena, profile, "main.main:1;lib:2;inner:3", 48, (int64_t[]){1, -2, 0, 0, 5});
+    test_profile_add(arena, profile, "main.main:1;lib:2;inner:3", 48,
+                     (int64_t[]){1, 0, 0, 0, GIB * GIB});
+    test_profile_add(arena, profile, "main.nothing", 0, (int64_t[5]){0});
+    test_profile_set_build(arena, profile, "c0ffee");
+    struct catalog *catalog = &profile->catalog;
+    VECTOR_PUSH(arena, &catalog->mappings,
+                (struct mapping){"/lib/c.so", "beef", 0x7000, 0x9000, 0x10});
+    VECTOR_PUSH(arena, &catalog->label_sets, (struct label_set){labels, 2});
+    catalog->sites.items[0].label_set = catalog->sites.items[1].label_set = 0;
+    catalog->functions.items[0].start_line = 9;
+    catalog->frames.items[1] = (struct frame){1, 1, .address = 0x7100, .is_unnamed = true};
+    catalog->frames.items[2].is_inlined = true;
+    return profile;
+}
+
+static void snapshot_reads_back_with_all_that_it_had(void **state)
+{
+    struct store_fixture *fixture = *state;
+    test_put(fixture, test_origin("a", "v1", AT(0) + 1), profile_with_everything(fixture->arena));
+    struct store *store = published(fixture);
+    int64_t id = test_snapshots(store, fixture->arena).items[0].id;
+
+    struct profile *profile;
+    assert_ok(store_read_snapshot(store, fixture->arena, id, &profile));
+    assert_int_equal(profile->time_unix_ns, AT(0) + 1);
+    assert_int_equal(profile->duration_ns, 3 * SECOND_NS);
+    assert_int_equal(profile->layout.period, 97);
+    assert_int_equal(profile->layout.default_metric, 4);
+    assert_int_equal(profile->layout.metrics[4].temporality, TEMPORALITY_DELTA);
+    const struct catalog *catalog = &profile->catalog;
+    assert_int_equal(catalog->sites.count, 1);
+    const int64_t values[] = {2, -2, 0, 0, GIB * GIB + 5};
+    assert_memory_equal(profile->values, values, sizeof values);
+    const struct site *site = &catalog->sites.items[0];
+    assert_int_equal(site->depth, 3);
+    assert_int_equal(site->object_bytes, 48);
+    const struct label *labels = catalog->label_sets.items[site->label_set].items;
+    assert_string_equal(labels[0].text, "/\xff'");
+    assert_null(labels[1].text);
+    assert_int_equal(labels[1].number, -7);
+    const struct frame *frames = catalog->frames.items;
+    const struct frame *unnamed = &frames[site->frames[1]], *root = &frames[site->frames[2]];
+    assert_true(frames[site->frames[0]].is_inlined && unnamed->is_unnamed);
+    assert_int_equal(unnamed->address, 0x110);
+    assert_string_equal(catalog->mappings.items[unnamed->mapping].build_id, "beef");
+    assert_int_equal(catalog->functions.items[root->function].start_line, 9);
+    assert_int_equal(root->mapping, 0);
+    assert_string_equal(catalog->mappings.items[0].build_id, "c0ffee");
+    assert_error(store_read_snapshot(store, fixture->arena, id + 1, &profile), ERROR_NOT_FOUND,
+                 "snapshot");
+}
+
+static void series_has_its_labels_binary_and_counts_within_the_window(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct origin origin = test_origin("a", "v1", 0);
+    origin.labels = (struct label_set){(struct label[]){{"zone", "b"}, {"region", "eu"}}, 2};
+    origin.started_unix_ns = AT(-30);
+    for (int minute = 0; minute < 6; minute++) {
+        struct profile *heap = test_heap(fixture->arena, MIB, (1 + minute / 2) * MIB);
+        test_profile_set_build(fixture->arena, heap, "c0ffee");
+        origin.time_unix_ns = AT(minute);
+        test_put(fixture, origin, heap);
+    }
+    struct store *store = published(fixture);
+
+    series_list list =
+        test_series(store, fixture->arena,
+                    (struct store_filter){.since_unix_ns = AT(0) + 1, .until_unix_ns = AT(3)});
+    assert_int_equal(list.count, 1);
+    const struct series *series = list.items;
+    assert_string_equal(series->labels.items[0].key, "region");
+    assert_string_equal(series->binary, "c0ffee");
+    assert_true(series->is_binary_certain);
+    assert_int_equal(series->started_unix_ns, AT(-30));
+    assert_int_equal(series->first_unix_ns, AT(1));
+    assert_int_equal(series->last_unix_ns, AT(3));
+    assert_int_equal(series->snapshot_count, 3);
+    assert_int_equal(series->stale_count, 2);
+    struct store_filter between = {.since_unix_ns = AT(1) + 1, .until_unix_ns = AT(2) - 1};
+    assert_int_equal(test_series(store, fixture->arena, between).count, 0);
+
+    struct track track =
+        test_read(store, fixture->arena, (struct span){series}, (struct read_plan){0});
+    assert_int_equal(track.observation_count, 3);
+    assert_true(track.has_levels && track.has_counters);
+    track = test_read(store, fixture->arena, (struct span){series, AT(3), AT(3)},
+                      (struct read_plan){0});
+    assert_int_equal(track.fresh_count, 0);
+    assert_int_equal(track.observations[0].snapshot_count, 1);
+    assert_int_equal(track_total(&track, ALLOC_SPACE), 2 * MIB);
+}
+
+static void one_snapshot_is_a_series_and_a_span(void **state)
+{
+    struct store_fixture *fixture = *state;
+    test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 5);
+    test_put_minutes(fixture, test_origin("b", "v1", AT(10)), 5);
+    struct store *store = published(fixture);
+    int64_t id = test_snapshots(store, fixture->arena).items[7].id;
+
+    series_list list = test_series(store, fixture->arena, (struct store_filter){.snapshot = id});
+    assert_int_equal(list.count, 1);
+    assert_string_equal(list.items[0].instance, "b");
+    assert_int_equal(list.items[0].snapshot_count, 1);
+    struct track track = test_read(store, fixture->arena, (struct span){list.items, .snapshot = id},
+                                   (struct read_plan){0});
+    assert_int_equal(track.observations[0].time_unix_ns, AT(12));
+    assert_int_equal(track_total(&track, INUSE_SPACE), 3 * KIB);
+}
+
+static void long_span_is_a_few_exact_sums_or_points(void **state)
+{
+    struct store_fixture *fixture = *state;
+    test_put_minutes(fixture, test_origin("a", "v1", AT(1)), 3000);
+    struct store *store = published(fixture);
+    struct span span = {test_series(store, fixture->arena, (struct store_filter){0}).items, AT(77),
+                        AT(2950)};
+
+    struct track track = test_read(store, fixture->arena, span, (struct read_plan){false, 4});
+    assert_true(track.has_levels);
+    assert_int_equal(track.fresh_count, 2874);
+    assert_in_range(track.observation_count, 4, 8);
+    assert_int_equal(track_total(&track, INUSE_SPACE), (77 + 2950) * 2874 / 2 * KIB);
+    for (size_t i = 0; i < track.observation_count; i++) {
+        const struct observation *observation = &track.observations[i];
+        double mean_kib = (double)observation_total(&track, i, INUSE_SPACE) / KIB /
+                          (double)observation->snapshot_count;
+        assert_near((double)(observation->time_unix_ns - EPOCH_NS) / MINUTE_NS, mean_kib, 0.001);
+    }
+    track = test_read(store, fixture->arena, span, (struct read_plan){true, 4});
+    assert_true(track.has_counters);
+    assert_in_range(track.observation_count, 4, 8);
+    assert_int_equal(observation_total(&track, 0, ALLOC_SPACE), 77 * MIB);
+    assert_int_equal(observation_total(&track, track.observation_count - 1, ALLOC_SPACE),
+                     2950 * MIB);
+}
+
+static void gauges_are_summarized_over_a_window(void **state)
+{
+    struct store_fixture *fixture = *state;
+    double gauges[GAUGE_COUNT];
+    for (size_t i = 0; i < GAUGE_COUNT; i++)
+        gauges[i] = NAN;
+    struct origin origin = test_origin("a", "v1", 0);
+    origin.gauges = gauges;
+    for (int n = 1; n <= 20; n++) {
+        gauges[GAUGE_RSS_BYTES] = 1e10 + n;
+        origin.time_unix_ns = AT(20 * n);
+        test_put(fixture, origin, test_heap(fixture->arena, MIB, n * MIB));
+    }
+    struct store *store = published(fixture);
+    struct span span = {test_series(store, fixture->arena, (struct store_filter){0}).items, AT(40),
+                        AT(200)};
+
+    struct gauge_summary summaries[GAUGE_COUNT];
+    assert_ok(store_read_gauges(store, &span, summaries));
+    const struct gauge_summary *rss = &summaries[GAUGE_RSS_BYTES];
+    assert_int_equal(summaries[GAUGE_GOROUTINES].count, 0);
+    assert_int_equal(rss->count, 9);
+    assert_near(rss->mean, 1e10 + 6, 0.001);
+    assert_near(rss->variance, 7.5, 0.001);
+    assert_near(rss->maximum - rss->minimum, 8, 0);
+    span.snapshot = test_snapshots(store, fixture->arena).items[0].id;
+    assert_ok(store_read_gauges(store, &span, summaries));
+    assert_near(rss->mean, 1e10 + 1, 0);
+}
+
+static void failures_with_one_cause_make_one_gap(void **state)
+{
+    struct store_fixture *fixture = *state;
+    const char *errors[] = {NULL, "refused", "refused", "timeout", NULL, "timeout", "timeout"};
+    assert_ok(store_begin(fixture->store));
+    for (size_t i = 0; i < COUNT_OF(errors); i++) {
+        struct scrape_outcome outcome = {"api", "a", "heap", "http://a", AT(i), errors[i]};
+        assert_ok(store_note_scrape(fixture->store, &outcome));
+    }
+    assert_ok(store_commit(fixture->store));
+    struct store *store = published(fixture);
+
+    target_list targets;
+    assert_ok(store_list_targets(store, fixture->arena, &targets));
+    assert_int_equal(targets.count, 1);
+    assert_int_equal(targets.items[0].last_success_unix_ns, AT(4));
+    assert_int_equal(targets.items[0].error_count, 5);
+    assert_int_equal(targets.items[0].failing_count, 2);
+    assert_string_equal(targets.items[0].last_error, "timeout");
+    gap_list gaps;
+    assert_ok(store_list_gaps(store, fixture->arena, &(struct store_filter){0}, 0, &gaps));
+    assert_int_equal(gaps.count, 3);
+    assert_int_equal(gaps.items[0].scrape_count, 2);
+    struct store_filter early = {.until_unix_ns = AT(4)};
+    assert_ok(store_list_gaps(store, fixture->arena, &early, 1, &gaps));
+    assert_int_equal(gaps.count, 1);
+    assert_int_equal(gaps.items[0].first_unix_ns, AT(3));
+}
+
+int store_contract_run(const char *engine_name, store_publisher *publish)
+{
+    const struct CMUnitTest tests[] = {
+        STORE_TEST(lists_services_by_name_and_releases_by_first_sighting),
+        STORE_TEST(lists_snapshots_by_filter_count_step_and_pin),
+        STORE_TEST(snapshot_reads_back_with_all_that_it_had),
+        STORE_TEST(series_has_its_labels_binary_and_counts_within_the_window),
+        STORE_TEST(one_snapshot_is_a_series_and_a_span),
+        STORE_TEST(long_span_is_a_few_exact_sums_or_points),
+        STORE_TEST(gauges_are_summarized_over_a_window),
+        STORE_TEST(failures_with_one_cause_make_one_gap),
+    };
+    publisher = publish;
+    return cmocka_run_group_tests_name(engine_name, tests, NULL, NULL);
+}
