@@ -105,7 +105,7 @@ function otherRows({ other }) {
 
 /**
  * @param {DiffDocument} diff
- * @param {(name: string) => string | undefined} rowLink
+ * @param {(name: string) => import("./parts.js").Address | undefined} rowLink
  */
 function changesTable(diff, rowLink) {
   const { rows, unit, other, objects_unit: objectsUnit } = diff;

@@ -170,5 +170,5 @@ export function flameCard({ stacks, unit }) {
 export function flameLinks(set) {
   const names = new Set(set?.names);
   return (/** @type {string} */ name) =>
-    names.has(name) ? stateLink({ through: name, search: name, zoom: null }) : undefined;
+    names.has(name) ? () => stateLink({ through: name, search: name, zoom: null }) : undefined;
 }

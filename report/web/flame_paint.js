@@ -89,7 +89,7 @@ export function paint(canvas, { tree, isMatch }, rows) {
     const [x, y] = [Math.round(box.x), box.row * ROW_HEIGHT];
     const span = Math.round(box.x + box.width) - x;
     const isFound = isMatch?.[box.frame.nameIndex];
-    context.globalAlpha = isMatch && !isFound ? 0.35 : 1;
+    context.globalAlpha = isMatch && !isFound ? 0.45 : 1;
     context.fillStyle = fill;
     context.fillRect(x, y, span > 2 ? span - 1 : span, ROW_HEIGHT - 1);
     if (isFound) {

@@ -9,8 +9,10 @@ import {
   formatValue,
   splitPath,
 } from "./format.js";
+import { watchState } from "./state.js";
 
 /** @typedef {import("./dom.js").Child} Child */
+/** @typedef {string | (() => string)} Address a function is asked again whenever the URL changes */
 
 /**
  * Where a click leads. A report on its own has none of these.
@@ -195,21 +197,20 @@ export function gateCard(gate) {
 /**
  * A function's name, with its import path toned down.
  * @param {string} name
- * @param {string} [href]
+ * @param {Address} [href]
  */
 export function functionName(name, href) {
   const [path, rest] = splitPath(name);
-  return html(
-    href ? "a" : "span",
-    { class: "name", href },
-    path && muted(path),
-    html("span", { class: "own" }, rest),
-  );
+  const parts = [path && muted(path), html("span", { class: "own" }, rest)];
+  if (typeof href !== "function") return html(href ? "a" : "span", { class: "name", href }, parts);
+  const link = html("a", { class: "name" }, parts);
+  watchState(link, () => (link.href = href()));
+  return link;
 }
 
 /**
  * @param {Place & {renamed_from?: string}} place
- * @param {string} [href]
+ * @param {Address} [href]
  */
 export function placeCell(place, href) {
   const file = place.file.split("/").slice(-2).join("/");

@@ -20,7 +20,7 @@ import { dataTable, numberColumn } from "./table.js";
 
 /**
  * @param {TopDocument} top
- * @param {(name: string) => string | undefined} rowLink
+ * @param {(name: string) => import("./parts.js").Address | undefined} rowLink
  */
 function topTable({ rows, unit, total, other }, rowLink) {
   if (!rows.length) return emptyState("No samples", "Try another metric, or fewer filters.");
@@ -30,7 +30,7 @@ function topTable({ rows, unit, total, other }, rowLink) {
   return dataTable({
     id: "rows",
     rows,
-    pageSize: 15,
+    pageSize: 10,
     text: (row) => [row.name, row.file, row.frames].join(" "),
     columns: [
       {

@@ -15,7 +15,7 @@ import { loader } from "./loader.js";
  * @property {import("./api.js").Query} query its sides and measure
  * @property {DiffDocument | TopDocument} [report] with its stacks, if it is loaded already
  * @property {string | null} through the function that the pictures are narrowed to
- * @property {string | undefined} firstFunction whose source is shown at first
+ * @property {string | null} firstFunction whose source is shown at first
  */
 
 /** @param {Subject} subject */

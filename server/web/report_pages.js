@@ -63,6 +63,16 @@ function sideOf({ sides }, state) {
   return { side: state.get("side") ?? sides.at(-1) ?? "current" };
 }
 
+/**
+ * The function that a row stands for. A package, a module or a type has none.
+ * @param {string | undefined} name
+ * @param {string | null} by
+ */
+function functionOfRow(name, by) {
+  if (!name || by === "package" || by === "module" || by === "type") return null;
+  return by === "line" ? name.replace(/ \S+:\d+$/, "") : name;
+}
+
 /** @param {Scope} scope */
 function oneSidePicker({ sides, releases }) {
   if (!sides.length) return sidePicker("side", "Side", releases, "current");
@@ -105,7 +115,7 @@ export function comparePage(scope) {
       query,
       report: diff,
       through: null,
-      firstFunction: diff.rows[0]?.name,
+      firstFunction: functionOfRow(diff.rows[0]?.name, diff.by),
     });
     return [diffView(diff, { row }, pictures), downloads("diff", rowQuery, true)];
   });
@@ -133,7 +143,7 @@ export function profilePage(scope) {
       query,
       report: top,
       through: null,
-      firstFunction: top.rows[0]?.name,
+      firstFunction: functionOfRow(top.rows[0]?.name, top.by),
     });
     const footer = downloads("top", rowQuery, true);
     const exported = apiUrl("export", { ...query, metric: null, kind: top.kind });
@@ -163,7 +173,7 @@ export function functionPage(scope) {
   const report = loader([...MEASURE, ...PAIR, "by", "function"], async (state, signal) => {
     const query = { ...pick(state, MEASURE), ...pairOf(scope, state) };
     const why = await ask("why", { ...query, ...pick(state, ["by", "function"]) }, signal);
-    const { name } = why.row;
+    const name = functionOfRow(why.row.name, why.by);
     const pictures = pictureTabs({ route: "diff", query, through: name, firstFunction: name });
     return whyView(why, { releases: releasesLink }, pictures);
   });
@@ -181,6 +191,7 @@ export function sideFunctionPage(scope) {
   const state = readState();
   const name = state.get("function") ?? "";
   const query = { ...pick(state, MEASURE), ...sideOf(scope, state) };
+  const through = functionOfRow(name, state.get("by"));
   const history = () =>
     loader([], async (_, signal) => {
       const rows = { ...pick(state, [...MEASURE, "by"]), function: exactPattern(name) };
@@ -189,7 +200,7 @@ export function sideFunctionPage(scope) {
     });
   return [
     html("h1", {}, functionName(name)),
-    pictureTabs({ route: "top", query, through: name, firstFunction: name }),
+    pictureTabs({ route: "top", query, through, firstFunction: through }),
     scope.releases.length > 0 && card("History", history()),
   ];
 }

@@ -195,7 +195,9 @@ test("the table sorts and filters, and a row narrows the flame graph", () =>
     assert.deepEqual(await names(), ["main.index", "main.put"]);
     await page.getByLabel("Filter rows").fill("INDEX");
     assert.deepEqual(await names(), ["main.index"]);
+    await page.getByRole("button", { name: "Width by change" }).click();
     await page.getByRole("link", { name: "main.index" }).click();
+    assert.match(page.url(), /width=change/);
     await page.getByText("stacks through main.index").waitFor();
     assert.match(await pointAtFrame(page, 2, 0.1), /^main\.index /);
   }));
