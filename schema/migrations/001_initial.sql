@@ -187,7 +187,6 @@ CREATE TABLE series (
     stale_count INTEGER NOT NULL,
     expired_unix_ns INTEGER NOT NULL DEFAULT 0, -- up to here, a summary stands for the snapshots
     revision INTEGER NOT NULL,
-    rewrite_revision INTEGER NOT NULL DEFAULT 0, -- when stored snapshots last moved, went or changed
     UNIQUE (process, stream)
 ) STRICT;
 

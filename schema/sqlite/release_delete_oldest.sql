@@ -6,7 +6,7 @@ WHERE release = (
     FROM (SELECT release.id, max(last_unix_ns) AS last_unix_ns,
                  row_number() OVER (PARTITION BY service ORDER BY max(last_unix_ns) DESC) AS age
           FROM release
-          JOIN process ON process.release = release.id
+          CROSS JOIN process INDEXED BY process_by_release ON process.release = release.id
           GROUP BY release.id) AS seen
     WHERE age > 2
       AND NOT EXISTS (SELECT 1 FROM process

@@ -15,7 +15,7 @@ enum { WORK_PER_STEP = 1000, WORK_PER_SERIES = 20, PAGES_PER_STEP = 4096 };
 #define SMALL_STORE_BYTES (32 * MIB)
 
 /* A limit below this cannot be met, so it is no reason to give up summaries. */
-#define SMALLEST_LIMIT_BYTES (256 * KIB)
+#define SMALLEST_LIMIT_BYTES (320 * KIB)
 
 struct pruning {
     enum stage stage;

@@ -1,0 +1,193 @@
+/* The store as a file: other files, other programs, its format and its query plans. */
+#include "base/file.h"
+#include "store/sqlite/database.h"
+#include "store/sqlite/format.h"
+#include "tests/support/stores.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+static const char *file_content(struct arena *arena, const char *path, size_t *out_size)
+{
+    SCOPED(buffer_release) struct buffer content = {0};
+    assert_ok(file_read(path, (size_t)GIB, &content));
+    *out_size = content.size;
+    return arena_copy(arena, content.data, content.size);
+}
+
+static void assert_refused(struct store_fixture *fixture, const char *path, enum error_kind kind,
+                           const char *cause)
+{
+    size_t old_size, new_size;
+    const char *old = file_content(fixture->arena, path, &old_size);
+    assert_error(store_open(path, STORE_CREATE, &fixture->reader), kind, cause);
+    const char *now = file_content(fixture->arena, path, &new_size);
+    assert_int_equal(new_size, old_size);
+    assert_memory_equal(now, old, old_size);
+}
+
+static void other_files_are_refused_untouched(void **state)
+{
+    struct store_fixture *fixture = *state;
+    const char *path = fixture_path(fixture->base, "shop.db");
+    assert_error(store_open(path, STORE_READ, &fixture->reader), ERROR_NOT_FOUND, "shop.db");
+    assert_false(file_exists(path));
+    test_sql(fixture->arena, path, "CREATE TABLE orders (id)");
+    assert_refused(fixture, path, ERROR_BAD_INPUT, "another program's");
+    assert_refused(fixture, fixture_write(fixture->base, "notes", bytes_of("buy some milk\n")),
+                   ERROR_BAD_INPUT, "not a pprof-diff store");
+    store_close(&fixture->store);
+    test_sql(fixture->arena, fixture->path, "PRAGMA user_version = 99");
+    assert_refused(fixture, fixture->path, ERROR_BAD_INPUT, "newer");
+    assert_int_equal(truncate(fixture->path, 6000), 0);
+    assert_refused(fixture, fixture->path, ERROR_IO, "malformed");
+}
+
+static void migrations_apply_all_together_or_not_at_all(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct connection *connection = &((struct database *)fixture->store)->connection;
+    size_t count = store_migrations.count, version;
+    struct embedded_file *files = ARENA_ARRAY(fixture->arena, struct embedded_file, count + 2);
+    files[count].text = "ALTER TABLE mark ADD COLUMN note TEXT";
+    files[count + 1].text = "UPDATE no_such_table SET x = 1";
+    struct migrations later = {files, count + 2};
+    assert_error(format_migrate(connection, &later), ERROR_IO, "migrating");
+    assert_ok(format_identify(connection, &later, &version));
+    assert_int_equal(version, count);
+    files[count + 1].text = "UPDATE mark SET note = ''";
+    assert_ok(format_migrate(connection, &later));
+    assert_ok(format_identify(connection, &later, &version));
+    assert_int_equal(version, count + 2);
+}
+
+/* tests/fixtures/README.md says how the file was made. It must open in every later version. */
+static void store_of_format_1_opens_whole(void **state)
+{
+    struct store_fixture *fixture = *state;
+    size_t size;
+    const char *old = file_content(fixture->arena, TESTS_DIRECTORY "/fixtures/format-1.db", &size);
+    fixture_write(fixture->base, "old.db", (struct bytes){(const uint8_t *)old, size});
+    store_fixture_reopen(fixture, "old.db");
+    assert_sound(fixture->store, fixture->arena);
+    assert_string_equal(test_releases(fixture->store, fixture->arena), "v1:1 v2:1");
+    series_list series = test_series(fixture->store, fixture->arena, (struct store_filter){0});
+    for (size_t i = 0; i < series.count; i++) {
+        struct track track = test_read(fixture->store, fixture->arena,
+                                       (struct span){&series.items[i]}, (struct read_plan){0});
+        assert_int_equal(track_total(&track, 3), 201 * 100 * KIB);
+    }
+    /* This holds the content hashes to their values. */
+    assert_true(test_put(fixture, test_origin("a", "v2", AT(399)),
+                         test_heap(fixture->arena, 200 * KIB, 200 * MIB))
+                    .is_duplicate);
+}
+
+static void writer_waits_for_another_and_then_says_so(void **state)
+{
+    struct store_fixture *fixture = *state;
+    assert_ok(store_open(fixture->path, STORE_UPDATE, &fixture->reader));
+    ((struct database *)fixture->reader)->lock_wait_ns = MILLISECOND_NS;
+    assert_ok(store_begin(fixture->store));
+    assert_error(store_begin(fixture->reader), ERROR_BUSY, "history.db: locked");
+    store_rollback(fixture->store);
+    assert_ok(store_begin(fixture->reader));
+}
+
+struct writer {
+    const char *path;
+    int first;
+    struct error *error;
+};
+
+static struct error *writer_work(const struct writer *writer)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    SCOPED(store_close) struct store *store = NULL;
+    TRY(store_open(writer->path, STORE_CREATE, &store));
+    for (int n = writer->first; n <= 80; n += 2) {
+        struct origin origin = test_origin("a", "v1", AT(10 * n));
+        TRY(store_begin(store));
+        TRY(store_put(store, &origin, test_heap(&arena, KIB, n * MIB), &(struct receipt){0}));
+        TRY(store_commit(store));
+    }
+    return NULL;
+}
+
+static void *writer_run(void *writer)
+{
+    ((struct writer *)writer)->error = writer_work(writer);
+    return NULL;
+}
+
+static void reader_sees_whole_states_while_two_write(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct writer writers[] = {{fixture->path, 1}, {fixture->path, 2}};
+    pthread_t threads[2];
+    for (size_t i = 0; i < 2; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, writer_run, &writers[i]), 0);
+    for (int i = 0; i < 30; i++, usleep(2000)) {
+        assert_ok(store_begin_view(fixture->store, 0));
+        size_t count = test_snapshots(fixture->store, fixture->arena).count;
+        assert_sound(fixture->store, fixture->arena);
+        assert_int_equal(test_snapshots(fixture->store, fixture->arena).count, count);
+        store_end_view(fixture->store);
+    }
+    for (size_t i = 0; i < 2; i++) {
+        pthread_join(threads[i], NULL);
+        assert_ok(writers[i].error);
+    }
+    assert_int_equal(test_snapshots(fixture->store, fixture->arena).count, 80);
+    assert_string_equal(test_releases(fixture->store, fixture->arena), "v1:1");
+}
+
+static void views_give_values_and_frames_of_one_snapshot(void **state)
+{
+    struct store_fixture *fixture = *state;
+    test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 3);
+    assert_string_equal(
+        test_sql(fixture->arena, fixture->path,
+                 "SELECT release, function, line, value, temporality FROM snapshots"
+                 " JOIN sample_values ON snapshot = id JOIN metrics USING (snapshot, metric)"
+                 " JOIN stack_frames USING (stack) WHERE id = 2 AND depth = 0 AND metric = "
+                 "'inuse_space'"),
+        "v1|main.work|20|2048|level\n");
+}
+
+/* Any new statement is held to this too, unless it is listed here. */
+static void no_statement_scans_a_table_that_grows_with_history(void **state)
+{
+    static const char *const scans[] = {"SCAN snapshot", "SCAN change", "SCAN rollup",
+                                        "SCAN bucket",   "SCAN site",   "SCAN stack",
+                                        "AUTOMATIC"};
+    static const char *const allowed = "changes_all.sql horizon.sql anchors_delete_oldest.sql";
+    struct store_fixture *fixture = *state;
+    sqlite3 *handle = ((struct database *)fixture->store)->connection.handle;
+    for (size_t i = 0; i < SQL_SQLITE_FILE_COUNT; i++) {
+        const struct embedded_file *file = &sql_sqlite_files[i];
+        sqlite3_stmt *plan;
+        const char *text = arena_printf(fixture->arena, "EXPLAIN QUERY PLAN %s", file->text);
+        assert_int_equal(sqlite3_prepare_v2(handle, text, -1, &plan, NULL), SQLITE_OK);
+        const char *steps = file->name;
+        while (!strstr(allowed, file->name) && sqlite3_step(plan) == SQLITE_ROW)
+            steps = arena_printf(fixture->arena, "%s; %s", steps, sqlite3_column_text(plan, 3));
+        sqlite3_finalize(plan);
+        for (size_t j = 0; j < COUNT_OF(scans); j++)
+            assert_lacks(steps, scans[j]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        STORE_TEST(other_files_are_refused_untouched),
+        STORE_TEST(migrations_apply_all_together_or_not_at_all),
+        STORE_TEST(store_of_format_1_opens_whole),
+        STORE_TEST(writer_waits_for_another_and_then_says_so),
+        STORE_TEST(reader_sees_whole_states_while_two_write),
+        STORE_TEST(views_give_values_and_frames_of_one_snapshot),
+        STORE_TEST(no_statement_scans_a_table_that_grows_with_history),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

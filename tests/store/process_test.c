@@ -1,0 +1,143 @@
+/* How snapshots become processes and releases. */
+#include "tests/support/stores.h"
+
+static struct receipt put_build(struct store_fixture *fixture, const char *build_id, int minute)
+{
+    struct profile *heap = test_heap(fixture->arena, MIB, (1 + minute) * MIB);
+    test_profile_set_build(fixture->arena, heap, build_id);
+    return test_put(fixture, test_origin("a", NULL, AT(minute)), heap);
+}
+
+static void each_sign_of_a_restart_begins_a_process(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct origin origin = test_origin("a", "1.0", AT(0));
+    origin.release_source = RELEASE_FROM_BUILD_INFO;
+    origin.started_unix_ns = AT(-1);
+    origin.session = "x";
+    struct profile *heap = test_heap(fixture->arena, MIB, 9 * MIB);
+    test_profile_set_build(fixture->arena, heap, "aa");
+    assert_true(test_put(fixture, origin, heap).is_new_release);
+    origin.started_unix_ns += SECOND_NS;
+    origin.time_unix_ns++;
+    assert_true(test_put(fixture, origin, heap).is_stale);
+
+#define ASSERT_RESTART(change, cause) \
+    (change), origin.time_unix_ns++;  \
+    assert_string_equal(test_put(fixture, origin, heap).restart_cause, cause)
+    ASSERT_RESTART(heap->values[1]--, "a counter fell");
+    ASSERT_RESTART(origin.started_unix_ns += MINUTE_NS, "the start time changed");
+    ASSERT_RESTART(origin.session = "y", "the session changed");
+    ASSERT_RESTART(origin.release = "1.1", "the release changed");
+    ASSERT_RESTART(heap->catalog.mappings.items[0].start++, "the binary moved");
+    ASSERT_RESTART(heap->catalog.mappings.items[0].build_id = "bb", "the binary changed");
+    assert_string_equal(test_releases(fixture->store, fixture->arena), "1.0:4 1.1:3");
+}
+
+static void kinds_of_one_round_share_a_process_in_any_order(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct profile *goroutines = test_profile_new(fixture->arena, "goroutine", 0);
+    test_profile_add(fixture->arena, goroutines, "main.main", 0, (int64_t[]){1});
+    struct origin origin = test_origin("a", NULL, AT(0));
+    origin.started_unix_ns = AT(-1);
+    test_put_minutes(fixture, origin, 3);
+    origin.started_unix_ns = AT(4);
+    origin.time_unix_ns = AT(5) + 19000;
+    int64_t process = test_put(fixture, origin, goroutines).process;
+    origin.time_unix_ns = AT(5);
+    assert_int_equal(test_put(fixture, origin, test_heap(fixture->arena, 1, 1)).process, process);
+    assert_string_equal(test_releases(fixture->store, fixture->arena), "unnamed:2");
+}
+
+static void two_profiles_of_one_time_are_kept_and_a_repeat_is_not(void **state)
+{
+    struct store_fixture *fixture = *state;
+    for (int i = 0; i < 4; i++) {
+        struct profile *heap = test_heap(fixture->arena, MIB, (2 - i % 2) * MIB);
+        assert_int_equal(test_put(fixture, test_origin("a", "v1", AT(0)), heap).is_duplicate,
+                         i >= 2);
+    }
+    assert_string_equal(test_releases(fixture->store, fixture->arena), "v1:1");
+}
+
+static void clock_set_back_is_no_restart(void **state)
+{
+    struct store_fixture *fixture = *state;
+    test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 10);
+    for (int i = 0; i < 3; i++)
+        test_put(fixture, test_origin("a", "v1", AT(2 + i) + 1),
+                 test_heap(fixture->arena, 1, (11 + i) * MIB));
+    assert_string_equal(test_releases(fixture->store, fixture->arena), "v1:1");
+    assert_sound(fixture->store, fixture->arena);
+}
+
+static void marks_name_later_processes_and_renaming_follows_the_binary(void **state)
+{
+    struct store_fixture *fixture = *state;
+    const char *first = put_build(fixture, "aa", 0).release;
+    assert_contains(first, "build-");
+    put_build(fixture, "bb", 10);
+    assert_ok(store_begin(fixture->store));
+    assert_ok(store_rename_release(fixture->store, "api", first, "v1"));
+    assert_error(store_rename_release(fixture->store, "api", first, "v1"), ERROR_NOT_FOUND, first);
+    assert_ok(store_commit(fixture->store));
+    assert_string_equal(put_build(fixture, "aa", 20).release, "v1");
+    assert_ok(store_begin(fixture->store));
+    assert_ok(store_mark(fixture->store, NULL, "v2", AT(5)));
+    assert_ok(store_mark(fixture->store, "api", "rollback", AT(15)));
+    assert_ok(store_mark(fixture->store, "other", "no", AT(16)));
+    assert_ok(store_commit(fixture->store));
+    test_put_minutes(fixture, test_origin("b", "labelled", AT(30)), 1);
+    assert_string_equal(test_releases(fixture->store, fixture->arena),
+                        "v1:1 v2:1 rollback:1 labelled:1");
+}
+
+static void refusal_and_rollback_leave_nothing_behind(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct origin origin = test_origin("a", "v1", AT(0));
+    struct receipt receipt;
+    struct profile *heap = test_heap(fixture->arena, 5, 5);
+    assert_error(store_put(fixture->store, &origin, heap, &receipt), ERROR_IO, "no batch");
+    assert_ok(store_begin(fixture->store));
+    assert_error(
+        store_put(fixture->store, &origin, test_heap(fixture->arena, INT64_MAX, 0), &receipt),
+        ERROR_TOO_LARGE, "limit");
+    assert_ok(store_put(fixture->store, &origin, heap, &receipt));
+    store_rollback(fixture->store);
+    assert_int_equal(test_snapshots(fixture->store, fixture->arena).count, 0);
+    test_put_minutes(fixture, origin, 2);
+    assert_sound(fixture->store, fixture->arena);
+}
+
+static void sum_that_overflows_is_refused_when_read(void **state)
+{
+    struct store_fixture *fixture = *state;
+    assert_ok(store_begin(fixture->store));
+    for (int i = 0; i < 130; i++) {
+        struct origin origin = test_origin("a", "v1", AT(i));
+        assert_ok(store_put(fixture->store, &origin, test_heap(fixture->arena, GIB * GIB, i),
+                            &(struct receipt){0}));
+    }
+    assert_ok(store_commit(fixture->store));
+    struct span span = {
+        test_series(fixture->store, fixture->arena, (struct store_filter){0}).items};
+    assert_error(store_read(fixture->store, fixture->arena, &span, 1, &(struct read_plan){0},
+                            &(struct dataset){0}),
+                 ERROR_TOO_LARGE, "limit");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        STORE_TEST(each_sign_of_a_restart_begins_a_process),
+        STORE_TEST(kinds_of_one_round_share_a_process_in_any_order),
+        STORE_TEST(two_profiles_of_one_time_are_kept_and_a_repeat_is_not),
+        STORE_TEST(clock_set_back_is_no_restart),
+        STORE_TEST(marks_name_later_processes_and_renaming_follows_the_binary),
+        STORE_TEST(refusal_and_rollback_leave_nothing_behind),
+        STORE_TEST(sum_that_overflows_is_refused_when_read),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,184 @@
+#include "tests/support/stores.h"
+
+enum { ALLOC_SPACE = 1, INUSE_SPACE = 3 };
+
+static struct span span_of(struct store_fixture *fixture, const char *release)
+{
+    return (struct span){
+        test_series(fixture->store, fixture->arena, (struct store_filter){.release = release})
+            .items};
+}
+
+static const char *sql(struct store_fixture *fixture, const char *script)
+{
+    return test_sql(fixture->arena, fixture->path, script);
+}
+
+static void thinning_spares_imports_and_keeps_the_mean_after_warm_up(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct origin import = test_origin("b", "imported", AT(0));
+    import.transport = TRANSPORT_IMPORT;
+    test_put_minutes(fixture, import, 100);
+    test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 600);
+    struct prune_progress progress =
+        test_prune(fixture->store, (struct retention){.keep_raw_ns = DAY_NS}, AT(9000));
+    /* Left: the first, five from the start, and ten hours. */
+    assert_int_equal(progress.thinned_count, 600 - 16);
+    assert_true(progress.freed_bytes > 0);
+    struct span span = span_of(fixture, "v1");
+    span.since_unix_ns = AT(10);
+    struct track track =
+        test_read(fixture->store, fixture->arena, span, (struct read_plan){false, 4});
+    assert_int_equal(track_total(&track, INUSE_SPACE), (11 + 600) * 590 / 2 * KIB);
+    assert_sound(fixture->store, fixture->arena);
+}
+
+static void expired_release_still_has_levels_and_rates(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct origin import = test_origin("a", "v1", AT(0));
+    import.transport = TRANSPORT_IMPORT;
+    test_put_minutes(fixture, import, 1500);
+    for (int i = 0; i < 20; i++)
+        test_put_minutes(
+            fixture, test_origin(arena_printf(fixture->arena, "pod-%d", i), "v2", AT(2000 + i)), 2);
+    assert_int_equal(test_prune(fixture->store, (struct retention){DAY_NS}, AT(9000)).deleted_count,
+                     1540);
+    test_put_minutes(fixture, import, 1500);
+    assert_int_equal(test_snapshots(fixture->store, fixture->arena).count, 0);
+    assert_string_equal(test_releases(fixture->store, fixture->arena), "v1:1 v2:16");
+    struct span span = span_of(fixture, "v1");
+    struct track track =
+        test_read(fixture->store, fixture->arena, span, (struct read_plan){false, 4});
+    assert_true(track.observation_count >= 4);
+    assert_int_equal(track_total(&track, INUSE_SPACE), 1501 * 750 * KIB);
+    track = test_read(fixture->store, fixture->arena, span, (struct read_plan){true, 4});
+    assert_int_equal(track.observation_count, 2);
+    assert_int_equal(track_total(&track, ALLOC_SPACE), (11 + 1500) * MIB);
+    assert_sound(fixture->store, fixture->arena);
+}
+
+/* Eight releases in turn, each with stacks of its own. */
+static void put_releases(struct store_fixture *fixture)
+{
+    struct arena *arena = fixture->arena;
+    assert_ok(store_begin(fixture->store));
+    for (int release = 0; release < 8; release++) {
+        struct profile *heap = test_profile_new(arena, "heap", 0);
+        for (int site = 0; site < 200; site++)
+            test_heap_add(arena, heap, arena_printf(arena, "main.f%d_%d", release, site),
+                          site < 50 ? MIB : 0, MIB);
+        for (int minute = 0; minute < 60; minute++) {
+            for (size_t site = 0; site < 200; site++)
+                heap->values[site * 4 + ALLOC_SPACE] += MIB;
+            struct origin origin =
+                test_origin("a", arena_printf(arena, "v%d", release), AT(release * 60 + minute));
+            assert_ok(store_put(fixture->store, &origin, heap, &(struct receipt){0}));
+        }
+    }
+    assert_ok(store_commit(fixture->store));
+}
+
+static void shrink_to(struct store_fixture *fixture, int64_t max_bytes)
+{
+    assert_false(test_prune(fixture->store, (struct retention){.max_bytes = max_bytes}, AT(500))
+                     .is_over_size);
+    struct store_info info;
+    assert_ok(store_describe(fixture->store, fixture->arena, &info));
+    assert_in_range(info.size_bytes, max_bytes / 2, max_bytes);
+    assert_sound(fixture->store, fixture->arena);
+}
+
+static void size_limit_takes_old_detail_then_pins_then_summaries(void **state)
+{
+    struct store_fixture *fixture = *state;
+    put_releases(fixture);
+    shrink_to(fixture, 1500 * KIB);
+    snapshot_list left = test_snapshots(fixture->store, fixture->arena);
+    assert_true(left.items[0].is_pinned && left.items[0].time_unix_ns == AT(57));
+    assert_int_equal(left.items[left.count - 60].time_unix_ns, AT(420));
+    shrink_to(fixture, 450 * KIB);
+    assert_contains(test_releases(fixture->store, fixture->arena), "v0:1");
+    shrink_to(fixture, 330 * KIB);
+    assert_lacks(test_releases(fixture->store, fixture->arena), "v0:1");
+    assert_true(
+        test_prune(fixture->store, (struct retention){.max_bytes = 1}, AT(500)).is_over_size);
+    assert_contains(test_releases(fixture->store, fixture->arena), "v6:1 v7:1");
+}
+
+static void only_the_size_limit_drops_what_is_not_shipped(void **state)
+{
+    struct store_fixture *fixture = *state;
+    test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 100);
+    sql(fixture, "INSERT INTO shipment (destination, revision, snapshot) VALUES ('x', 0, 30)");
+    test_prune(fixture->store, (struct retention){DAY_NS, HOUR_NS}, AT(9000));
+    assert_int_equal(test_snapshots(fixture->store, fixture->arena).count, 70);
+    assert_int_equal(
+        test_prune(fixture->store, (struct retention){.max_bytes = 1}, AT(9000)).unshipped_count,
+        69);
+}
+
+static void deleting_leaves_no_trace_even_in_another_writers_memory(void **state)
+{
+    struct store_fixture *fixture = *state;
+    test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 300);
+    assert_ok(store_open(fixture->path, STORE_UPDATE, &fixture->reader));
+    struct span whole = span_of(fixture, "v1");
+    struct span parts[] = {{whole.series, AT(50), AT(199)}, {whole.series, .snapshot = 300}};
+    size_t count;
+    assert_ok(store_delete(fixture->reader, parts, 2, &count));
+    assert_int_equal(count, 151);
+    struct track track =
+        test_read(fixture->store, fixture->arena, whole, (struct read_plan){false, 4});
+    assert_int_equal(track_total(&track, INUSE_SPACE), (51 * 25 + 500 * 99 / 2) * KIB);
+    assert_sound(fixture->store, fixture->arena);
+    assert_ok(store_delete(fixture->reader, &whole, 1, &count));
+    assert_string_equal(
+        sql(fixture,
+            "SELECT 1 FROM function UNION SELECT 1 FROM instance UNION SELECT 1 FROM release"),
+        "");
+    test_put_minutes(fixture, test_origin("a", "v2", AT(0)), 2);
+    assert_sound(fixture->store, fixture->arena);
+}
+
+static void backup_is_whole_and_check_finds_each_damage(void **state)
+{
+    static const char *const damages[][2] = {
+        {"UPDATE change SET v0 = v0 + 1 WHERE snapshot = 7", "snapshot 7 lacks"},
+        {"UPDATE rollup SET v3 = 1", "not the sum"},
+        {"DELETE FROM function", "missing function"},
+        {"DELETE FROM frame", "missing frame"},
+        {"UPDATE series SET stale_count = 1", "miscounts"},
+        {"UPDATE process SET snapshot_count = 1", "disagrees"},
+    };
+    struct store_fixture *fixture = *state;
+    test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 130);
+    assert_error(store_backup(fixture->store, fixture->path), ERROR_USAGE, "itself");
+    const char *copy = fixture_path(fixture->base, "copy.db");
+    for (size_t i = 0; i < COUNT_OF(damages); i++) {
+        assert_ok(store_backup(fixture->store, copy));
+        assert_ok(store_open(copy, STORE_READ, &fixture->reader));
+        assert_int_equal(test_snapshots(fixture->reader, fixture->arena).count, 130);
+        assert_sound(fixture->reader, fixture->arena);
+        test_sql(fixture->arena, copy, damages[i][0]);
+        text_vector problems;
+        assert_ok(store_check(fixture->reader, fixture->arena, &problems));
+        assert_contains(text_join(fixture->arena, problems.items, problems.count, "\n"),
+                        damages[i][1]);
+        store_close(&fixture->reader);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        STORE_TEST(thinning_spares_imports_and_keeps_the_mean_after_warm_up),
+        STORE_TEST(expired_release_still_has_levels_and_rates),
+        STORE_TEST(size_limit_takes_old_detail_then_pins_then_summaries),
+        STORE_TEST(only_the_size_limit_drops_what_is_not_shipped),
+        STORE_TEST(deleting_leaves_no_trace_even_in_another_writers_memory),
+        STORE_TEST(backup_is_whole_and_check_finds_each_damage),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
