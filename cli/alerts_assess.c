@@ -82,6 +82,7 @@ bool alert_from_leaks(struct arena *arena, const struct assessment *assessment, 
         .service = assessment->service,
         .release = leaks->side.release,
         .is_firing = leaks->verdict == VERDICT_LEAK,
+        .is_doubtful = leaks->has_total_grown || leaks->rows.count,
         .summary = arena_printf(arena, "%s: %s", assessment->service, verdict_name(leaks->verdict)),
         .result = assessment->leaks};
     if (out->is_firing) {

@@ -33,6 +33,7 @@ struct alert {
     const char *service;
     const char *instance, *release; /* or NULL */
     bool is_firing;
+    bool is_doubtful; /* resolves the alert only if that fired for another release */
     const char *summary;
     const struct result *result; /* or NULL */
 };

@@ -59,16 +59,15 @@ struct error *alert_tell(struct store *store, const char *command, const struct 
     SCOPED(arena_release) struct arena scratch = {0};
     const char *key = arena_printf(&scratch, "%s\n%s\n%s", alert->name, alert->service,
                                    alert->instance ? alert->instance : "");
-    const char *state =
-        alert->is_firing ? arena_printf(&scratch, "firing %s", alert->release ? alert->release : "")
-                         : "";
+    const char *firing = arena_printf(&scratch, "firing %s", alert->release ? alert->release : "");
     const char *told;
     TRY(store_get_alert(store, &scratch, key, &told));
     /* A side of several releases names none, which is no news about the one that was told. */
-    if (text_equal(told, state) || (*told && alert->is_firing && !alert->release))
+    bool was_told = *told && (!alert->release || text_equal(told, firing));
+    if (alert->is_firing ? was_told : !*told || (was_told && alert->is_doubtful))
         return NULL;
     TRY(run_command(command, alert));
     log_event(alert->is_firing ? LOG_LEVEL_WARN : LOG_LEVEL_INFO, "alert", "alert", alert->name,
               "state", state_name(alert), "summary", alert->summary, NULL);
-    return record(store, key, state);
+    return record(store, key, alert->is_firing ? firing : "");
 }

@@ -95,6 +95,28 @@ func TestRegressionsAndLeaksAreToldAndExposed(t *testing.T) {
 	equal(t, told(t, tool)[2:], []string{"regression resolved shop v3 IMPROVED", "leak resolved shop v3 NO LEAK"})
 }
 
+func TestALeakThatPausesIsNotResolved(t *testing.T) {
+	tool, other := harness.New(t), startFake(t)
+	look := func() string {
+		tool.OK("collect", "other="+other.URL, "--once", "--on-alert", appendAlert)
+		var leaks struct{ Verdict string }
+		tool.JSON(&leaks, "leaks", "--service", "shop")
+		return leaks.Verdict
+	}
+	importRun(tool, "v1", 2*time.Hour, func(minute int) int64 { return 500 + 6*int64(minute) })
+	equal(t, look(), "LEAK")
+	for minute := int64(1); minute <= 40; minute++ {
+		held := harness.InUse("main.main;cache.Put:40", 740*1024, 1024)
+		held.Values[0] += (40 + minute) * 100
+		held.Values[1] += (40 + minute) * 100 * 1024
+		taken := time.Now().Add(time.Duration(minute)*time.Minute - 2*time.Hour)
+		tool.WriteProfile(fmt.Sprintf("v1/later-%d.pb.gz", minute), harness.Heap(held).At(taken))
+	}
+	tool.OK("import", "v1", "--service", "shop", "--release", "v1")
+	equal(t, look(), "NO LEAK")
+	equal(t, told(t, tool), []string{"leak firing shop v1 LEAK"})
+}
+
 func TestMetricsShowEachTarget(t *testing.T) {
 	tool, api, down := harness.New(t), startFake(t), harness.FreeAddress(t)
 	tool.Expect(1, "collect", "api="+api.URL, "down="+down, "--count", "2", "--interval", "50ms",
