@@ -20,6 +20,7 @@ func Conda(t testing.TB, spec string) string {
 		if _, err := exec.LookPath("micromamba"); err != nil {
 			t.Skipf("skipped: micromamba is missing, and this test needs %s from conda-forge", spec)
 		}
+		defer lock(t, filepath.Join(filepath.Dir(prefix), "micromamba")).Close()
 		Output(t, "", "micromamba", "create", "--yes", "--quiet", "--prefix", prefix,
 			"--override-channels", "--channel", "conda-forge", spec)
 	}), "bin")
@@ -59,7 +60,7 @@ func cached(t testing.TB, name string, fill func(dir string)) string {
 	cache, err := os.UserCacheDir()
 	Must(t, err)
 	dir := filepath.Join(cache, "pprof-diff-tests", name)
-	defer lock(t, filepath.Join(filepath.Dir(dir), "cache")).Close()
+	defer lock(t, dir).Close()
 	complete := filepath.Join(dir, ".complete")
 	if _, err := os.Stat(complete); err != nil {
 		Must(t, os.RemoveAll(dir))

@@ -24,7 +24,7 @@ func TestHeapdumpGivesTheClassicReport(t *testing.T) {
 	tool := New(t)
 	Output(t, filepath.Join(Root(), "examples", "go"), "go", "run", "-buildvcs=false", "./heapdump",
 		tool.Dir)
-	inOrder(t, tool.OK("before.prof", "after.prof"), "REGRESSED", "Disappeared since before",
+	inOrder(t, tool.OK("before.prof", "after.prof"), "REGRESSED", "Top improvements",
 		"main.warmCache", "New since before", "main.leaky")
 }
 
