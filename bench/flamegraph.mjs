@@ -5,6 +5,7 @@
 //
 // First paint runs from the start of navigation, and zoom from the click, to the end of the frame
 // that shows the result. The zooms go to frames all over the graph, each followed by a reset.
+// The CPU time is that of the page's main thread, which a busy machine disturbs less.
 
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
@@ -49,6 +50,19 @@ async function timeZooms(canvas, count) {
 }
 
 /**
+ * Returns a function that gives the CPU time, in milliseconds, that the page has used so far.
+ * @param {import("../tests/browser/harness.js").Page} page
+ */
+async function cpuClock(page) {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  return async () => {
+    const { metrics } = await session.send("Performance.getMetrics");
+    return 1e3 * (metrics.find(({ name }) => name === "TaskDuration")?.value ?? NaN);
+  };
+}
+
+/**
  * @param {string} label
  * @param {number[]} times
  */
@@ -69,21 +83,28 @@ const browser = await launchBrowser();
 try {
   const url = workspace.report("report.html", "diff", resolve(before), resolve(after), ...flags);
   console.log(`report: ${(statSync(new URL(url)).size / 2 ** 20).toFixed(1)} MiB`);
-  /** @type {[number[], number[]]} */
-  const [paints, zooms] = [[], []];
+  /** @type {number[][]} */
+  const [paints, zooms, paintCosts, zoomCosts] = [[], [], [], []];
   for (let load = 0; load < LOAD_COUNT; load++) {
     await withPage(browser, "about:blank", async (page) => {
       await page.addInitScript(markFirstPaint);
+      const cpuMs = await cpuClock(page);
       await page.goto(url);
       const mark = await page.waitForFunction(
         () => performance.getEntriesByName("painted")[0]?.startTime,
       );
       paints.push(await mark.jsonValue());
-      zooms.push(...(await page.locator("canvas").evaluate(timeZooms, ZOOMS_PER_LOAD)));
+      const paintCost = await cpuMs();
+      const times = await page.locator("canvas").evaluate(timeZooms, ZOOMS_PER_LOAD);
+      zooms.push(...times);
+      paintCosts.push(paintCost);
+      zoomCosts.push(((await cpuMs()) - paintCost) / times.length);
     });
   }
   print("first paint", paints);
+  print("first paint, CPU", paintCosts);
   print("zoom", zooms);
+  print("zoom, mean CPU in a load", zoomCosts);
 } finally {
   await browser.close();
   await workspace.remove();
