@@ -15,6 +15,9 @@ func TestHeapProfilesShowUpInTop(t *testing.T) {
 	if _, err := exec.LookPath("npm"); err != nil {
 		t.Skip("skipped: npm is not installed")
 	}
+	if exec.Command("node", "-e", "process.exit(+(parseInt(process.versions.node) < 20))").Run() != nil {
+		t.Skip("skipped: Pyroscope's client needs Node.js 20 or later")
+	}
 	dir := filepath.Join(harness.Root(), "tests", "push")
 	if _, err := os.Stat(filepath.Join(dir, "node_modules", ".package-lock.json")); err != nil {
 		harness.Output(t, dir, "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")

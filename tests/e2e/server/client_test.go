@@ -24,6 +24,10 @@ type server struct {
 
 func start(t *testing.T, tool *harness.Tool, arguments ...string) *server {
 	t.Helper()
+	if arguments[0] == "serve" {
+		// Pushes are dated from `epoch`, long ago, so retention would thin them to one an hour.
+		arguments = append(arguments, "--keep-raw", "0")
+	}
 	process := tool.Start(append(arguments, "--listen", "127.0.0.1:0")...)
 	match := process.WaitForOutput(`url=(https?://([^/]+)\S*)/\n`)
 	client := &http.Client{
