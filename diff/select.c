@@ -142,12 +142,19 @@ static span_list spans_of(struct arena *arena, const series_list *series, const 
     return spans;
 }
 
+/* "release 3.0.0", but "release-1.4". */
+static const char *release_phrase(struct arena *arena, const char *name)
+{
+    return text_starts_with(name, "release") ? name : arena_printf(arena, "release %s", name);
+}
+
 static void take_release(struct picker *picker, const series_list *series, const char *release)
 {
     picker->out->spans = spans_of(picker->arena, series, release, 0);
     picker->out->release = release;
-    picker->out->description = arena_printf(picker->arena, "release %s of %s%s", release,
-                                            picker->service, picker->selector.matchers_text);
+    picker->out->description =
+        arena_printf(picker->arena, "%s of %s%s", release_phrase(picker->arena, release),
+                     picker->service, picker->selector.matchers_text);
 }
 
 static struct error *pick_rollout(struct picker *picker, bool is_previous)
@@ -172,9 +179,10 @@ static struct error *pick_snapshot(struct picker *picker, int64_t id)
     const struct series *found = series.items;
     picker->service = found->service;
     picker->out->spans = spans_of(picker->arena, &series, NULL, id);
-    picker->out->description = arena_printf(
-        picker->arena, "snapshot %" PRId64 " of %s, release %s, instance %s, at %s", id,
-        found->service, found->release, found->instance, time_format(found->last_unix_ns).text);
+    picker->out->description =
+        arena_printf(picker->arena, "snapshot %" PRId64 " of %s, %s, instance %s, at %s", id,
+                     found->service, release_phrase(picker->arena, found->release), found->instance,
+                     time_format(found->last_unix_ns).text);
     return NULL;
 }
 
