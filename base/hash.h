@@ -18,3 +18,10 @@ static inline uint64_t hash_mix(uint64_t value)
     value = (value ^ (value >> 29)) * 0xbf58476d1ce4e5b9U;
     return value ^ (value >> 32);
 }
+
+/* Adds a number to the hash of a sequence, with one multiplication. */
+static inline uint64_t hash_step(uint64_t hash, uint64_t value)
+{
+    hash = (hash + value + 1) * 0x9e3779b97f4a7c15U;
+    return hash ^ (hash >> 32);
+}

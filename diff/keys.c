@@ -199,11 +199,14 @@ static uint32_t key_by_owner(struct builder *builder, size_t side, const struct 
 static uint32_t key_by_stack(struct builder *builder, size_t side, const struct site *site)
 {
     const struct named_side *named = &builder->naming->sides[side];
-    uint64_t identity = site->depth;
-    for (uint32_t i = 0; i < site->depth; i++)
+    enum stack_detail detail = builder->keying->detail;
+    uint64_t identity = hash_mix(site->depth);
+    for (uint32_t i = 0; i < site->depth; i++) {
+        uint32_t frame = site->frames[i];
         identity =
-            hash_mix(identity + frame_identity(named, site->frames[i], builder->keying->detail)) +
-            1;
+            hash_step(identity, detail < DETAIL_LINES ? named->frame_names[frame]
+                                                      : frame_identity(named, frame, detail));
+    }
     uint32_t found;
     struct key *key = key_find(builder, identity, &found);
     if (!key->name)
@@ -250,7 +253,9 @@ static void key_sites(struct builder *builder, uint32_t side)
     uint32_t *keys = keying->site_keys[side] =
         ARENA_ARRAY(builder->arena, uint32_t, named->catalog->sites.count);
     for (uint32_t site = 0; site < named->catalog->sites.count; site++) {
-        keys[site] = key_of_site(builder, side, &named->sites[site]);
+        /* Most sites of a heap hold nothing, and keys by stack or type are dear. */
+        bool is_skipped = !keying->frame_keys && sides[side].site_means[site] == 0;
+        keys[site] = is_skipped ? NO_INDEX : key_of_site(builder, side, &named->sites[site]);
         if (keys[site] == NO_INDEX)
             continue;
         struct key *key = &keying->keys.items[keys[site]];
