@@ -56,11 +56,14 @@ export function comparisonTitle({ base, new: next }) {
 /** @param {DiffDocument} diff */
 function diffSummary(diff) {
   const { total, gauge, unit } = diff;
+  // A verdict asks for more than a 95% interval does, so one that excludes zero may not be enough.
+  const excludesZero = (total.interval?.[0] ?? 0) > 0 || (total.interval?.[1] ?? 0) < 0;
+  const standing = excludesZero ? "Too uncertain to decide the verdict" : "Within noise";
   const limit =
     diff.noise_model &&
     !total.significant &&
     Boolean(total.detectable) &&
-    `Within noise. A rise of ${formatValue(total.detectable, unit)} would be found`;
+    `${standing}. A rise of ${formatValue(total.detectable, unit)} would be found`;
   return summary(
     diff.verdict,
     [html("h1", {}, comparisonTitle(diff)), muted(`${diff.metric}, ${diff.confidence} confidence`)],
