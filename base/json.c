@@ -78,6 +78,16 @@ const char *json_get_text(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
+size_t json_memory_bound(struct bytes text)
+{
+    static const uint16_t cost_bytes[UINT8_MAX + 1] = {
+        ['{'] = 224, ['['] = 176, [':'] = 80, [','] = 48, ['"'] = 16};
+    size_t total = text.size;
+    for (size_t i = 0; i < text.size; i++)
+        total += cost_bytes[text.data[i]];
+    return total;
+}
+
 struct error *json_parse(struct bytes text, json_t **out)
 {
     json_error_t fault;

@@ -30,6 +30,10 @@ void json_put_time(json_t *object, const char *key, int64_t unix_ns);
 /* The member's text, or NULL if it is absent or no string. Accepts a NULL object. */
 const char *json_get_text(const json_t *object, const char *key);
 
+/* At most what parsing the text takes. jansson's allocator is global and cannot keep a budget, so
+ * this is judged beforehand from the marks that make it allocate. */
+size_t json_memory_bound(struct bytes text);
+
 /* Fails with ERROR_BAD_INPUT and the line, or ERROR_TOO_LARGE for nesting past 2,048 levels. */
 MUST_USE struct error *json_parse(struct bytes text, json_t **out);
 

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "diff/source.h"
+#include "report/escape.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -45,6 +46,33 @@ static struct error *fit_to_destination(struct request *request)
     report->has_colour = text_is_empty(getenv("NO_COLOR")) && !text_equal(getenv("TERM"), "dumb");
     report->width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
     return NULL;
+}
+
+static bool shapes_figures(const struct flag *wanted)
+{
+    const struct flag *const tables[] = {noise_flags, comparison_flags, filter_flags, parse_flags};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct flag *flag = tables[i]; flag->name; flag++)
+            if (flag == wanted)
+                return true;
+    return text_equal(wanted->name, "warmup");
+}
+
+/* A suggested command must show the same rows and figures as this one. */
+static const char *flags_to_repeat(const struct invocation *invocation)
+{
+    struct arena *arena = invocation->arena;
+    const char *text = "";
+    for (size_t i = 0; i < invocation->given_flags.count; i++) {
+        const struct given_flag *given = &invocation->given_flags.items[i];
+        if (!shapes_figures(given->flag))
+            continue;
+        text = arena_printf(arena, "%s --%s", text, given->flag->name);
+        if (given->value)
+            text = arena_printf(arena, "%s%c%s", text, given->flag->placeholder ? ' ' : '=',
+                                escape_shell(arena, given->value));
+    }
+    return text;
 }
 
 static text_vector result_warnings(const struct result *result)
@@ -107,6 +135,7 @@ struct error *answer_request(struct invocation *invocation)
     request->wants_stacks = request->html_path;
     request->wants_profile = request->profile_path;
     request->wants_saved = request->json_path;
+    request->report.repeated_flags = flags_to_repeat(invocation);
     TRY(fit_to_destination(request));
     struct result result;
     TRY(request_run(invocation->arena, request, &result));

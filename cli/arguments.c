@@ -117,6 +117,9 @@ struct error *arguments_parse(int count, char **arguments, bool *wants_help, str
         const char *name = code >= FIRST_LONG_CODE ? typed_name(out->arena, argument)
                                                    : arena_printf(out->arena, "%c", code);
         TRY(flags_set(out->arena, groups, name, optarg ? optarg : "true", out->options));
+        struct given_flag given = {.value = optarg};
+        TRY(flags_find(groups, name, &given.flag));
+        VECTOR_PUSH(out->arena, &out->given_flags, given);
     }
     for (; optind < count; optind++)
         VECTOR_PUSH(out->arena, &out->operands, arguments[optind]);

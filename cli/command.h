@@ -5,12 +5,18 @@
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_TROUBLE = 2, EXIT_UNDECIDED = 3 };
 
+struct given_flag {
+    const struct flag *flag;
+    const char *value; /* NULL if none was written */
+};
+
 struct invocation {
     const struct command *command;
     struct arena *arena;  /* lasts as long as the command */
     void *options;        /* options_bytes of them: zeroed, then defaults, then the user's flags */
     text_vector operands; /* within the command's bounds */
-    int exit_status;      /* EXIT_DONE unless the command sets it; an error gives EXIT_TROUBLE */
+    VECTOR(struct given_flag) given_flags;
+    int exit_status; /* EXIT_DONE unless the command sets it; an error gives EXIT_TROUBLE */
 };
 
 struct command {

@@ -50,22 +50,28 @@ static struct error *run_command(int count, char **arguments, struct invocation 
     return wants_help ? print_help(invocation->command) : invocation->command->run(invocation);
 }
 
-/* `pprof-diff BEFORE AFTER`. The user's own flags come later, so they win. */
+/* `diff` with every row listed, and by stack unless the flags ask for other rows. */
+static struct error *answer_classic(struct invocation *invocation)
+{
+    struct diff_options *options = &((struct request *)invocation->options)->diff;
+    options->lists_all = true;
+    if (!options->by && !table_is_wanted(&options->table) && invocation->operands.count == 2)
+        options->by = BY_STACK;
+    return diff_command.run(invocation);
+}
+
+/* `pprof-diff BEFORE AFTER`. */
 static struct error *run_classic(int count, char **arguments, int first,
                                  struct invocation *invocation)
 {
     struct arena *arena = invocation->arena;
     const char *typed = arguments[first];
-    bool has_second = arguments_find_operand(count - first, arguments + first) < count - first;
-    invocation->command = command_find("diff");
-    if (!has_second || !invocation->command)
+    if (arguments_find_operand(count - first, arguments + first) == count - first)
         return unknown_command(arena, typed);
-    char **extended = ARENA_ARRAY(arena, char *, (size_t)count + 3);
-    extended[0] = arguments[0];
-    extended[1] = arena_text(arena, "--by=stack");
-    extended[2] = arena_text(arena, "--all");
-    memcpy((void *)(extended + 3), (void *)(arguments + 1), sizeof(char *) * (size_t)(count - 1));
-    struct error *error = run_command(count + 2, extended, invocation);
+    struct command *classic = arena_copy(arena, &diff_command, sizeof diff_command);
+    classic->run = answer_classic;
+    invocation->command = classic;
+    struct error *error = run_command(count, arguments, invocation);
     if (!error || file_exists(typed) || !suggest_command(arena, typed))
         return error;
     error_free(error);

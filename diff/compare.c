@@ -106,7 +106,7 @@ settle_options(struct arena *arena, const struct diff_options *given, size_t sid
 {
     struct diff_options *options = arena_copy(arena, given, sizeof *given);
     struct table_options *table = &options->table;
-    if (!table->compute && (table->shows_dso || table->sort || side_count > 2))
+    if (!table->compute && (table_is_wanted(table) || side_count > 2))
         table->compute = COMPUTE_DELTA_ABS;
     if (table->compute) {
         options->by = options->by ? options->by : BY_LEAF;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "diff/fold.h"
 #include "diff/outliers.h"
 #include "diff/symbols.h"
 
@@ -19,10 +20,7 @@ static void describe_side(const struct study *study, const struct study_side *si
         ADD(study, notes, "%s has %zu processes; an even sample of %zu was read.", selector,
             side->summary.process_count, read_count);
     if (!side->tracks.count)
-        ADD(study, warnings,
-            "%s gives no rate of %s: that takes two snapshots of one process, with a change "
-            "between them",
-            selector, study->measure.metric);
+        ADD(study, warnings, NO_RATE_FORMAT, selector, study->measure.metric);
     else if (side->tracks.count < read_count)
         ADD(study, notes,
             "%zu of the %zu processes of %s have too few snapshots for a rate, and are left out.",
@@ -116,6 +114,23 @@ static void describe_stack_match(const struct study *study, const struct contras
             100 * matched / whole);
 }
 
+/* As a heap profile fetched with ?seconds=30 is beside a plain one. */
+static void describe_unlike_sums(const struct study *study, struct diff_result *result)
+{
+    enum temporality of[2];
+    for (size_t side = 0; side < 2; side++)
+        of[side] = columns_find(study->sides[side].reading->data.tracks, study->measure.metric)
+                       .temporality;
+    bool are_both_rates =
+        study->is_rate && of[0] != TEMPORALITY_LEVEL && of[1] != TEMPORALITY_LEVEL;
+    size_t partial = of[1] == TEMPORALITY_DELTA;
+    if (of[partial] == TEMPORALITY_DELTA && of[!partial] != TEMPORALITY_DELTA && !are_both_rates)
+        ADD(study, &result->warnings,
+            "%s holds only what changed while it was taken, and %s the whole, so they do not "
+            "compare",
+            study->sides[partial].summary.selector, study->sides[!partial].summary.selector);
+}
+
 static void describe_accumulation(const struct study *study, struct diff_result *result)
 {
     const char *metric = study->measure.metric;
@@ -161,7 +176,7 @@ static const char *choose_advice(const struct study *study, const struct judgeme
     if (!is_heap || study->is_rate)
         return "More processes a side, and a longer time under steady load, would show smaller "
                "changes.";
-    return judgement->gauge || !study->sides[1].side->has_known_kinds
+    return judgement->gauge || !study->sides[1].side->is_stored
                ? "More processes a side, or a lower MemProfileRate, would show smaller changes; "
                  "more snapshots would not."
                : "More processes a side, a lower MemProfileRate, or the Go runtime's gauges on "
@@ -172,6 +187,7 @@ void doubts_describe(const struct study *study, const struct judgement *judgemen
                      struct diff_result *result)
 {
     doubts_describe_measure(study, &result->warnings, &result->notes);
+    describe_unlike_sums(study, result);
     result->advice = choose_advice(study, judgement);
     if (!judgement->contrast.base.count || !judgement->contrast.new.count)
         return;

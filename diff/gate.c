@@ -14,6 +14,30 @@ void gate_add(struct arena *arena, struct gate *gate, struct gate_rule rule)
         gate->outcome = rule.outcome;
 }
 
+/* Why passing would mean nothing; or NULL. */
+static const char *find_missing_data(const struct study *study)
+{
+    /* A program may well never wait, but it always has a heap and runs. */
+    bool may_be_empty = text_equal(study->measure.metric, "delay") ||
+                        text_equal(study->measure.metric, "contentions");
+    bool had_values = false, has_values = false;
+    for (const struct study_side *side = study->sides; side < study->sides + study->side_count;
+         side++) {
+        if (!may_be_empty && !side->reading->data.catalog.sites.count)
+            return arena_printf(study->arena, "%s holds no samples", side->summary.selector);
+        had_values |= side->unfiltered_total != 0;
+        has_values |= side->summary.total != 0;
+    }
+    return had_values && !has_values ? "the filters leave nothing to judge" : NULL;
+}
+
+void gate_need_data(const struct study *study, struct gate *gate)
+{
+    const char *reason = find_missing_data(study);
+    if (reason)
+        gate_add(study->arena, gate, (struct gate_rule){"data", GATE_UNDECIDED, reason});
+}
+
 static struct gate_rule judge_mixed(const struct study *study, const struct judgement *judgement)
 {
     const struct estimate *total = judgement_total(judgement);
@@ -88,6 +112,7 @@ static struct error *judge_row_budget(const struct study *study, const struct ju
     struct amount budget;
     struct regex *pattern;
     TRY(amount_parse(equals + 1, &budget));
+    TRY(amount_check(budget, study->measure.unit));
     TRY(regex_compile(arena, arena_text_span(arena, text, (size_t)(equals - text)), REGEX_ANYWHERE,
                       &pattern));
     struct keying matching = judgement->keying;
@@ -119,6 +144,7 @@ struct error *gate_judge(const struct study *study, const struct judgement *judg
         gate_add(arena, gate, rule);
     }
     if (options->max_growth.is_given) {
+        TRY_WRAP(amount_check(options->max_growth, study->measure.unit), "--max-growth");
         struct estimate growth = judgement->gauge
                                      ? *judgement->gauge
                                      : contrast_estimate(&judgement->contrast, KEY_JUDGED);
@@ -136,5 +162,6 @@ struct error *gate_judge(const struct study *study, const struct judgement *judg
                      "data", GATE_UNDECIDED,
                      "a side has fewer than 5 observations, which is too few to gate on"});
     }
+    gate_need_data(study, gate);
     return NULL;
 }

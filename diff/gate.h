@@ -9,3 +9,6 @@ MUST_USE struct error *gate_judge(const struct study *study, const struct judgem
 
 /* Adds a rule. Failing wins over being undecided, and that over passing. */
 void gate_add(struct arena *arena, struct gate *gate, struct gate_rule rule);
+
+/* Keeps the gate from passing on an empty profile, or on filters that match nothing. */
+void gate_need_data(const struct study *study, struct gate *gate);

@@ -17,7 +17,6 @@ struct tracer {
     struct study_plan plan;
     struct regex *pattern; /* or NULL */
     bool has_matched, has_matched_ages;
-    bool has_rates;         /* some process has several snapshots */
     struct arena *readings; /* one for each release, so that they can go one by one */
     size_t release_count;
 };
@@ -96,15 +95,11 @@ static struct error *describe_release(struct tracer *tracer, struct release_side
         .points = trace_total(tracer->arena, &keying)};
     out->info.process_count = study.sides[0].summary.process_count;
     out->info.snapshot_count = study.sides[0].summary.snapshot_count;
-    /* A release with one snapshot has no rate, and its counters are no use beside the others'
-     * rates. */
     if (study.is_rate || !service->measure.unit) {
         service->measure = study.measure;
         service->measure.metrics = (text_vector){0};
         service->measure.unit = arena_text(tracer->arena, study.measure.unit);
     }
-    if (!study.is_rate && study.temporality == TEMPORALITY_COUNTER && tracer->has_rates)
-        out->total = NAN;
     return NULL;
 }
 
@@ -165,6 +160,7 @@ static struct error *trace_releases(struct tracer *tracer, struct release_side *
         TRY(compare_releases(tracer, &releases[0].side, &releases[count - 1].side, &overall));
         out->has_overall = true;
         out->overall = overall.change;
+        out->overall_gauge = overall.gauge;
         out->overall_verdict = overall.verdict;
     }
     if (!tracer->pattern || count < 2)
@@ -187,6 +183,7 @@ static struct error *keep_measurable(struct tracer *tracer, struct release_side 
 {
     struct arena *arena = tracer->arena;
     struct side all = {.selector = arena_printf(arena, "the service %s", releases[0].info.service),
+                       .is_stored = true,
                        .has_known_kinds = true};
     for (size_t i = 0; i < count; i++)
         for (size_t span = 0; span < releases[i].side.spans.count; span++)
@@ -203,7 +200,8 @@ static struct error *keep_measurable(struct tracer *tracer, struct release_side 
              span < side->spans.items + side->spans.count; span++) {
             bool has = side_span_has(side, span, measure.kind, measure.metric);
             has_metric |= has;
-            tracer->has_rates |= has && span->series->snapshot_count > 1;
+            /* One unit for all: a release with a lone snapshot must not show a sum among rates. */
+            tracer->plan.wants_rate |= has && span->series->snapshot_count > 1;
         }
         if (!has_metric) {
             VECTOR_PUSH(arena, warnings,

@@ -27,9 +27,9 @@ static struct error *search_open(struct arena *arena, struct side *side,
                    (struct study_plan){BY_OWNER, WANTED_OBSERVATION_COUNT, 0}, &search->study));
     if (search->study.temporality != TEMPORALITY_LEVEL)
         return error_new(ERROR_USAGE,
-                         "%s always adds up, so it cannot leak; leaks are found in inuse_space, "
-                         "inuse_objects and goroutines",
-                         search->study.measure.metric);
+                         "in %s, %s adds up what happened, so it cannot leak; leaks are found in "
+                         "snapshots of inuse_space, inuse_objects and goroutines",
+                         side->selector, search->study.measure.metric);
     keying_build(&search->study, search->study.measure.by, DETAIL_FUNCTIONS, &search->keying);
     return NULL;
 }
@@ -164,9 +164,9 @@ static struct gate_rule judge_search(const struct search *search)
     return (struct gate_rule){
         name, GATE_FAILED,
         arena_printf(
-            arena, "%s grew by %s an hour for %s", search->keying.keys.items[worst].name,
+            arena, "%s grew by %s%s an hour for %s", search->keying.keys.items[worst].name,
             value_format(search->trends.of[worst].per_hour, search->study.measure.unit).text,
-            window)};
+            text_equal(search->study.measure.kind, "goroutine") ? " goroutines" : "", window)};
 }
 
 static struct error *check_goroutines(struct arena *arena, struct side *side,
@@ -176,7 +176,7 @@ static struct error *check_goroutines(struct arena *arena, struct side *side,
     struct diff_options *options = arena_copy(arena, given, sizeof *given);
     options->kind = "goroutine";
     options->metric = "goroutine";
-    options->min_change.is_given = false;
+    options->min_change = (struct amount){0};
     struct search search;
     struct error *error = search_run(arena, side, options, &search);
     if (error && error->kind == ERROR_NOT_FOUND) {
@@ -225,6 +225,7 @@ struct error *leaks_find(struct arena *arena, struct side *side, const struct di
     project_limit(&search, list_rows(&search, out), out);
     struct gate *gate = ARENA_NEW(arena, struct gate);
     gate_add(arena, gate, judge_search(&search));
+    gate_need_data(&search.study, gate);
     out->gate = is_gate ? gate : NULL;
     bool checks_more = !options->kind && !options->metric && text_equal(out->measure.kind, "heap");
     return checks_more ? check_goroutines(arena, side, options, gate, out) : NULL;

@@ -45,9 +45,8 @@ static struct error *not_there(struct arena *arena, const struct side *side, con
     }
     const char *list = text_join(arena, known.items, known.count, ", ");
     if (lacks_kind)
-        return error_new(ERROR_NOT_FOUND,
-                         "%s has no %s profiles, only %s; collect them with --profiles",
-                         side->selector, kind, list);
+        return error_new(ERROR_NOT_FOUND, "%s has no %s profiles, only %s%s", side->selector, kind,
+                         list, side->is_stored ? "; collect them with --profiles" : "");
     return error_new(ERROR_NOT_FOUND, "%s has no sample type %s; it has %s", side->selector, metric,
                      list);
 }
@@ -66,13 +65,24 @@ uint32_t measure_find_objects(const struct layout *layout, const char *metric)
     return NO_INDEX;
 }
 
+/* A file or a saved baseline has one kind, so it says which of a release's kinds is meant. */
+static const struct side *leading_side(struct side *const *sides, size_t count,
+                                       const struct diff_options *options)
+{
+    const struct side *newest = sides[count - 1];
+    for (size_t i = count; newest->has_known_kinds && !options->kind && i-- > 0;)
+        if (!sides[i]->has_known_kinds)
+            return sides[i];
+    return newest;
+}
+
 struct error *measure_choose(struct arena *arena, struct side *const *sides, size_t count,
                              const struct diff_options *options, struct measure *out)
 {
-    const struct side *newest = sides[count - 1];
-    const struct layout *layout = best_layout(newest, options->kind, options->metric);
+    const struct side *leader = leading_side(sides, count, options);
+    const struct layout *layout = best_layout(leader, options->kind, options->metric);
     if (!layout)
-        return not_there(arena, newest, options->kind, options->metric);
+        return not_there(arena, leader, options->kind, options->metric);
     const struct metric *metric =
         &layout->metrics[options->metric ? layout_find_metric(layout, options->metric)
                                          : layout_preferred_metric(layout)];
@@ -90,7 +100,7 @@ struct error *measure_choose(struct arena *arena, struct side *const *sides, siz
         const char *unit = layout->metrics[layout_find_metric(layout, out->metric)].unit;
         if (!text_equal(unit, out->unit))
             return error_new(ERROR_BAD_INPUT, "the sample type %s is in %s in %s, but in %s in %s",
-                             out->metric, unit, sides[i]->selector, out->unit, newest->selector);
+                             out->metric, unit, sides[i]->selector, out->unit, leader->selector);
         if (measure_find_objects(layout, out->metric) == NO_INDEX)
             out->objects_unit = NULL;
     }

@@ -3,8 +3,9 @@
 
 #include "diff/side.h"
 
-/* Follows --kind and --metric, else the newest side. Fails with ERROR_NOT_FOUND, naming the side
- * and what it has, unless every side has that sample type in one unit. Leaves out->by alone. */
+/* Follows --kind and --metric, else the newest side, or a file that stands beside it. Fails with
+ * ERROR_NOT_FOUND, naming the side and what it has, unless every side has that sample type in one
+ * unit. Leaves out->by alone. */
 MUST_USE struct error *measure_choose(struct arena *arena, struct side *const *sides, size_t count,
                                       const struct diff_options *options, struct measure *out);
 

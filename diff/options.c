@@ -6,8 +6,12 @@
 #include <ctype.h>
 #include <math.h>
 
-struct error *amount_parse(const char *text, struct amount *out)
+struct error *amount_parse(const char *given, struct amount *out)
 {
+    SCOPED(arena_release) struct arena scratch = {0};
+    /* A rate may be written as reports print it. */
+    size_t length = strlen(given) - (text_ends_with(given, "/s") ? strlen("/s") : 0);
+    const char *text = arena_text_span(&scratch, given, length);
     char *end;
     double number = strtod(text, &end);
     bool is_number = (isdigit((unsigned char)*text) || *text == '.') && isfinite(number);
@@ -21,8 +25,19 @@ struct error *amount_parse(const char *text, struct amount *out)
     struct error *not_a_time = not_a_size ? duration_parse(text, &whole) : NULL;
     if (not_a_time)
         return error_new(ERROR_USAGE,
-                         "'%s' is not an amount; write 10%%, 4MiB, 50ms or a plain number", text);
-    *out = (struct amount){.is_given = true, .is_time = not_a_size, .value = (double)whole};
+                         "'%s' is not an amount; write 10%%, 4MiB, 50ms or a plain number", given);
+    *out = (struct amount){
+        .is_given = true, .is_time = not_a_size, .is_size = !not_a_size, .value = (double)whole};
+    return NULL;
+}
+
+struct error *amount_check(struct amount amount, const char *unit)
+{
+    bool wants_time = unit_nanoseconds(unit) > 0;
+    if (wants_time ? amount.is_size : amount.is_time)
+        return error_new(ERROR_USAGE, "a %s does not fit a metric in %s; write %s",
+                         wants_time ? "size" : "time", unit,
+                         wants_time ? "10%, 50ms or 90s" : "10%, 4MiB or a plain number");
     return NULL;
 }
 
@@ -30,8 +45,7 @@ double amount_resolve(struct amount amount, double base_total, const char *unit)
 {
     if (amount.is_percent)
         return fabs(base_total) * amount.value / 100;
-    return amount.is_time && unit_nanoseconds(unit) > 0 ? amount.value / unit_nanoseconds(unit)
-                                                        : amount.value;
+    return amount.is_time ? amount.value / unit_nanoseconds(unit) : amount.value;
 }
 
 static struct error *parse_amount(struct arena *arena, const struct flag *flag, const char *text,

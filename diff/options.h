@@ -6,11 +6,15 @@
 
 /* A size, a time or a count, or a percentage of the baseline's total. */
 struct amount {
-    bool is_given, is_percent, is_time;
+    bool is_given, is_percent, is_time, is_size;
     double value; /* a time is in nanoseconds */
 };
 
 MUST_USE struct error *amount_parse(const char *text, struct amount *out);
+
+/* Fails with ERROR_USAGE for a size where `unit` is a time, and the other way round. */
+MUST_USE struct error *amount_check(struct amount amount, const char *unit);
+
 double amount_resolve(struct amount amount, double base_total, const char *unit);
 
 /* pprof's filters, and renaming. Patterns are NULL where absent. */
@@ -51,6 +55,12 @@ struct gate_options {
     struct amount max_growth;
     text_vector budgets;
 };
+
+/* Whether any of the flags asks for perf's table. */
+static inline bool table_is_wanted(const struct table_options *table)
+{
+    return table->compute || table->shows_dso || table->sort;
+}
 
 /* These fill a struct diff_options. */
 extern const struct flag measure_flags[], row_flags[], noise_flags[], comparison_flags[],

@@ -235,6 +235,7 @@ struct history_service {
     VECTOR(struct history_release) releases; /* oldest first */
     bool has_overall; /* with three releases or more: the last against the first */
     struct estimate overall;
+    const struct estimate *overall_gauge; /* or NULL */
     enum verdict overall_verdict;
     VECTOR(struct step) steps; /* with --function */
 };

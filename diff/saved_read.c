@@ -1,10 +1,11 @@
 #include "base/base64.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "diff/saved.h"
 #include "profile/gzip.h"
-#include "profile/parse.h"
+#include "profile/options.h"
 
-static const int64_t max_inflated_bytes = 128 * MIB;
+enum { LEAST_TRACK_FIELD_COUNT = 12 };
 
 /* Times stay far enough from the ends of int64_t for any difference of them to fit. */
 static const int64_t largest_number = INT64_MAX / 2;
@@ -13,6 +14,7 @@ static const int64_t largest_number = INT64_MAX / 2;
  * `is_damaged`, which is looked at once, at the end. */
 struct reader {
     struct arena *arena;
+    const struct parse_options *limits;
     bool is_damaged;
 };
 
@@ -58,7 +60,7 @@ static struct error *read_catalog(struct reader *reader, const json_t *object, s
     struct profile *profile;
     if (!base64_decode(reader->arena, read_text(reader, object, "catalog"), &pprof))
         return error_new(ERROR_BAD_INPUT, "its stacks are damaged");
-    TRY(profile_parse(reader->arena, pprof, &(struct parse_options){0}, &profile));
+    TRY(profile_parse(reader->arena, pprof, reader->limits, &profile));
     *out = profile->catalog;
     for (size_t i = 0; i < out->sites.count; i++)
         reader->is_damaged |= profile->values[i * profile->layout.metric_count] != (int64_t)i + 1;
@@ -87,21 +89,43 @@ static const struct layout *read_layout(struct reader *reader, const json_t *obj
     return layout;
 }
 
+/* A space ends each. */
+static size_t count_numbers(struct bytes text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        count += text.data[i] == ' ';
+    return count;
+}
+
+static int64_t take_number(struct reader *reader, const char **cursor)
+{
+    char *end;
+    int64_t number = strtoll(*cursor, &end, 10);
+    bool is_whole = end > *cursor && *end == ' ';
+    reader->is_damaged |= !is_whole;
+    *cursor = end + is_whole;
+    return number;
+}
+
 static struct observation read_observation(struct reader *reader, const json_t *object,
                                            size_t width, size_t site_count)
 {
-    const json_t *numbers = json_object_get(object, "rows");
-    size_t row_count = json_array_size(numbers) / (width + 1);
+    const char *numbers = json_get_text(object, "rows");
+    size_t row_count =
+        numbers
+            ? count_numbers((struct bytes){(const uint8_t *)numbers, strlen(numbers)}) / (width + 1)
+            : 0;
     uint32_t *sites = ARENA_ARRAY(reader->arena, uint32_t, row_count);
     int64_t *values = ARENA_ARRAY(reader->arena, int64_t, row_count * width);
-    for (size_t row = 0; row < row_count; row++) {
-        json_int_t site = json_integer_value(json_array_get(numbers, row * (width + 1)));
+    for (size_t row = 0; row < row_count && !reader->is_damaged; row++) {
+        int64_t site = take_number(reader, &numbers);
         reader->is_damaged |= site < 0 || (size_t)site >= site_count;
         sites[row] = (uint32_t)site;
         for (size_t column = 0; column < width; column++)
-            values[row * width + column] =
-                json_integer_value(json_array_get(numbers, row * (width + 1) + 1 + column));
+            values[row * width + column] = take_number(reader, &numbers);
     }
+    reader->is_damaged |= !numbers || *numbers;
     struct observation observation = {.row_count = row_count, .sites = sites, .values = values};
     observation.time_unix_ns = read_time(reader, object, "time");
     observation.duration_ns = read_time(reader, object, "duration");
@@ -169,7 +193,12 @@ static struct error *read_reading(struct reader *reader, const json_t *object, c
     summary->last_unix_ns = read_time(reader, object, "last");
     TRY(read_catalog(reader, object, &out->data.catalog));
     const json_t *tracks;
-    size_t count = out->data.track_count = read_list(reader, object, "tracks", &tracks);
+    size_t count = read_list(reader, object, "tracks", &tracks);
+    /* Before room is made for them: a track takes far more than the shortest JSON value does. */
+    for (size_t i = 0; i < count; i++)
+        if (json_object_size(json_array_get(tracks, i)) < LEAST_TRACK_FIELD_COUNT)
+            return error_new(ERROR_BAD_INPUT, "it is damaged");
+    out->data.track_count = count;
     out->data.tracks = ARENA_ARRAY(reader->arena, struct track, count);
     struct gauge_set *gauges = ARENA_ARRAY(reader->arena, struct gauge_set, count);
     for (size_t i = 0; i < count && !reader->is_damaged; i++)
@@ -179,23 +208,28 @@ static struct error *read_reading(struct reader *reader, const json_t *object, c
     return NULL;
 }
 
-static struct error *unpack(const char *text, json_t **out)
+static struct error *unpack(const char *text, const struct parse_options *options, json_t **out)
 {
     SCOPED(arena_release) struct arena scratch = {0};
     SCOPED(buffer_release) struct buffer plain = {0};
     struct bytes packed;
     if (!base64_decode(&scratch, text, &packed) || !gzip_has_magic(packed))
         return error_new(ERROR_BAD_INPUT, "it is damaged");
-    TRY(gzip_inflate(packed, max_inflated_bytes, &plain));
+    TRY(gzip_inflate(packed, parse_options_resolve(options).max_inflated_bytes, &plain));
+    size_t number_bytes = count_numbers(buffer_bytes(&plain)) * sizeof(int64_t);
+    TRY(parse_options_check_memory(options,
+                                   json_memory_bound(buffer_bytes(&plain)) + number_bytes));
     return json_parse(buffer_bytes(&plain), out);
 }
 
 struct error *saved_read(struct arena *arena, const char *text, const char *selector,
-                         struct side *out)
+                         const struct parse_options *options, struct side *out)
 {
     SCOPED(json_release) json_t *document = NULL;
-    TRY(unpack(text, &document));
-    struct reader reader = {.arena = arena};
+    TRY(unpack(text, options, &document));
+    struct parse_options limits = {.max_inflated_bytes = options->max_inflated_bytes,
+                                   .max_memory_bytes = options->max_memory_bytes};
+    struct reader reader = {arena, &limits, false};
     if (read_integer(&reader, document, "version", 1, INT64_MAX) > SAVED_VERSION)
         return error_new(ERROR_BAD_INPUT, "a newer pprof-diff saved it; upgrade to read it");
     const json_t *list;

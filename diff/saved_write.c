@@ -5,6 +5,8 @@
 #include "profile/gzip.h"
 #include "profile/parse.h"
 
+#include <inttypes.h>
+
 static struct error *put_catalog(json_t *object, const struct catalog *catalog)
 {
     SCOPED(arena_release) struct arena scratch = {0};
@@ -43,13 +45,13 @@ static void put_observation(json_t *object, const struct observation *observatio
     json_put_integer(object, "time", observation->time_unix_ns);
     json_put_integer(object, "duration", observation->duration_ns);
     json_put_count(object, "snapshots", observation->snapshot_count);
-    json_t *rows = json_put(object, "rows", json_array());
+    SCOPED(buffer_release) struct buffer rows = {0};
     for (size_t row = 0; row < observation->row_count; row++) {
-        json_push(rows,
-                  json_integer(observation->sites ? observation->sites[row] : (json_int_t)row));
+        buffer_printf(&rows, "%zu ", observation->sites ? observation->sites[row] : row);
         for (size_t column = 0; column < width; column++)
-            json_push(rows, json_integer(observation->values[row * width + column]));
+            buffer_printf(&rows, "%" PRId64 " ", observation->values[row * width + column]);
     }
+    json_put_text(object, "rows", buffer_text(&rows));
 }
 
 static void put_track(json_t *object, const struct track *track, const struct gauge_set *gauges)

@@ -193,6 +193,7 @@ static struct error *pick_latest(struct picker *picker)
     TRY(find_series(picker, (struct store_filter){0}, &series));
     struct side all = {.selector = picker->text,
                        .spans = spans_of(picker->arena, &series, NULL, 0),
+                       .is_stored = true,
                        .has_known_kinds = true};
     struct measure measure;
     TRY(measure_choose(picker->arena, (struct side *const[]){&all}, 1, picker->context->options,
@@ -265,6 +266,13 @@ static bool is_snapshot_number(const char *text, int64_t *out)
     return !error;
 }
 
+bool select_is_time(const char *text)
+{
+    int64_t unix_ns;
+    SCOPED(error_release) struct error *error = time_parse(text, clock_unix_ns(), &unix_ns);
+    return !error;
+}
+
 static struct error *pick_target(struct picker *picker)
 {
     const char *target = picker->selector.target;
@@ -300,7 +308,10 @@ static struct error *pick_target(struct picker *picker)
             return pick_rollout(picker, false);
         }
     }
-    return select_unknown_release(picker->arena, name, &releases);
+    struct error *unknown = select_unknown_release(picker->arena, name, &releases);
+    return !is_forced && select_is_time(target)
+               ? error_wrap(unknown, "a time is no side, but a window such as %s..now is", target)
+               : unknown;
 }
 
 /* A release may have an @ or a brace in its name, as an image reference has. */

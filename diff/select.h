@@ -28,3 +28,6 @@ MUST_USE struct error *select_check_service(struct arena *arena, struct store *s
 /* The error for a release that is not among `known`. */
 MUST_USE struct error *select_unknown_release(struct arena *arena, const char *name,
                                               const release_list *known);
+
+/* Whether the text could be one end of a window. */
+bool select_is_time(const char *text);

@@ -108,3 +108,9 @@ bool selector_matches(const struct selector *selector, const struct series *seri
             return false;
     return true;
 }
+
+bool selector_is_keyword(const char *text)
+{
+    return text_equal(text, "current") || text_equal(text, "previous") ||
+           text_equal(text, "latest");
+}

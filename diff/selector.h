@@ -23,3 +23,6 @@ MUST_USE struct error *selector_parse(struct arena *arena, const char *text, str
 /* Beside its labels a process has `service`, `release`, `instance` and `process`. A label that it
  * lacks is empty, as in Prometheus. */
 bool selector_matches(const struct selector *selector, const struct series *series);
+
+/* Whether it is one of the words that win over any path or release. */
+bool selector_is_keyword(const char *text);

@@ -106,7 +106,7 @@ static void summarize_spans(const struct side *side, const span_list *spans,
                                  .description = side->description,
                                  .process_count = spans->count,
                                  .first_unix_ns = INT64_MAX};
-    if (side->has_known_kinds) {
+    if (side->is_stored) {
         out->service = first->service;
         out->release = first->release;
     }
@@ -197,7 +197,7 @@ static struct error *read_store(struct side *side, const struct reading_request 
     if (wants_counters && restore_short_warmups(&out->data, request, spans))
         TRY(store_read(side->store, side->arena, spans->items, spans->count, &plan, &out->data));
     count_observations(request, spans, out);
-    return side->has_known_kinds && !wants_counters ? read_gauges(side, spans, out) : NULL;
+    return side->is_stored && !wants_counters ? read_gauges(side, spans, out) : NULL;
 }
 
 struct error *side_read(struct side *side, const struct reading_request *request,

@@ -23,7 +23,8 @@ struct side {
     const char *selector, *description;
     struct store *store;  /* NULL if `readings` hold all there is */
     span_list spans;      /* of every kind */
-    bool has_known_kinds; /* a stored kind is a fact; a file's is a guess */
+    bool is_stored;       /* of the user's store, so it has a service, releases and gauges */
+    bool has_known_kinds; /* otherwise it has one guessed kind, and is whichever is asked for */
     bool has_whole_lives; /* no window or snapshot was asked for, so it may be cut to a like age */
 
     /* Of levels and of counters, which may be one reading. With a store, the last ones made. */

@@ -12,22 +12,16 @@
 enum { UNLIKE_AGE_RATIO = 3 };
 static const int64_t unlike_age_gap_ns = 10 * MINUTE_NS;
 
-/* How old a side's processes were when it saw them. */
-struct ages {
-    int64_t youngest_ns, oldest_ns;
-};
-
-static struct ages side_ages(const struct side *side, const struct measure *measure)
+/* The greatest age at which the side saw any of its processes. */
+static int64_t oldest_age_ns(const struct side *side, const struct measure *measure)
 {
-    struct ages ages = {INT64_MAX, 0};
+    int64_t age_ns = 0;
     for (size_t i = 0; i < side->spans.count; i++) {
         const struct series *series = side->spans.items[i].series;
-        if (!side_span_has(side, &side->spans.items[i], measure->kind, measure->metric))
-            continue;
-        ages.youngest_ns = MIN(ages.youngest_ns, series->first_unix_ns - series->started_unix_ns);
-        ages.oldest_ns = MAX(ages.oldest_ns, series->last_unix_ns - series->started_unix_ns);
+        if (side_span_has(side, &side->spans.items[i], measure->kind, measure->metric))
+            age_ns = MAX(age_ns, series->last_unix_ns - series->started_unix_ns);
     }
-    return ages;
+    return age_ns;
 }
 
 /* Whether some process of the side has enough snapshots up to that age to stand for it. */
@@ -53,11 +47,13 @@ static uint32_t match_ages(struct study *study, struct side *const *sides)
 {
     if (study->side_count != 2 || (!sides[0]->store && !sides[1]->store))
         return NO_INDEX;
-    struct ages ages[] = {side_ages(sides[0], &study->measure),
-                          side_ages(sides[1], &study->measure)};
-    uint32_t older = ages[1].oldest_ns > ages[0].oldest_ns;
-    int64_t young_ns = ages[!older].oldest_ns, old_ns = ages[older].oldest_ns;
-    if (old_ns / UNLIKE_AGE_RATIO <= young_ns || old_ns - young_ns <= unlike_age_gap_ns)
+    const int64_t ages_ns[] = {oldest_age_ns(sides[0], &study->measure),
+                               oldest_age_ns(sides[1], &study->measure)};
+    uint32_t older = ages_ns[1] > ages_ns[0];
+    int64_t young_ns = ages_ns[!older], old_ns = ages_ns[older];
+    bool is_age_unknown = !sides[!older]->is_stored && young_ns == 0; /* as of a lone file */
+    if (is_age_unknown || old_ns / UNLIKE_AGE_RATIO <= young_ns ||
+        old_ns - young_ns <= unlike_age_gap_ns)
         return NO_INDEX;
     study->has_unlike_ages = !study->options->matches_ages || !sides[older]->has_whole_lives ||
                              !has_enough_young_data(sides[older], &study->measure, young_ns);
@@ -69,9 +65,9 @@ static uint32_t match_ages(struct study *study, struct side *const *sides)
 
 /* Counters become rates once a process has several snapshots, and deltas if their durations are
  * known too. */
-static void decide_rate(struct study *study)
+static void decide_rate(struct study *study, bool wants_rate)
 {
-    bool has_several = false, has_durations = true;
+    bool has_several = wants_rate, has_durations = true;
     for (size_t side = 0; side < study->side_count; side++) {
         const struct dataset *data = &study->sides[side].reading->data;
         for (const struct track *track = data->tracks; track < data->tracks + data->track_count;
@@ -134,9 +130,9 @@ static double sum_sites(const struct study *study, size_t index)
     return (double)whole;
 }
 
-static void sum_sides(struct study *study)
+static void sum_sides(struct study *study, struct study_plan plan)
 {
-    decide_rate(study);
+    decide_rate(study, plan.wants_rate);
     for (size_t i = 0; i < study->side_count; i++) {
         choose_tracks(study, &study->sides[i]);
         study->sides[i].unfiltered_total = sum_sites(study, i);
@@ -153,6 +149,7 @@ struct error *study_open(struct arena *arena, struct side *const *sides, size_t 
                           .sides = ARENA_ARRAY(arena, struct study_side, count),
                           .side_count = count};
     TRY(measure_choose(arena, sides, count, options, &out->measure));
+    TRY_WRAP(amount_check(options->min_change, out->measure.unit), "--min-change");
     uint32_t cut_side = match_ages(out, sides);
     const struct catalog **catalogs = ARENA_ARRAY(arena, const struct catalog *, count);
     for (size_t i = 0; i < count; i++) {
@@ -167,7 +164,7 @@ struct error *study_open(struct arena *arena, struct side *const *sides, size_t 
         catalogs[i] = &out->sides[i].reading->data.catalog;
     }
     TRY(naming_build(arena, catalogs, count, options, &out->naming));
-    sum_sides(out);
+    sum_sides(out, plan);
     return NULL;
 }
 
@@ -194,7 +191,7 @@ struct error *study_derive(const struct study *study, const char *kind, const ch
     options->metric = metric;
     options->by = BY_OWNER;
     options->normalizes = false;
-    options->min_change.is_given = false;
+    options->min_change = (struct amount){0};
     struct side **sides = ARENA_ARRAY(arena, struct side *, study->side_count);
     for (size_t i = 0; i < study->side_count; i++)
         sides[i] = study->sides[i].side;
@@ -209,6 +206,15 @@ struct error *study_derive(const struct study *study, const char *kind, const ch
     out->sides = ARENA_ARRAY(arena, struct study_side, study->side_count);
     for (size_t i = 0; i < study->side_count; i++)
         out->sides[i] = (struct study_side){.side = sides[i], .reading = study->sides[i].reading};
-    sum_sides(out);
+    sum_sides(out, plan);
+    return NULL;
+}
+
+struct error *study_need_values(const struct study *study)
+{
+    for (size_t i = 0; i < study->side_count; i++)
+        if (!study->sides[i].tracks.count)
+            return error_new(ERROR_NOT_FOUND, NO_RATE_FORMAT, study->sides[i].summary.selector,
+                             study->measure.metric);
     return NULL;
 }

@@ -31,6 +31,7 @@ struct study_plan {
     enum row_key default_by;
     size_t observation_count; /* as in struct read_plan; 0 for the default */
     size_t row_budget;        /* for each side; 0 for the default */
+    bool wants_rate;          /* even if no process here has several snapshots */
 };
 
 MUST_USE struct error *study_open(struct arena *arena, struct side *const *sides, size_t count,
@@ -41,3 +42,11 @@ MUST_USE struct error *study_open(struct arena *arena, struct side *const *sides
  * Fails with ERROR_NOT_FOUND if a side lacks the metric. */
 MUST_USE struct error *study_derive(const struct study *study, const char *kind, const char *metric,
                                     struct study_plan plan, struct study *out);
+
+/* Of a side's selector and the metric. */
+#define NO_RATE_FORMAT \
+    "%s gives no rate of %s: that takes two snapshots of one process, with a change between them"
+
+/* For a report that has no way to say "unknown". Fails with ERROR_NOT_FOUND if a side gives no
+ * rate. */
+MUST_USE struct error *study_need_values(const struct study *study);

@@ -93,13 +93,14 @@ static void add_growth(const struct tally means[PART_COUNT], bool has_allocation
     growth->allocated += has_allocations ? last->allocated - means[0].allocated : NAN;
 }
 
-static bool is_still_growing_in_steps(const struct fit *fit, const struct growth *growth)
+static bool is_still_growing_in_steps(const struct fit *fit, const struct growth *growth,
+                                      bool has_noise)
 {
     size_t rising_count = 0;
     for (size_t i = 0; i + 1 < PART_COUNT; i++)
         rising_count += growth->steps[i] > rising_share * growth->whole / (PART_COUNT - 1);
     return growth->late / fit->late_hours >= late_share * growth->whole / fit->hours &&
-           growth->late >= late_z * sqrt(growth->late_variance) &&
+           (!has_noise || growth->late >= late_z * sqrt(growth->late_variance)) &&
            rising_count >= RISING_STEP_COUNT;
 }
 
@@ -113,6 +114,7 @@ double trend_floor(const struct study *study, double total)
 static void judge_growth(const struct keying *keying, const struct fit *fit, struct trends *out)
 {
     double count = (double)fit->process_count;
+    bool has_noise = keying->study->options->has_noise_model;
     out->floor = trend_floor(keying->study, fit->of[KEY_TOTAL].last / count);
     size_t tested_count = 0;
     for (size_t key = KEY_JUDGED; key < keying->keys.count; key++)
@@ -121,12 +123,13 @@ static void judge_growth(const struct keying *keying, const struct fit *fit, str
     struct trend *trends = ARENA_ARRAY(keying->study->arena, struct trend, keying->keys.count);
     for (uint32_t key = 0; key < keying->keys.count; key++) {
         const struct growth *growth = &fit->of[key];
-        double error = sqrt(fmax(growth->whole_variance, fabs(growth->whole) * fit->quantum));
+        double error =
+            has_noise ? sqrt(fmax(growth->whole_variance, fabs(growth->whole) * fit->quantum)) : 0;
         bool has_grown = growth->whole > 0 && growth->whole >= z * error &&
                          growth->whole / count >= out->floor && key != keying->profiler_key;
         trends[key] = (struct trend){
             .has_grown = has_grown,
-            .is_leak = has_grown && is_still_growing_in_steps(fit, growth),
+            .is_leak = has_grown && is_still_growing_in_steps(fit, growth, has_noise),
             .per_hour = growth->whole / fit->hours,
             .error_per_hour = error / fit->hours,
             .now = growth->last / count,

@@ -245,6 +245,7 @@ struct error *why_explain(struct arena *arena, struct side *const sides[2], cons
 {
     struct study study;
     TRY(study_open(arena, sides, 2, options, (struct study_plan){.default_by = BY_OWNER}, &study));
+    TRY(study_need_values(&study));
     struct wanted wanted = {.text = function};
     error_free(regex_compile(arena, function, REGEX_ANYWHERE, &wanted.pattern));
     *out = (struct why_result){.sides = {study.sides[0].summary, study.sides[1].summary}};

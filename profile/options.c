@@ -46,3 +46,11 @@ struct error *file_size_error(int64_t limit_bytes)
 {
     return size_limit_error("the profile is larger than", limit_bytes, "max-file-size");
 }
+
+struct error *parse_options_check_memory(const struct parse_options *options, size_t needed_bytes)
+{
+    int64_t limit_bytes = parse_options_resolve(options).max_memory_bytes;
+    if (needed_bytes <= (size_t)limit_bytes)
+        return NULL;
+    return size_limit_error("reading it takes more memory than", limit_bytes, "max-profile-memory");
+}

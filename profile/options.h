@@ -18,3 +18,7 @@ struct parse_options parse_options_resolve(const struct parse_options *options);
 /* "WHAT the limit of SIZE; raise it with --FLAG". */
 MUST_USE struct error *size_limit_error(const char *what, int64_t limit_bytes, const char *flag);
 MUST_USE struct error *file_size_error(int64_t limit_bytes);
+
+/* Fails with ERROR_TOO_LARGE if reading a file would take more memory than the options allow. */
+MUST_USE struct error *parse_options_check_memory(const struct parse_options *options,
+                                                  size_t needed_bytes);

@@ -29,18 +29,6 @@ static bool v8_matches(struct lines lines)
             span_contains(lines.rest, "\"functionName\""));
 }
 
-/* jansson's allocator is global and cannot keep a budget, so its needs are bounded beforehand from
- * the marks that make it allocate. */
-static size_t json_memory_bound(struct bytes text)
-{
-    static const uint16_t cost_bytes[UINT8_MAX + 1] = {
-        ['{'] = 224, ['['] = 176, [':'] = 80, [','] = 48, ['"'] = 16};
-    size_t total = text.size;
-    for (size_t i = 0; i < text.size; i++)
-        total += cost_bytes[text.data[i]];
-    return total;
-}
-
 static double member_number(const json_t *object, const char *key)
 {
     return json_number_value(json_object_get(object, key));

@@ -33,8 +33,10 @@ static json_t *service_to_json(const struct history_service *service)
     for (size_t i = 0; i < service->releases.count; i++)
         json_push(releases, release_to_json(&service->releases.items[i]));
     json_t *overall = estimate_to_json(service->has_overall ? &service->overall : NULL);
-    if (service->has_overall)
+    if (service->has_overall) {
         json_put_text(overall, "verdict", verdict_name(service->overall_verdict));
+        json_put(overall, "gauge", estimate_to_json(service->overall_gauge));
+    }
     json_put(object, "overall", overall);
     json_t *steps = json_put(object, "steps", json_array());
     for (size_t i = 0; i < service->steps.count; i++) {

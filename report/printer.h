@@ -8,7 +8,8 @@
 struct printer {
     struct arena *arena; /* for whatever a view composes */
     struct buffer *out;
-    const char *store_path; /* for suggested commands; or NULL */
+    const char *store_path;     /* for suggested commands; or NULL */
+    const char *repeated_flags; /* for suggested comparisons */
     bool is_markdown, has_colour;
     size_t width;  /* 0 for no wrapping and no shortening */
     bool owes_gap; /* an empty line comes before the next block */

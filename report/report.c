@@ -61,7 +61,10 @@ static void render_view(const struct result *result, const struct report_options
                         struct buffer *out)
 {
     SCOPED(arena_release) struct arena arena = {0};
-    struct printer printer = {.arena = &arena, .out = out};
+    struct printer printer = {.arena = &arena,
+                              .out = out,
+                              .repeated_flags =
+                                  options->repeated_flags ? options->repeated_flags : ""};
     if (options->format == FORMAT_MARKDOWN) {
         printer.is_markdown = true;
     } else {
@@ -96,6 +99,9 @@ struct error *report_render(const struct result *result, const struct report_opt
     if (result->type == RESULT_PROFILE)
         return profile_write(result->profile, out);
     const struct stack_set *stacks = result_stacks(result);
+    if (options->format >= FORMAT_FLAMEGRAPH && !stacks && result->type == RESULT_DIFF)
+        return error_new(ERROR_NOT_FOUND,
+                         "a side has too little data, so there is nothing to draw");
     if (options->format >= FORMAT_FLAMEGRAPH && !stacks)
         return error_new(ERROR_USAGE,
                          "--format %s draws the stacks of diff, check or top; "

@@ -25,10 +25,11 @@ struct report_options {
     enum format format;
     enum flame_layout flame_layout;
     struct graph_options graph;
-    bool has_colour;        /* for a terminal */
-    size_t width;           /* of the terminal, or 0: then no name is shortened */
-    bool lists_stacks;      /* JSON gets the field `stacks` */
-    const char *store_path; /* for the commands that text suggests; or NULL */
+    bool has_colour;            /* for a terminal */
+    size_t width;               /* of the terminal, or 0: then no name is shortened */
+    bool lists_stacks;          /* JSON gets the field `stacks` */
+    const char *store_path;     /* for the commands that text suggests; or NULL */
+    const char *repeated_flags; /* for the comparisons that it suggests, as " --focus x"; or NULL */
 };
 
 /* Fills a struct report_options: --format, and the flags that shape pictures. */

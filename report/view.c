@@ -74,6 +74,15 @@ void view_remarks(struct printer *printer, const text_vector *warnings, const te
     print_list(printer, "Notes", notes);
 }
 
+const struct estimate *view_deciding_change(const struct estimate *total,
+                                            const struct estimate *gauge)
+{
+    return gauge && gauge->is_significant &&
+                   !(total->is_significant && total->delta * gauge->delta > 0)
+               ? gauge
+               : total;
+}
+
 const char *view_scope_flags(struct arena *arena, const struct measure *measure,
                              const char *service)
 {

@@ -41,3 +41,8 @@ void view_other_rows(struct printer *printer, const struct diff_result *diff);
 void view_computed_table(struct printer *printer, const struct diff_result *diff);
 void view_diff_background(struct printer *printer, const struct diff_result *diff);
 void view_diff_next_step(struct printer *printer, const struct diff_result *diff);
+
+/* The change to put beside a verdict: the profiles' total, unless only the gauge (which may be
+ * NULL) shows what the verdict says. */
+const struct estimate *view_deciding_change(const struct estimate *total,
+                                            const struct estimate *gauge);

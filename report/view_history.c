@@ -1,4 +1,5 @@
 /* Release by release. A service's sparklines share one scale, so a step between releases shows. */
+#include "diff/selector.h"
 #include "report/escape.h"
 #include "report/view.h"
 
@@ -32,14 +33,15 @@ static const char *verdict_text(struct arena *arena, const struct history_releas
 static void add_change(struct table *table, const struct history_release *release, const char *unit)
 {
     struct arena *arena = table->printer->arena;
-    const struct estimate *change = &release->change;
+    const struct estimate *change = view_deciding_change(&release->change, release->gauge);
     if (!release->has_change) {
         table_skip(table, 2);
         table_add_toned(table, TONE_FAINT, "baseline");
         return;
     }
     bool is_quiet = release->verdict == VERDICT_NO_CHANGE;
-    table_add(table, phrase_change(change->delta, unit).text);
+    table_add(table, arena_printf(arena, "%s%s", change == release->gauge ? "* " : "",
+                                  phrase_change(change->delta, unit).text));
     table_add_toned(table, TONE_FAINT,
                     phrase_margin(arena, change->delta, change->low, change->high, unit));
     table_add_toned(table, is_quiet ? TONE_PLAIN : verdict_tone(release->verdict),
@@ -79,11 +81,16 @@ static void print_overall(struct printer *printer, const struct history_service 
     const struct history_release *last = &releases[service->releases.count - 1];
     if (!service->has_overall && (service->releases.count > 2 || !last->has_change))
         return;
-    const struct estimate *change = service->has_overall ? &service->overall : &last->change;
+    const struct estimate *gauge = service->has_overall ? service->overall_gauge : last->gauge;
+    const struct estimate *change =
+        view_deciding_change(service->has_overall ? &service->overall : &last->change, gauge);
+    if (!isfinite(change->delta))
+        return;
     enum verdict verdict = service->has_overall ? service->overall_verdict : last->verdict;
     const char *unit = service->measure.unit;
     print_headline(printer, verdict_tone(verdict), verdict_name(verdict),
-                   arena_printf(printer->arena, " since %s: %s; %s.", releases[0].info.name,
+                   arena_printf(printer->arena, " since %s: %s%s; %s.", releases[0].info.name,
+                                change == gauge ? "live heap " : "",
                                 phrase_movement(printer->arena, change, unit),
                                 phrase_interval(printer->arena, change->low, change->high, unit)));
 }
@@ -106,10 +113,11 @@ static void print_steps(struct printer *printer, const struct history_service *s
 void view_service_history(struct printer *printer, const struct history_service *service)
 {
     struct spark_range range = {0};
-    bool has_doubt = false;
+    bool has_doubt = false, shows_gauge = false;
     for (size_t i = 0; i < service->releases.count; i++) {
         const struct history_release *release = &service->releases.items[i];
         spark_range_include(&range, &release->points);
+        shows_gauge |= view_deciding_change(&release->change, release->gauge) == release->gauge;
         has_doubt |= release->has_change && !release->is_confident &&
                      release->verdict != VERDICT_INSUFFICIENT;
     }
@@ -119,6 +127,9 @@ void view_service_history(struct printer *printer, const struct history_service 
     print_overall(printer, service);
     print_steps(printer, service);
     table_print(&table);
+    if (shows_gauge)
+        print_paragraph(printer, "* marks a change of the runtime's live-heap gauge, too small for "
+                                 "the profiles to show.");
     if (has_doubt)
         print_paragraph(
             printer, "(?) marks low confidence: more processes or more snapshots would settle it.");
@@ -143,6 +154,14 @@ static size_t release_to_explain(const struct history_service *service)
     return best;
 }
 
+/* An image tag such as "latest" would otherwise be read as something else. */
+static const char *release_operand(struct arena *arena, const struct history_release *release)
+{
+    const char *name = release->info.name;
+    bool needs_prefix = selector_is_keyword(name) || *name == '-';
+    return escape_shell(arena, needs_prefix ? arena_printf(arena, "release:%s", name) : name);
+}
+
 static void print_next_step(struct printer *printer, const struct history_service *service)
 {
     struct arena *arena = printer->arena;
@@ -152,12 +171,11 @@ static void print_next_step(struct printer *printer, const struct history_servic
     if (!after && service->has_overall && service->overall.is_significant)
         after = service->releases.count - 1;
     if (after)
-        print_command(printer, "Next", "diff %s %s%s",
-                      escape_shell(arena, releases[before].info.name),
-                      escape_shell(arena, releases[after].info.name), flags);
+        print_command(printer, "Next", "diff %s %s%s%s", release_operand(arena, &releases[before]),
+                      release_operand(arena, &releases[after]), flags, printer->repeated_flags);
     else if (service->releases.count == 1)
         print_command(printer, "A verdict needs a second release. Meanwhile", "top %s%s",
-                      escape_shell(arena, releases[0].info.name), flags);
+                      release_operand(arena, &releases[0]), flags);
 }
 
 void view_history(struct printer *printer, const struct history_result *history)

@@ -23,10 +23,15 @@ static void print_grounds(struct printer *printer, const struct diff_result *dif
         print_line(printer, 0, "The noise model is off: values are taken as exact.");
         return;
     }
+    const struct estimate *gauge = diff->gauge, *shown = view_deciding_change(&diff->total, gauge);
     print_line(printer, 0, "%s confidence; %s.", diff->is_confident ? "High" : "Low",
-               phrase_interval(arena, diff->total.low, diff->total.high, unit));
-    const struct estimate *gauge = diff->gauge;
-    if (gauge)
+               phrase_interval(arena, shown->low, shown->high, unit));
+    if (shown == gauge)
+        print_line(printer, 0,
+                   "That is the runtime's live-heap gauge. The profiles are less exact: %s; %s.",
+                   phrase_movement(arena, &diff->total, unit),
+                   phrase_interval(arena, diff->total.low, diff->total.high, unit));
+    else if (gauge)
         print_line(printer, 0, "The runtime's live-heap gauge, which decides on the total: %s; %s.",
                    phrase_movement(arena, gauge, unit),
                    phrase_interval(arena, gauge->low, gauge->high, unit));
@@ -66,9 +71,11 @@ static void print_detection_limits(struct printer *printer, const struct diff_re
 
 void view_verdict(struct printer *printer, const struct diff_result *diff)
 {
+    const struct estimate *shown = view_deciding_change(&diff->total, diff->gauge);
     print_headline(printer, verdict_tone(diff->verdict), verdict_name(diff->verdict),
-                   arena_printf(printer->arena, ": %s %s.", diff->measure.metric,
-                                phrase_movement(printer->arena, &diff->total, diff->measure.unit)));
+                   arena_printf(printer->arena, ": %s %s.",
+                                shown == diff->gauge ? "live heap" : diff->measure.metric,
+                                phrase_movement(printer->arena, shown, diff->measure.unit)));
     print_grounds(printer, diff);
     if (diff->verdict == VERDICT_NO_CHANGE)
         print_detection_limits(printer, diff);
@@ -216,9 +223,10 @@ void view_diff_next_step(struct printer *printer, const struct diff_result *diff
     if (text_equal(sides[0].selector, "-") || text_equal(sides[1].selector, "-"))
         return;
     const char *service = text_equal(sides[0].service, sides[1].service) ? sides[1].service : NULL;
-    const char *scope = arena_printf(arena, "%s %s%s", escape_shell(arena, sides[0].selector),
-                                     escape_shell(arena, sides[1].selector),
-                                     view_scope_flags(arena, &diff->measure, service));
+    const char *scope =
+        arena_printf(arena, "%s %s%s%s", escape_shell(arena, sides[0].selector),
+                     escape_shell(arena, sides[1].selector),
+                     view_scope_flags(arena, &diff->measure, service), printer->repeated_flags);
     enum row_key by = diff->measure.by == BY_STACK ? BY_LEAF : diff->measure.by;
     const struct diff_row *row = row_to_explain(diff);
     if (row)

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "diff/saved.h"
+#include "profile/options.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -40,16 +41,18 @@ static bool file_is_our_report(const char *path)
 }
 
 static struct error *open_baseline(struct arena *arena, const char *selector, struct bytes content,
-                                   struct side *out)
+                                   const struct parse_options *options, struct side *out)
 {
     SCOPED(arena_release) struct arena scratch = {0};
     SCOPED(json_release) json_t *report = NULL;
-    TRY(json_parse(text_decode(&scratch, content), &report));
+    struct bytes text = text_decode(&scratch, content);
+    TRY(parse_options_check_memory(options, json_memory_bound(text)));
+    TRY(json_parse(text, &report));
     const char *saved = json_get_text(report, "saved");
     if (!saved)
         return error_new(ERROR_BAD_INPUT, "this JSON is neither a profile nor a saved baseline; "
                                           "'pprof-diff top SIDE --json FILE' saves one");
-    TRY_WRAP(saved_read(arena, saved, selector, out), "reading the saved baseline");
+    TRY_WRAP(saved_read(arena, saved, selector, options, out), "reading the saved baseline");
     return NULL;
 }
 
@@ -65,7 +68,8 @@ struct error *file_side_open(struct arena *arena, const char *selector, const ch
         SCOPED(buffer_release) struct buffer content = {0};
         TRY_WRAP(file_read(path, (size_t)options->max_file_bytes, &content), "%s", name);
         if (is_our_report(buffer_bytes(&content))) {
-            TRY_WRAP(open_baseline(arena, selector, buffer_bytes(&content), out), "%s", name);
+            TRY_WRAP(open_baseline(arena, selector, buffer_bytes(&content), options, out), "%s",
+                     name);
             return NULL;
         }
         TRY_WRAP(profile_parse(arena, buffer_bytes(&content), options, &profile), "%s", name);

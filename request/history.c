@@ -106,6 +106,7 @@ static struct error *trace_releases(struct session *session, const release_list 
         struct side side = {.selector = release->name,
                             .description = release->name,
                             .store = session->store,
+                            .is_stored = true,
                             .has_known_kinds = true,
                             .has_whole_lives = true};
         for (const struct series *one = series.items; one < series.items + series.count; one++)

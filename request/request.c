@@ -170,6 +170,7 @@ static struct error *answer_source(struct session *session, struct result *out)
     TRY(session_open_sides(session, texts.items, texts.count, &sides));
     TRY(study_open(session->arena, sides, texts.count, &request->diff,
                    (struct study_plan){.default_by = BY_LEAF}, &study));
+    TRY(study_need_values(&study));
     TRY(stacks_collect(&study, request->source.disassemble ? DETAIL_ADDRESSES : DETAIL_LINES,
                        &stacks));
     struct side_summary *summaries = ARENA_ARRAY(session->arena, struct side_summary, texts.count);

@@ -5,6 +5,7 @@
 #include "base/url.h"
 #include "collector/fetch.h"
 #include "collector/import.h"
+#include "diff/selector.h"
 #include "request/file_side.h"
 
 #include <ctype.h>
@@ -42,7 +43,7 @@ bool request_side_is_url(const char *side)
     if (has_scheme(side))
         return true;
     if (text_starts_with(side, "snap:") || text_starts_with(side, "release:") ||
-        text_starts_with(side, "file:") || strstr(side, ".."))
+        text_starts_with(side, "file:") || strstr(side, "..") || select_is_time(side))
         return false;
     const char *colon = memrchr(side, ':', strcspn(side, "/?"));
     size_t digit_count = colon ? strspn(colon + 1, "0123456789") : 0;
@@ -68,9 +69,11 @@ static struct error *open_directory(struct session *session, const char *text, c
                          .store = store,
                          .has_whole_lives = true,
                          .arena = arena};
-    for (const struct series *one = series.items; one < series.items + series.count; one++)
+    for (const struct series *one = series.items; one < series.items + series.count; one++) {
         VECTOR_PUSH(arena, &out->spans,
                     (struct span){one, one->first_unix_ns, one->last_unix_ns, 0});
+        out->has_known_kinds |= !text_equal(one->layout->kind, series.items[0].layout->kind);
+    }
     return NULL;
 }
 
@@ -124,16 +127,11 @@ static struct error *open_stored(struct session *session, const char *text, stru
                          .description = selection.description,
                          .store = session->store,
                          .spans = selection.spans,
+                         .is_stored = true,
                          .has_known_kinds = true,
                          .has_whole_lives = selection.release,
                          .arena = session->arena};
     return NULL;
-}
-
-static bool is_keyword(const char *text)
-{
-    return text_equal(text, "current") || text_equal(text, "previous") ||
-           text_equal(text, "latest");
 }
 
 /* "before.prof" or "heaps/", but not "v1.4". */
@@ -151,8 +149,8 @@ static struct error *open_side(struct session *session, const char *text, struct
     bool is_file = text_starts_with(text, "file:") || text_equal(text, "-");
     if (session->request->is_remote && (is_file || has_scheme(text)))
         return error_new(ERROR_USAGE, "over HTTP a side is never a file or a URL");
-    if (session->request->is_remote || is_keyword(text) || text_starts_with(text, "release:") ||
-        text_starts_with(text, "snap:"))
+    if (session->request->is_remote || selector_is_keyword(text) ||
+        text_starts_with(text, "release:") || text_starts_with(text, "snap:"))
         return open_stored(session, text, out);
     if (is_file || file_exists(text))
         return open_path(session, text,
@@ -178,7 +176,7 @@ struct error *session_open_sides(struct session *session, const char *const *tex
                                  struct side ***out)
 {
     SCOPED(early_side_release) struct early_side last = {0};
-    if (count > 1 && !session->request->is_remote && !is_keyword(texts[count - 1]) &&
+    if (count > 1 && !session->request->is_remote && !selector_is_keyword(texts[count - 1]) &&
         !strchr(texts[count - 1], ':'))
         early_side_start(&last, texts[count - 1], &session->request->parse);
     struct side **sides = ARENA_ARRAY(session->arena, struct side *, count);

@@ -108,8 +108,18 @@ static void goroutines_are_checked_beside_the_heap(void **state)
     const struct leaks_result *leaks = ask(fixture, REQUEST_CHECK, "--leaks").leaks;
     assert_int_equal(leaks->verdict, VERDICT_NO_LEAK);
     assert_int_equal(leaks->gate->outcome, GATE_FAILED);
-    assert_true(any_contains(&leaks->warnings, "main.watch grew by 300 an hour"));
+    assert_true(any_contains(&leaks->warnings, "main.watch grew by 300 goroutines an hour"));
     assert_int_equal(ask(fixture, REQUEST_LEAKS, "--kind=goroutine").leaks->verdict, VERDICT_LEAK);
+}
+
+static void without_noise_any_steady_growth_past_the_least_change_is_a_leak(void **state)
+{
+    fixture_run_process(*state,
+                        (struct test_process){NULL, "v1", NULL, 0, 61, "main.spans=50+0.03"});
+    assert_int_equal(ask(*state, REQUEST_LEAKS, "v1").leaks->verdict, VERDICT_NO_LEAK);
+    assert_int_equal(ask(*state, REQUEST_LEAKS, "v1 --noise=off").leaks->verdict, VERDICT_LEAK);
+    assert_int_equal(ask(*state, REQUEST_CHECK, "--leaks --focus=mian").leaks->gate->outcome,
+                     GATE_UNDECIDED);
 }
 
 int main(void)
@@ -121,6 +131,7 @@ int main(void)
         TEST(a_plateau_and_a_single_jump_grew_but_do_not_leak),
         TEST(few_collections_call_no_leak_but_list_what_grew),
         TEST(goroutines_are_checked_beside_the_heap),
+        TEST(without_noise_any_steady_growth_past_the_least_change_is_a_leak),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

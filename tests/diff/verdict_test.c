@@ -1,5 +1,6 @@
 #include "diff/noise.h"
 #include "tests/support/asking.h"
+#include "tests/support/results.h"
 
 #include <math.h>
 
@@ -236,6 +237,37 @@ static void counters_become_rates_and_need_intervals(void **state)
     assert_true(isnan(diff->total.delta));
 }
 
+static void a_gate_does_not_pass_on_nothing(void **state)
+{
+    struct fixture *fixture = *state;
+    assert_int_equal(deploy(fixture, "main.a=10", "main.a=90", "--focus=mian")->gate->outcome,
+                     GATE_UNDECIDED);
+    assert_int_equal(deploy(fixture, "main.a=10", "main.b=10", "--focus=main.a")->gate->outcome,
+                     GATE_PASSED);
+    fixture_save_heap(fixture, "full", "main.a=10");
+    fixture_save(fixture, "empty", test_profile_new(&fixture->arena, "heap", TEST_EPOCH_NS));
+    assert_int_equal(ask(fixture, REQUEST_CHECK, "full empty --noise=off").diff->gate->outcome,
+                     GATE_UNDECIDED);
+    assert_int_equal(ask(fixture, REQUEST_CHECK, "empty full --noise=off").diff->gate->outcome,
+                     GATE_FAILED);
+}
+
+static void a_verdict_by_the_gauge_shows_the_change_of_the_gauge(void **state)
+{
+    struct arena *arena = &((struct fixture *)*state)->arena;
+    fixture_run_replicas(*state,
+                         (struct test_process){NULL, "old", NULL, 0, 12, "main.a=14", NULL, 12});
+    fixture_run_replicas(
+        *state, (struct test_process){NULL, "new", NULL, HOUR_NS, 12, "main.a=13", NULL, 15});
+    assert_contains(
+        test_render(arena, ask(*state, REQUEST_DIFF, "old new"), (struct report_options){0}),
+        "REGRESSED: live heap +3.0 MiB");
+    const char *history =
+        test_render(arena, ask(*state, REQUEST_HISTORY, "--since=old"), (struct report_options){0});
+    assert_contains(history, "* +3.0 MiB");
+    assert_lacks(history, "-1.0 MiB");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -252,6 +284,8 @@ int main(void)
         TEST(the_live_heap_gauge_sees_what_sampling_hides),
         TEST(the_heap_goal_stands_in_for_the_gauge_minding_gogc_and_the_limit),
         TEST(counters_become_rates_and_need_intervals),
+        TEST(a_gate_does_not_pass_on_nothing),
+        TEST(a_verdict_by_the_gauge_shows_the_change_of_the_gauge),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

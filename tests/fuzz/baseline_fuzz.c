@@ -15,10 +15,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     SCOPED(buffer_release) struct buffer text = {0};
     gzip_deflate((struct bytes){data, size}, &packed);
     base64_encode(buffer_bytes(&packed), &text);
+    const struct parse_options limits = {0};
     struct side base, head;
-    if (!succeeds(saved_read(&arena, buffer_text(&text), "base", &base)))
+    if (!succeeds(saved_read(&arena, buffer_text(&text), "base", &limits, &base)))
         return 0;
-    REQUIRE(succeeds(saved_read(&arena, buffer_text(&text), "head", &head)));
+    REQUIRE(succeeds(saved_read(&arena, buffer_text(&text), "head", &limits, &head)));
 
     struct diff_options options = {0};
     struct diff_result result;

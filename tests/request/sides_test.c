@@ -104,6 +104,7 @@ static void a_side_that_cannot_be_resolved_says_what_there_is(void **state)
         {"api@1h..2h", "ends before it begins", ERROR_USAGE},
         {"api@1h..now", "no snapshots", ERROR_NOT_FOUND},
         {"api@soon..now", "not a time", ERROR_USAGE},
+        {"2026-01-01T00:01", "a window such as 2026-01-01T00:01..now", ERROR_NOT_FOUND},
         {"snap:999", "no snapshot 999", ERROR_NOT_FOUND},
         {"snap:0", "no snapshot", ERROR_NOT_FOUND},
         {"v2 --kind=cpu", "no cpu profiles, only heap", ERROR_NOT_FOUND},
@@ -137,53 +138,6 @@ static void a_remote_request_reads_no_file(void **state)
     }
 }
 
-static void save_baseline(struct fixture *fixture, const char *name, const struct result *top)
-{
-    SCOPED(buffer_release) struct buffer json = {0};
-    assert_ok(report_render(top, &(struct report_options){.format = FORMAT_JSON}, &json));
-    fixture_write(fixture, name, buffer_bytes(&json));
-}
-
-static void a_saved_baseline_compares_as_its_side_does(void **state)
-{
-    fixture_run_replicas(*state,
-                         (struct test_process){NULL, "old", NULL, 0, 200,
-                                               "main.main;main.a:4=20+0.01 main.b=5", NULL, 25});
-    fixture_run_replicas(*state, (struct test_process){NULL, "new", NULL, 5 * HOUR_NS, 200,
-                                                       "main.main;main.a:9=40+0.2", NULL, 60});
-    struct result top = ask(*state, REQUEST_TOP, "old --top=1 --by=package");
-    save_baseline(*state, "saved.json", &top);
-    const char *const flags[] = {"--by=stack", "--metric=alloc_space",
-                                 "--metric=inuse_objects --by=line"};
-    for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        const struct diff_result *direct =
-            ask(*state, REQUEST_DIFF, "old new --all %s", flags[i]).diff;
-        const struct diff_result *saved =
-            ask(*state, REQUEST_DIFF, "saved.json new --all %s", flags[i]).diff;
-        assert_int_equal(saved->verdict, direct->verdict);
-        assert_int_equal(saved->sides[0].snapshot_count, 600);
-        assert_int_equal(saved->gauge != NULL, i == 0);
-        assert_int_equal(saved->rows.count, direct->rows.count);
-        for (size_t row = 0; row < direct->rows.count; row++) {
-            assert_string_equal(saved->rows.items[row].place.name,
-                                direct->rows.items[row].place.name);
-            assert_near(saved->rows.items[row].estimate.low, direct->rows.items[row].estimate.low,
-                        1e-3);
-        }
-    }
-}
-
-static void a_damaged_or_unsaved_baseline_is_refused(void **state)
-{
-    struct result result;
-    fixture_write(*state, "plain.json", bytes_of("{\"version\": 1, \"rows\": []}"));
-    assert_error(try_asking(*state, REQUEST_TOP, "plain.json", &result), ERROR_BAD_INPUT,
-                 "top SIDE --json");
-    fixture_write(*state, "cut.json", bytes_of("{\"version\": 1, \"saved\": \"H4sIAAAA\"}"));
-    assert_error(try_asking(*state, REQUEST_TOP, "cut.json", &result), ERROR_BAD_INPUT,
-                 "cut.json: reading the saved baseline");
-}
-
 static void an_export_of_several_snapshots_is_their_mean(void **state)
 {
     fixture_run_process(*state,
@@ -206,8 +160,6 @@ int main(void)
         TEST(a_path_wins_over_a_release_and_that_over_a_number),
         TEST(a_side_that_cannot_be_resolved_says_what_there_is),
         TEST(a_remote_request_reads_no_file),
-        TEST(a_saved_baseline_compares_as_its_side_does),
-        TEST(a_damaged_or_unsaved_baseline_is_refused),
         TEST(an_export_of_several_snapshots_is_their_mean),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -26,6 +26,10 @@ func TestHeapdumpGivesTheClassicReport(t *testing.T) {
 		tool.Dir)
 	inOrder(t, tool.OK("before.prof", "after.prof"), "REGRESSED", "Top improvements",
 		"main.warmCache", "New since before", "main.leaky")
+	Contains(t, tool.OK("before.prof", "after.prof", "--compute", "delta", "--format", "json"),
+		`"by": "leaf"`)
+	Contains(t, tool.OK("before.prof", "after.prof", "--ignore", "warm|cold", "--noise=off"),
+		" --ignore 'warm|cold' --noise off")
 }
 
 func TestSyntheticPairFillsEverySection(t *testing.T) {
