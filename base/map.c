@@ -3,6 +3,7 @@
 #include "base/hash.h"
 
 #include <string.h>
+#include <sys/random.h>
 
 enum { FIRST_CAPACITY = 16 };
 
@@ -15,6 +16,15 @@ struct interner_slot {
     uint32_t position; /* the key's number plus one; 0 marks a free slot */
 };
 
+/* Keys come from profiles, and could otherwise be chosen so that all want the same slot. */
+static uint64_t seed;
+
+__attribute__((constructor)) static void seed_choose(void)
+{
+    if (getrandom(&seed, sizeof seed, GRND_NONBLOCK) != sizeof seed)
+        seed = hash_mix((uintptr_t)&seed);
+}
+
 static bool is_crowded(size_t count, size_t capacity)
 {
     return 4 * (count + 1) > 3 * capacity;
@@ -23,7 +33,7 @@ static bool is_crowded(size_t count, size_t capacity)
 static struct map_slot *map_probe(const struct map *map, uint64_t key)
 {
     size_t mask = map->capacity - 1;
-    size_t at = hash_mix(key) & mask;
+    size_t at = hash_mix(key ^ seed) & mask;
     while (map->slots[at].key && map->slots[at].key != key)
         at = (at + 1) & mask;
     return &map->slots[at];
@@ -108,7 +118,7 @@ uint32_t interner_add(struct arena *arena, struct interner *interner, const void
 {
     if (is_crowded(interner->keys.count, interner->capacity))
         interner_enlarge(arena, interner);
-    uint32_t hash = (uint32_t)hash_bytes(key, size, 0);
+    uint32_t hash = (uint32_t)hash_bytes(key, size, seed);
     struct interner_slot *slot = interner_probe(interner, hash, key, size);
     if (!slot->position) {
         const uint8_t *copy = (const uint8_t *)arena_text_span(arena, key, size);
@@ -128,7 +138,7 @@ uint32_t interner_find(const struct interner *interner, const void *key, size_t 
     if (!interner->capacity)
         return NO_INDEX;
     uint32_t position =
-        interner_probe(interner, (uint32_t)hash_bytes(key, size, 0), key, size)->position;
+        interner_probe(interner, (uint32_t)hash_bytes(key, size, seed), key, size)->position;
     return position ? position - 1 : NO_INDEX;
 }
 

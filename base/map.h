@@ -1,5 +1,6 @@
 /* Two open-addressing hash tables in an arena. {0} is empty, and nothing is ever removed. Use one
- * table through one arena only. */
+ * table through one arena only. Where a key lies differs from run to run, so there is no walking
+ * over the slots. */
 #pragma once
 
 #include "base/vector.h"

@@ -1,3 +1,4 @@
+#include "base/hash.h"
 #include "base/map.h"
 #include "tests/support/test.h"
 
@@ -24,6 +25,23 @@ static void maps_and_interners_agree_with_a_plain_array(void **state)
         assert_int_equal(interner_find(&interner, &key, sizeof key),
                          counts[key] ? numbers[key] : NO_INDEX);
     }
+}
+
+static void keys_chosen_to_collide_spread_out(void **state)
+{
+    struct fixture *fixture = *state;
+    enum { CHOSEN_COUNT = 1100, CAPACITY = 2048 };
+    struct map map = {0};
+    for (uint64_t key = 1; map.count < CHOSEN_COUNT; key++)
+        if (hash_mix(key) % CAPACITY == 0)
+            map_insert(&fixture->arena, &map, key, NULL);
+    assert_int_equal(map.capacity, CAPACITY);
+    /* Unseeded, they would fill the first slots without a gap. */
+    const uint64_t *words = (const uint64_t *)map.slots;
+    size_t taken_count = 0;
+    while (words[2 * taken_count])
+        taken_count++;
+    assert_in_range(taken_count, 0, CHOSEN_COUNT / 2);
 }
 
 static void allocations_are_aligned_for_their_type(void **state)
@@ -57,6 +75,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(maps_and_interners_agree_with_a_plain_array),
+        TEST(keys_chosen_to_collide_spread_out),
         TEST(allocations_are_aligned_for_their_type),
         TEST(a_vector_survives_growth_and_a_change_of_arena),
     };
