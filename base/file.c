@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -59,7 +60,7 @@ struct error *file_read_text(struct arena *arena, const char *path, size_t max_b
     return NULL;
 }
 
-static struct error *descriptor_write(int file, struct bytes content)
+struct error *descriptor_write(int file, struct bytes content)
 {
     for (size_t done = 0; done < content.size;) {
         ssize_t wrote = write(file, content.data + done, content.size - done);
@@ -89,10 +90,24 @@ static struct error *file_replace(const char *path, const struct stat *old, stru
     return error;
 }
 
-struct error *file_write(const char *path, struct bytes content)
+/* The open descriptor that a path stands for, or -1. */
+static int descriptor_named(const char *path)
 {
     if (text_equal(path, "-") || text_equal(path, "/dev/stdout"))
-        return descriptor_write(STDOUT_FILENO, content);
+        return STDOUT_FILENO;
+    if (text_equal(path, "/dev/stderr"))
+        return STDERR_FILENO;
+    const char *number = text_starts_with(path, "/dev/fd/") ? path + strlen("/dev/fd/") : "";
+    char *end;
+    long descriptor = strtol(number, &end, 10);
+    return *number && !*end && descriptor >= 0 && descriptor <= INT_MAX ? (int)descriptor : -1;
+}
+
+struct error *file_write(const char *path, struct bytes content)
+{
+    /* If that is a log, replacing the file would lose it. */
+    if (descriptor_named(path) >= 0)
+        return descriptor_write(descriptor_named(path), content);
     struct stat status;
     if (stat(path, &status) != 0)
         return file_replace(path, NULL, content);

@@ -29,3 +29,6 @@ MUST_USE struct error *file_list(struct arena *arena, const char *directory, tex
 
 /* Closes a descriptor unless it is negative, and sets it to -1. For SCOPED too. */
 void descriptor_close(int *descriptor);
+
+/* Writes all of `content`. */
+MUST_USE struct error *descriptor_write(int file, struct bytes content);

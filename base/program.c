@@ -21,6 +21,10 @@ static struct error *child_start(const struct program_call *call, const int stre
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < 3; i++)
         posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+#if __GLIBC_PREREQ(2, 34)
+    /* libcurl's sockets stay open across exec, so a child would hold targets' connections. */
+    posix_spawn_file_actions_addclosefrom_np(&actions, 3);
+#endif
     /* The collector blocks and ignores signals, which a child would inherit. */
     sigset_t none, all;
     sigemptyset(&none);
@@ -29,7 +33,9 @@ static struct error *child_start(const struct program_call *call, const int stre
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                 (call->kills_descendants ? POSIX_SPAWN_SETPGROUP : 0));
     const char *name = call->arguments[0];
     int fault =
         posix_spawnp(out, name, &actions, &attributes, (char *const *)call->arguments, environ);
@@ -116,7 +122,7 @@ struct error *program_run(const struct program_call *call, struct buffer *out)
     if (!error)
         error = child_wait(call, child, deadline_ns, &status);
     if (error) {
-        kill(child, SIGKILL);
+        kill(call->kills_descendants ? -child : child, SIGKILL);
         waitpid(child, &status, 0);
         return error;
     }

@@ -10,6 +10,7 @@ struct program_call {
     struct bytes input;           /* its standard input */
     int64_t timeout_ns;           /* it is killed after this long */
     size_t max_output_bytes;
+    bool kills_descendants; /* too. It then has a process group of its own, which Ctrl-C misses */
 };
 
 /* Adds the program's standard output to `out`. Any exit status but 0 is ERROR_IO with the start of

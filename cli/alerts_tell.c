@@ -39,8 +39,10 @@ static struct error *run_command(const char *command, const struct alert *alert)
     write_document(alert, &input);
     const char *const arguments[] = {"/bin/sh", "-c",    "exec >/dev/null; eval \"$1\"",
                                      "sh",      command, NULL};
-    struct program_call call = {
-        .arguments = arguments, .input = buffer_bytes(&input), .timeout_ns = command_limit_ns};
+    struct program_call call = {.arguments = arguments,
+                                .input = buffer_bytes(&input),
+                                .timeout_ns = command_limit_ns,
+                                .kills_descendants = true};
     return program_run(&call, &output);
 }
 

@@ -7,7 +7,6 @@
 
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static bool is_stream(const char *name)
 {
@@ -36,12 +35,7 @@ static struct error *side_copy(struct arena *arena, const struct profile *profil
     side->copy_descriptor = memfd_create("side", MFD_CLOEXEC);
     if (side->copy_descriptor < 0)
         return error_from_errno("making room");
-    for (size_t done = 0; done < encoded.size;) {
-        ssize_t count = write(side->copy_descriptor, encoded.data + done, encoded.size - done);
-        if (count < 0)
-            return error_from_errno("writing");
-        done += (size_t)count;
-    }
+    TRY(descriptor_write(side->copy_descriptor, buffer_bytes(&encoded)));
     side->operand = arena_printf(arena, "/proc/self/fd/%d", side->copy_descriptor);
     return NULL;
 }

@@ -3,6 +3,8 @@
 #include "base/units.h"
 #include "tests/support/test.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -76,13 +78,48 @@ static void a_program_gives_its_output_or_says_why_not(void **state)
                  ERROR_UNSUPPORTED, "install the package graphviz");
 }
 
+static void a_pipeline_that_hangs_is_killed_whole(void **state)
+{
+    const char *path = fixture_path(*state, "fifo");
+    assert_int_equal(mkfifo(path, 0600), 0);
+    SCOPED(descriptor_close) int reader = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    SCOPED(buffer_release) struct buffer out = {0};
+    const char *const arguments[] = {"sh", "-c", "exec 3>$0; sleep 600 | { echo on; cat; }", path,
+                                     NULL};
+    struct program_call call = {arguments, .timeout_ns = MINUTE_NS, .kills_descendants = true};
+    assert_error(program_run(&call, &out), ERROR_TOO_LARGE, "limit");
+    /* The FIFO hangs up once nothing is left to hold it open. */
+    assert_int_equal(poll(&(struct pollfd){reader, POLLIN}, 1, 60000), 1);
+}
+
+static void a_program_inherits_no_descriptor(void **state)
+{
+    struct fixture *fixture = *state;
+    SCOPED(descriptor_close) int kept = fcntl(STDERR_FILENO, F_DUPFD, 100);
+    SCOPED(buffer_release) struct buffer out = {0};
+    assert_ok(run(arena_printf(&fixture->arena, "test ! -e /dev/fd/%d", kept), MINUTE_NS, &out));
+}
+
+static void writing_to_a_descriptor_by_its_name_adds_to_its_file(void **state)
+{
+    struct fixture *fixture = *state;
+    const char *path = fixture_write(fixture, "log", bytes_of("old ")), *text;
+    SCOPED(descriptor_close) int log = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    assert_ok(file_write(arena_printf(&fixture->arena, "/dev/fd/%d", log), bytes_of("new")));
+    assert_ok(file_read_text(&fixture->arena, path, KIB, &text));
+    assert_string_equal(text, "old new");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_failed_write_leaves_the_old_file_whole),
         TEST(writing_follows_a_link_and_keeps_the_mode),
         TEST(reading_stops_at_the_limit_even_without_a_size),
+        TEST(writing_to_a_descriptor_by_its_name_adds_to_its_file),
         TEST(a_program_gives_its_output_or_says_why_not),
+        TEST(a_pipeline_that_hangs_is_killed_whole),
+        TEST(a_program_inherits_no_descriptor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
