@@ -14,6 +14,13 @@ static size_t kind_rank(const char *kind, const char *wanted)
     return 1 + rank;
 }
 
+/* Pushed text brings each sample type of a heap as a profile of its own. */
+static size_t layout_rank(const struct layout *layout, const char *wanted)
+{
+    return 2 * kind_rank(layout->kind, wanted) +
+           (layout_find_metric(layout, "inuse_space") == NO_INDEX);
+}
+
 static const struct layout *best_layout(const struct side *side, const char *kind,
                                         const char *metric)
 {
@@ -21,7 +28,7 @@ static const struct layout *best_layout(const struct side *side, const char *kin
     for (size_t i = 0; i < side->spans.count; i++) {
         const struct layout *layout = side->spans.items[i].series->layout;
         if (side_span_has(side, &side->spans.items[i], kind, metric) &&
-            (!best || kind_rank(layout->kind, kind) <= kind_rank(best->kind, kind)))
+            (!best || layout_rank(layout, kind) <= layout_rank(best, kind)))
             best = layout;
     }
     return best;

@@ -137,8 +137,9 @@ uint64_t content_layout_hash(const struct layout *layout)
 }
 
 uint64_t content_instance_hash(const char *service, const char *name, const char *release_label,
-                               struct label_set labels)
+                               const char *session, struct label_set labels)
 {
     uint64_t hash = hash_text(name, hash_text(service, SEED_INSTANCE));
+    hash = session ? hash_text(session, hash_mix(hash)) : hash;
     return hash_join(hash_text(release_label ? release_label : "", hash), labels_hash(labels));
 }

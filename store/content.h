@@ -37,6 +37,6 @@ uint64_t content_values_hash(uint64_t site_hash, const int64_t *values, size_t c
 
 uint64_t content_layout_hash(const struct layout *layout);
 
-/* `release_label` may be NULL. The order of the labels does not matter. */
+/* `release_label` and `session` may be NULL. The order of the labels does not matter. */
 uint64_t content_instance_hash(const char *service, const char *name, const char *release_label,
-                               struct label_set labels);
+                               const char *session, struct label_set labels);

@@ -28,8 +28,6 @@ const char *traits_conflict(const struct traits *earlier, const struct traits *l
     if (numbers_differ(earlier->started_unix_ns, later->started_unix_ns) &&
         llabs(earlier->started_unix_ns - later->started_unix_ns) > START_JITTER_NS)
         return "the start time changed";
-    if (texts_differ(earlier->session, later->session))
-        return "the session changed";
     if (numbers_differ(earlier->load_address, later->load_address))
         return "the binary moved";
     return NULL;
@@ -44,8 +42,6 @@ void traits_merge(struct traits *traits, const struct traits *other)
     if (other->started_unix_ns &&
         (!traits->started_unix_ns || other->started_unix_ns < traits->started_unix_ns))
         traits->started_unix_ns = other->started_unix_ns;
-    if (!traits->session)
-        traits->session = other->session;
     if (other->found_release &&
         (!traits->found_release || other->found_source < traits->found_source)) {
         traits->found_release = other->found_release;
@@ -57,7 +53,6 @@ uint64_t traits_hash(const struct traits *traits)
 {
     uint64_t hash = hash_join((uint64_t)traits->executable, (uint64_t)traits->load_address);
     hash = hash_join(hash_join(hash, (uint64_t)traits->started_unix_ns), traits->found_source);
-    hash = hash_text(traits->session ? traits->session : "", hash);
     return hash_text(traits->found_release ? traits->found_release : "", hash);
 }
 

@@ -10,7 +10,6 @@ struct traits {
     int64_t executable;
     int64_t load_address;
     int64_t started_unix_ns;
-    const char *session;
     const char *found_release; /* by the transport; a label is part of the instance instead */
     enum release_source found_source;
 };

@@ -31,7 +31,9 @@ struct origin {
 
     /* Evidence of a restart, beside a counter that falls and a binary that changes or moves. */
     int64_t started_unix_ns; /* or 0 */
-    const char *session;     /* or NULL */
+
+    /* Or NULL. Each is a process of its own, also while others push under the same name. */
+    const char *session;
 
     const double *gauges; /* GAUGE_COUNT readings, NAN where absent; or NULL */
 };

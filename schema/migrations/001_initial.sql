@@ -89,7 +89,7 @@ CREATE TABLE layout_metric (
 
 CREATE TABLE instance (
     id INTEGER PRIMARY KEY,
-    hash INTEGER NOT NULL UNIQUE, -- of these columns and its labels
+    hash INTEGER NOT NULL UNIQUE, -- of these columns, its labels and a pusher's session
     service TEXT NOT NULL,
     name TEXT NOT NULL,
     release_label TEXT
@@ -121,7 +121,6 @@ CREATE TABLE traits (
     executable INTEGER REFERENCES executable,
     load_address INTEGER NOT NULL,
     started_unix_ns INTEGER NOT NULL,
-    session TEXT,
     found_release TEXT,
     found_source INTEGER NOT NULL,
     UNIQUE (instance, hash)

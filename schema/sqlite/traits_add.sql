@@ -1,4 +1,4 @@
-INSERT INTO traits (instance, hash, executable, load_address, started_unix_ns, session,
-                    found_release, found_source)
-VALUES (:instance, :hash, :executable, :load_address, :started_unix_ns, :session, :found_release,
+INSERT INTO traits (instance, hash, executable, load_address, started_unix_ns, found_release,
+                    found_source)
+VALUES (:instance, :hash, :executable, :load_address, :started_unix_ns, :found_release,
         :found_source);

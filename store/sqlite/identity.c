@@ -13,8 +13,8 @@ const char *origin_release_label(const struct origin *origin)
 struct error *instance_intern(struct database *db, const struct origin *origin, int64_t *out_id)
 {
     const char *release = origin_release_label(origin);
-    uint64_t hash =
-        content_instance_hash(origin->service, origin->instance, release, origin->labels);
+    uint64_t hash = content_instance_hash(origin->service, origin->instance, release,
+                                          origin->session, origin->labels);
     TRY(DB_VALUE(db, INSTANCE_FIND, out_id, BIND_INTEGER("hash", hash)));
     if (*out_id)
         return NULL;
@@ -96,8 +96,7 @@ struct error *traits_identify(struct database *db, struct arena *arena, const st
                               const struct content *content, const char *kind,
                               int64_t likely_executable, struct traits *out)
 {
-    *out = (struct traits){.started_unix_ns = MAX(origin->started_unix_ns, 0),
-                           .session = text_is_empty(origin->session) ? NULL : origin->session};
+    *out = (struct traits){.started_unix_ns = MAX(origin->started_unix_ns, 0)};
     if (!text_is_empty(origin->release) && !origin_release_label(origin)) {
         out->found_release = origin->release;
         out->found_source = origin->release_source;
@@ -123,7 +122,6 @@ struct error *traits_intern(struct database *db, int64_t instance, const struct 
                      BIND_INTEGER("hash", hash), BIND_OPTIONAL("executable", traits->executable),
                      BIND_INTEGER("load_address", traits->load_address),
                      BIND_INTEGER("started_unix_ns", traits->started_unix_ns),
-                     BIND_TEXT("session", traits->session),
                      BIND_TEXT("found_release", traits->found_release),
                      BIND_INTEGER("found_source", traits->found_source));
 }
@@ -136,7 +134,6 @@ struct error *traits_load(struct database *db, struct arena *arena, int64_t id, 
         .executable = query_integer(&query, "executable"),
         .load_address = query_integer(&query, "load_address"),
         .started_unix_ns = query_integer(&query, "started_unix_ns"),
-        .session = query_copy(&query, arena, "session"),
         .found_release = query_copy(&query, arena, "found_release"),
         .found_source = (enum release_source)query_integer(&query, "found_source"),
     };

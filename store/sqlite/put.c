@@ -240,11 +240,13 @@ static struct error *put_join(struct put *put)
     return process->is_followed ? process_pin(put->db, process->id) : NULL;
 }
 
-/* A release label is part of an instance, so the process that this one replaces can be another's.
- */
+/* A release label and a session are part of an instance, so the process that this one replaces can
+ * be another's. */
 static struct error *put_follow_other_label(struct put *put)
 {
-    if (put->snapshot.transport == TRANSPORT_IMPORT || !origin_release_label(put->origin))
+    const char *session = put->origin->session;
+    if (put->snapshot.transport == TRANSPORT_IMPORT ||
+        (!session && !origin_release_label(put->origin)))
         return NULL;
     int64_t previous;
     TRY(DB_VALUE(put->db, PROCESS_NEWEST, &previous, BIND_TEXT("service", put->origin->service),
@@ -252,7 +254,7 @@ static struct error *put_follow_other_label(struct put *put)
                  BIND_INTEGER("before_unix_ns", put->snapshot.time_unix_ns)));
     if (!previous || previous == put->process.id)
         return NULL;
-    put->receipt->restart_cause = "the release changed";
+    put->receipt->restart_cause = session ? "the session changed" : "the release changed";
     return process_pin(put->db, previous);
 }
 

@@ -126,6 +126,33 @@ func TestPushedAllocationsAreDeltasAndASessionIsAProcess(t *testing.T) {
 	expect(t, "a new process after a restart", all[5].Process != all[0].Process, true)
 }
 
+// The workers of one host have the same labels and the same address.
+func TestSessionsThatOverlapAreOneProcessEach(t *testing.T) {
+	tool := harness.New(t)
+	s := start(t, tool, "serve")
+	for minute := 0; minute < 12; minute++ {
+		s.pushAsGo(fmt.Sprintf("shop{__session_id__=%d}", minute%3), heap(int64(minute), minute), "{}")
+	}
+	all, processes := snapshots(tool), map[int64]bool{}
+	for i, one := range all {
+		expect(t, "the process", one.Process, all[i%3].Process)
+		processes[one.Process] = true
+	}
+	expect(t, "the snapshots and processes", fmt.Sprint(len(all), len(processes)), "12 3")
+	tool.OK("db", "check")
+}
+
+func TestMemoryInUseIsTheDefaultAmongSeparatePushes(t *testing.T) {
+	tool := harness.New(t)
+	s := start(t, tool, "serve")
+	for _, metric := range []string{"alloc_objects", "inuse_space", "alloc_space", "cpu"} {
+		s.post(200, ingestPath("shop."+metric), "a;b 5")
+	}
+	var top struct{ Metric string }
+	tool.JSON(&top, "top", "current")
+	expect(t, "the metric", top.Metric, "inuse_space")
+}
+
 func TestRefusedPushesStoreNothing(t *testing.T) {
 	tool := harness.New(t)
 	s := start(t, tool, "serve", "--max-push-size", "64KiB")
