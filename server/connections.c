@@ -5,9 +5,10 @@
 
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 /* A cut connection keeps its place until its thread has ended. */
-enum { SPARE_CONNECTIONS = 64 };
+enum { SPARE_CONNECTIONS = 64, PAUSE_MICROSECONDS = 4000 };
 
 enum connection_state { CONNECTION_WAITING, CONNECTION_WORKING, CONNECTION_CUT };
 
@@ -49,7 +50,12 @@ struct connection *connections_add(struct connections *all, int descriptor)
     }
     TAILQ_INSERT_TAIL(&all->waiting, connection, link);
     all->open_count++;
+    size_t cut_count = ++all->place_count - all->open_count;
     pthread_mutex_unlock(&all->mutex);
+    /* In a burst, accepting outruns the threads that are ending, and the library resets whoever
+     * finds no place. It frees places on this same thread, so there is nothing to wait on. */
+    if (cut_count > SPARE_CONNECTIONS / 4)
+        usleep((useconds_t)(cut_count - SPARE_CONNECTIONS / 4) * PAUSE_MICROSECONDS);
     return connection;
 }
 
@@ -57,6 +63,7 @@ void connections_remove(struct connections *all, struct connection *connection)
 {
     pthread_mutex_lock(&all->mutex);
     state_change(all, connection, CONNECTION_CUT);
+    all->place_count--;
     pthread_mutex_unlock(&all->mutex);
     free(connection);
 }

@@ -18,12 +18,13 @@ struct connections {
     pthread_cond_t request_ended;
     TAILQ_HEAD(, connection) waiting; /* for their clients, longest first */
     size_t open_count;                /* without those that were cut */
+    size_t place_count;               /* with them */
     size_t request_count;             /* begun, and not yet answered in full */
 };
 
 void connections_init(struct connections *all);
 
-/* The descriptor must stay open until connections_remove(). */
+/* The descriptor must stay open until connections_remove(). Pauses while places are short. */
 struct connection *connections_add(struct connections *all, int descriptor);
 void connections_remove(struct connections *all, struct connection *connection);
 

@@ -31,7 +31,7 @@ func start(t *testing.T, tool *harness.Tool, arguments ...string) *server {
 	process := tool.Start(append(arguments, "--listen", "127.0.0.1:0")...)
 	match := process.WaitForOutput(`url=(https?://([^/]+)\S*)/\n`)
 	client := &http.Client{
-		Transport:     &http.Transport{},
+		Transport:     &http.Transport{ExpectContinueTimeout: time.Minute},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Timeout:       2 * time.Minute,
 	}
