@@ -23,6 +23,18 @@ endforeach()
 
 target_link_libraries(library_comparison_test PRIVATE pprofdiff)
 
+add_custom_target(update-openapi
+  COMMAND ${CMAKE_COMMAND} -E env UPDATE_GOLDEN=1 $<TARGET_FILE:server_openapi_test>
+  DEPENDS server_openapi_test)
+add_dependencies(update-docs update-openapi)
+
+# The program again, with an allocator that fails on request, for e2e/memory.
+add_executable(pprof-diff-starved EXCLUDE_FROM_ALL ../cli/main.c faults/starve.c)
+target_link_libraries(pprof-diff-starved PRIVATE cli)
+target_link_options(pprof-diff-starved PRIVATE LINKER:--wrap=calloc,--wrap=realloc)
+set_target_properties(pprof-diff-starved PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(tests pprof-diff-starved)
+
 function(add_outside_test name label)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 1200 SKIP_RETURN_CODE 77

@@ -1,4 +1,7 @@
-/* Holds server/openapi.json to the routes and to the flag tables. */
+/* Holds server/openapi.json to the routes and to the flag tables. Its routes and schemas are
+ * written by hand. The parameters of queries come from the tables: with UPDATE_GOLDEN=1, as in the
+ * target update-docs, this program writes them into the file. */
+#include "base/file.h"
 #include "embedded/api.h"
 #include "server/server.h"
 #include "tests/support/test.h"
@@ -8,6 +11,10 @@
         if (!(condition))                                                       \
             test_fail(__FILE__, __LINE__, "server/openapi.json: " __VA_ARGS__); \
     } while (0)
+
+#define FLAG_PREFIX "flag-"
+
+enum { LINE_WIDTH = 100 };
 
 static json_t *document;
 
@@ -25,25 +32,10 @@ static int document_release(void **state)
     return 0;
 }
 
-/* Follows a $ref, if the value is one. */
-static const json_t *resolve(struct arena *arena, const json_t *value)
-{
-    const char *reference = json_get_text(value, "$ref");
-    if (!reference)
-        return value;
-    text_vector steps = text_split(arena, reference, '/');
-    value = document;
-    for (size_t i = 1; i < steps.count; i++)
-        value = json_object_get(value, steps.items[i]);
-    REQUIRE(value, "%s points at nothing", reference);
-    return value;
-}
-
-static const json_t *operation_of(const struct route *route)
+static json_t *operation_of(const struct route *route)
 {
     const json_t *path = json_object_get(json_object_get(document, "paths"), route->path);
-    const json_t *operation =
-        json_object_get(path, text_equal(route->method, "GET") ? "get" : "post");
+    json_t *operation = json_object_get(path, text_equal(route->method, "GET") ? "get" : "post");
     REQUIRE(operation && json_object_size(path) == 1, "describe %s %s", route->method, route->path);
     return operation;
 }
@@ -65,68 +57,132 @@ static void it_describes_exactly_the_routes(void **state)
     assert_int_equal(json_object_size(json_object_get(document, "paths")), count);
 }
 
-static const json_t *parameter_find(struct arena *arena, const struct route *route,
-                                    const char *name)
+static json_t *parameter_of(struct arena *arena, const struct flag *flag)
 {
-    const json_t *parameters = json_object_get(operation_of(route), "parameters");
-    for (size_t i = 0; i < json_array_size(parameters); i++) {
-        const json_t *parameter = resolve(arena, json_array_get(parameters, i));
-        if (text_equal(json_get_text(parameter, "name"), name))
-            return parameter;
-    }
-    test_fail(__FILE__, __LINE__, "server/openapi.json: add the parameter '%s' to %s", name,
-              route->path);
-}
-
-static void schema_check(const struct flag *flag, const json_t *schema)
-{
-    const char *type = !flag->placeholder                ? "boolean"
+    const char *help = flag->help, *placeholder = flag->placeholder;
+    if (text_equal(flag->name, "format"))
+        help = "the form of the answer; the default is json";
+    else if (placeholder && strstr(help, placeholder))
+        help = arena_printf(arena, "%s: %s", placeholder, help);
+    const char *type = !placeholder                      ? "boolean"
                        : flag->parse == flag_parse_list  ? "array"
                        : flag->parse == flag_parse_count ? "integer"
                                                          : "string";
-    REQUIRE(text_equal(json_get_text(schema, "type"), type), "'%s' has the type %s", flag->name,
-            type);
-    const json_t *listed = json_object_get(schema, "enum");
-    size_t count = 0;
+    json_t *schema = json_pack("{ss}", "type", type);
+    if (text_equal(type, "array"))
+        json_put(schema, "items", json_pack("{ss}", "type", "string"));
+    json_t *choices = flag->choices ? json_put(schema, "enum", json_array()) : NULL;
     for (const char *const *choice = flag->choices; choice && *choice; choice++)
         if (**choice)
-            REQUIRE(text_equal(json_string_value(json_array_get(listed, count++)), *choice),
-                    "'%s' has the choice %s", flag->name, *choice);
-    REQUIRE(json_array_size(listed) == count, "'%s' has %zu choices", flag->name, count);
+            json_push(choices, json_string(*choice));
+    return json_pack("{ss ss ss so}", "name", flag->name, "in", "query", "description", help,
+                     "schema", schema);
 }
 
-static size_t flags_check(struct arena *arena, const struct route *route, enum request_type type)
+static void reference_add(json_t *references, const char *key)
 {
-    size_t count = 0;
-    for (const struct flag_group *group = request_flags(type); group->flags; group++) {
+    json_push(references, json_pack("{ss+}", "$ref", "#/components/parameters/", key));
+}
+
+/* Routes share a parameter, unless their flags of that name differ. */
+static void flags_describe(struct arena *arena, const struct route *route, json_t *parameters,
+                           json_t *references)
+{
+    const struct query_shape *shape = route->detail;
+    for (const struct flag_group *group = request_flags(shape->type); group->flags; group++) {
         for (const struct flag *flag = group->flags; flag->name; flag++) {
             if (flag->is_local)
                 continue;
-            schema_check(flag, json_object_get(parameter_find(arena, route, flag->name), "schema"));
-            count++;
+            json_t *parameter = parameter_of(arena, flag);
+            const char *key = arena_printf(arena, FLAG_PREFIX "%s", flag->name);
+            const json_t *known = json_object_get(parameters, key);
+            if (known && !json_equal(known, parameter))
+                key = arena_printf(arena, "%s-of-%s", key, text_base_name(route->path));
+            json_put(parameters, key, parameter);
+            reference_add(references, key);
         }
     }
-    return count;
 }
 
-static void a_query_lists_exactly_its_operands_and_remote_flags(void **state)
+static void parameters_rewrite(struct arena *arena)
 {
     static const struct {
         const char *name;
         enum query_operands group;
     } operands[] = {{"function", QUERY_FUNCTION},
-                    {"side", QUERY_SIDE},
                     {"base", QUERY_PAIR},
-                    {"new", QUERY_PAIR}};
-    struct arena *arena = &((struct fixture *)*state)->arena;
+                    {"new", QUERY_PAIR},
+                    {"side", QUERY_SIDE}};
+    json_t *parameters = json_object_get(json_object_get(document, "components"), "parameters");
+    const char *key;
+    void *next;
+    json_t *old;
+    json_object_foreach_safe(parameters, next, key, old)
+    {
+        if (text_starts_with(key, FLAG_PREFIX))
+            json_object_del(parameters, key);
+    }
     for (const struct route *route = api_routes; route->path; route++) {
         const struct query_shape *shape = route->detail;
-        size_t count = shape ? flags_check(arena, route, shape->type) : 0;
-        for (size_t i = 0; shape && i < COUNT_OF(operands); i++)
-            count += shape->operands & operands[i].group &&
-                     parameter_find(arena, route, operands[i].name);
-        REQUIRE(json_array_size(json_object_get(operation_of(route), "parameters")) == count,
-                "%s lists a parameter that it does not take", route->path);
+        if (!shape)
+            continue;
+        json_t *references = json_put(operation_of(route), "parameters", json_array());
+        for (size_t i = 0; i < COUNT_OF(operands); i++)
+            if (shape->operands & operands[i].group)
+                reference_add(references, operands[i].name);
+        flags_describe(arena, route, parameters, references);
+    }
+}
+
+/* As jansson indents, but what fits on one line stays on one. */
+static void value_write(json_t *value, int depth, size_t column, struct buffer *out)
+{
+    char *line = json_dumps(value, JSON_ENCODE_ANY);
+    bool is_object = json_is_object(value);
+    bool is_whole = column + strlen(line) < LINE_WIDTH || (!is_object && !json_is_array(value));
+    buffer_add_text(out, is_whole ? line : is_object ? "{" : "[");
+    free(line);
+    if (is_whole)
+        return;
+    void *member = json_object_iter(value);
+    for (size_t i = 0; member || i < json_array_size(value); i++) {
+        buffer_add_text(out, i ? ",\n" : "\n");
+        size_t start = out->size;
+        buffer_printf(out, "%*s", 2 * depth + 2, "");
+        if (member)
+            buffer_printf(out, "\"%s\": ", json_object_iter_key(member));
+        value_write(member ? json_object_iter_value(member) : json_array_get(value, i), depth + 1,
+                    out->size - start, out);
+        member = json_object_iter_next(value, member);
+    }
+    buffer_printf(out, "\n%*s%c", 2 * depth, "", is_object ? '}' : ']');
+}
+
+static void a_query_lists_exactly_its_operands_and_remote_flags(void **state)
+{
+    parameters_rewrite(&((struct fixture *)*state)->arena);
+    SCOPED(buffer_release) struct buffer text = {0};
+    value_write(document, 0, 0, &text);
+    buffer_add_char(&text, '\n');
+    if (getenv("UPDATE_GOLDEN"))
+        assert_ok(file_write(TESTS_DIRECTORY "/../server/openapi.json", buffer_bytes(&text)));
+    else
+        REQUIRE(text_equal(buffer_text(&text), api_files[API_OPENAPI_JSON].text),
+                "it is out of date; run `ninja -C build update-docs`");
+}
+
+static void every_reference_leads_somewhere(void **state)
+{
+    static const char mark[] = "\"$ref\": \"#/";
+    struct arena *arena = &((struct fixture *)*state)->arena;
+    for (const char *at = api_files[API_OPENAPI_JSON].text; (at = strstr(at, mark));) {
+        at += strlen(mark);
+        const char *reference = arena_text_span(arena, at, strcspn(at, "\""));
+        text_vector steps = text_split(arena, reference, '/');
+        const json_t *value = document;
+        for (size_t i = 0; i < steps.count; i++)
+            value = json_object_get(value, steps.items[i]);
+        REQUIRE(value, "#/%s points at nothing", reference);
     }
 }
 
@@ -152,6 +208,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(it_describes_exactly_the_routes),
         TEST(a_query_lists_exactly_its_operands_and_remote_flags),
+        TEST(every_reference_leads_somewhere),
         TEST(no_remote_flag_takes_a_path),
     };
     return cmocka_run_group_tests(tests, document_load, document_release);
