@@ -1,3 +1,4 @@
+#include "base/units.h"
 #include "diff/source.h"
 #include "report/width.h"
 #include "tests/support/results.h"
@@ -196,6 +197,20 @@ static void missing_graphviz_is_named(void **state)
     assert_error(error, ERROR_UNSUPPORTED, "install the package graphviz");
 }
 
+static void targets_that_are_no_longer_polled_are_not_called_ok(void **state)
+{
+    struct fixture *fixture = *state;
+    struct status_result status = *test_result(&fixture->arena, RESULT_STATUS, NULL).status;
+    struct result result = {RESULT_STATUS, .status = &status};
+    assert_contains(as_text(fixture, result), "\nok ");
+    status.now_unix_ns += 3 * HOUR_NS;
+    assert_lacks(as_text(fixture, result), "\nok ");
+    assert_contains(as_text(fixture, result), "\nidle ");
+    status.targets.items[1].last_success_unix_ns -= 2 * DAY_NS;
+    assert_lacks(as_text(fixture, result), "pod-b");
+    assert_contains(as_text(fixture, result), "over a day: 1 more");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -209,6 +224,7 @@ int main(void)
         TEST(shortening_keeps_the_informative_end),
         TEST(empty_table_gives_a_next_step),
         TEST(unknown_figures_are_never_printed_as_numbers),
+        TEST(targets_that_are_no_longer_polled_are_not_called_ok),
         TEST(pictures_need_stacks),
         TEST(missing_graphviz_is_named),
     };
