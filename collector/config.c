@@ -201,6 +201,7 @@ static struct error *read_file(const char *path, struct config *config)
     static const struct field table[] = {
         {"scrape_configs", read_job, .is_list = true},
         {"object_storage", field_ignore, 0},
+        {"debug_info", field_ignore, 0}, /* its name in early versions of Parca */
         {0},
     };
     struct reading reading = reading_of_file(&config->arena, path);

@@ -131,6 +131,15 @@ static void drop_column(struct profile *profile, size_t column)
         layout->default_metric--;
 }
 
+/* Any line of text that ends in a number, such as "uptime 42", passes for folded CPU samples. */
+struct error *endpoint_check_kind(const struct endpoint *endpoint, const struct profile *profile)
+{
+    const char *kind = endpoint_known_kind(endpoint->kind);
+    if (kind && !text_equal(kind, "cpu") && text_equal(profile->layout.period_type, "samples"))
+        return error_new(ERROR_BAD_INPUT, "the reply is text, not a %s profile", kind);
+    return NULL;
+}
+
 struct error *endpoint_keep_types(const struct endpoint *endpoint, struct profile *profile)
 {
     if (!endpoint->kept_types.count)

@@ -17,6 +17,7 @@ struct endpoint {
     const char *url;       /* may hold secrets */
     const char *shown_url; /* does not */
     const char *kind;
+    const char *name;            /* in the configuration, or NULL */
     bool imposes_kind;           /* the content cannot tell it, or the user named it */
     bool has_delta_counters;     /* godeltaprof subtracts them itself */
     bool forces_gc;              /* so gauges are read after it, not beside it */
@@ -38,6 +39,10 @@ const char *endpoint_root(struct arena *arena, const char *path);
 
 /* NULL if the reply may hold a profile. Passes on Go's own complaints, with advice. */
 MUST_USE struct error *endpoint_check_reply(const struct http_reply *reply);
+
+/* Refuses a profile that cannot be what the endpoint serves. */
+MUST_USE struct error *endpoint_check_kind(const struct endpoint *endpoint,
+                                           const struct profile *profile);
 
 /* Drops the columns that the endpoint does not keep. Fails if none is left. */
 MUST_USE struct error *endpoint_keep_types(const struct endpoint *endpoint,

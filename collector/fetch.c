@@ -25,6 +25,7 @@ static struct error *fetch(struct arena *arena, const char *text,
     TRY(http_send(&request, &reply));
     TRY(endpoint_check_reply(&reply));
     TRY(profile_parse(arena, buffer_bytes(&reply.body), options, out));
+    TRY(endpoint_check_kind(&endpoint, *out));
     if (endpoint.imposes_kind)
         (*out)->layout.kind = endpoint.kind;
     return NULL;

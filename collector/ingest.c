@@ -28,6 +28,7 @@ struct ingest {
     struct store *store;
     struct prune_progress pruning;
     int64_t prune_due_ns;
+    int64_t locked_until_ns; /* till then, retention would only wait for the same lock in vain */
     bool is_prune_failing, is_over_size;
 };
 
@@ -95,6 +96,12 @@ static void hand_back(struct ingest *ingest, struct ingest_item *item)
     worker_wake(&ingest->worker);
 }
 
+static void note_lock(struct ingest *ingest, const struct error *error)
+{
+    if (error && error->kind == ERROR_BUSY)
+        ingest->locked_until_ns = clock_monotonic_ns() + size_prune_period_ns;
+}
+
 /* False if nothing was queued. With a `failure`, which it takes over, it fails all that is. */
 static bool write_batch(struct ingest *ingest, struct error *failure)
 {
@@ -108,6 +115,7 @@ static bool write_batch(struct ingest *ingest, struct error *failure)
     if (!batch.first)
         return false;
     batch_commit(&batch);
+    note_lock(ingest, batch.failure);
     count_batch(ingest, &batch);
     for (struct ingest_item *next = batch.first; (item = next);) {
         next = item->next;
@@ -141,10 +149,14 @@ static void log_pass(struct ingest *ingest, const struct error *error)
     ingest->is_over_size = pass->is_over_size;
 }
 
-/* True once a pass has ended. */
+/* True once a pass has ended, or is put off. */
 static bool prune_step(struct ingest *ingest)
 {
     const struct retention *retention = &ingest->options.retention;
+    if (clock_monotonic_ns() < ingest->locked_until_ns) {
+        ingest->prune_due_ns = ingest->locked_until_ns;
+        return true;
+    }
     SCOPED(error_release)
     struct error *error =
         store_prune_step(ingest->store, retention, clock_unix_ns(), &ingest->pruning);
@@ -152,6 +164,7 @@ static bool prune_step(struct ingest *ingest)
         ingest->prune_due_ns = clock_monotonic_ns() + prune_pause_ns;
         return false;
     }
+    note_lock(ingest, error);
     log_pass(ingest, error);
     WORKER_LOCKED(&ingest->worker);
     ingest->counts.thinned_count += (int64_t)ingest->pruning.thinned_count;

@@ -55,11 +55,12 @@ static void finish_storing(struct ingest_item *item)
 }
 
 /* On the writer thread. */
-static struct error *keep_types(struct arena *arena, struct ingest_item *item,
-                                struct profile *profile)
+static struct error *prepare_profile(struct arena *arena, struct ingest_item *item,
+                                     struct profile *profile)
 {
     (void)arena;
     const struct poll *poll = item->context;
+    TRY(endpoint_check_kind(poll->endpoint, profile));
     return endpoint_keep_types(poll->endpoint, profile);
 }
 
@@ -145,7 +146,7 @@ static struct ingest_item item_new(struct poll *poll, int64_t time_unix_ns)
                                            .time_unix_ns = time_unix_ns},
                                 .kind = endpoint->imposes_kind ? endpoint->kind : NULL,
                                 .has_delta_counters = endpoint->has_delta_counters,
-                                .prepare = keep_types,
+                                .prepare = prepare_profile,
                                 .context = poll,
                                 .outcome = {.service = target->service,
                                             .instance = target->instance,

@@ -176,6 +176,7 @@ static void add_endpoint(struct target *target, struct endpoint endpoint,
     endpoint.url = arena_text(arena, endpoint.url);
     endpoint.shown_url = arena_text(arena, endpoint.shown_url);
     endpoint.kind = arena_text(arena, endpoint.kind);
+    endpoint.name = profile ? arena_text(arena, profile->name) : NULL;
     for (size_t i = 0; profile && i < profile->kept_types.count; i++) {
         const struct sample_type *type = &profile->kept_types.items[i];
         VECTOR_PUSH(
@@ -183,6 +184,26 @@ static void add_endpoint(struct target *target, struct endpoint endpoint,
             (struct sample_type){arena_text(arena, type->name), arena_text(arena, type->unit)});
     }
     VECTOR_PUSH(arena, &target->endpoints, endpoint);
+}
+
+static const struct endpoint *find_kind(const struct target *target, const char *kind)
+{
+    for (size_t i = 0; i < target->endpoints.count; i++)
+        if (text_equal(target->endpoints.items[i].kind, kind))
+            return &target->endpoints.items[i];
+    return NULL;
+}
+
+/* Parca keeps profiles apart by their names, so a job can have several of one kind. */
+static void keep_apart(struct arena *arena, const struct target *target,
+                       const struct profile_config *profile, struct endpoint *endpoint)
+{
+    const struct endpoint *known = find_kind(target, endpoint->kind);
+    if (!known || text_equal(known->name, profile->name) || text_equal(known->url, endpoint->url))
+        return;
+    bool is_taken = text_equal(profile->name, endpoint_known_kind(profile->name));
+    endpoint->kind = is_taken ? arena_printf(arena, "other_%s", profile->name) : profile->name;
+    endpoint->imposes_kind = true;
 }
 
 struct error *target_builder_add(struct target_builder *builder, const label_list *labels,
@@ -195,10 +216,9 @@ struct error *target_builder_add(struct target_builder *builder, const label_lis
     if (builder->options->forces_gc || builder->job->forces_gc)
         force_gc(&scratch, &url);
     struct endpoint endpoint = endpoint_new(&scratch, &url, profile ? profile->name : NULL);
-    const struct endpoint *known = NULL;
-    for (size_t i = 0; i < target->endpoints.count; i++)
-        if (text_equal(target->endpoints.items[i].kind, endpoint.kind))
-            known = &target->endpoints.items[i];
+    if (profile)
+        keep_apart(&scratch, target, profile, &endpoint);
+    const struct endpoint *known = find_kind(target, endpoint.kind);
     if (known && !text_equal(known->url, endpoint.url))
         return error_new(
             ERROR_USAGE, "%s and %s would both be the %s profile of the instance %s of %s",

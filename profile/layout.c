@@ -63,12 +63,13 @@ static const char *layout_guess_kind(const struct layout *layout)
 }
 
 /* Go answers ?seconds=N with a difference in every column, levels included. Other runtimes state a
- * duration for plain levels too, but have no counter beside them. */
+ * duration for plain levels too, but have no counter beside them, and no goroutines. */
 static bool layout_is_difference(const struct layout *layout, int64_t duration_ns)
 {
     for (size_t i = 0; duration_ns > 0 && i < layout->metric_count; i++) {
         const struct known_metric *known = metric_recognize(&layout->metrics[i]);
-        if (known && known->temporality == TEMPORALITY_COUNTER)
+        if (known &&
+            (known->temporality == TEMPORALITY_COUNTER || text_equal(known->name, "goroutine")))
             return true;
     }
     return false;

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"net/http/pprof"
 	"os/exec"
+	"sort"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -39,6 +40,7 @@ func TestBadTargetsAreRecordedAndHarmNoOther(t *testing.T) {
 	}
 	targets := map[string]string{
 		"HTML":               answer(func(w http.ResponseWriter) { fmt.Fprint(w, "<html>Sign in") }),
+		"not a heap profile": answer(func(w http.ResponseWriter) { fmt.Fprintln(w, "uptime 42") }),
 		"empty":              answer(func(http.ResponseWriter) {}),
 		"HTTP 503":           startFake(t).Intercept(refuse(503)).URL,
 		"timed out after 2s": startFake(t).Intercept(hang).URL,
@@ -59,7 +61,7 @@ func TestBadTargetsAreRecordedAndHarmNoOther(t *testing.T) {
 		arguments = append(arguments, cause+"="+url)
 	}
 	result := tool.Expect(1, arguments...)
-	harness.Contains(t, result.Stderr, "7 of 8 targets never answered")
+	harness.Contains(t, result.Stderr, "8 of 9 targets never answered")
 	equal(t, strings.Count(result.Stderr, "scrape failed"), len(targets))
 	equal(t, len(snapshots(t, tool, "")), 3)
 	status := readStatus(tool)
@@ -140,6 +142,15 @@ func TestErrorsOfGoAreExplained(t *testing.T) {
 	equal(t, len(snapshots(t, tool, "")), 1)
 }
 
+func TestAChangeInGoroutinesIsNotTakenForTheirNumber(t *testing.T) {
+	tool, api := harness.New(t), httptest.NewServer(pprof.Handler("goroutine"))
+	defer api.Close()
+	tool.OK("collect", "--once", "level="+api.URL+"/goroutine", "change="+api.URL+"/goroutine?seconds=1")
+	equal(t, harness.Output(t, tool.Dir, "sqlite3", tool.DB,
+		"SELECT service, temporality FROM snapshots JOIN metrics ON snapshot = id ORDER BY 1"),
+		"change|delta\nlevel|level\n")
+}
+
 func TestAMissingMetricsPageIsNotAskedForEveryRound(t *testing.T) {
 	tool, api := harness.New(t), startFake(t)
 	started := time.Now()
@@ -169,6 +180,33 @@ func TestCustomProfilesKeepTheirNameAndChosenColumns(t *testing.T) {
 	}
 	tool.JSON(&top, "top", "latest")
 	equal(t, fmt.Sprint(top), "{inuse_objects 1}")
+}
+
+func TestFurtherProfilesOfOneKindAreKeptApart(t *testing.T) {
+	tool, api := harness.New(t), startFake(t)
+	config := tool.WriteFile("parca.yaml", "debug_info: {bucket: {}}\nscrape_configs:\n"+job("api", `      heap: {enabled: true, path: /debug/pprof/heap}
+      plugin: {enabled: true, path: /plugin/heap}
+  static_configs: [{targets: [`+api.Address+`]}]`))
+	tool.OK("collect", "--once", "--config", config)
+	kinds := distinct(snapshots(t, tool, "api"), func(s snapshot) string { return s.Kind })
+	sort.Strings(kinds)
+	equal(t, fmt.Sprint(kinds), "[heap other_heap plugin]")
+}
+
+func TestALockedStoreIsWaitedForOnce(t *testing.T) {
+	tool, api := harness.New(t), startFake(t)
+	tool.OK("collect", "--once", api.URL)
+	blocker := exec.Command("sqlite3", tool.DB)
+	commands, err := blocker.StdinPipe()
+	harness.Must(t, err)
+	defer commands.Close()
+	lock := harness.Start(t, blocker)
+	fmt.Fprintln(commands, "BEGIN IMMEDIATE; SELECT 'locked';")
+	lock.WaitForOutput("locked")
+	log := tool.Expect(2, "collect", "--once", api.URL).Stderr
+	harness.Contains(t, log, "locked by another program", "1 profile was lost")
+	_, afterWriting, _ := strings.Cut(log, "cannot write to the store")
+	equal(t, strings.Contains(afterWriting, "retention failed"), false)
 }
 
 func TestAnInstanceThatGoesDarkIsPinned(t *testing.T) {
