@@ -7,11 +7,6 @@
 
 typedef VECTOR(struct span) span_list;
 
-/* What a process's runtime said of itself. */
-struct gauge_set {
-    struct gauge_summary of[GAUGE_COUNT];
-};
-
 struct reading {
     struct dataset data;
     const struct gauge_set *gauges; /* one for each track, or NULL */

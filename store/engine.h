@@ -20,8 +20,8 @@ struct engine {
                                  const struct store_filter *filter, series_list *out);
     struct error *(*read)(struct store *store, struct arena *arena, const struct span *spans,
                           size_t span_count, const struct read_plan *plan, struct dataset *out);
-    struct error *(*read_gauges)(struct store *store, const struct span *span,
-                                 struct gauge_summary out[GAUGE_COUNT]);
+    struct error *(*read_gauges)(struct store *store, const struct span *spans, size_t span_count,
+                                 struct gauge_set *out);
     struct error *(*list_targets)(struct store *store, struct arena *arena, target_list *out);
     struct error *(*list_gaps)(struct store *store, struct arena *arena,
                                const struct store_filter *filter, size_t newest_count,

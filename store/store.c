@@ -114,7 +114,13 @@ struct error *store_read(struct store *store, struct arena *arena, const struct 
 struct error *store_read_gauges(struct store *store, const struct span *span,
                                 struct gauge_summary out[GAUGE_COUNT])
 {
-    return store->engine->read_gauges(store, span, out);
+    return store_read_gauge_sets(store, span, 1, (struct gauge_set *)out);
+}
+
+struct error *store_read_gauge_sets(struct store *store, const struct span *spans,
+                                    size_t span_count, struct gauge_set *out)
+{
+    return store->engine->read_gauges(store, spans, span_count, out);
 }
 
 struct error *store_list_targets(struct store *store, struct arena *arena, target_list *out)

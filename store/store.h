@@ -205,7 +205,17 @@ struct gauge_summary {
     double mean, variance, minimum, maximum;
 };
 
-/* The readings of the span's process within its window, or the one beside its `snapshot`. */
+/* What a process's runtime said of itself. */
+struct gauge_set {
+    struct gauge_summary of[GAUGE_COUNT];
+};
+
+/* For each span, the readings of its process within its window, or the one beside its `snapshot`.
+ */
+MUST_USE struct error *store_read_gauge_sets(struct store *store, const struct span *spans,
+                                             size_t span_count, struct gauge_set *out);
+
+/* The same for one span. */
 MUST_USE struct error *store_read_gauges(struct store *store, const struct span *span,
                                          struct gauge_summary out[GAUGE_COUNT]);
 

@@ -51,7 +51,7 @@ struct error *cluster_read_snapshot(struct cluster *cluster, struct arena *arena
 
 /* health.c */
 struct error *cluster_read_gauges(struct cluster *cluster, const struct span *spans,
-                                  size_t span_count, struct gauge_summary (*out)[GAUGE_COUNT]);
+                                  size_t span_count, struct gauge_set *out);
 struct error *cluster_list_targets(struct cluster *cluster, struct arena *arena, target_list *out);
 struct error *cluster_list_gaps(struct cluster *cluster, struct arena *arena,
                                 const struct store_filter *filter, size_t newest_count,

@@ -88,10 +88,10 @@ static struct error *read_spans(struct store *store, struct arena *arena, const 
     return ASK(store, cluster_read, arena, spans, span_count, plan, out);
 }
 
-static struct error *read_gauges(struct store *store, const struct span *span,
-                                 struct gauge_summary out[GAUGE_COUNT])
+static struct error *read_gauges(struct store *store, const struct span *spans, size_t span_count,
+                                 struct gauge_set *out)
 {
-    return ASK(store, cluster_read_gauges, span, 1, (struct gauge_summary(*)[GAUGE_COUNT])out);
+    return ASK(store, cluster_read_gauges, spans, span_count, out);
 }
 
 static struct error *list_targets(struct store *store, struct arena *arena, target_list *out)

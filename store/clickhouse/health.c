@@ -9,7 +9,7 @@ static void readings_add(struct readings *sum, const struct block *block)
 }
 
 struct error *cluster_read_gauges(struct cluster *cluster, const struct span *spans,
-                                  size_t span_count, struct gauge_summary (*out)[GAUGE_COUNT])
+                                  size_t span_count, struct gauge_set *out)
 {
     SCOPED(arena_release) struct arena arena = {0};
     struct readings *sums = ARENA_ARRAY(&arena, struct readings, span_count);
@@ -39,7 +39,7 @@ struct error *cluster_read_gauges(struct cluster *cluster, const struct span *sp
         for (size_t j = 0; j < tilings.items[i].tiles.count; j++)
             readings_add(&sums[owners.items[i]], &tilings.items[i].tiles.items[j]);
     for (size_t i = 0; i < span_count; i++)
-        readings_summarize(&sums[i], out[i]);
+        readings_summarize(&sums[i], out[i].of);
     return NULL;
 }
 

@@ -1,7 +1,6 @@
 #include "store/clickhouse/schema.h"
 
 #include "base/clock.h"
-#include "base/hash.h"
 #include "base/text.h"
 #include "embedded/sql_clickhouse_migrations.h"
 #include "store/slices.h"
@@ -167,17 +166,11 @@ static struct error *tables_migrate(const struct client *client, const struct sc
     return NULL;
 }
 
-static struct error *setting_write(const struct client *client, const char *name, int64_t value,
-                                   int64_t version)
+struct error *schema_set(const struct client *client, const char *name, int64_t value)
 {
     return client_run(client, STATEMENT(SETTING_SET),
                       PARAMETERS(WITH_TEXT("name", name), WITH_INTEGER("value", value),
-                                 WITH_INTEGER("version", version)));
-}
-
-struct error *schema_set(const struct client *client, const char *name, int64_t value)
-{
-    return setting_write(client, name, value, clock_unix_ns());
+                                 WITH_INTEGER("version", clock_unix_ns())));
 }
 
 struct error *schema_prepare(const struct client *client, struct schema *out)
@@ -186,11 +179,11 @@ struct error *schema_prepare(const struct client *client, struct schema *out)
     if (out->settings.format == FORMAT)
         return NULL;
     TRY_WRAP(tables_migrate(client, out), "making the tables");
-    /* Of shippers that race here the first wins, so that the identity does not change later. */
-    int64_t now_unix_ns = clock_unix_ns();
-    TRY(setting_write(client, "identity", (int64_t)(hash_mix((uint64_t)now_unix_ns) >> 1 | 1),
-                      INT64_MAX - now_unix_ns));
-    TRY(setting_write(client, "format", FORMAT, FORMAT));
+    /* This node may have lost its tables while others kept theirs. Under a new identity every
+     * source sends again all that it has. */
+    if (!out->settings.format)
+        TRY(schema_set(client, "identity", clock_unix_ns()));
+    TRY(schema_set(client, "format", FORMAT));
     return settings_load(client, &out->settings);
 }
 

@@ -11,7 +11,8 @@
 /* The table `setting`. All are 0 where there are no tables yet. */
 struct cluster_settings {
     int64_t format;
-    int64_t identity; /* random, so that a database which was made anew is filled anew */
+    int64_t identity; /* when tables were last made, so that a database which was made anew is
+                         filled anew */
     int64_t keep_ns, keep_raw_ns;
     int64_t pruned_unix_ns;
 };

@@ -319,17 +319,20 @@ static struct error *readings_add_window(struct database *db, struct readings *r
     return NULL;
 }
 
-struct error *database_read_gauges(struct store *store, const struct span *span,
-                                   struct gauge_summary out[GAUGE_COUNT])
+struct error *database_read_gauges(struct store *store, const struct span *spans, size_t span_count,
+                                   struct gauge_set *out)
 {
     SCOPED(database_leave) struct database *db = NULL;
     TRY(database_enter(store, &db));
-    struct readings readings = {0};
-    if (span->snapshot)
-        TRY(readings_add_snapshot(db, &readings, span->snapshot));
-    else
-        TRY(readings_add_window(db, &readings, span->series->process,
-                                window_of(span->since_unix_ns, span->until_unix_ns)));
-    readings_summarize(&readings, out);
+    for (size_t i = 0; i < span_count; i++) {
+        const struct span *span = &spans[i];
+        struct readings readings = {0};
+        if (span->snapshot)
+            TRY(readings_add_snapshot(db, &readings, span->snapshot));
+        else
+            TRY(readings_add_window(db, &readings, span->series->process,
+                                    window_of(span->since_unix_ns, span->until_unix_ns)));
+        readings_summarize(&readings, out[i].of);
+    }
     return NULL;
 }
