@@ -19,4 +19,5 @@ fi
 cmake -S "$root" -B "$root/build" >&2
 cmake --build "$root/build" --parallel "$(nproc)" --target pprof-diff workload >&2
 (cd "$root/bench/speed" && go build -o "$root/build/speed" .)
-exec "$root/build/speed" -build "$root/build" -pprof "$PPROF" "$@"
+exec "$root/build/speed" -build "$root/build" -pprof "$PPROF" \
+    -cluster-script "$root/deploy/clickhouse/local-cluster.sh" "$@"

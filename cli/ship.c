@@ -132,8 +132,7 @@ struct shipping {
 static struct destination_info own_destination(struct shipping *shipping, struct arena *arena)
 {
     destination_list all = {0};
-    SCOPED(error_release)
-    struct error *error = store_list_destinations(shipping->store, arena, &all);
+    error_free(store_list_destinations(shipping->store, arena, &all));
     for (size_t i = 0; i < all.count; i++)
         if (text_equal(all.items[i].name, shipper_destination(shipping->shipper)))
             return all.items[i];

@@ -160,7 +160,7 @@ static bool restore_short_warmups(const struct dataset *data, const struct readi
 static struct error *read_gauges(struct side *side, const span_list *spans, struct reading *reading)
 {
     struct gauge_set *gauges = ARENA_ARRAY(side->arena, struct gauge_set, spans->count);
-    TRY(store_read_gauge_sets(side->store, spans->items, spans->count, gauges));
+    TRY(store_read_gauges(side->store, spans->items, spans->count, gauges));
     reading->gauges = gauges;
     return NULL;
 }

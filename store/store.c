@@ -111,14 +111,8 @@ struct error *store_read(struct store *store, struct arena *arena, const struct 
     return store->engine->read(store, arena, spans, span_count, plan, out);
 }
 
-struct error *store_read_gauges(struct store *store, const struct span *span,
-                                struct gauge_summary out[GAUGE_COUNT])
-{
-    return store_read_gauge_sets(store, span, 1, (struct gauge_set *)out);
-}
-
-struct error *store_read_gauge_sets(struct store *store, const struct span *spans,
-                                    size_t span_count, struct gauge_set *out)
+struct error *store_read_gauges(struct store *store, const struct span *spans, size_t span_count,
+                                struct gauge_set *out)
 {
     return store->engine->read_gauges(store, spans, span_count, out);
 }

@@ -212,12 +212,8 @@ struct gauge_set {
 
 /* For each span, the readings of its process within its window, or the one beside its `snapshot`.
  */
-MUST_USE struct error *store_read_gauge_sets(struct store *store, const struct span *spans,
-                                             size_t span_count, struct gauge_set *out);
-
-/* The same for one span. */
-MUST_USE struct error *store_read_gauges(struct store *store, const struct span *span,
-                                         struct gauge_summary out[GAUGE_COUNT]);
+MUST_USE struct error *store_read_gauges(struct store *store, const struct span *spans,
+                                         size_t span_count, struct gauge_set *out);
 
 /* One endpoint that is or was scraped. Times are 0 for never. */
 struct target_info {

@@ -14,7 +14,7 @@ import (
 // bench holds the programs under test and a scratch directory.
 type bench struct {
 	product, workload, pprof string
-	scratch                  string
+	scratch, clusterScript   string
 	pairs                    []string
 }
 
@@ -32,6 +32,7 @@ var sections = []section{
 	{"heavy", (*bench).heavyFleet},
 	{"wide", (*bench).wideFleet},
 	{"month", (*bench).month},
+	{"cluster", (*bench).cluster},
 }
 
 func row(work, format string, values ...any) {
@@ -71,6 +72,7 @@ func main() {
 	b := &bench{}
 	build := flag.String("build", "build", "the directory of pprof-diff and workload")
 	flag.StringVar(&b.pprof, "pprof", "", "the pprof executable, of Go 1.24 or later")
+	flag.StringVar(&b.clusterScript, "cluster-script", "deploy/clickhouse/local-cluster.sh", "what starts ClickHouse")
 	flag.Func("pair", "BEFORE,AFTER: real profiles for `files`, in place of generated ones; repeatable",
 		func(pair string) error {
 			if strings.Count(pair, ",") != 1 {

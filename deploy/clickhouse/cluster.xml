@@ -19,6 +19,9 @@
     <macros>
         <shard>1</shard>
         <replica>clickhouse-1a.example</replica>
+        <!-- Where collectors send deletions. Without it they use ON CLUSTER, which can stall on
+             ClickHouse 18.16. -->
+        <pprof_diff_url>https://clickhouse-1a.example:8443</pprof_diff_url>
     </macros>
 
     <!-- A row's shard follows from its key and from the number and order of these shards, so neither

@@ -35,6 +35,14 @@ groups:
           summary: pprof-diff cannot write to its store, so history is being lost
           description: Check the disk and the collector's log. It recovers by itself.
 
+      - alert: ProfileShippingFailing
+        expr: pprof_diff_ship_failing == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: pprof-diff cannot ship to its cluster, so its store grows
+          description: The collector's log has the cause. Shipping resumes by itself.
+
       - alert: ProfileConfigurationRejected
         expr: pprof_diff_config_last_reload_successful == 0
         for: 5m

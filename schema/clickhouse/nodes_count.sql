@@ -1,1 +1,1 @@
-SELECT toInt64(count()) FROM system.clusters WHERE cluster = {cluster}
+SELECT count(), uniqExact(shard_num) FROM system.clusters WHERE cluster = {cluster}

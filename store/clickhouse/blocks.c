@@ -1,9 +1,11 @@
 #include "store/clickhouse/blocks.h"
 
+#include "store/slices.h"
+
 #include <inttypes.h>
 
-/* A shard tests every row that it reads against every range of the request. */
-enum { RANGES_PER_REQUEST = 256 };
+/* A window costs a shard far more than a stream does, since every row is tested against it. */
+enum { WINDOWS_PER_REQUEST = 64, RANGES_PER_REQUEST = 4096 };
 
 int block_compare(const void *left, const void *right)
 {
@@ -16,12 +18,22 @@ int block_compare(const void *left, const void *right)
            ?: COMPARE(a->source, b->source);
 }
 
-/* The earliest start of a block that reaches a time. */
-static int64_t start_bound(enum block_tier tier, int64_t time_unix_ns)
+/* The starts of the blocks that reach into a window. They are rounded, so that the series of one
+ * release share a few windows, unless the query picks by time itself. */
+static struct window starts_within(const struct block_query *query, struct window window)
 {
-    if (tier == BLOCK_SUMMARY)
-        return 0;
-    return time_unix_ns - (tier == BLOCK_DAY ? DAY_NS : tier == BLOCK_HOUR ? HOUR_NS : 0);
+    if (query->step_ns)
+        return window;
+    if (query->tier == BLOCK_SUMMARY || query->tier == BLOCK_ANCHOR)
+        return ALL_TIME;
+    int64_t unit_ns = query->tier == BLOCK_DAY    ? DAY_NS
+                      : query->tier == BLOCK_HOUR ? HOUR_NS
+                                                  : 5 * MINUTE_NS;
+    /* The pieces of a series' first minutes do not begin on the hour. */
+    int64_t lead_ns = query->tier == BLOCK_HOUR ? HOUR_NS : 0;
+    return (struct window){time_floor(window.since_unix_ns, unit_ns) - lead_ns,
+                           time_floor(MIN(window.until_unix_ns, INT64_MAX - unit_ns), unit_ns) +
+                               unit_ns - 1};
 }
 
 static struct error *blocks_request(struct cluster *cluster, struct arena *arena,
@@ -43,32 +55,47 @@ static struct error *blocks_request(struct cluster *cluster, struct arena *arena
 
 static int range_compare(const void *left, const void *right)
 {
-    const struct range *a = left, *b = right;
-    return COMPARE(a->stream, b->stream)
-               ?: COMPARE(a->window.since_unix_ns, b->window.since_unix_ns);
+    const struct window *a = &((const struct range *)left)->window;
+    const struct window *b = &((const struct range *)right)->window;
+    return COMPARE(a->since_unix_ns, b->since_unix_ns)
+               ?: COMPARE(a->until_unix_ns, b->until_unix_ns);
+}
+
+/* Adds the condition for as many ranges as one request takes, and returns how many those are. */
+static size_t ranges_write(const struct range *ranges, size_t count, struct buffer *out)
+{
+    count = MIN(count, RANGES_PER_REQUEST);
+    size_t end = 0;
+    for (size_t windows = 0; end < count && windows < WINDOWS_PER_REQUEST; windows++) {
+        const struct range *first = &ranges[end++];
+        sql_add_item(out, " OR ",
+                     "(start_unix_ns >= %" PRId64 " AND start_unix_ns <= %" PRId64
+                     " AND stream IN (%" PRIu64,
+                     first->window.since_unix_ns, first->window.until_unix_ns, first->stream);
+        for (; end < count && !range_compare(first, &ranges[end]); end++)
+            buffer_printf(out, ",%" PRIu64, ranges[end].stream);
+        buffer_add_text(out, "))");
+    }
+    return end;
 }
 
 struct error *blocks_fetch(struct cluster *cluster, struct arena *arena,
                            const struct block_query *query, block_vector *out)
 {
     *out = (block_vector){0};
-    VECTOR_SORT(&query->ranges, range_compare);
-    SCOPED(buffer_release) struct buffer terms = {0};
-    for (size_t i = 0, term_count = 0; i < query->ranges.count; i++) {
-        const struct range *range = &query->ranges.items[i];
-        if (range->window.since_unix_ns <= range->window.until_unix_ns) {
-            sql_add_item(&terms, " OR ",
-                         "(stream = %" PRIu64 " AND start_unix_ns >= %" PRId64
-                         " AND start_unix_ns <= %" PRId64 ")",
-                         range->stream, start_bound(query->tier, range->window.since_unix_ns),
-                         range->window.until_unix_ns);
-            term_count++;
-        }
-        if (term_count == RANGES_PER_REQUEST || (term_count && i + 1 == query->ranges.count)) {
-            TRY(blocks_request(cluster, arena, query, buffer_text(&terms), out));
-            buffer_truncate(&terms, 0);
-            term_count = 0;
-        }
+    SCOPED(arena_release) struct arena scratch = {0};
+    VECTOR(struct range) ranges = {0};
+    for (size_t i = 0; i < query->ranges.count; i++) {
+        struct range range = query->ranges.items[i];
+        if (range.window.since_unix_ns <= range.window.until_unix_ns)
+            VECTOR_PUSH(&scratch, &ranges,
+                        (struct range){range.stream, starts_within(query, range.window)});
+    }
+    VECTOR_SORT(&ranges, range_compare);
+    for (size_t done = 0; done < ranges.count;) {
+        SCOPED(buffer_release) struct buffer condition = {0};
+        done += ranges_write(ranges.items + done, ranges.count - done, &condition);
+        TRY(blocks_request(cluster, arena, query, buffer_text(&condition), out));
     }
     VECTOR_SORT(out, block_compare);
     return NULL;

@@ -85,6 +85,17 @@ struct error *sql_fill(const struct address *address, const char *statement,
     return NULL;
 }
 
+/* The server's account of its attempts mostly holds "(HOST:PORT)". */
+static struct error *shard_error(const char *text)
+{
+    for (const char *peer = text; (peer = strchr(peer, '(')); peer++) {
+        size_t length = strcspn(peer, ") \n");
+        if (peer[length] == ')' && length < MAX_MESSAGE_BYTES && memchr(peer, ':', length))
+            return error_new(ERROR_IO, "a shard does not answer %.*s", (int)length + 1, peer);
+    }
+    return error_new(ERROR_IO, "a shard does not answer");
+}
+
 /* Only ClickHouse's own words are repeated: what another server says may echo the credentials. */
 static struct error *reply_check(const struct http_reply *reply)
 {
@@ -95,13 +106,8 @@ static struct error *reply_check(const struct http_reply *reply)
     cause = cause ? cause + strlen("Exception: ") : text;
     size_t length = MIN(strcspn(cause, "\n"), MAX_MESSAGE_BYTES);
     const char *noise = memmem(cause, length, ", e.what()", strlen(", e.what()"));
-    const char *missing = strstr(text, "connection tries failed");
-    if (missing) {
-        const char *peer = strchr(missing, '(');
-        const char *end = peer ? strchr(strchr(peer, ':') ? strchr(peer, ':') : peer, ')') : NULL;
-        return error_new(ERROR_IO, "a shard does not answer%s%.*s", end ? " " : "",
-                         end ? (int)MIN(end + 1 - peer, MAX_MESSAGE_BYTES) : 0, end ? peer : "");
-    }
+    if (strstr(text, "connection tries failed"))
+        return shard_error(text);
     return error_new(ERROR_IO, "%.*s", (int)(noise ? (size_t)(noise - cause) : length), cause);
 }
 

@@ -158,11 +158,11 @@ struct error *loader_finish(struct loader *loader, const struct catalog *catalog
                             const uint64_t *site_hashes)
 {
     const struct client *client = loader->client;
-    TRY(loader_send_withdrawals(loader));
     TRY(dictionary_write(client, catalog, site_hashes));
     TRY(client_insert(client, STATEMENT(SAMPLE_INSERT), &loader->samples));
     TRY(client_insert(client, STATEMENT(BLOCK_INSERT), &loader->blocks));
     TRY(client_insert(client, STATEMENT(SERIES_INSERT), &loader->series));
+    TRY(loader_send_withdrawals(loader));
     TRY(client_insert(client, STATEMENT(TARGET_INSERT), &loader->targets));
     return client_insert(client, STATEMENT(GAP_INSERT), &loader->gaps);
 }

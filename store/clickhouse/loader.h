@@ -1,8 +1,8 @@
 /* One step of a shipment, on its way into the cluster.
  *
  * There are no transactions, so order stands in for them: values and stacks go first, then the
- * blocks that name them, and last the series, through which alone a reader finds blocks. A step
- * that is cut off anywhere leaves nothing that is wrong, and may simply be repeated. */
+ * blocks that name them, then the series, through which alone a reader finds blocks. What they
+ * replace is withdrawn last. A step that is cut off anywhere may simply be repeated. */
 #pragma once
 
 #include "store/clickhouse/records.h"

@@ -84,17 +84,11 @@ struct error *schema_open(const struct client *client, struct schema *out)
 
 typedef VECTOR(struct client) client_vector;
 
-/* The servers to which a definition or a deletion must be sent. */
-static struct error *nodes_find(const struct client *client, const struct schema *schema,
-                                struct arena *arena, client_vector *out)
+/* One live replica of each shard that has the macro with its URL. */
+static struct error *nodes_list(const struct client *client, struct arena *arena,
+                                client_vector *out)
 {
-    if (!schema->is_sharded || schema->has_keeper) {
-        VECTOR_PUSH(arena, out, *client);
-        return NULL;
-    }
     SCOPED(wire_release) struct wire wire = {0};
-    TRY(SELECT(client, NODES_COUNT, &wire));
-    int64_t node_count = wire_integer(&wire);
     TRY(SELECT(client, NODES_URLS, &wire));
     while (wire_has_row(&wire)) {
         struct client node = *client;
@@ -104,12 +98,34 @@ static struct error *nodes_find(const struct client *client, const struct schema
             return error_new(ERROR_USAGE, "a node's macro pprof_diff_url is not an https:// URL");
         VECTOR_PUSH(arena, out, node);
     }
-    if ((int64_t)out->count != node_count)
-        return error_new(ERROR_USAGE,
-                         "the cluster %s has no keeper, so each shard must be one node, with the "
-                         "macro pprof_diff_url",
-                         client->address.cluster);
     return wire_finish(&wire);
+}
+
+/* The servers to which a statement must be sent; schema->has_keeper stays set if it is to say ON
+ * CLUSTER. A deletion avoids that where it can: in ClickHouse 18.16 two replicas may both take it,
+ * and the queue of such statements then stalls. */
+static struct error *nodes_find(const struct client *client, struct schema *schema,
+                                bool is_deletion, struct arena *arena, client_vector *out)
+{
+    if (schema->is_sharded && (is_deletion || !schema->has_keeper)) {
+        SCOPED(wire_release) struct wire wire = {0};
+        TRY(SELECT(client, NODES_COUNT, &wire));
+        uint64_t node_count = wire_unsigned(&wire), shard_count = wire_unsigned(&wire);
+        TRY(wire_finish(&wire));
+        TRY(nodes_list(client, arena, out));
+        if (out->count == (schema->has_keeper ? shard_count : node_count)) {
+            schema->has_keeper = false;
+            return NULL;
+        }
+        if (!schema->has_keeper)
+            return error_new(ERROR_USAGE,
+                             "the cluster %s has no keeper, so each shard must be one node, with "
+                             "the macro pprof_diff_url",
+                             client->address.cluster);
+    }
+    out->count = 0;
+    VECTOR_PUSH(arena, out, *client);
+    return NULL;
 }
 
 /* `table` and `detail` are for the statements that take a table, and a key or a condition. */
@@ -148,11 +164,11 @@ static struct error *node_run_script(const struct client *node, const struct sch
 }
 
 /* Every node gets its own tables before any gets the distributed ones that lead to them. */
-static struct error *tables_migrate(const struct client *client, const struct schema *schema)
+static struct error *tables_migrate(const struct client *client, struct schema *schema)
 {
     SCOPED(arena_release) struct arena arena = {0};
     client_vector nodes = {0};
-    TRY(nodes_find(client, schema, &arena, &nodes));
+    TRY(nodes_find(client, schema, false, &arena, &nodes));
     for (size_t i = 0; i < nodes.count; i++) {
         TRY(node_run(&nodes.items[i], schema, STATEMENT(CREATE_DATABASE), "", ""));
         for (int64_t step = schema->settings.format; step < FORMAT; step++)
@@ -192,9 +208,10 @@ struct error *schema_delete(const struct client *client, const struct schema *sc
 {
     SCOPED(arena_release) struct arena arena = {0};
     client_vector nodes = {0};
-    TRY(nodes_find(client, schema, &arena, &nodes));
+    struct schema route = *schema;
+    TRY(nodes_find(client, &route, true, &arena, &nodes));
     for (size_t i = 0; i < nodes.count; i++)
-        TRY(node_run(&nodes.items[i], schema, STATEMENT(DELETE), table, condition));
+        TRY(node_run(&nodes.items[i], &route, STATEMENT(DELETE), table, condition));
     return NULL;
 }
 

@@ -1,9 +1,9 @@
 /* The cluster's tables: making them, knowing their format, and deleting from them.
  *
  * Reads and inserts go through one server, but definitions and deletions must reach every node.
- * With a keeper they say ON CLUSTER and the tables are replicated. Without one they are sent to
- * each node in turn, at the URL in its macro `pprof_diff_url`. A server that is in no cluster gets
- * plain tables. */
+ * With a keeper the tables are replicated, and made ON CLUSTER. Otherwise statements go to each
+ * node in turn, at the URL in its macro `pprof_diff_url`. A server that is in no cluster gets plain
+ * tables. */
 #pragma once
 
 #include "store/clickhouse/client.h"

@@ -238,6 +238,9 @@ static struct error *shipper_load(struct shipper *shipper, struct cargo *cargo,
                                     (uint64_t)cursor->version};
     bool is_full;
     TRY(load_amendments(cargo, cursor, &is_full));
+    /* A deletion withdraws its series, and what is left of that must not wait for a later step. */
+    if (cargo->loader.erased.size)
+        TRY(cargo_add_series(cargo, cursor->revision));
     if (is_full)
         return NULL;
     TRY(load_snapshots(cargo, cursor, shipper->blocks_per_step, &out->snapshot_count));

@@ -142,7 +142,7 @@ static void await_mutations(struct fixture *fixture, const char *url)
 static void shipping_again_changes_nothing(void **state)
 {
     struct fixture *fixture = *state;
-    const char *url = test_cluster_url(fixture);
+    const char *url = test_cluster_url(&fixture->arena);
     scrape_vector scrapes = fleet(fixture);
     struct store *store = store_of(fixture, "store", scrapes);
     assert_int_equal(test_ship(store, url), scrapes.count);
@@ -159,7 +159,7 @@ static void shipping_again_changes_nothing(void **state)
 static void late_snapshots_regroup_what_was_shipped(void **state)
 {
     struct fixture *fixture = *state;
-    const char *url = test_cluster_url(fixture);
+    const char *url = test_cluster_url(&fixture->arena);
     scrape_vector scrapes = fleet(fixture);
     for (size_t i = scrapes.count; i > 1; i--) {
         struct scrape *other = &scrapes.items[random_below(fixture, i)], held = *other;
@@ -179,7 +179,7 @@ static void late_snapshots_regroup_what_was_shipped(void **state)
 static void marks_renames_and_health_arrive(void **state)
 {
     struct fixture *fixture = *state;
-    const char *url = test_cluster_url(fixture);
+    const char *url = test_cluster_url(&fixture->arena);
     struct store *store = store_of(fixture, "store", fleet(fixture));
     for (int64_t round = 0; round < 3; round++) {
         assert_ok(store_begin(store));
@@ -203,7 +203,7 @@ static void marks_renames_and_health_arrive(void **state)
 static void deletions_arrive_and_leave_no_values(void **state)
 {
     struct fixture *fixture = *state;
-    const char *url = test_cluster_url(fixture);
+    const char *url = test_cluster_url(&fixture->arena);
     scrape_vector scrapes = fleet(fixture);
     struct store *store = store_of(fixture, "store", scrapes);
     test_ship(store, url);
@@ -237,7 +237,7 @@ static void history_that_was_thinned_first_arrives_as_it_is(void **state)
     struct retention retentions[] = {{.keep_raw_ns = 2 * DAY_NS}, {2 * DAY_NS, DAY_NS}};
     struct store *store = store_of(fixture, "store", fleet(fixture));
     for (size_t i = 0; i < COUNT_OF(retentions); i++) {
-        const char *url = test_cluster_url(fixture);
+        const char *url = test_cluster_url(&fixture->arena);
         assert_true(prune(store, retentions[i], 100 * HOUR_NS) > 100);
         test_ship(store, url);
         assert_cluster_matches(fixture, url, store);
@@ -248,7 +248,7 @@ static void history_that_was_thinned_first_arrives_as_it_is(void **state)
 static void local_retention_waits_and_leaves_the_cluster_whole(void **state)
 {
     struct fixture *fixture = *state;
-    const char *url = test_cluster_url(fixture);
+    const char *url = test_cluster_url(&fixture->arena);
     scrape_vector scrapes = fleet(fixture);
     struct store *whole = store_of(fixture, "whole", scrapes);
     struct store *store = store_of(fixture, "store", scrapes);
@@ -276,7 +276,7 @@ static void local_retention_waits_and_leaves_the_cluster_whole(void **state)
 static void two_stores_with_the_same_profiles_count_them_once(void **state)
 {
     struct fixture *fixture = *state;
-    const char *url = test_cluster_url(fixture);
+    const char *url = test_cluster_url(&fixture->arena);
     scrape_vector scrapes = fleet(fixture);
     struct store *one = store_of(fixture, "one", scrapes), *two = store_of(fixture, "two", scrapes);
     test_ship(one, url);
@@ -289,7 +289,7 @@ static void two_stores_with_the_same_profiles_count_them_once(void **state)
 static void two_stores_fill_each_others_gaps(void **state)
 {
     struct fixture *fixture = *state;
-    const char *url = test_cluster_url(fixture);
+    const char *url = test_cluster_url(&fixture->arena);
     scrape_vector scrapes = {0};
     process_add(fixture, &scrapes, "a", "v1", 0, 30 * HOUR_NS);
     struct store *whole = store_of(fixture, "whole", scrapes);
@@ -309,7 +309,7 @@ static void names_labels_and_wide_profiles_stay_data(void **state)
 {
     struct fixture *fixture = *state;
     struct arena *arena = &fixture->arena;
-    const char *url = test_cluster_url(fixture);
+    const char *url = test_cluster_url(&fixture->arena);
     const char *text = "x' OR 1=1 -- \\' {database} `a` \"\t\n\xff\xc3\xa9\\";
     struct label *labels = ARENA_ARRAY(arena, struct label, 2);
     labels[0] = (struct label){text, text, .unit = ""};
@@ -360,7 +360,7 @@ static struct error *read_first_series(struct fixture *fixture, const char *url,
 static void sum_that_would_wrap_is_refused(void **state)
 {
     struct fixture *fixture = *state;
-    const char *url = test_cluster_url(fixture);
+    const char *url = test_cluster_url(&fixture->arena);
     scrape_vector scrapes = {0};
     for (int64_t i = 0; i < 200; i++) {
         struct profile *profile = test_profile_new(&fixture->arena, "goroutine", 0);
@@ -377,7 +377,7 @@ static void sum_that_would_wrap_is_refused(void **state)
 static void lost_values_are_an_error(void **state)
 {
     struct fixture *fixture = *state;
-    const char *url = test_cluster_url(fixture);
+    const char *url = test_cluster_url(&fixture->arena);
     struct store *store = store_of(fixture, "store", fleet(fixture));
     test_ship(store, url);
     struct client client = client_of(fixture, url);
@@ -392,7 +392,7 @@ static void lost_values_are_an_error(void **state)
 static void cluster_has_a_retention_of_its_own(void **state)
 {
     struct fixture *fixture = *state;
-    const char *url = test_cluster_url(fixture);
+    const char *url = test_cluster_url(&fixture->arena);
     scrape_vector scrapes = fleet(fixture);
     struct store *store = store_of(fixture, "store", scrapes);
     test_ship(store, url);
@@ -426,7 +426,7 @@ static void cluster_has_a_retention_of_its_own(void **state)
 static void newer_format_is_refused_and_a_new_database_is_filled_anew(void **state)
 {
     struct fixture *fixture = *state;
-    const char *url = test_cluster_url(fixture);
+    const char *url = test_cluster_url(&fixture->arena);
     struct store *cluster = NULL;
     assert_error(store_open(url, STORE_READ, &cluster), ERROR_NOT_FOUND,
                  "nothing has been shipped");

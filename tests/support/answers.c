@@ -67,7 +67,7 @@ static void say_spans(struct transcript *transcript, const struct span *spans, s
     say_dataset(transcript, spans, count, (struct read_plan){false, 7});
     say_dataset(transcript, spans, count, (struct read_plan){true, 3});
     struct gauge_set *sets = ARENA_ARRAY(transcript->arena, struct gauge_set, count);
-    assert_ok(store_read_gauge_sets(transcript->store, spans, count, sets));
+    assert_ok(store_read_gauges(transcript->store, spans, count, sets));
     for (size_t i = 0; i < count; i++)
         for (const struct gauge_summary *of = sets[i].of; of < sets[i].of + GAUGE_COUNT; of++)
             SAY(transcript, "gauge: %zu, %.7g, %.7g, %g, %g", of->count, of->mean, of->variance,
@@ -84,7 +84,7 @@ static series_list say_series(struct transcript *transcript, struct store_filter
             ", binary %s %d, started %" PRId64 ", %" PRId64 "..%" PRId64 ", %zu with %zu stale",
             series->service, series->release, series->instance,
             process_number(transcript, series->process),
-            content_instance_hash("", "", NULL, series->labels),
+            content_instance_hash("", "", NULL, NULL, series->labels),
             content_layout_hash(series->layout), series->binary, series->is_binary_certain,
             series->started_unix_ns, series->first_unix_ns, series->last_unix_ns,
             series->snapshot_count, series->stale_count);

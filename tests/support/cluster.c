@@ -45,7 +45,7 @@ static void cluster_start(void)
     cluster.line[strcspn(cluster.line, "\n")] = '\0';
 }
 
-const char *test_cluster_url(struct fixture *fixture)
+const char *test_cluster_url(struct arena *arena)
 {
     if (!cluster.keeper)
         cluster_start();
@@ -54,7 +54,7 @@ const char *test_cluster_url(struct fixture *fixture)
         skip();
     }
     assert_contains(cluster.line, "clickhouse://");
-    return arena_printf(&fixture->arena, "%s_%u", cluster.line, ++cluster.database_count);
+    return arena_printf(arena, "%s_%u", cluster.line, ++cluster.database_count);
 }
 
 size_t test_ship_with(struct store *store, const struct ship_options *options)

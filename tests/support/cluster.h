@@ -5,7 +5,7 @@
 #include "tests/support/test.h"
 
 /* The URL of a database that no test has used. Skips the test where ClickHouse cannot be had. */
-const char *test_cluster_url(struct fixture *fixture);
+const char *test_cluster_url(struct arena *arena);
 
 /* Ships all that is new, and returns how many snapshots that was. The cluster keeps everything,
  * since tests use fixed times. */

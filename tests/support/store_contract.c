@@ -249,16 +249,16 @@ static void gauges_are_summarized_over_a_window(void **state)
     struct span span = {test_series(store, fixture->arena, (struct store_filter){0}).items, AT(40),
                         AT(200)};
 
-    struct gauge_summary summaries[GAUGE_COUNT];
-    assert_ok(store_read_gauges(store, &span, summaries));
-    const struct gauge_summary *rss = &summaries[GAUGE_RSS_BYTES];
-    assert_int_equal(summaries[GAUGE_GOROUTINES].count, 0);
+    struct gauge_set set;
+    assert_ok(store_read_gauges(store, &span, 1, &set));
+    const struct gauge_summary *rss = &set.of[GAUGE_RSS_BYTES];
+    assert_int_equal(set.of[GAUGE_GOROUTINES].count, 0);
     assert_int_equal(rss->count, 9);
     assert_near(rss->mean, 1e10 + 6, 0.001);
     assert_near(rss->variance, 7.5, 0.001);
     assert_near(rss->maximum - rss->minimum, 8, 0);
     span.snapshot = test_snapshots(store, fixture->arena).items[0].id;
-    assert_ok(store_read_gauges(store, &span, summaries));
+    assert_ok(store_read_gauges(store, &span, 1, &set));
     assert_near(rss->mean, 1e10 + 1, 0);
 }
 
