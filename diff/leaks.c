@@ -17,6 +17,7 @@ struct search {
     struct keying keying;
     struct trends trends;
     size_t collection_count;
+    bool has_merged; /* some process had enough collections, but only their sums are left */
     enum verdict verdict;
 };
 
@@ -40,9 +41,14 @@ static struct error *search_run(struct arena *arena, struct side *side,
     *search = (struct search){.verdict = VERDICT_NO_LEAK};
     TRY(search_open(arena, side, options, search));
     const struct study_side *source = &search->study.sides[0];
-    for (size_t i = 0; i < source->tracks.count; i++)
-        search->collection_count =
-            MAX(search->collection_count, source->tracks.items[i]->fresh_count);
+    for (size_t i = 0; i < source->tracks.count; i++) {
+        const struct track *track = source->tracks.items[i];
+        bool is_merged = track->fresh_count >= LEAK_COLLECTION_COUNT &&
+                         track->observation_count < LEAK_PART_COUNT;
+        search->has_merged |= is_merged;
+        search->collection_count = MAX(search->collection_count,
+                                       is_merged ? track->observation_count : track->fresh_count);
+    }
     search->trends = trends_test(&search->keying, 0);
     for (size_t key = KEY_JUDGED; search->trends.of && key < search->keying.keys.count; key++)
         if (search->trends.of[key].is_leak)
@@ -200,6 +206,9 @@ static const char *choose_advice(const struct search *search)
                "allocated, not who holds on.";
     if (search->verdict == VERDICT_NO_LEAK)
         return NULL;
+    if (search->has_merged)
+        return "Retention or saving has merged the other collections into sums, which show no "
+               "course: look at a side that is still kept in detail.";
     return search->study.sides[0].summary.stale_count
                ? "A heap profile changes only when the garbage collector runs: collect one process "
                  "for longer, or with --gc."

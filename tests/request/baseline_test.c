@@ -68,6 +68,17 @@ static void a_baseline_of_the_first_format_still_reads(void **state)
     }
 }
 
+static void collections_that_were_merged_do_not_count_towards_a_leak(void **state)
+{
+    fixture_run_process(*state, (struct test_process){NULL, "v1", NULL, 0, 200, "main.a=0+1"});
+    struct result top = ask(*state, REQUEST_TOP, "v1");
+    save_baseline(*state, "saved.json", &top);
+    const struct leaks_result *leaks = ask(*state, REQUEST_LEAKS, "saved.json").leaks;
+    assert_int_equal(leaks->verdict, VERDICT_INSUFFICIENT);
+    assert_true(leaks->collection_count < leaks->needed_count);
+    assert_contains(leaks->advice, "merged");
+}
+
 static void save_as_baseline(struct fixture *fixture, const char *name, const char *inside)
 {
     SCOPED(buffer_release) struct buffer text = {0};
@@ -101,6 +112,7 @@ int main(void)
         TEST(a_saved_baseline_compares_as_its_side_does),
         TEST(a_damaged_or_unsaved_baseline_is_refused),
         TEST(a_baseline_of_the_first_format_still_reads),
+        TEST(collections_that_were_merged_do_not_count_towards_a_leak),
         TEST(a_baseline_keeps_to_the_limit_on_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
