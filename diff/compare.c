@@ -5,6 +5,7 @@
 #include "diff/findings.h"
 #include "diff/gate.h"
 #include "diff/gauges.h"
+#include "diff/leaks.h"
 #include "diff/perf_table.h"
 #include "diff/ranking.h"
 #include "diff/stacks.h"
@@ -100,6 +101,18 @@ static void describe_sensitivity(const struct judgement *judgement, struct diff_
     result->new_row_detectable = nothing.detectable;
 }
 
+/* The baseline was never seen at such an age, so this can stop a gate but not fail it. */
+static struct error *mind_later_growth(const struct study *study, struct diff_result *result)
+{
+    const char *warning;
+    TRY(leaks_describe_unseen(study, &warning));
+    if (warning)
+        VECTOR_PUSH(study->arena, &result->warnings, warning);
+    if (warning && result->gate)
+        gate_add(study->arena, result->gate, (struct gate_rule){"age", GATE_UNDECIDED, warning});
+    return NULL;
+}
+
 /* perf's table has its own rows and needs none of the rest. */
 static const struct diff_options *
 settle_options(struct arena *arena, const struct diff_options *given, size_t side_count)
@@ -138,6 +151,7 @@ struct error *diff_compare(struct arena *arena, struct side *const *sides, size_
     doubts_describe(&study, &judgement, out);
     if (request->gate)
         TRY(gate_judge(&study, &judgement, request->gate, out));
+    TRY(mind_later_growth(&study, out));
     if (!judgement.contrast.base.count || !judgement.contrast.new.count)
         return NULL;
     if (options->table.compute)

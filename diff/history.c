@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "diff/gauges.h"
+#include "diff/leaks.h"
 #include "diff/measure.h"
 #include "diff/steps.h"
 #include "diff/verdict.h"
@@ -19,6 +20,7 @@ struct tracer {
     bool has_matched, has_matched_ages;
     struct arena *readings; /* one for each release, so that they can go one by one */
     size_t release_count;
+    text_vector *warnings;
 };
 
 static void tracer_release(struct tracer *tracer)
@@ -113,7 +115,7 @@ static const struct diff_row *copy_row(struct arena *arena, struct diff_row row)
 }
 
 static struct error *compare_releases(struct tracer *tracer, struct side *base, struct side *new,
-                                      struct history_release *out)
+                                      bool are_neighbours, struct history_release *out)
 {
     SCOPED(arena_release) struct arena scratch = {0};
     struct study study;
@@ -123,6 +125,11 @@ static struct error *compare_releases(struct tracer *tracer, struct side *base, 
     build_keying(tracer, &study, &judgement.keying);
     TRY(judgement_finish(&study, !tracer->pattern, &judgement));
     tracer->has_matched_ages |= study.like_age_ns > 0;
+    const char *warning = NULL;
+    if (are_neighbours && !tracer->pattern)
+        TRY(leaks_describe_unseen(&study, &warning));
+    if (warning)
+        VECTOR_PUSH(tracer->arena, tracer->warnings, arena_text(tracer->arena, warning));
     out->has_change = true;
     out->change = judgement.total;
     out->verdict = judgement.verdict;
@@ -150,14 +157,15 @@ static struct error *trace_releases(struct tracer *tracer, struct release_side *
         struct history_release release;
         TRY(describe_release(tracer, &releases[i], out, &release));
         if (i > 0)
-            TRY(compare_releases(tracer, &releases[i - 1].side, &releases[i].side, &release));
+            TRY(compare_releases(tracer, &releases[i - 1].side, &releases[i].side, true, &release));
         if (i > 1 && !tracer->pattern)
             forget_readings(&releases[i - 1].side);
         VECTOR_PUSH(tracer->arena, &out->releases, release);
     }
     if (count > 2) {
         struct history_release overall;
-        TRY(compare_releases(tracer, &releases[0].side, &releases[count - 1].side, &overall));
+        TRY(compare_releases(tracer, &releases[0].side, &releases[count - 1].side, false,
+                             &overall));
         out->has_overall = true;
         out->overall = overall.change;
         out->overall_gauge = overall.gauge;
@@ -179,7 +187,7 @@ static struct error *trace_releases(struct tracer *tracer, struct release_side *
 /* Takes the measure from the newest release that has it, and moves those that have it to the front.
  */
 static struct error *keep_measurable(struct tracer *tracer, struct release_side *releases,
-                                     size_t count, text_vector *warnings)
+                                     size_t count)
 {
     struct arena *arena = tracer->arena;
     struct side all = {.selector = arena_printf(arena, "the service %s", releases[0].info.service),
@@ -204,7 +212,7 @@ static struct error *keep_measurable(struct tracer *tracer, struct release_side 
             tracer->plan.wants_rate |= has && span->series->snapshot_count > 1;
         }
         if (!has_metric) {
-            VECTOR_PUSH(arena, warnings,
+            VECTOR_PUSH(arena, tracer->warnings,
                         arena_printf(arena, "%s has no %s %s and is left out", side->selector,
                                      measure.kind, measure.metric));
             continue;
@@ -223,11 +231,12 @@ struct error *history_trace(struct arena *arena, struct release_side *releases, 
     struct tracer tracer = {
         .arena = arena,
         .options = *options,
+        .warnings = &result->warnings,
         .plan = {.default_by = BY_OWNER, .row_budget = count > 4 ? ROW_BUDGET / count : 0}};
     if (pattern)
         TRY_WRAP(regex_compile(arena, pattern, REGEX_ANYWHERE, &tracer.pattern), "--function");
     struct history_service service = {.service = releases[0].info.service};
-    TRY(keep_measurable(&tracer, releases, count, &result->warnings));
+    TRY(keep_measurable(&tracer, releases, count));
     TRY(trace_releases(&tracer, releases, &service));
     TRY(regex_check(tracer.pattern));
     VECTOR_PUSH(arena, &result->services, service);

@@ -239,3 +239,22 @@ struct error *leaks_find(struct arena *arena, struct side *side, const struct di
     bool checks_more = !options->kind && !options->metric && text_equal(out->measure.kind, "heap");
     return checks_more ? check_goroutines(arena, side, options, gate, out) : NULL;
 }
+
+struct error *leaks_describe_unseen(const struct study *comparison, const char **out)
+{
+    *out = NULL;
+    if (!comparison->has_cut_newer || comparison->temporality != TEMPORALITY_LEVEL)
+        return NULL;
+    struct diff_options options = *comparison->options;
+    options.kind = comparison->measure.kind;
+    options.metric = comparison->measure.metric;
+    struct search search;
+    SCOPED(arena_release) struct arena scratch = {0};
+    TRY(search_run(&scratch, comparison->sides[1].side, &options, &search));
+    if (search.verdict == VERDICT_LEAK)
+        *out = arena_printf(
+            comparison->arena, "%s kept growing after the %s that were compared: %s",
+            comparison->sides[1].summary.selector, duration_format(comparison->like_age_ns).text,
+            judge_search(&search).reason);
+    return NULL;
+}

@@ -180,7 +180,7 @@ struct diff_result {
     VECTOR(struct context_figure) context;
     text_vector warnings;           /* reasons to doubt the result */
     text_vector notes;              /* explanations and next steps */
-    const struct gate *gate;        /* for `check`; or NULL */
+    struct gate *gate;              /* for `check`; or NULL */
     const struct stack_set *stacks; /* if asked for; or NULL */
 };
 

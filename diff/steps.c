@@ -29,12 +29,20 @@ static void add_process(struct arena *arena, struct prefix_sums *sums, size_t si
          cell < process->cells.items + process->cells.count; cell++) {
         if (!sums->of[cell->key])
             sums->of[cell->key] = ARENA_ARRAY(arena, struct moments, sums->side_count + 1);
-        for (struct moments *sum = sums->of[cell->key] + side + 1;
-             sum <= sums->of[cell->key] + sums->side_count; sum++) {
-            sum->mean += cell->mean;
-            sum->square += cell->mean * cell->mean;
-            sum->noise += cell->sampling + cell->fluctuation;
-        }
+        struct moments *sum = &sums->of[cell->key][side + 1];
+        sum->mean += cell->mean;
+        sum->square += cell->mean * cell->mean;
+        sum->noise += cell->sampling + cell->fluctuation;
+    }
+}
+
+/* From the sums of each release to those of all releases up to it. */
+static void accumulate(struct moments *sums, size_t side_count)
+{
+    for (size_t side = 1; side <= side_count; side++) {
+        sums[side].mean += sums[side - 1].mean;
+        sums[side].square += sums[side - 1].square;
+        sums[side].noise += sums[side - 1].noise;
     }
 }
 
@@ -83,8 +91,12 @@ struct error *steps_find(struct arena *arena, const struct keying *keying,
     struct key_map map = keying_map(keying, 0);
     TRY(contrast_processes(study, ends[0], ends[1], &map, &contrast));
     size_t searched_count = 0;
-    for (size_t key = FIRST_ROW_KEY; key < keying->keys.count; key++)
-        searched_count += sums.of[key] != NULL;
+    for (size_t key = FIRST_ROW_KEY; key < keying->keys.count; key++) {
+        if (!sums.of[key])
+            continue;
+        accumulate(sums.of[key], sums.side_count);
+        searched_count++;
+    }
     double z =
         critical_z(FALSE_ALARM_RATE / (double)(MAX(searched_count, 1) * (study->side_count - 1)));
     struct step *steps = ARENA_ARRAY(scratch, struct step, keying->keys.count);

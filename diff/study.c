@@ -60,6 +60,7 @@ static uint32_t match_ages(struct study *study, struct side *const *sides)
     if (study->has_unlike_ages)
         return NO_INDEX;
     study->like_age_ns = young_ns;
+    study->has_cut_newer = older == 1;
     return older;
 }
 

@@ -24,6 +24,7 @@ struct study {
     size_t side_count;
     struct naming naming;
     int64_t like_age_ns;  /* one side was cut to this age; or 0 */
+    bool has_cut_newer;   /* it was the newer side */
     bool has_unlike_ages; /* and that could not be done */
 };
 

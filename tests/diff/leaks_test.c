@@ -122,6 +122,22 @@ static void without_noise_any_steady_growth_past_the_least_change_is_a_leak(void
                      GATE_UNDECIDED);
 }
 
+static void growth_beyond_the_age_of_the_baseline_stops_the_gate(void **state)
+{
+    fixture_run_replicas(*state, (struct test_process){NULL, "short", NULL, 0, 15, "main.a=50"});
+    fixture_run_replicas(*state,
+                         (struct test_process){NULL, "leaky", NULL, HOUR_NS, 110, "main.a=50+0.5"});
+    fixture_run_replicas(
+        *state, (struct test_process){NULL, "steady", NULL, 3 * HOUR_NS, 110, "main.a=50"});
+    const struct diff_result *diff = ask(*state, REQUEST_CHECK, "short leaky").diff;
+    assert_int_equal(diff->verdict, VERDICT_NO_CHANGE);
+    assert_int_equal(diff->gate->outcome, GATE_UNDECIDED);
+    assert_true(any_contains(&diff->warnings, "main.a grew by 30.0 MiB an hour"));
+    assert_true(any_contains(&ask(*state, REQUEST_HISTORY, "--until=leaky").history->warnings,
+                             "leaky kept growing"));
+    assert_int_equal(ask(*state, REQUEST_CHECK, "short steady").diff->gate->outcome, GATE_PASSED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +148,7 @@ int main(void)
         TEST(few_collections_call_no_leak_but_list_what_grew),
         TEST(goroutines_are_checked_beside_the_heap),
         TEST(without_noise_any_steady_growth_past_the_least_change_is_a_leak),
+        TEST(growth_beyond_the_age_of_the_baseline_stops_the_gate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -106,7 +106,7 @@ static struct stack_set *make_stacks(const struct maker *maker, bool has_base)
     return set;
 }
 
-static const struct gate *make_gate(const struct maker *maker)
+static struct gate *make_gate(const struct maker *maker)
 {
     struct gate *gate = COPY(maker, struct gate, .outcome = GATE_FAILED);
     VECTOR_PUSH(maker->arena, &gate->rules,
