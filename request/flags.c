@@ -6,7 +6,7 @@
 /* clang-format off */
 const struct flag db_flags[] = {
     {"db", "PATH", NULL, flag_parse_text, 0,
-     "the store (default: $PPROF_DIFF_DB, else ~/.local/share/pprof-diff/history.db)", .is_local = true},
+     "the store, or a clickhouse:// URL (default: $PPROF_DIFF_DB, else ~/.local/share/pprof-diff/history.db)", .is_local = true},
     {0},
 };
 
