@@ -13,12 +13,8 @@ static struct error *item_decode(struct arena *arena, const struct parse_options
                                  struct ingest_item *item, struct profile **out)
 {
     TRY(profile_parse(arena, item->body, options, out));
-    struct layout *layout = &(*out)->layout;
     if (item->kind)
-        layout->kind = item->kind;
-    for (size_t i = 0; item->has_delta_counters && i < layout->metric_count; i++)
-        if (layout->metrics[i].temporality == TEMPORALITY_COUNTER)
-            layout->metrics[i].temporality = TEMPORALITY_DELTA;
+        (*out)->layout.kind = item->kind;
     int64_t *time_unix_ns = &item->origin.time_unix_ns;
     if (!*time_unix_ns)
         *time_unix_ns = (*out)->time_unix_ns ? (*out)->time_unix_ns : item->fallback_unix_ns;

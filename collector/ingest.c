@@ -11,8 +11,9 @@
 static const int64_t batch_limit_ns = 250 * MILLISECOND_NS; /* other writers wait this long */
 static const int64_t drain_limit_ns = 5 * SECOND_NS;
 static const int64_t prune_period_ns = MINUTE_NS;
-static const int64_t size_prune_period_ns = 5 * SECOND_NS; /* under a size limit */
-static const int64_t prune_pause_ns = 10 * MILLISECOND_NS; /* between steps, for other writers */
+static const int64_t size_prune_period_ns = 5 * SECOND_NS;    /* under a size limit */
+static const int64_t hurried_prune_ns = 250 * MILLISECOND_NS; /* well past it */
+static const int64_t prune_pause_ns = 10 * MILLISECOND_NS;    /* between steps, for other writers */
 
 struct ingest {
     struct worker worker;
@@ -134,6 +135,15 @@ static void measure_store(struct ingest *ingest)
         ingest->counts.store_bytes = info.size_bytes;
 }
 
+/* A small store can outgrow its limit well before the next pass. The size counts the log, which a
+ * pass empties. */
+static bool has_outgrown_limit(struct ingest *ingest)
+{
+    int64_t max_bytes = ingest->options.retention.max_bytes;
+    return max_bytes && !ingest->is_over_size && !ingest->is_prune_failing &&
+           ingest_read_counts(ingest).store_bytes - max_bytes > max_bytes / 4;
+}
+
 static void log_pass(struct ingest *ingest, const struct error *error)
 {
     SCOPED(arena_release) struct arena scratch = {0};
@@ -206,6 +216,9 @@ static void *writer_run(void *context)
             write_batch(ingest, NULL);
         bool has_pass_ended = task != TASK_WRITE && prune_step(ingest);
         measure_store(ingest);
+        if (task == TASK_WRITE && has_outgrown_limit(ingest))
+            ingest->prune_due_ns =
+                MIN(ingest->prune_due_ns, clock_monotonic_ns() + hurried_prune_ns);
         if (task == TASK_SETTLE && has_pass_ended) {
             WORKER_LOCKED(&ingest->worker);
             ingest->is_settling = false;
@@ -216,6 +229,9 @@ static void *writer_run(void *context)
     while (clock_monotonic_ns() < deadline_ns && write_batch(ingest, NULL))
         continue;
     write_batch(ingest, error_new(ERROR_BUSY, "the collector is stopping"));
+    while (ingest->options.retention.max_bytes && !ingest->is_over_size &&
+           clock_monotonic_ns() < deadline_ns && !prune_step(ingest))
+        continue;
     return NULL;
 }
 

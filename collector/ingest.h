@@ -13,9 +13,8 @@ struct ingest;
 struct ingest_item {
     struct origin origin; /* a time of 0 means the profile's own, else fallback_unix_ns, else now */
     int64_t fallback_unix_ns;
-    struct bytes body;       /* in any format that profile_parse() reads; empty stores nothing */
-    const char *kind;        /* replaces the parser's guess; or NULL */
-    bool has_delta_counters; /* the sender has already subtracted what would be counters */
+    struct bytes body; /* in any format that profile_parse() reads; empty stores nothing */
+    const char *kind;  /* replaces the parser's guess; or NULL */
 
     /* Optional. Runs on the writer thread after all of the above is applied, and may change the
      * profile and item->origin. `arena` is the profile's. An error refuses the item. */

@@ -1,6 +1,7 @@
 /* One scrape of one endpoint, from the request to the commit. */
 #include "base/clock.h"
 #include "collector/scraper_private.h"
+#include "profile/layout.h"
 
 #include <string.h>
 
@@ -54,6 +55,16 @@ static void finish_storing(struct ingest_item *item)
         transfers_wake(scraper->transfers);
 }
 
+/* godeltaprof gives the change since it was last asked, and does not say when that was. */
+static int64_t delta_duration_ns(const struct poll *poll)
+{
+    const struct origin *origin = &poll->item.origin;
+    int64_t since_unix_ns = MAX(poll->health.last_success_unix_ns, origin->started_unix_ns);
+    return since_unix_ns && since_unix_ns < origin->time_unix_ns
+               ? origin->time_unix_ns - since_unix_ns
+               : poll->watch->target->interval_ns;
+}
+
 /* On the writer thread. */
 static struct error *prepare_profile(struct arena *arena, struct ingest_item *item,
                                      struct profile *profile)
@@ -61,6 +72,8 @@ static struct error *prepare_profile(struct arena *arena, struct ingest_item *it
     (void)arena;
     const struct poll *poll = item->context;
     TRY(endpoint_check_kind(poll->endpoint, profile));
+    if (poll->endpoint->has_delta_counters && layout_take_counters_as_deltas(&profile->layout))
+        profile->duration_ns = delta_duration_ns(poll);
     return endpoint_keep_types(poll->endpoint, profile);
 }
 
@@ -145,7 +158,6 @@ static struct ingest_item item_new(struct poll *poll, int64_t time_unix_ns)
                                            .labels = target->labels,
                                            .time_unix_ns = time_unix_ns},
                                 .kind = endpoint->imposes_kind ? endpoint->kind : NULL,
-                                .has_delta_counters = endpoint->has_delta_counters,
                                 .prepare = prepare_profile,
                                 .context = poll,
                                 .outcome = {.service = target->service,

@@ -92,6 +92,20 @@ void layout_guess(struct layout *layout, int64_t duration_ns)
     }
 }
 
+bool layout_take_counters_as_deltas(struct layout *layout)
+{
+    bool has_deltas = false;
+    for (size_t i = 0; i < layout->metric_count; i++) {
+        struct metric *metric = &layout->metrics[i];
+        if (text_starts_with(metric->name, "inuse_"))
+            metric->temporality = TEMPORALITY_LEVEL;
+        else if (metric->temporality == TEMPORALITY_COUNTER)
+            metric->temporality = TEMPORALITY_DELTA;
+        has_deltas |= metric->temporality == TEMPORALITY_DELTA;
+    }
+    return has_deltas;
+}
+
 static const char kind_prefix[] = "#pprof-diff:kind=";
 static const char *const temporality_prefixes[] = {
     [TEMPORALITY_LEVEL] = "#pprof-diff:level=",

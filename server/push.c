@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "profile/layout.h"
 
 #include <inttypes.h>
 
@@ -127,20 +128,11 @@ static void folded_amend(const struct push *push, struct layout *layout)
     }
 }
 
-/* Clients subtract allocations and waits, and never what is in use. Their profile's own duration
- * is, if anything, the time that it took to write. */
+/* The profile's own duration is, if anything, the time that it took to write. */
 static void deltas_amend(const struct push *push, struct profile *profile)
 {
     struct layout *layout = &profile->layout;
-    bool has_deltas = false;
-    for (size_t i = 0; i < layout->metric_count; i++) {
-        struct metric *metric = &layout->metrics[i];
-        if (text_starts_with(metric->name, "inuse_"))
-            metric->temporality = TEMPORALITY_LEVEL;
-        else if (metric->temporality == TEMPORALITY_COUNTER)
-            metric->temporality = TEMPORALITY_DELTA;
-        has_deltas |= metric->temporality == TEMPORALITY_DELTA;
-    }
+    bool has_deltas = layout_take_counters_as_deltas(layout);
     bool is_timed = text_equal(layout->kind, "cpu") || text_equal(layout->kind, "wall");
     bool has_period = push->from_unix_ns && push->until_unix_ns > push->from_unix_ns;
     if (has_deltas && has_period && !(is_timed && profile->duration_ns > 0))

@@ -2,10 +2,12 @@ package collector
 
 import (
 	"fmt"
+	"math/rand"
 	"net/http"
 	"net/http/httptest"
 	"net/http/pprof"
 	"os/exec"
+	"path/filepath"
 	"sort"
 	"strings"
 	"sync"
@@ -151,6 +153,25 @@ func TestAChangeInGoroutinesIsNotTakenForTheirNumber(t *testing.T) {
 		"change|delta\nlevel|level\n")
 }
 
+func TestGodeltaprofGivesLevelsAndRates(t *testing.T) {
+	tool := harness.New(t)
+	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		profile := harness.Heap(harness.InUse("main.main;cache.Put:40", 1, 1000))
+		profile.Duration = time.Microsecond // that of writing it
+		w.Write(profile.Gzipped())
+	}))
+	defer api.Close()
+	tool.OK("collect", "--count", "3", "--interval", "500ms", api.URL+"/debug/pprof/delta_heap")
+	var top struct {
+		Unit  string
+		Total float64
+	}
+	tool.JSON(&top, "top", "current", "--warmup", "0")
+	equal(t, fmt.Sprint(top), "{bytes 1000}")
+	tool.JSON(&top, "top", "current", "--warmup", "0", "--metric", "alloc_space")
+	equal(t, fmt.Sprint(top.Unit, " ", top.Total < 4000), "bytes/second true")
+}
+
 func TestAMissingMetricsPageIsNotAskedForEveryRound(t *testing.T) {
 	tool, api := harness.New(t), startFake(t)
 	started := time.Now()
@@ -293,6 +314,22 @@ func TestRetentionRunsBesideCollection(t *testing.T) {
 		return len(snapshots(t, tool, "old")) == 0
 	})
 	awaitMore(t, tool, "api", 2)
+}
+
+func TestAStoppedCollectorLeavesTheStoreWithinItsLimit(t *testing.T) {
+	tool := harness.New(t)
+	api := startFake(t).Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+		samples := make([]harness.Sample, 1000)
+		for i := range samples {
+			samples[i] = harness.InUse(fmt.Sprint("main.main;main.site", i), 1+rand.Int63n(1000), 1024)
+		}
+		w.Write(harness.Heap(samples...).Gzipped())
+		return true
+	})
+	collector := tool.Start("collect", api.URL, "--interval", "20ms", "--max-size", "1MiB")
+	harness.Eventually(t, "several times the limit", func() bool { return api.Requests("/debug/pprof/heap") > 100 })
+	equal(t, collector.Stop().Status, 0)
+	equal(t, len(tool.ReadFile(filepath.Base(tool.DB))) <= 1<<20, true)
 }
 
 func TestBadUsageMakesNoStore(t *testing.T) {
