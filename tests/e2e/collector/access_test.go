@@ -146,7 +146,7 @@ func TestARotatedTokenIsUsedWithoutAReload(t *testing.T) {
 		"--bearer-token-file", tool.WriteFile("token", "one"))
 	awaitMore(t, tool, "api", 1)
 	api.Intercept(requireHeader("Authorization", "Bearer two"))
-	collector.WaitForOutput("401")
+	collector.WaitForOutput("HTTP 401")
 	replaceFile(tool, "token", "two")
 	collector.WaitForOutput("scrape recovered")
 }

@@ -89,7 +89,7 @@ func TestReloadingKeepsWhatDidNotChange(t *testing.T) {
 	awaitMore(t, tool, "a", 2)
 
 	a.Intercept(requireHeader("Authorization", "Bearer new"))
-	collector.WaitForOutput("401")
+	collector.WaitForOutput("HTTP 401")
 	writeConfig(tool, jobB, staticJob("a", a.Address, "  bearer_token: new"))
 	collector.Signal(syscall.SIGHUP)
 	collector.WaitForOutput("scrape recovered")

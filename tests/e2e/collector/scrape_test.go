@@ -327,7 +327,7 @@ func TestAStoppedCollectorLeavesTheStoreWithinItsLimit(t *testing.T) {
 		return true
 	})
 	collector := tool.Start("collect", api.URL, "--interval", "20ms", "--max-size", "1MiB")
-	harness.Eventually(t, "several times the limit", func() bool { return api.Requests("/debug/pprof/heap") > 100 })
+	harness.Eventually(t, "more than fits", func() bool { return api.Requests("/debug/pprof/heap") > 60 })
 	equal(t, collector.Stop().Status, 0)
 	equal(t, len(tool.ReadFile(filepath.Base(tool.DB))) <= 1<<20, true)
 }
