@@ -72,10 +72,20 @@ bool side_span_has(const struct side *side, const struct span *span, const char 
            (!metric || layout_find_metric(layout, metric) != NO_INDEX);
 }
 
-static bool is_counter(const struct span *span, const char *metric)
+static enum temporality temporality_of(const struct span *span, const char *metric)
 {
     const struct layout *layout = span->series->layout;
-    return layout->metrics[layout_find_metric(layout, metric)].temporality == TEMPORALITY_COUNTER;
+    return layout->metrics[layout_find_metric(layout, metric)].temporality;
+}
+
+static bool has_levels(const struct side *side, const struct reading_request *request)
+{
+    for (const struct span *span = side->spans.items; span < side->spans.items + side->spans.count;
+         span++)
+        if (side_span_has(side, span, request->kind, request->metric) &&
+            temporality_of(span, request->metric) == TEMPORALITY_LEVEL)
+            return true;
+    return false;
 }
 
 /* The part of a process's life that the statistics use. */
@@ -204,13 +214,15 @@ struct error *side_read(struct side *side, const struct reading_request *request
 {
     SCOPED(arena_release) struct arena scratch = {0};
     span_list whole = {0}, settled = {0};
-    bool wants_counters = false;
+    /* A heap profile of ?seconds=30 holds changes, which have no mean with the levels beside it. */
+    bool wants_counters = false, wants_levels = has_levels(side, request);
     for (const struct span *span = side->spans.items; span < side->spans.items + side->spans.count;
          span++) {
-        if (!side_span_has(side, span, request->kind, request->metric))
+        if (!side_span_has(side, span, request->kind, request->metric) ||
+            (wants_levels && temporality_of(span, request->metric) != TEMPORALITY_LEVEL))
             continue;
         VECTOR_PUSH(&scratch, &whole, *span);
-        wants_counters |= is_counter(span, request->metric);
+        wants_counters |= temporality_of(span, request->metric) == TEMPORALITY_COUNTER;
         struct span part = settled_part(*span, request, true);
         if (part.since_unix_ns <= part.until_unix_ns)
             VECTOR_PUSH(&scratch, &settled, part);

@@ -90,7 +90,7 @@ static void an_amount_must_fit_the_metric(void **state)
         "within the budget of 900.0 ms/s");
 }
 
-static void changes_beside_levels_get_a_warning(void **state)
+static void changes_are_never_mixed_with_levels(void **state)
 {
     struct fixture *fixture = *state;
     struct profile *changes = test_profile_new(&fixture->arena, "heap", TEST_EPOCH_NS);
@@ -102,6 +102,9 @@ static void changes_beside_levels_get_a_warning(void **state)
     fixture_save_heap(fixture, "levels", "main.a=50");
     assert_true(any_contains(&ask(fixture, REQUEST_DIFF, "levels changes").diff->warnings,
                              "do not compare"));
+    fixture_save_heap(fixture, "both/a/levels", "main.a=50");
+    fixture_save(fixture, "both/b/changes", changes);
+    assert_near(ask(fixture, REQUEST_TOP, "both").top->side.total, 50 * MIB, 0);
     assert_false(any_contains(&ask(fixture, REQUEST_DIFF, "changes changes").diff->warnings,
                               "do not compare"));
 }
@@ -114,7 +117,7 @@ int main(void)
         TEST(a_history_has_one_unit_though_a_release_has_one_profile),
         TEST(a_side_without_a_rate_is_never_shown_as_zero),
         TEST(an_amount_must_fit_the_metric),
-        TEST(changes_beside_levels_get_a_warning),
+        TEST(changes_are_never_mixed_with_levels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
