@@ -66,7 +66,8 @@ func (rows table) requireEqual(t *testing.T, peer table) {
 		}
 	}
 	for name, got := range rows {
-		if _, isListed := peer[name]; !isListed {
+		// A goroutine that has yet to run may have no frames. pprof counts it in its total only.
+		if _, isListed := peer[name]; !isListed && name != "[no stack]" {
 			t.Errorf("%s: got %.0f, pprof has no such row", name, got)
 		}
 	}
