@@ -110,7 +110,8 @@ func TestAlertRulesUseMetricsThatExist(t *testing.T) {
 	m.shop.Stop()
 	shop := StartShop(t, "release-1.5", "-listen", m.shop.Address)
 	m.OK("collect", "--gc", "--interval=300ms", "--timeout=30s", "--count=30", "my-service="+shop.URL)
-	m.Start("collect", "--config=config.yaml", "--gc", "--listen", m.listen)
+	// The shop is no ClickHouse, but any destination brings the shipping metrics.
+	m.Start("collect", "--config=config.yaml", "--gc", "--listen", m.listen, "--ship", "clickhouse://"+shop.Address)
 	WaitForPort(t, m.listen)
 
 	rules := shipped(t, "prometheus/alerts.yml")
