@@ -126,6 +126,7 @@ interface HistoryRelease extends Release {
   verdict: string | null;
   confidence: string | null;
   change: Estimate | null;
+  gauge: Estimate | null;
   mover: DiffRow | null;
   points: Point[];
 }
@@ -133,7 +134,7 @@ interface HistoryRelease extends Release {
 interface ServiceHistory extends Measure {
   service: string;
   releases: HistoryRelease[];
-  overall: (Estimate & { verdict: string }) | null;
+  overall: (Estimate & { verdict: string; gauge: Estimate | null }) | null;
   steps: (Estimate & { name: string; release: string })[];
 }
 

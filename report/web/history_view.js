@@ -20,12 +20,22 @@ import { dataTable, numberColumn } from "./table.js";
 /** @typedef {import("./parts.js").Links} Links */
 
 /**
+ * The change that a release's verdict rests on.
+ * @param {HistoryRelease} release
+ */
+function decidingChange({ gauge, change }) {
+  return gauge ?? change;
+}
+
+const GAUGE_REMARK = "by the live-heap gauge";
+
+/**
  * @param {ServiceHistory} history
  * @param {Links} links
  */
 function releaseTable({ service, releases, unit }, links) {
   const bar = intervalBars(
-    releases.flatMap(({ change }) => change ?? []),
+    releases.flatMap((release) => decidingChange(release) ?? []),
     unit,
   );
 
@@ -64,13 +74,17 @@ function releaseTable({ service, releases, unit }, links) {
       {
         label: "Change",
         style: "number",
-        order: ({ change }) => change && change.delta,
-        cell: ({ change }) => change && changeText(change, unit),
+        order: (release) => decidingChange(release)?.delta ?? null,
+        cell: ({ gauge, change }) =>
+          change && [
+            changeText(gauge ?? change, unit),
+            gauge && html("div", { class: "detail" }, GAUGE_REMARK),
+          ],
       },
       {
         label: "95% interval",
         style: "bars optional",
-        cell: ({ change }) => change && bar(change),
+        cell: ({ gauge, change }) => change && bar(gauge ?? change),
       },
       {
         label: "Largest change",
@@ -92,15 +106,18 @@ function releaseTable({ service, releases, unit }, links) {
 export function serviceHistory(history, links) {
   const { overall, releases, steps, unit } = history;
   if (!releases.length) return [emptyState("No releases", "Nothing is stored for this time.")];
+  const change = overall?.gauge ?? overall;
   return [
     overall &&
+      change &&
       html(
         "p",
         {},
         badge(overall.verdict),
         ` From ${releases[0].name} to ${releases[releases.length - 1].name}: `,
-        changeText(overall, unit),
-        ` (${formatGrowth(overall.delta, overall.base)})`,
+        changeText(change, unit),
+        ` (${formatGrowth(change.delta, change.base)})`,
+        overall.gauge && `, ${GAUGE_REMARK}`,
       ),
     ...steps.map((step) =>
       html(
