@@ -245,6 +245,21 @@ static uint32_t key_of_site(struct builder *builder, size_t side, const struct s
     }
 }
 
+/* Sampled values are often equal, so lines break a tie: the order of sites differs between a file
+ * and each engine. */
+static bool site_outweighs(const struct named_side *named, const double *means, uint32_t site,
+                           uint32_t other)
+{
+    if (fabs(means[site]) != fabs(means[other]))
+        return fabs(means[site]) > fabs(means[other]);
+    const struct site *a = &named->sites[site], *b = &named->sites[other];
+    const struct frame *frames = named->catalog->frames.items;
+    for (uint32_t i = 0; i < MIN(a->depth, b->depth); i++)
+        if (frames[a->frames[i]].line != frames[b->frames[i]].line)
+            return frames[a->frames[i]].line < frames[b->frames[i]].line;
+    return a->depth < b->depth;
+}
+
 static void key_sites(struct builder *builder, uint32_t side)
 {
     struct keying *keying = builder->keying;
@@ -259,10 +274,10 @@ static void key_sites(struct builder *builder, uint32_t side)
         if (keys[site] == NO_INDEX)
             continue;
         struct key *key = &keying->keys.items[keys[site]];
-        double weight = fabs(sides[side].site_means[site]);
+        const double *means = sides[side].site_means;
         if (key->side == NO_INDEX ||
-            (weight > 0 &&
-             (key->side != side || weight > fabs(sides[side].site_means[key->site])))) {
+            (means[site] != 0 &&
+             (key->side != side || site_outweighs(named, means, site, key->site)))) {
             key->side = side;
             key->site = site;
         }
