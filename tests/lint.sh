@@ -26,7 +26,9 @@ deploy/install-packages.sh build example lint
 cmake --build build --target proto >/dev/null
 
 lint '\.[ch]$' clang-format --dry-run --Werror
-lint '\.c$' clang-tidy -p build --quiet --extra-arg=-I"$PWD/library" --extra-arg=-fno-caret-diagnostics
+# Clang 14 calls a variable unused when only its SCOPED cleanup uses it. GCC checks those instead.
+lint '\.c$' clang-tidy -p build --quiet --extra-arg=-I"$PWD/library" \
+    --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unused-variable
 lint '\.sh$|^\.ci/run$|^deploy/debian/' shellcheck --external-sources --source-path=SCRIPTDIR
 tests/lint/includes.sh || failed+=(includes)
 
