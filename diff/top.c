@@ -8,14 +8,17 @@
 
 #include <math.h>
 
-/* A site counts once for each row that any of its frames is in. `frames` gets one frame of each
- * row. */
+/* A site counts once for each row that any of its frames is in. `frames` gets each row's frame with
+ * the lowest line, which does not depend on the order of the sites. */
 static const double *sum_cumulative(const struct keying *keying, uint32_t *frames)
 {
     const struct study *study = keying->study;
     const struct named_side *side = &study->naming.sides[0];
     double *sums = ARENA_ARRAY(study->arena, double, keying->keys.count);
     size_t *last_sites = ARENA_ARRAY(study->arena, size_t, keying->keys.count);
+    const struct frame *all = side->catalog->frames.items;
+    for (size_t key = 0; key < keying->keys.count; key++)
+        frames[key] = NO_INDEX;
     for (size_t site = 0; site < side->catalog->sites.count; site++) {
         double value = study->sides[0].site_means[site];
         if (value == 0)
@@ -25,7 +28,8 @@ static const double *sum_cumulative(const struct keying *keying, uint32_t *frame
         last_sites[own] = site + 1;
         for (uint32_t depth = 0; keying->frame_keys && depth < side->sites[site].depth; depth++) {
             uint32_t frame = side->sites[site].frames[depth], key = keying->frame_keys[0][frame];
-            frames[key] = frame;
+            if (frames[key] == NO_INDEX || all[frame].line < all[frames[key]].line)
+                frames[key] = frame;
             sums[key] += last_sites[key] == site + 1 ? 0 : value;
             last_sites[key] = site + 1;
         }
@@ -33,12 +37,13 @@ static const double *sum_cumulative(const struct keying *keying, uint32_t *frame
     return sums;
 }
 
-static struct place place_row(const struct keying *keying, uint32_t key, uint32_t any_frame)
+/* A row that only calls others has no site of its own, and is placed at `caller_frame`. */
+static struct place place_row(const struct keying *keying, uint32_t key, uint32_t caller_frame)
 {
     struct place place = place_of_key(keying, key);
-    if (keying->keys.items[key].side == NO_INDEX) {
+    if (caller_frame != NO_INDEX) {
         const struct catalog *catalog = keying->study->naming.sides[0].catalog;
-        const struct frame *frame = &catalog->frames.items[any_frame];
+        const struct frame *frame = &catalog->frames.items[caller_frame];
         place.file = catalog->functions.items[frame->function].file;
         place.line = frame->line;
         place.dso = frame_dso(catalog, frame);
@@ -74,8 +79,9 @@ struct error *top_list(const struct study *study, enum stack_detail detail, stru
     long double listed = 0;
     for (size_t i = 0; i < ranking.rows.count; i++) {
         uint32_t key = ranking.rows.items[i].key;
-        struct top_row row = {place_row(&keying, key, frames[key]),
-                              contrast.comparisons[key].new.mean, cumulative[key]};
+        double flat = contrast.comparisons[key].new.mean;
+        struct top_row row = {place_row(&keying, key, flat == 0 ? frames[key] : NO_INDEX), flat,
+                              cumulative[key]};
         VECTOR_PUSH(arena, &out->rows, row);
         listed += row.flat;
     }

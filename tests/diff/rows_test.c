@@ -67,6 +67,14 @@ static void a_rows_line_does_not_depend_on_the_order_of_equal_sites(void **state
     assert_int_equal(ask(*state, REQUEST_TOP, "down").top->rows.items[0].place.line, 7);
 }
 
+static void a_callers_line_does_not_depend_on_the_order_of_sites(void **state)
+{
+    fixture_save_heap(*state, "up", "main.main:3=0 main.main:7;main.a=1 main.main:9;main.a=1");
+    fixture_save_heap(*state, "down", "main.main:9;main.a=1 main.main:7;main.a=1 main.main:4=0");
+    assert_int_equal(ask(*state, REQUEST_TOP, "up").top->rows.items[1].place.line, 7);
+    assert_int_equal(ask(*state, REQUEST_TOP, "down").top->rows.items[1].place.line, 7);
+}
+
 static void recursion_counts_once_in_a_cumulative_value(void **state)
 {
     fixture_save_heap(*state, "heap", "main.main;main.walk;main.walk;main.walk=3 main.main=1");
@@ -202,6 +210,7 @@ int main(void)
         TEST(other_keys_group_by_package_module_line_and_type),
         TEST(a_dependency_is_shown_with_the_frame_of_the_main_module),
         TEST(a_rows_line_does_not_depend_on_the_order_of_equal_sites),
+        TEST(a_callers_line_does_not_depend_on_the_order_of_sites),
         TEST(recursion_counts_once_in_a_cumulative_value),
         TEST(filters_cut_stacks_as_pprof_does),
         TEST(text_labels_are_filtered_by_key_or_all_together),
