@@ -17,9 +17,3 @@ uint64_t hash_text(const char *text, uint64_t seed)
 {
     return hash_bytes(text, strlen(text), seed);
 }
-
-struct hash128 hash_bytes_128(const void *data, size_t size)
-{
-    XXH128_hash_t hash = XXH3_128bits(data, size);
-    return (struct hash128){.low = hash.low64, .high = hash.high64};
-}

@@ -3,13 +3,8 @@
 
 #include "base/common.h"
 
-struct hash128 {
-    uint64_t low, high;
-};
-
 uint64_t hash_bytes(const void *data, size_t size, uint64_t seed);
 uint64_t hash_text(const char *text, uint64_t seed);
-struct hash128 hash_bytes_128(const void *data, size_t size);
 
 /* Spreads the bits of a number, one to one. */
 static inline uint64_t hash_mix(uint64_t value)
