@@ -131,17 +131,6 @@ static struct error *find_series(struct picker *picker, struct store_filter filt
                      picker->service, picker->text);
 }
 
-static span_list spans_of(struct arena *arena, const series_list *series, const char *release,
-                          int64_t snapshot)
-{
-    span_list spans = {0};
-    for (const struct series *one = series->items; one < series->items + series->count; one++)
-        if (!release || text_equal(one->release, release))
-            VECTOR_PUSH(arena, &spans,
-                        (struct span){one, one->first_unix_ns, one->last_unix_ns, snapshot});
-    return spans;
-}
-
 /* "release 3.0.0", but "release-1.4". */
 static const char *release_phrase(struct arena *arena, const char *name)
 {

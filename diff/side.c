@@ -9,6 +9,17 @@ static const int64_t longest_warmup_ns = 10 * MINUTE_NS;
 /* So few processes are read whatever they cost. */
 enum { FEWEST_SAMPLED_COUNT = 12 };
 
+span_list spans_of(struct arena *arena, const series_list *series, const char *release,
+                   int64_t snapshot)
+{
+    span_list spans = {0};
+    for (const struct series *one = series->items; one < series->items + series->count; one++)
+        if (!release || text_equal(one->release, release))
+            VECTOR_PUSH(arena, &spans,
+                        (struct span){one, one->first_unix_ns, one->last_unix_ns, snapshot});
+    return spans;
+}
+
 void side_from_readings(struct arena *arena, const struct reading *levels,
                         const struct reading *counters, struct side *out)
 {

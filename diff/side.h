@@ -7,6 +7,11 @@
 
 typedef VECTOR(struct span) span_list;
 
+/* A span of all that was listed of each series, or of those of `release` unless that is NULL.
+ * `snapshot` is as in struct span. */
+span_list spans_of(struct arena *arena, const series_list *series, const char *release,
+                   int64_t snapshot);
+
 struct reading {
     struct dataset data;
     const struct gauge_set *gauges; /* one for each track, or NULL */

@@ -108,11 +108,8 @@ static struct error *trace_releases(struct session *session, const release_list 
                             .store = session->store,
                             .is_stored = true,
                             .has_known_kinds = true,
-                            .has_whole_lives = true};
-        for (const struct series *one = series.items; one < series.items + series.count; one++)
-            if (text_equal(one->release, release->name))
-                VECTOR_PUSH(arena, &side.spans,
-                            (struct span){one, one->first_unix_ns, one->last_unix_ns, 0});
+                            .has_whole_lives = true,
+                            .spans = spans_of(arena, &series, release->name, 0)};
         if (side.spans.count)
             VECTOR_PUSH(arena, &sides, (struct release_side){*release, side});
     }

@@ -67,13 +67,12 @@ static struct error *open_directory(struct session *session, const char *text, c
     *out = (struct side){.selector = text,
                          .description = "a directory of profiles",
                          .store = store,
+                         .spans = spans_of(arena, &series, NULL, 0),
                          .has_whole_lives = true,
                          .arena = arena};
-    for (const struct series *one = series.items; one < series.items + series.count; one++) {
-        VECTOR_PUSH(arena, &out->spans,
-                    (struct span){one, one->first_unix_ns, one->last_unix_ns, 0});
-        out->has_known_kinds |= !text_equal(one->layout->kind, series.items[0].layout->kind);
-    }
+    for (size_t i = 1; i < series.count; i++)
+        out->has_known_kinds |=
+            !text_equal(series.items[i].layout->kind, series.items[0].layout->kind);
     return NULL;
 }
 
