@@ -7,6 +7,7 @@
 #include "store/sqlite/roll.h"
 
 enum { SNAPSHOTS_PER_CALL = 1000, SUMMARY_BUCKET_COUNT = 8, SUMMARY_PROCESS_COUNT = 16 };
+enum { LONG_SERIES_SNAPSHOT_COUNT = 50 };
 
 struct error *shipped_through(struct database *db, int64_t *out_id)
 {
@@ -97,12 +98,26 @@ static struct error *summary_compact(struct database *db, const struct series_re
     return NULL;
 }
 
+static struct error *series_wants_anchors(struct database *db, const struct series_record *series,
+                                          enum anchoring anchoring, bool *out)
+{
+    int64_t is_brief = 0;
+    if (anchoring == ANCHOR_LONG_SERIES)
+        TRY(DB_VALUE(db, SERIES_IS_BRIEF, &is_brief, BIND_INTEGER("id", series->id),
+                     BIND_INTEGER("long_count", LONG_SERIES_SNAPSHOT_COUNT)));
+    *out = anchoring != ANCHOR_NONE && !is_brief &&
+           layout_has_temporality(&series->layout, TEMPORALITY_COUNTER);
+    return NULL;
+}
+
 static struct error *snapshots_expire(struct database *db, const struct series_record *series,
-                                      snapshot_vector *leaving)
+                                      enum anchoring anchoring, snapshot_vector *leaving)
 {
     int64_t until_ns = leaving->items[leaving->count - 1].time_unix_ns;
     TRY(series_roll(db, series, (struct window){0, until_ns}));
-    if (layout_has_temporality(&series->layout, TEMPORALITY_COUNTER))
+    bool wants_anchors;
+    TRY(series_wants_anchors(db, series, anchoring, &wants_anchors));
+    if (wants_anchors)
         TRY(anchors_renew(db, series, leaving));
     for (size_t i = 0; i < leaving->count; i++)
         TRY(DB_RUN(db, BUCKET_LOSES, BIND_INTEGER("snapshot", leaving->items[i].id)));
@@ -134,5 +149,5 @@ struct error *series_expire(struct database *db, const struct series_record *ser
     for (size_t i = 0; i < leaving.count; i++)
         progress->unshipped_count += leaving.items[i].id > shipped;
     progress->deleted_count += leaving.count;
-    return snapshots_expire(db, series, &leaving);
+    return snapshots_expire(db, series, rule->anchoring, &leaving);
 }

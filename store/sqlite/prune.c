@@ -7,7 +7,7 @@
 enum stage { STAGE_EXPIRE, STAGE_THIN, STAGE_SWEEP, STAGE_SHRINK, STAGE_MEASURE, STAGE_DONE };
 
 /* What a store that is too large gives up, in this order. */
-enum sacrifice { GIVE_NOTHING, GIVE_DETAIL, GIVE_PINS, GIVE_ANCHORS, GIVE_SUMMARIES };
+enum sacrifice { GIVE_NOTHING, GIVE_DETAIL, GIVE_PINS, GIVE_SUMMARIES };
 
 enum { WORK_PER_STEP = 1000, WORK_PER_SERIES = 20, PAGES_PER_STEP = 4096 };
 
@@ -16,6 +16,10 @@ enum { WORK_PER_STEP = 1000, WORK_PER_SERIES = 20, PAGES_PER_STEP = 4096 };
 
 /* A limit below this cannot be met, so it is no reason to give up summaries. */
 #define SMALLEST_LIMIT_BYTES (320 * KIB)
+
+/* Gaps explain the holes in pins and summaries too, so a size limit spares one for so many of its
+ * bytes: about a thirtieth of the store. */
+#define LIMIT_BYTES_PER_GAP (4 * KIB)
 
 struct pruning {
     enum stage stage;
@@ -105,6 +109,14 @@ static struct error *rule_for_age(struct turn *turn, int64_t age_ns)
     return shipped_through(turn->db, &turn->pass->rule.last_id);
 }
 
+static struct error *turn_expire_gaps(struct turn *turn, int64_t before_unix_ns)
+{
+    bool is_for_size = turn->pass->sacrifice != GIVE_NOTHING;
+    int64_t spared_count = is_for_size ? turn->retention->max_bytes / LIMIT_BYTES_PER_GAP : 0;
+    return DB_RUN(turn->db, GAPS_EXPIRE, BIND_INTEGER("before_unix_ns", before_unix_ns),
+                  BIND_INTEGER("spared_count", spared_count));
+}
+
 static struct error *turn_expire(struct turn *turn)
 {
     struct pruning *pass = turn->pass;
@@ -114,10 +126,10 @@ static struct error *turn_expire(struct turn *turn)
     TRY(turn_walk_series(turn, &is_done));
     if (!is_done)
         return NULL;
-    struct bind before = BIND_INTEGER("before_unix_ns", pass->rule.before_unix_ns);
-    if (pass->rule.before_unix_ns > 0) {
-        TRY(DB_RUN(turn->db, GAPS_EXPIRE, before));
-        TRY(DB_RUN(turn->db, TARGETS_EXPIRE, before));
+    int64_t before_ns = pass->rule.before_unix_ns;
+    if (before_ns > 0) {
+        TRY(turn_expire_gaps(turn, before_ns));
+        TRY(DB_RUN(turn->db, TARGETS_EXPIRE, BIND_INTEGER("before_unix_ns", before_ns)));
     }
     pass_enter(pass, pass->sacrifice == GIVE_NOTHING ? STAGE_THIN : STAGE_SWEEP);
     return NULL;
@@ -171,37 +183,61 @@ static struct error *turn_shrink(struct turn *turn)
         arena_printf(&arena, "PRAGMA incremental_vacuum(%d)", PAGES_PER_STEP));
 }
 
+/* For a deletion of more than snapshots that has just run. False if it found nothing. */
+static bool turn_note_deletion(struct turn *turn)
+{
+    struct database *db = turn->db;
+    if (!sqlite3_changes(db->connection.handle))
+        return false;
+    db->batch.has_removed = true;
+    db->batch.unswept_count++;
+    turn->pass->is_compact = false;
+    pass_enter(turn->pass, STAGE_SWEEP);
+    return true;
+}
+
+static bool limit_can_be_met(const struct turn *turn)
+{
+    return turn->retention->max_bytes >= SMALLEST_LIMIT_BYTES;
+}
+
 /* Chooses the oldest snapshots to expire: half of what the excess suggests, since what they free is
- * only known afterwards. */
+ * only known afterwards. An anchor is as large as a pin, so the two go together, by age. */
 static struct error *sacrifice_snapshots(struct turn *turn, bool *out_has_any)
 {
     struct pruning *pass = turn->pass;
-    pass->rule = (struct removal_rule){INT64_MAX, INT64_MAX, pass->sacrifice == GIVE_DETAIL, true};
+    bool spares_pins = pass->sacrifice == GIVE_DETAIL;
     double excess = 1 - (double)turn->retention->max_bytes / (double)turn->size_bytes;
-    TRY(DB_VALUE(turn->db, HORIZON, &pass->rule.before_unix_ns,
-                 BIND_INTEGER("spares_pins", pass->rule.spares_pins),
-                 BIND_REAL("share", MAX(excess / 2, 1.0 / 64))));
-    *out_has_any = pass->rule.before_unix_ns > 0;
+    struct bind share = BIND_REAL("share", MAX(excess / 2, 1.0 / 64));
+    int64_t horizon_ns;
+    TRY(DB_VALUE(turn->db, HORIZON, &horizon_ns, BIND_INTEGER("spares_pins", spares_pins), share));
+    *out_has_any = true;
+    if (!spares_pins && limit_can_be_met(turn)) {
+        TRY(DB_RUN(turn->db, ANCHORS_DELETE_OLDEST, share,
+                   BIND_INTEGER("before_unix_ns", horizon_ns ? horizon_ns : INT64_MAX)));
+        if (turn_note_deletion(turn))
+            return NULL;
+    }
+    if (!horizon_ns) {
+        TRY(turn_expire_gaps(turn, INT64_MAX));
+        *out_has_any = turn_note_deletion(turn);
+        return NULL;
+    }
+    enum anchoring anchoring = !limit_can_be_met(turn) ? ANCHOR_ALL
+                               : spares_pins           ? ANCHOR_LONG_SERIES
+                                                       : ANCHOR_NONE;
+    pass->rule = (struct removal_rule){horizon_ns, INT64_MAX, spares_pins, true, anchoring};
     pass_enter(pass, STAGE_EXPIRE);
     return NULL;
 }
 
 static struct error *sacrifice_summary(struct turn *turn, bool *out_has_any)
 {
-    struct database *db = turn->db;
     *out_has_any = false;
-    if (turn->retention->max_bytes < SMALLEST_LIMIT_BYTES)
+    if (!limit_can_be_met(turn))
         return NULL;
-    TRY(QUERY_RUN(&db->connection, turn->pass->sacrifice == GIVE_ANCHORS
-                                       ? DB_FILE(ANCHORS_DELETE_OLDEST)
-                                       : DB_FILE(RELEASE_DELETE_OLDEST)));
-    *out_has_any = sqlite3_changes(db->connection.handle) > 0;
-    if (*out_has_any) {
-        db->batch.has_removed = true;
-        db->batch.unswept_count++;
-        turn->pass->is_compact = false;
-    }
-    pass_enter(turn->pass, STAGE_SWEEP);
+    TRY(DB_RUN(turn->db, RELEASE_DELETE_OLDEST));
+    *out_has_any = turn_note_deletion(turn);
     return NULL;
 }
 

@@ -11,12 +11,17 @@
 /* Forgets the pass in hand. The next step begins a new one. */
 void pruning_end(struct database *db);
 
+/* Which series keep the rates of their counters. Anchors take as much room as dozens of the
+ * snapshots that they replace, so a store that must shrink cannot always afford them. */
+enum anchoring { ANCHOR_ALL, ANCHOR_LONG_SERIES, ANCHOR_NONE };
+
 /* Which snapshots may go. */
 struct removal_rule {
     int64_t before_unix_ns;
     int64_t last_id; /* later ones wait to be shipped */
     bool spares_pins;
     bool spares_newest; /* of a process that may still be running */
+    enum anchoring anchoring;
 };
 
 #define BIND_RULE(rule)                                     \

@@ -107,6 +107,78 @@ static void size_limit_takes_old_detail_then_pins_then_summaries(void **state)
     assert_contains(test_releases(fixture->store, fixture->arena), "v6:1 v7:1");
 }
 
+static int64_t compact_size(struct store_fixture *fixture)
+{
+    sql(fixture, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+    struct store_info info;
+    assert_ok(store_describe(fixture->store, fixture->arena, &info));
+    return info.size_bytes;
+}
+
+/* Forty restarts, in each life of which a tenth of the sites change from minute to minute. */
+static void put_brief_processes(struct store_fixture *fixture, int life_minutes)
+{
+    struct arena *arena = fixture->arena;
+    assert_ok(store_begin(fixture->store));
+    for (int life = 0; life < 40; life++) {
+        struct profile *heap = test_profile_new(arena, "heap", 0);
+        for (int site = 0; site < 300; site++)
+            test_heap_add(arena, heap, arena_printf(arena, "main.f%d", site), site < 20 ? MIB : 0,
+                          MIB);
+        for (int minute = 0; minute < life_minutes; minute++) {
+            for (size_t site = 0; site < 30; site++)
+                heap->values[site * 4 + ALLOC_SPACE] += MIB;
+            struct origin origin = test_origin("a", arena_printf(arena, "v%d", life / 4),
+                                               AT(life * life_minutes + minute));
+            assert_ok(store_put(fixture->store, &origin, heap, &(struct receipt){0}));
+        }
+    }
+    assert_ok(store_commit(fixture->store));
+}
+
+static void size_limit_leaves_brief_processes_their_newest_snapshots(void **state)
+{
+    struct store_fixture *fixture = *state;
+    for (int life_minutes = 3; life_minutes <= 12; life_minutes *= 2) {
+        store_fixture_reopen(fixture, arena_printf(fixture->arena, "%d.db", life_minutes));
+        put_brief_processes(fixture, life_minutes);
+        int64_t max_bytes = compact_size(fixture) * 95 / 100;
+        shrink_to(fixture, max_bytes);
+        assert_in_range(compact_size(fixture), max_bytes * 95 / 100, max_bytes);
+        snapshot_list left = test_snapshots(fixture->store, fixture->arena);
+        assert_in_range(left.count, 20 * (size_t)life_minutes, 40 * (size_t)life_minutes - 1);
+        assert_int_equal(left.items[left.count - 1].time_unix_ns, AT(40 * life_minutes - 1));
+        assert_contains(test_releases(fixture->store, fixture->arena), "v0:4");
+    }
+}
+
+/* Every other scrape fails, so each failure is a gap of its own. */
+static void note_flapping(struct store_fixture *fixture, int gap_count)
+{
+    assert_ok(store_begin(fixture->store));
+    for (int i = 0; i < 2 * gap_count; i++)
+        assert_ok(store_note_scrape(
+            fixture->store,
+            &(struct scrape_outcome){"api", "a", "heap", "http://a/", AT(0) + i * SECOND_NS,
+                                     i % 2 ? "cannot connect: Connection refused" : NULL}));
+    assert_ok(store_commit(fixture->store));
+}
+
+static void size_limit_spares_gaps_up_to_a_share_of_it(void **state)
+{
+    struct store_fixture *fixture = *state;
+    put_releases(fixture);
+    note_flapping(fixture, 5);
+    shrink_to(fixture, 500 * KIB);
+    assert_string_equal(sql(fixture, "SELECT count(*) FROM gap"), "5\n");
+    note_flapping(fixture, 10000);
+    shrink_to(fixture, 500 * KIB);
+    assert_string_equal(sql(fixture, "SELECT count(*) FROM gap"), "125\n");
+    assert_contains(test_releases(fixture->store, fixture->arena), "v0:1");
+    test_prune(fixture->store, (struct retention){.keep_ns = DAY_NS}, AT(9000));
+    assert_string_equal(sql(fixture, "SELECT count(*) FROM gap"), "0\n");
+}
+
 static void only_the_size_limit_drops_what_is_not_shipped(void **state)
 {
     struct store_fixture *fixture = *state;
@@ -176,6 +248,8 @@ int main(void)
         STORE_TEST(thinning_spares_imports_and_keeps_the_mean_after_warm_up),
         STORE_TEST(expired_release_still_has_levels_and_rates),
         STORE_TEST(size_limit_takes_old_detail_then_pins_then_summaries),
+        STORE_TEST(size_limit_leaves_brief_processes_their_newest_snapshots),
+        STORE_TEST(size_limit_spares_gaps_up_to_a_share_of_it),
         STORE_TEST(only_the_size_limit_drops_what_is_not_shipped),
         STORE_TEST(deleting_leaves_no_trace_even_in_another_writers_memory),
         STORE_TEST(backup_is_whole_and_check_finds_each_damage),
