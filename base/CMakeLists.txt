@@ -1,1 +1,1 @@
-add_room(base PkgConfig::PCRE2 PkgConfig::JANSSON Threads::Threads m ${CMAKE_DL_LIBS})
+add_room(base PkgConfig::PCRE2 PkgConfig::JANSSON PkgConfig::NETTLE Threads::Threads m ${CMAKE_DL_LIBS})

@@ -1,11 +1,12 @@
 #include "collector/relabel.h"
 
 #include "base/text.h"
-#include "collector/md5.h"
 #include "embedded/preset.h"
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <nettle/macros.h>
+#include <nettle/md5.h>
 
 enum { VALUE_LIMIT_BYTES = MIB, LABEL_LIMIT = 4096 };
 
@@ -112,12 +113,15 @@ static const char *change_case(struct arena *arena, const char *text, int (*chan
     return changed;
 }
 
+/* The last eight bytes of the MD5, so that targets fall into the same shards as in Prometheus. */
 static const char *hash_modulo(struct arena *arena, const char *text, int64_t modulus)
 {
-    struct md5 digest = md5_digest((struct bytes){(const uint8_t *)text, strlen(text)});
-    uint64_t number = 0;
-    for (size_t i = sizeof digest.bytes - sizeof number; i < sizeof digest.bytes; i++)
-        number = number << 8 | digest.bytes[i];
+    struct md5_ctx md5;
+    uint8_t digest[MD5_DIGEST_SIZE];
+    md5_init(&md5);
+    md5_update(&md5, strlen(text), (const uint8_t *)text);
+    md5_digest(&md5, sizeof digest, digest);
+    uint64_t number = READ_UINT64(digest + sizeof digest - sizeof number);
     return arena_printf(arena, "%" PRIu64, number % (uint64_t)modulus);
 }
 

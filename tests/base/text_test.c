@@ -91,6 +91,20 @@ static void base64_gives_back_any_bytes(void **state)
     }
 }
 
+static void base64_is_read_in_each_spelling(void **state)
+{
+    static const char *const good[] = {"+/8=", "+/8", "-_8=", "-_8", "+/\r\n8=\n"};
+    static const char *const bad[] = {"A", "+/8==", "+/8=AAAA", "a!", "="};
+    struct fixture *fixture = *state;
+    struct bytes decoded;
+    for (size_t i = 0; i < COUNT_OF(good); i++) {
+        assert_true(base64_decode(&fixture->arena, good[i], &decoded));
+        assert_string_equal((const char *)decoded.data, "\xfb\xff");
+    }
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        assert_false(base64_decode(&fixture->arena, bad[i], &decoded));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,6 +114,7 @@ int main(void)
         TEST(replacements_expand_groups_as_go_does),
         TEST(a_pattern_that_backtracks_without_end_hits_a_limit),
         TEST(base64_gives_back_any_bytes),
+        TEST(base64_is_read_in_each_spelling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

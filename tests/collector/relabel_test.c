@@ -1,5 +1,4 @@
 #include "collector/kubernetes.h"
-#include "collector/md5.h"
 #include "collector/relabel.h"
 #include "collector/target.h"
 #include "tests/support/test.h"
@@ -56,26 +55,6 @@ static void every_action_does_what_prometheus_documents(void **state)
         const char *got = run(*state, cases[i][0], cases[i][1]);
         if (!text_equal(got, cases[i][2]))
             test_fail(__FILE__, __LINE__, "%s gave %s", cases[i][0], got ? got : "a drop");
-    }
-}
-
-static void md5_gives_the_digests_of_its_standard(void **state)
-{
-    struct fixture *fixture = *state;
-    static const char *const cases[][2] = {
-        {"", "d41d8cd98f00b204e9800998ecf8427e"},
-        {"abc", "900150983cd24fb0d6963f7d28e17f72"},
-        {"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789",
-         "d174ab98d277d9f5a5611c2c9f419d9f"},
-        {"12345678901234567890123456789012345678901234567890123456789012345678901234567890",
-         "57edf4a22be3c955ac49da2e2107b67a"},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct md5 digest = md5_digest(bytes_of(cases[i][0]));
-        const char *text = "";
-        for (size_t j = 0; j < sizeof digest.bytes; j++)
-            text = arena_printf(&fixture->arena, "%s%02x", text, digest.bytes[j]);
-        assert_string_equal(text, cases[i][1]);
     }
 }
 
@@ -170,7 +149,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(every_action_does_what_prometheus_documents),
-        TEST(md5_gives_the_digests_of_its_standard),
         TEST(labels_that_keep_doubling_meet_a_limit),
         TEST(parca_annotations_choose_the_pod_and_its_container),
         TEST(grafana_annotations_choose_each_profile),
