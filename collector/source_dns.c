@@ -8,7 +8,8 @@
 #include <netdb.h>
 #include <resolv.h>
 
-enum { RETRY_SECONDS = 2, RETRY_COUNT = 2, SRV_FIXED_BYTES = 6, MX_FIXED_BYTES = 2 };
+enum { RETRY_SECONDS = 2, RETRY_COUNT = 2 };
+enum { SRV_PORT_OFFSET = 4, SRV_FIXED_BYTES = 6, MX_FIXED_BYTES = 2 };
 
 static const int64_t default_refresh_ns = 30 * SECOND_NS;
 
@@ -29,17 +30,12 @@ static source_parts list_names(struct arena *arena, const struct source *source)
     return source_parts_named(arena, settings->names.items, settings->names.count);
 }
 
-static unsigned read_16_bits(const uint8_t *bytes)
-{
-    return (unsigned)bytes[0] << 8 | bytes[1];
-}
-
 /* The name that follows `skipped_bytes` of a record's data, or NULL. */
-static const char *read_host(struct arena *arena, struct bytes message, struct bytes data,
+static const char *read_host(struct arena *arena, const ns_msg *message, struct bytes data,
                              size_t skipped_bytes)
 {
     char host[NS_MAXDNAME];
-    if (data.size <= skipped_bytes || dn_expand(message.data, message.data + message.size,
+    if (data.size <= skipped_bytes || dn_expand(ns_msg_base(*message), ns_msg_end(*message),
                                                 data.data + skipped_bytes, host, sizeof host) < 0)
         return NULL;
     return arena_text(arena, host);
@@ -56,14 +52,14 @@ static const char *read_ip(struct arena *arena, ns_type type, struct bytes data)
 
 /* False if the record is malformed. */
 static bool add_record(struct arena *arena, const struct dns_settings *settings, const char *name,
-                       struct bytes message, struct bytes data, address_list *out)
+                       const ns_msg *message, struct bytes data, address_list *out)
 {
     label_list labels = {0};
     const char *host, *port = settings->port, *key = NULL;
     if (settings->type == ns_t_srv) {
         key = "__meta_dns_srv_record_target";
         host = read_host(arena, message, data, SRV_FIXED_BYTES);
-        port = host ? arena_printf(arena, "%u", read_16_bits(data.data + 4)) : NULL;
+        port = host ? arena_printf(arena, "%u", ns_get16(data.data + SRV_PORT_OFFSET)) : NULL;
         labels_set(arena, &labels, "__meta_dns_srv_record_port", port);
     } else if (settings->type == ns_t_mx || settings->type == ns_t_ns) {
         bool is_mail = settings->type == ns_t_mx;
@@ -82,33 +78,19 @@ static bool add_record(struct arena *arena, const struct dns_settings *settings,
     return true;
 }
 
-/* Moves past a name and `fixed_bytes` more, and returns where those begin; NULL past the end. */
-static const uint8_t *skip_entry(const uint8_t **at, const uint8_t *end, int fixed_bytes)
-{
-    int length = dn_skipname(*at, end);
-    if (length < 0 || end - *at - length < fixed_bytes)
-        return NULL;
-    *at += length + fixed_bytes;
-    return *at - fixed_bytes;
-}
-
 static bool add_answers(struct arena *arena, const struct dns_settings *settings, const char *name,
-                        struct bytes message, address_list *out)
+                        struct bytes reply, address_list *out)
 {
-    if (message.size < NS_HFIXEDSZ)
+    ns_msg message;
+    if (ns_initparse(reply.data, (int)reply.size, &message) != 0)
         return false;
-    const uint8_t *at = message.data + NS_HFIXEDSZ, *end = message.data + message.size;
-    for (unsigned left = read_16_bits(message.data + 4); left; left--)
-        if (!skip_entry(&at, end, NS_QFIXEDSZ))
+    for (int i = 0; i < ns_msg_count(message, ns_s_an); i++) {
+        ns_rr record;
+        if (ns_parserr(&message, ns_s_an, i, &record) != 0)
             return false;
-    for (unsigned left = read_16_bits(message.data + 6); left; left--) {
-        const uint8_t *fixed = skip_entry(&at, end, NS_RRFIXEDSZ);
-        struct bytes data = {at, fixed ? read_16_bits(fixed + 8) : 0};
-        if (!fixed || data.size > (size_t)(end - at))
-            return false;
-        at += data.size;
-        if (read_16_bits(fixed) == settings->type &&
-            !add_record(arena, settings, name, message, data, out))
+        struct bytes data = {ns_rr_rdata(record), ns_rr_rdlen(record)};
+        if (ns_rr_type(record) == settings->type &&
+            !add_record(arena, settings, name, &message, data, out))
             return false;
     }
     return true;
