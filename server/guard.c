@@ -101,7 +101,8 @@ static bool is_embedded_elsewhere(const struct http_call *call)
            !text_equal(http_find(&call->headers, "Sec-Fetch-Dest"), "document");
 }
 
-/* NULL if the request carries none. */
+/* NULL if the request carries none. libmicrohttpd (0.9.75) reads no Bearer token, and misses a
+ * Basic one unless the scheme's name is in just that case. */
 static const char *presented_token(const struct http_call *call)
 {
     static const char bearer[] = "Bearer ", basic[] = "Basic ";

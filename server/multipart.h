@@ -1,5 +1,6 @@
-/* multipart/form-data (RFC 7578) from memory. libmicrohttpd has a parser, but it needs a live
- * connection and hands out parts in pieces. */
+/* multipart/form-data (RFC 7578) from memory. libmicrohttpd's post processor (0.9.75) is not
+ * used, because it silently loses parts of valid forms: all of them if another parameter follows
+ * the boundary in the Content-Type, and the name of one if that is not in quotes. */
 #pragma once
 
 #include "base/error.h"

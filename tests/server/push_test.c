@@ -133,6 +133,9 @@ static void a_form_gives_the_profile_and_tells_block_from_mutex(void **state)
     push = ingest(*state, "name=x", FORM_TYPE, FORM_PART("profile", "") FORM_END);
     assert_body(&push, "");
     assert_null(push.kind);
+    push = ingest(*state, "name=x", "multipart/form-data; boundary=b0; charset=utf-8",
+                  "--b0\r\ncontent-disposition: form-data;name=profile\r\n\r\nabc\r\n--b0--");
+    assert_body(&push, "abc");
 }
 
 static void text_is_described_by_suffix_or_units(void **state)
