@@ -9,6 +9,14 @@
 
 #define CURL_FUNCTIONS(X)  \
     X(global_init)         \
+    X(free)                \
+    X(url)                 \
+    X(url_set)             \
+    X(url_get)             \
+    X(url_cleanup)         \
+    X(url_strerror)        \
+    X(easy_escape)         \
+    X(easy_unescape)       \
     X(easy_init)           \
     X(easy_cleanup)        \
     X(easy_setopt)         \

@@ -1,42 +1,31 @@
 #include "base/url.h"
 
+#include "base/curl.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-enum { LARGEST_PORT = 65535 };
-
-static const char *decode(struct arena *arena, const char *text, size_t length)
+/* Moves what libcurl allocated into the arena. */
+static const char *text_adopt(struct arena *arena, char *allocated)
 {
-    char *decoded = ARENA_ARRAY(arena, char, length + 1);
-    for (size_t from = 0, to = 0; from < length; from++, to++) {
-        decoded[to] = text[from];
-        if (text[from] == '%' && from + 2 < length && isxdigit((unsigned char)text[from + 1]) &&
-            isxdigit((unsigned char)text[from + 2])) {
-            decoded[to] = (char)strtol((char[]){text[from + 1], text[from + 2], 0}, NULL, 16);
-            from += 2;
-        }
-    }
-    return decoded;
+    if (!allocated)
+        memory_exhausted();
+    const char *text = arena_text(arena, allocated);
+    curl.free(allocated);
+    return text;
+}
+
+const char *url_encode(struct arena *arena, const char *text)
+{
+    return text_adopt(arena, curl.easy_escape(NULL, text, 0));
 }
 
 const char *url_decode(struct arena *arena, const char *text)
 {
-    return decode(arena, text, strlen(text));
-}
-
-static void add_encoded(struct buffer *out, const char *text)
-{
-    for (; *text; text++) {
-        if (strchr(LETTERS DIGITS "-._~", *text))
-            buffer_add_char(out, *text);
-        else
-            buffer_printf(out, "%%%02X", (unsigned char)*text);
-    }
+    return text ? text_adopt(arena, curl.easy_unescape(NULL, text, 0, NULL)) : NULL;
 }
 
 /* With its "://", or 0. */
@@ -46,54 +35,69 @@ static size_t scheme_length(const char *text)
     return length && text_starts_with(text + length, "://") ? length + 3 : 0;
 }
 
-static struct error *parse_address(struct arena *arena, const char *address, struct url *out)
+/* Spells out what Go's tools let a user leave out: the scheme, the host before ":6060", and the
+ * escapes of a space and of an @ in a password. An empty host or port, as an unset variable leaves
+ * it, is refused here: libcurl would take the path for the host, or port 80. */
+static struct error *spell_out(const char *text, struct buffer *out)
 {
-    size_t length = strspn(address, LETTERS DIGITS "-._");
-    if (*address == '[') {
-        length = 1 + strspn(address + 1, LETTERS DIGITS ":.%");
-        if (address[length++] != ']')
-            return error_new(ERROR_USAGE, "the IPv6 address lacks its closing bracket");
+    const char *authority = text + scheme_length(text);
+    const char *end = authority + strcspn(authority, "/?#");
+    const char *last_at = memrchr(authority, '@', (size_t)(end - authority));
+    const char *host = last_at ? last_at + 1 : authority;
+    if (host == end || end[-1] == ':')
+        return error_new(ERROR_USAGE, "the %s is missing", host == end ? "host" : "port");
+    if (*host != '[' && memchr(host, '%', (size_t)(end - host)))
+        return error_new(ERROR_USAGE, "a host name takes no escapes");
+    buffer_add_text(out, authority == text ? "http://" : "");
+    for (const char *next = text; *next; next++) {
+        bool needs_escape = *next == ' ' || (*next == '@' && next + 1 < host);
+        buffer_add_text(out, next == host && *next == ':' ? "localhost" : "");
+        buffer_printf(out, needs_escape ? "%%%02X" : "%c", *next);
     }
-    const char *rest = address + length;
-    if (*rest && *rest != ':')
-        return error_new(ERROR_USAGE, "the host name holds a character that none can");
-    if (!*address)
-        return error_new(ERROR_USAGE, "the host is missing");
-    out->host = length ? arena_text_span(arena, address, length) : "localhost";
-    out->port = *rest ? rest + 1 : "";
-    long port = strtol(out->port, NULL, 10);
-    if (*rest && (out->port[strspn(out->port, DIGITS)] || port < 1 || port > LARGEST_PORT))
-        return error_new(ERROR_USAGE, "the port is not a number from 1 to 65535");
     return NULL;
+}
+
+static const char *part_get(struct arena *arena, CURLU *parsed, CURLUPart part, const char *absent)
+{
+    char *text = NULL;
+    CURLUcode code = curl.url_get(parsed, part, &text, 0);
+    return code == CURLUE_OK || code == CURLUE_OUT_OF_MEMORY ? text_adopt(arena, text) : absent;
+}
+
+static const char *host_get(struct arena *arena, CURLU *parsed)
+{
+    const char *host = part_get(arena, parsed, CURLUPART_HOST, "");
+    const char *zone = part_get(arena, parsed, CURLUPART_ZONEID, NULL);
+    return zone ? arena_printf(arena, "%.*s%%25%s]", (int)strlen(host) - 1, host, zone) : host;
+}
+
+static void parsed_release(CURLU **parsed)
+{
+    curl.url_cleanup(*parsed);
 }
 
 struct error *url_parse(struct arena *arena, const char *text, struct url *out)
 {
-    struct url url = {.scheme = "http"};
-    size_t length = scheme_length(text);
-    if (length) {
-        char *scheme = arena_text_span(arena, text, length - 3);
-        for (char *letter = scheme; *letter; letter++)
-            *letter = (char)tolower((unsigned char)*letter);
-        url.scheme = scheme;
-        text += length;
-    }
-    length = strcspn(text, "/?#");
-    const char *authority = arena_text_span(arena, text, length);
-    const char *at = strrchr(authority, '@');
-    if (at) {
-        const char *colon = memchr(authority, ':', (size_t)(at - authority));
-        url.username = decode(arena, authority, (size_t)((colon ? colon : at) - authority));
-        url.password = colon ? decode(arena, colon + 1, (size_t)(at - colon - 1)) : NULL;
-    }
-    TRY(parse_address(arena, at ? at + 1 : authority, &url));
-    text += length;
-    length = strcspn(text, "?#");
-    url.path = arena_text_span(arena, text, length);
-    text += length;
-    url.query = *text == '?' ? arena_text_span(arena, text + 1, strcspn(text + 1, "#")) : "";
-    *out = url;
-    return NULL;
+    SCOPED(buffer_release) struct buffer full = {0};
+    TRY(spell_out(text, &full));
+    TRY(curl_load());
+    SCOPED(parsed_release) CURLU *parsed = curl.url();
+    if (!parsed)
+        memory_exhausted();
+    CURLUcode code = curl.url_set(parsed, CURLUPART_URL, buffer_text(&full),
+                                  CURLU_NON_SUPPORT_SCHEME | CURLU_PATH_AS_IS);
+    if (code != CURLUE_OK)
+        return error_new(ERROR_USAGE, "%s", curl.url_strerror(code));
+    *out = (struct url){
+        .scheme = part_get(arena, parsed, CURLUPART_SCHEME, ""),
+        .username = url_decode(arena, part_get(arena, parsed, CURLUPART_USER, NULL)),
+        .password = url_decode(arena, part_get(arena, parsed, CURLUPART_PASSWORD, NULL)),
+        .host = host_get(arena, parsed),
+        .port = part_get(arena, parsed, CURLUPART_PORT, ""),
+        .path = part_get(arena, parsed, CURLUPART_PATH, "/"),
+        .query = part_get(arena, parsed, CURLUPART_QUERY, ""),
+    };
+    return *out->host ? NULL : error_new(ERROR_USAGE, "the host is missing");
 }
 
 struct error *url_parse_http(struct arena *arena, const char *text, struct url *out)
@@ -106,17 +110,14 @@ struct error *url_parse_http(struct arena *arena, const char *text, struct url *
 
 const char *url_format(struct arena *arena, const struct url *url)
 {
-    SCOPED(buffer_release) struct buffer text = {0};
-    buffer_printf(&text, "%s://", url->scheme);
-    if (url->username) {
-        add_encoded(&text, url->username);
-        buffer_add_char(&text, ':');
-        add_encoded(&text, url->password ? url->password : "");
-        buffer_add_char(&text, '@');
-    }
-    buffer_printf(&text, "%s%s%s%s%s%s", url->host, *url->port ? ":" : "", url->port, url->path,
-                  *url->query ? "?" : "", url->query);
-    return arena_text(arena, buffer_text(&text));
+    const char *credentials = "";
+    if (url->username || url->password)
+        credentials =
+            arena_printf(arena, "%s:%s@", url_encode(arena, url->username ? url->username : ""),
+                         url_encode(arena, url->password ? url->password : ""));
+    return arena_printf(arena, "%s://%s%s%s%s%s%s%s", url->scheme, credentials, url->host,
+                        *url->port ? ":" : "", url->port, url->path, *url->query ? "?" : "",
+                        url->query);
 }
 
 const char *url_port(const struct url *url)
@@ -145,12 +146,8 @@ const char *url_find_parameter(struct arena *arena, const struct url *url, const
 
 void url_add_parameter(struct arena *arena, struct url *url, const char *name, const char *value)
 {
-    SCOPED(buffer_release) struct buffer query = {0};
-    buffer_printf(&query, "%s%s", url->query, *url->query ? "&" : "");
-    add_encoded(&query, name);
-    buffer_add_char(&query, '=');
-    add_encoded(&query, value);
-    url->query = arena_text(arena, buffer_text(&query));
+    url->query = arena_printf(arena, "%s%s%s=%s", url->query, *url->query ? "&" : "",
+                              url_encode(arena, name), url_encode(arena, value));
 }
 
 /* Any name can be that of a secret, so only those of net/http/pprof keep their values. */

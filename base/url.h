@@ -1,11 +1,11 @@
-/* URLs, taken apart without libcurl, so that showing one does not load it. */
+/* URLs, taken apart by libcurl, so that the host which is checked here is the one that it connects
+ * to. url_parse() and url_redact() load it; call one of them before the other functions. */
 #pragma once
 
-#include "base/buffer.h"
 #include "base/error.h"
 #include "base/vector.h"
 
-/* Absent parts are "", but for the credentials. */
+/* Absent parts are "", but for the credentials and the path, which is then "/". */
 struct url {
     const char *scheme;              /* in lower case; "http" if the text has none */
     const char *username, *password; /* decoded; or NULL */
@@ -14,7 +14,7 @@ struct url {
 };
 
 /* Reads [SCHEME://][USER[:PASSWORD]@]HOST[:PORT][/PATH][?QUERY]. ":PORT" alone means localhost.
- * Fails with ERROR_USAGE, without quoting the text. */
+ * Fails with ERROR_USAGE, without quoting the text, or ERROR_UNSUPPORTED if libcurl is missing. */
 MUST_USE struct error *url_parse(struct arena *arena, const char *text, struct url *out);
 
 /* The same, for the schemes http and https only. */
@@ -31,7 +31,10 @@ bool url_is_loopback(const struct url *url);
 /* The first value of a query parameter, not decoded; or NULL. */
 const char *url_find_parameter(struct arena *arena, const struct url *url, const char *name);
 
-/* Turns each %XX into its byte. */
+/* Turns all but letters, digits and -._~ into %XX. */
+const char *url_encode(struct arena *arena, const char *text);
+
+/* Turns each %XX into its byte. NULL gives NULL. */
 const char *url_decode(struct arena *arena, const char *text);
 
 /* Encodes both, and appends them to the query. */

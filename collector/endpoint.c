@@ -66,7 +66,7 @@ struct endpoint endpoint_new(struct arena *arena, const struct url *url, const c
 
 bool endpoint_is_open(const char *path)
 {
-    return !*path || text_equal(path, "/") || text_ends_with(path, "/debug/pprof") ||
+    return text_equal(path, "/") || text_ends_with(path, "/debug/pprof") ||
            text_ends_with(path, PPROF_DIRECTORY);
 }
 

@@ -5,8 +5,9 @@ static void urls_are_completed_and_written_back(void **state)
 {
     struct fixture *fixture = *state;
     static const char *const cases[][2] = {
-        {"api:6060", "http://api:6060"},
-        {":6060", "http://localhost:6060"},
+        {"api:6060", "http://api:6060/"},
+        {":6060", "http://localhost:6060/"},
+        {"[fe80::1%eth0]:1/my heap", "http://[fe80::1%25eth0]:1/my%20heap"},
         {"HTTPS://[::1]:8443/a/heap?gc=1#top", "https://[::1]:8443/a/heap?gc=1"},
         {"http://ops:p%40ss@word@api/heap", "http://ops:p%40ss%40word@api/heap"},
     };
@@ -21,9 +22,11 @@ static void malformed_urls_are_refused(void **state)
 {
     struct fixture *fixture = *state;
     static const char *const cases[][2] = {
-        {"", "host is missing"},   {"api:", "port"},        {"api:70000", "port"},
-        {"api:60x", "port"},       {"[::1", "bracket"},     {"my host:1", "host name"},
-        {"ftp://api/a", "scheme"}, {"file:///etc", "host"},
+        {"", "host is missing"},     {"http:///debug/pprof", "host is missing"},
+        {"api:", "port is missing"}, {"api:70000", "Port"},
+        {"api:60x", "Port"},         {"[::1", "IPv6"},
+        {"%31", "escapes"},          {"ftp://api/a", "scheme"},
+        {"file:///etc", "host"},     {"file://localhost/etc", "host"},
     };
     struct url url;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -39,6 +42,7 @@ static void redaction_leaves_no_secret(void **state)
         {"api/heap?sig=secret&seconds=5&secret", "api/heap?sig=xxxxx&seconds=5&xxxxx"},
         {"http://ops:se/cr?et@api/heap", "http://api/heap"},
         {"clickhouse://ops:secret@db:8123/profiles", "clickhouse://db:8123/profiles"},
+        {"http:///ops:secret@api/heap", "http://api/heap"},
         {"http://api/a@b/heap", "http://api/a@b/heap"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
