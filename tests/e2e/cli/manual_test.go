@@ -1,3 +1,5 @@
+// The manual stays true: its commands and samples run, on a store and files that have the names
+// which it uses.
 package cli_test
 
 import (
@@ -14,78 +16,180 @@ import (
 )
 
 var (
-	shownCommand = regexp.MustCompile("(?m)(?:^(?:\\$ )?|`)(pprof-diff [^`\n]+)")
-	link         = regexp.MustCompile(`\]\(([^)#:]+)(?:#[^)]*)?\)`)
-	// These run until they are stopped, so only their flags are checked.
-	endless = regexp.MustCompile(`^pprof-diff (collect|serve|view)\b`)
+	shownCommand = regexp.MustCompile(`(?m)^(?:\$ |sudo (?:-u pprof-diff )?)?(pprof-diff .+)`)
+	synopsis     = regexp.MustCompile(`\[flags\]|\b(NAME|FILE|PATH|SIDE|URL)\b`)
+	systemPath   = regexp.MustCompile(` /(backups|etc|tmp|var)/`)
+	collects     = regexp.MustCompile(`^pprof-diff (collect|serve) .*(--config|:6060)`)
+	// These run until they are stopped, name a server, need a profiled binary or ask a question.
+	cannotRun = regexp.MustCompile(`^pprof-diff (collect|serve|view|db (delete|ship))\b|://|:\d|\$url|--binary`)
 )
 
-func readPage(t *testing.T, name string) string {
-	content, err := os.ReadFile(filepath.Join(harness.Root(), name))
-	harness.Must(t, err)
-	return string(content)
-}
-
-// manualWorld has the releases, labels and files that the manual's commands speak of.
+// manualWorld has the releases, labels, functions and files that the manual speaks of.
 func manualWorld(t *testing.T) *harness.Tool {
 	tool := harness.New(t)
-	start := time.Now().Add(-3 * time.Hour)
 	heap := func(pages int64, minute int) harness.Profile {
 		return harness.Heap(harness.InUse("main.main;main.prerenderPages:30", pages, 1<<20),
-			harness.InUse("main.main;main.serve:9", int64(100+minute), 64)).At(start.Add(time.Duration(minute) * time.Minute))
+			harness.InUse("net/http.serve;cache.(*Store).Put:9", int64(100+minute), 64))
 	}
-	for i, release := range [][2]string{{"release-1.3", "old"}, {"release-1.4", "stable"}, {"release-1.5", "canary"}} {
+	cpu := harness.Profile{SampleTypes: []string{"cpu/nanoseconds"}, Duration: time.Second,
+		Samples: []harness.Sample{{Stack: "main.main;main.hash", Values: []int64{5e8}}}}
+	goroutines := harness.Profile{SampleTypes: []string{"goroutine/count"},
+		Samples: []harness.Sample{{Stack: "main.main", Values: []int64{1}}}}
+
+	for _, release := range []struct {
+		name, track string
+		age         time.Duration
+		pages       int64
+	}{
+		{"release-1.3", "old", 25 * time.Hour, 10},
+		{"release-1.4", "stable", 90 * time.Minute, 10},
+		{"release-1.5", "canary", 45 * time.Minute, 40},
+	} {
+		start := time.Now().Add(-release.age)
 		for minute := 0; minute < 30; minute++ {
-			tool.WriteProfile(fmt.Sprintf("%s.d/%d.pb.gz", release[0], minute), heap(int64(10+30*(i/2)), 30*i+minute))
+			for i, profile := range []harness.Profile{cpu, goroutines, heap(release.pages, minute)} {
+				tool.WriteProfile(fmt.Sprintf("%s.d/%d-%d", release.name, minute, i),
+					profile.At(start.Add(time.Duration(60*minute+i)*time.Second)))
+			}
 		}
-		tool.OK("import", release[0]+".d", "--service", "api", "--release", release[0], "--label", "track="+release[1])
+		tool.OK("import", release.name+".d", "--service", "api", "--release", release.name,
+			"--label", "track="+release.track)
 	}
-	for _, name := range []string{"before.pb.gz", "heap.pb.gz", "heaps/1.pb.gz", "mem.prof"} {
+
+	for _, name := range strings.Fields("before.pb.gz before.prof old.data heap.pb.gz heaps/v1.4/1 mem.prof") {
 		tool.WriteProfile(name, heap(10, 0))
 	}
-	tool.WriteProfile("after.pb.gz", heap(40, 0))
+	for _, name := range strings.Fields("after.pb.gz after.prof new.data") {
+		tool.WriteProfile(name, heap(40, 0))
+	}
+	tool.WriteProfile("cpu.pb.gz", cpu)
+	for _, name := range strings.Fields("config.yaml etc/pprof-diff/config.yaml fleet.yaml parca.yaml targets.yml") {
+		tool.WriteFile(name, readFile(t, "deploy/config.yaml"))
+	}
+	tool.WriteFile("token", "secret")
+	harness.Must(t, os.Mkdir(tool.Path("backups"), 0o755))
+	tool.OK("top", "mem.prof", "--json", "base.json")
 	return tool
 }
 
-func TestTheManualsCommandsRun(t *testing.T) {
-	tool := manualWorld(t)
-	count := 0
-	for _, page := range []string{"README.md", "docs/comparing.md", "docs/migrating.md"} {
-		for _, match := range shownCommand.FindAllStringSubmatch(readPage(t, page), -1) {
-			line, _, _ := strings.Cut(match[1], " # ")
-			if strings.HasPrefix(line, "pprof-diff keeps") {
-				continue
-			}
-			if endless.MatchString(line) {
-				line += " --help"
-			}
-			shell := exec.Command("sh", "-c", `"$0"`+strings.TrimPrefix(line, "pprof-diff"), tool.Program)
-			shell.Dir, shell.Env = tool.Dir, tool.Env
-			result := harness.Start(t, shell).Wait()
-			if result.Status != 0 && (result.Status != 1 || !strings.HasPrefix(line, "pprof-diff check")) {
-				t.Errorf("%s: %s: exit status %d\n%s", page, line, result.Status, result.Stderr)
-			}
-			count++
+// runLine runs a line of the manual in the scratch directory, with more flags for pprof-diff.
+func runLine(t *testing.T, tool *harness.Tool, line, moreFlags string) harness.Result {
+	script := `pprof-diff() { "$0" "$@" ` + moreFlags + "; }\n" + systemPath.ReplaceAllString(line, " $1/")
+	shell := exec.Command("bash", "-o", "pipefail", "-c", script, tool.Program)
+	shell.Dir, shell.Env = tool.Dir, append([]string{"url=clickhouse://127.0.0.1"}, tool.Env...)
+	return harness.Start(t, shell).Wait()
+}
+
+// commandsOf finds the commands in a page's code blocks, and in the code within its sentences.
+func commandsOf(page page) (lines []string) {
+	code := page.spans()
+	for _, block := range page.blocks {
+		code = append(code, strings.ReplaceAll(block.text, "\\\n", ""))
+	}
+	for _, match := range shownCommand.FindAllStringSubmatch(strings.Join(code, "\n"), -1) {
+		if !synopsis.MatchString(match[1]) {
+			lines = append(lines, match[1])
 		}
 	}
-	if count < 25 {
-		t.Errorf("found only %d commands", count)
+	return lines
+}
+
+// No sample address is contacted: --check-config opens no connection, and --help only reads the
+// flags before it.
+func TestTheManualsCommandsRun(t *testing.T) {
+	tool := manualWorld(t)
+	store := tool.ReadFile("history.db")
+	runCount := 0
+	for _, page := range manual(t) {
+		for _, line := range commandsOf(page) {
+			moreFlags := ""
+			switch {
+			case collects.MatchString(line):
+				moreFlags = "--check-config"
+			case cannotRun.MatchString(line):
+				moreFlags = "--help"
+			default:
+				runCount++
+			}
+			tool.WriteFile("history.db", store)
+			result := runLine(t, tool, line, moreFlags)
+			isAnswer := result.Status == 0 || result.Status == 1 && strings.HasPrefix(line, "pprof-diff check")
+			if !isAnswer || strings.Contains(line, "| jq") && result.Stdout == "" {
+				t.Errorf("%s: %s: %+v", page.name, line, result)
+			}
+		}
+	}
+	if runCount < 70 {
+		t.Errorf("ran only %d commands", runCount)
 	}
 }
 
-func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	pages, err := filepath.Glob(filepath.Join(harness.Root(), "docs", "*.md"))
-	harness.Must(t, err)
-	readme := readPage(t, "README.md")
-	for _, page := range append(pages, filepath.Join(harness.Root(), "README.md")) {
-		name, err := filepath.Rel(harness.Root(), page)
-		harness.Must(t, err)
-		if name != "README.md" && !strings.Contains(readme, "("+name+")") {
-			t.Errorf("the README does not link to %s", name)
+func TestTheManualsRequestsAreAnswered(t *testing.T) {
+	tool := manualWorld(t)
+	url := tool.Start("serve", "--listen", "127.0.0.1:0").WaitForOutput(`url=(http\S+/)\s`)[1]
+	request := regexp.MustCompile(`(?m)^curl (.*)'localhost:4040/(.*)`)
+	requests := request.FindAllStringSubmatch(readFile(t, "docs/server.md"), -1)
+	if len(requests) == 0 {
+		t.Fatal("found no request")
+	}
+	for _, match := range requests {
+		if result := runLine(t, tool, "curl -sS --fail "+match[1]+"'"+url+match[2], ""); result.Status != 0 {
+			t.Errorf("%s: %s", match[0], result.Stderr)
 		}
-		for _, match := range link.FindAllStringSubmatch(readPage(t, name), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
-				t.Errorf("%s links to %s: %v", name, match[1], err)
+	}
+}
+
+// A sample is a whole file, a list of jobs, or some keys of one job, which may be alternatives.
+func TestTheManualsConfigurationsAreValid(t *testing.T) {
+	tool := harness.New(t)
+	topEntry := regexp.MustCompile(`(?m)^[^#\s].*\n(?: .*\n)*`)
+	for _, text := range topEntry.FindAllString(strings.Join(samples(t, "yaml"), ""), -1) {
+		switch {
+		case strings.HasPrefix(text, "annotations:"): // of a pod
+			continue
+		case strings.HasPrefix(text, "- "):
+			text = "scrape_configs:\n" + text
+		case !strings.HasPrefix(text, "scrape_configs:"):
+			text = "scrape_configs:\n- job_name: sample\n  " + strings.ReplaceAll(text, "\n", "\n  ")
+		}
+		if result := tool.Run("collect", "--check-config", "--config", tool.WriteFile("sample.yaml", text)); result.Status != 0 {
+			t.Errorf("%s\n%s", text, result.Stderr)
+		}
+	}
+}
+
+func TestTheManualsQueriesGiveRows(t *testing.T) {
+	tool := manualWorld(t)
+	for _, query := range samples(t, "sql") {
+		if harness.Output(t, "", "sqlite3", "-init", os.DevNull, "-readonly", tool.DB, query) == "" {
+			t.Errorf("no rows from:\n%s", query)
+		}
+	}
+}
+
+func TestTheManualsProgramsCompile(t *testing.T) {
+	for _, program := range samples(t, "c") {
+		harness.Output(t, harness.Root(), "cc", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-Ilibrary",
+			harness.New(t).WriteFile("main.c", program))
+	}
+}
+
+func TestTheManualNamesEveryJSONField(t *testing.T) {
+	tool := manualWorld(t)
+	named := map[string]bool{}
+	for _, word := range regexp.MustCompile(`\w+`).FindAllString(strings.Join(readPage(t, "docs/json.md").spans(), " "), -1) {
+		named[word] = true
+	}
+	field := regexp.MustCompile(`"(\w+)":`)
+	for _, command := range []string{"check --max-growth 1%", "diff --by stack --stacks", "diff --compute ratio",
+		"top", "history --function prerender", "leaks --limit 2GiB", "why prerender",
+		"source prerender previous current", "list releases", "list snapshots", "status"} {
+		result := tool.Run(strings.Fields(command + " --format json")...)
+		harness.Contains(t, result.Stdout+result.Stderr, `"version":`)
+		for _, match := range field.FindAllStringSubmatch(result.Stdout, -1) {
+			if !named[match[1]] {
+				t.Errorf("docs/json.md lacks the field %s of %s", match[1], command)
+				named[match[1]] = true
 			}
 		}
 	}
@@ -106,7 +210,7 @@ func BenchmarkFill(b *testing.B) {
 
 // The recipe of docs/comparing.md, as written there, on a benchmark that comes to allocate 12% more.
 func TestTheRecipeForBenchmarks(t *testing.T) {
-	_, section, _ := strings.Cut(readPage(t, "docs/comparing.md"), "### Benchmarks in CI")
+	_, section, _ := strings.Cut(readFile(t, "docs/comparing.md"), "### Benchmarks in CI")
 	steps := strings.Split(strings.Split(section, "```")[1], "\n")[1:]
 	tool := harness.New(t)
 	tool.WriteFile("go.mod", "module cache\n\ngo 1.18\n")
