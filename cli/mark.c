@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "request/request.h"
 #include "store/write.h"
 
 struct options {
@@ -31,7 +30,7 @@ static struct error *name_check(const char *name)
 {
     if (!*name)
         return error_new(ERROR_USAGE, "the name is empty; is a variable not set?");
-    if (text_equal(name, "current") || text_equal(name, "previous") || text_equal(name, "latest"))
+    if (target_form_of(name) != TARGET_OPEN)
         return error_new(ERROR_USAGE, "%s already means a side; choose another name", name);
     return NULL;
 }

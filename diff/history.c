@@ -190,9 +190,9 @@ static struct error *keep_measurable(struct tracer *tracer, struct release_side 
                                      size_t count)
 {
     struct arena *arena = tracer->arena;
-    struct side all = {.selector = arena_printf(arena, "the service %s", releases[0].info.service),
-                       .is_stored = true,
-                       .has_known_kinds = true};
+    struct side all = side_of_store(arena, releases[0].side.store,
+                                    arena_printf(arena, "the service %s", releases[0].info.service),
+                                    (span_list){0});
     for (size_t i = 0; i < count; i++)
         for (size_t span = 0; span < releases[i].side.spans.count; span++)
             VECTOR_PUSH(arena, &all.spans, releases[i].side.spans.items[span]);

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "diff/measure.h"
 #include "diff/rollout.h"
-#include "diff/selector.h"
 
 #include <inttypes.h>
 
@@ -53,6 +52,8 @@ static bool is_listed(const text_vector *names, const char *name)
 
 struct error *select_check_service(struct arena *arena, struct store *store, const char *service)
 {
+    if (!service)
+        return NULL;
     text_vector names = {0};
     TRY(list_service_names(arena, store, &names));
     if (!names.count)
@@ -63,7 +64,7 @@ struct error *select_check_service(struct arena *arena, struct store *store, con
                      list_names(arena, &names));
 }
 
-struct error *select_unknown_release(struct arena *arena, const char *name,
+static struct error *unknown_release(struct arena *arena, const char *name,
                                      const release_list *known)
 {
     if (!known->count)
@@ -146,18 +147,26 @@ static void take_release(struct picker *picker, const series_list *series, const
                      picker->service, picker->selector.matchers_text);
 }
 
-static struct error *pick_rollout(struct picker *picker, bool is_previous)
+/* The service's `previous` if the selector says so, and otherwise its `current`. */
+static struct error *find_rollout(struct picker *picker, series_list *series, const char **out)
+{
+    TRY(find_series(picker, (struct store_filter){0}, series));
+    struct rollout rollout = rollout_find(series);
+    *out = picker->selector.form == TARGET_PREVIOUS ? rollout.previous : rollout.current;
+    return *out ? NULL
+                : error_new(ERROR_NOT_FOUND,
+                            "%s has no previous release, only %s; deploy another, or compare two "
+                            "windows such as 2h..1h and 1h..now",
+                            picker->service, rollout.current);
+}
+
+static struct error *pick_rollout(struct picker *picker)
 {
     series_list series;
+    const char *release;
     TRY(need_service(picker));
-    TRY(find_series(picker, (struct store_filter){0}, &series));
-    struct rollout rollout = rollout_find(&series);
-    if (is_previous && !rollout.previous)
-        return error_new(ERROR_NOT_FOUND,
-                         "%s has no previous release, only %s; deploy another, or compare two "
-                         "windows such as 2h..1h and 1h..now",
-                         picker->service, rollout.current);
-    take_release(picker, &series, is_previous ? rollout.previous : rollout.current);
+    TRY(find_rollout(picker, &series, &release));
+    take_release(picker, &series, release);
     return NULL;
 }
 
@@ -180,10 +189,8 @@ static struct error *pick_latest(struct picker *picker)
     series_list series;
     TRY(need_service(picker));
     TRY(find_series(picker, (struct store_filter){0}, &series));
-    struct side all = {.selector = picker->text,
-                       .spans = spans_of(picker->arena, &series, NULL, 0),
-                       .is_stored = true,
-                       .has_known_kinds = true};
+    struct side all = side_of_store(picker->arena, picker->context->store, picker->text,
+                                    spans_of(picker->arena, &series, NULL, 0));
     struct measure measure;
     TRY(measure_choose(picker->arena, (struct side *const[]){&all}, 1, picker->context->options,
                        &measure));
@@ -206,26 +213,26 @@ static struct error *pick_latest(struct picker *picker)
                      picker->service);
 }
 
-static struct error *pick_window(struct picker *picker, const char *dots)
+/* Either end may be "". */
+static struct error *pick_window(struct picker *picker, const char *start, const char *end)
 {
-    const char *target = picker->selector.target;
     int64_t now = clock_unix_ns();
     struct store_filter filter = {0};
-    if (dots > target)
-        TRY(time_parse(arena_text_span(picker->arena, target, (size_t)(dots - target)), now,
-                       &filter.since_unix_ns));
-    if (dots[2])
-        TRY(time_parse(dots + 2, now, &filter.until_unix_ns));
-    if (dots[2] && filter.until_unix_ns <= MAX(filter.since_unix_ns - 1, 0))
-        return error_new(ERROR_USAGE, "the window '%s' ends before it begins", target);
+    if (*start)
+        TRY(time_parse(start, now, &filter.since_unix_ns));
+    if (*end)
+        TRY(time_parse(end, now, &filter.until_unix_ns));
+    if (*end && filter.until_unix_ns <= MAX(filter.since_unix_ns - 1, 0))
+        return error_new(ERROR_USAGE, "the window '%s' ends before it begins",
+                         picker->selector.target);
     series_list series;
     TRY(need_service(picker));
     TRY(find_series(picker, filter, &series));
     picker->out->spans = spans_of(picker->arena, &series, NULL, 0);
     picker->out->description = arena_printf(
         picker->arena, "%s%s from %s to %s UTC", picker->service, picker->selector.matchers_text,
-        time_format(dots > target ? filter.since_unix_ns : series.items[0].first_unix_ns).text,
-        time_format(dots[2] ? filter.until_unix_ns : now).text);
+        time_format(*start ? filter.since_unix_ns : series.items[0].first_unix_ns).text,
+        time_format(*end ? filter.until_unix_ns : now).text);
     return NULL;
 }
 
@@ -262,75 +269,119 @@ bool select_is_time(const char *text)
     return !error;
 }
 
-static struct error *pick_target(struct picker *picker)
+/* A target that is no release's name. */
+static struct error *pick_other(struct picker *picker, const release_list *releases)
 {
-    const char *target = picker->selector.target;
+    struct arena *arena = picker->arena;
+    const char *target = picker->selector.target, *dots = strstr(target, "..");
     int64_t id;
-    if (!*target || text_equal(target, "current") || text_equal(target, "previous"))
-        return pick_rollout(picker, *target == 'p');
-    if (text_equal(target, "latest"))
-        return pick_latest(picker);
-    if (text_starts_with(target, "snap:")) {
-        TRY_WRAP(count_parse(target + strlen("snap:"), &id), "%s", target);
-        return pick_snapshot(picker, id);
-    }
-    bool is_forced = text_starts_with(target, "release:");
-    const char *name = is_forced ? target + strlen("release:") : target;
-    release_list releases;
-    TRY(store_list_releases(picker->context->store, picker->arena, picker->service, &releases));
-    text_vector services = services_with_release(picker->arena, &releases, name);
-    if (services.count)
-        return pick_release(picker, &services, name);
-    if (!is_forced && is_snapshot_number(target, &id)) {
+    if (is_snapshot_number(target, &id)) {
         struct error *error = pick_snapshot(picker, id);
         if (!error || error->kind != ERROR_NOT_FOUND)
             return error;
         error_free(error);
-        return error_wrap(select_unknown_release(picker->arena, name, &releases), "no snapshot %s",
-                          name);
+        return error_wrap(unknown_release(arena, target, releases), "no snapshot %s", target);
     }
-    if (!is_forced && strstr(target, ".."))
-        return pick_window(picker, strstr(target, ".."));
-    for (size_t i = 0; i < releases.count && !is_forced; i++) {
-        if (text_equal(releases.items[i].service, target)) {
+    const char *start = dots ? arena_text_span(arena, target, (size_t)(dots - target)) : NULL;
+    if (dots && !select_is_time(start) && services_with_release(arena, releases, start).count)
+        return error_new(ERROR_USAGE,
+                         "'%s': two dots go between times; releases are separate operands, or "
+                         "the --since and --until of history",
+                         target);
+    if (dots)
+        return pick_window(picker, start, dots + strlen(".."));
+    for (size_t i = 0; i < releases->count; i++) {
+        if (text_equal(releases->items[i].service, target)) {
             picker->service = target;
-            return pick_rollout(picker, false);
+            return pick_rollout(picker);
         }
     }
-    struct error *unknown = select_unknown_release(picker->arena, name, &releases);
-    return !is_forced && select_is_time(target)
+    struct error *unknown = unknown_release(arena, target, releases);
+    return select_is_time(target)
                ? error_wrap(unknown, "a time is no side, but a window such as %s..now is", target)
                : unknown;
 }
 
-/* A release may have an @ or a brace in its name, as an image reference has. */
-static struct error *is_release_name(struct arena *arena, const struct select_context *context,
-                                     const char *text, bool *out)
+static bool is_rollout(enum target_form form)
 {
+    return form == TARGET_CURRENT || form == TARGET_PREVIOUS;
+}
+
+static struct error *pick_target(struct picker *picker)
+{
+    const char *target = picker->selector.target;
+    enum target_form form = picker->selector.form;
+    if (is_rollout(form))
+        return pick_rollout(picker);
+    if (form == TARGET_LATEST)
+        return pick_latest(picker);
+    if (form == TARGET_SNAPSHOT) {
+        int64_t id;
+        TRY_WRAP(count_parse(target, &id), "%s", picker->text);
+        return pick_snapshot(picker, id);
+    }
+    release_list releases;
+    TRY(store_list_releases(picker->context->store, picker->arena, picker->service, &releases));
+    text_vector services = services_with_release(picker->arena, &releases, target);
+    if (services.count)
+        return pick_release(picker, &services, target);
+    return form == TARGET_RELEASE ? unknown_release(picker->arena, target, &releases)
+                                  : pick_other(picker, &releases);
+}
+
+static struct error *picker_open(struct arena *arena, const struct select_context *context,
+                                 const char *text, struct picker *out)
+{
+    *out = (struct picker){arena, context, text, {.target = text, .matchers_text = ""}};
+    /* A release may have an @ or a brace in its name, as an image reference has. */
     release_list releases = {0};
     if (strpbrk(text, "@{"))
         TRY(store_list_releases(context->store, arena, context->service, &releases));
-    *out = services_with_release(arena, &releases, text).count > 0;
-    return NULL;
+    if (!services_with_release(arena, &releases, text).count)
+        TRY(selector_parse(arena, text, &out->selector));
+    out->service = out->selector.service ? out->selector.service : context->service;
+    return select_check_service(arena, context->store, out->service);
 }
 
 struct error *select_side(struct arena *arena, const struct select_context *context,
                           const char *text, struct selection *out)
 {
     *out = (struct selection){0};
-    struct picker picker = {.arena = arena,
-                            .context = context,
-                            .text = text,
-                            .selector = {.target = text, .matchers_text = ""},
-                            .out = out};
-    bool is_literal;
-    TRY(is_release_name(arena, context, text, &is_literal));
-    if (!is_literal)
-        TRY(selector_parse(arena, text, &picker.selector));
-    picker.service = picker.selector.service ? picker.selector.service : context->service;
-    if (picker.service)
-        TRY(select_check_service(arena, context->store, picker.service));
+    struct picker picker;
+    TRY(picker_open(arena, context, text, &picker));
+    picker.out = out;
     TRY(pick_target(&picker));
     out->service = picker.service;
+    return NULL;
+}
+
+struct error *select_releases(struct arena *arena, const struct select_context *context,
+                              const char *text, struct selector *selector, release_list *out)
+{
+    struct picker picker;
+    struct error *error = picker_open(arena, context, text, &picker);
+    *selector = picker.selector;
+    *out = (release_list){0};
+    TRY(error);
+    release_list all;
+    TRY(store_list_releases(context->store, arena, picker.service, &all));
+    const char *name = selector->target;
+    for (size_t i = 0; i < all.count; i++) {
+        if (is_rollout(selector->form) &&
+            (!i || !text_equal(all.items[i].service, picker.service))) {
+            series_list series;
+            picker.service = all.items[i].service;
+            name = NULL;
+            error_free(error);
+            error = find_rollout(&picker, &series, &name);
+            if (error && error->kind != ERROR_NOT_FOUND)
+                return error;
+        }
+        if (text_equal(all.items[i].name, name))
+            VECTOR_PUSH(arena, out, all.items[i]);
+    }
+    if (!out->count)
+        return error ? error : unknown_release(arena, selector->target, &all);
+    error_free(error);
     return NULL;
 }

@@ -1,6 +1,7 @@
 /* From the text of a stored side to spans of the store. */
 #pragma once
 
+#include "diff/selector.h"
 #include "diff/side.h"
 
 struct selection {
@@ -21,13 +22,15 @@ struct select_context {
 MUST_USE struct error *select_side(struct arena *arena, const struct select_context *context,
                                    const char *text, struct selection *out);
 
-/* Fails unless the store has a service of that name. */
+/* The release that a text names in each service that has one, or in the service that is asked for.
+ * Fails as select_side() does; after ERROR_NOT_FOUND, *selector is still the text taken apart. */
+MUST_USE struct error *select_releases(struct arena *arena, const struct select_context *context,
+                                       const char *text, struct selector *selector,
+                                       release_list *out);
+
+/* Fails unless the store has a service of that name. Accepts NULL. */
 MUST_USE struct error *select_check_service(struct arena *arena, struct store *store,
                                             const char *service);
-
-/* The error for a release that is not among `known`. */
-MUST_USE struct error *select_unknown_release(struct arena *arena, const char *name,
-                                              const release_list *known);
 
 /* Whether the text could be one end of a window. */
 bool select_is_time(const char *text);

@@ -66,16 +66,30 @@ static struct error *read_matchers(struct arena *arena, const char *at, struct s
                                 : NULL;
 }
 
+enum target_form target_form_of(const char *text)
+{
+    static const char *const spellings[] = {
+        [TARGET_CURRENT] = "current",  [TARGET_PREVIOUS] = "previous", [TARGET_LATEST] = "latest",
+        [TARGET_RELEASE] = "release:", [TARGET_SNAPSHOT] = "snap:",
+    };
+    for (enum target_form form = TARGET_CURRENT; form <= TARGET_SNAPSHOT; form++)
+        if ((form < TARGET_RELEASE ? text_equal : text_starts_with)(text, spellings[form]))
+            return form;
+    return TARGET_OPEN;
+}
+
 struct error *selector_parse(struct arena *arena, const char *text, struct selector *out)
 {
     const char *brace = strchrnul(text, '{');
-    const char *at = memchr(text, '@', (size_t)(brace - text));
-    if (text_starts_with(text, "release:"))
-        at = NULL;
-    const char *target = at ? at + 1 : text;
+    const char *at =
+        target_form_of(text) == TARGET_RELEASE ? NULL : memchr(text, '@', (size_t)(brace - text));
+    const char *start = at ? at + 1 : text;
+    const char *target = text_trim(arena, arena_text_span(arena, start, (size_t)(brace - start)));
+    enum target_form form = *target ? target_form_of(target) : TARGET_CURRENT;
     *out = (struct selector){
         .service = at && at > text ? arena_text_span(arena, text, (size_t)(at - text)) : NULL,
-        .target = text_trim(arena, arena_text_span(arena, target, (size_t)(brace - target))),
+        .form = form,
+        .target = form >= TARGET_RELEASE ? strchr(target, ':') + 1 : target,
         .matchers_text = brace};
     if (*brace)
         TRY_WRAP(read_matchers(arena, brace, out), "%s", text);
@@ -107,10 +121,4 @@ bool selector_matches(const struct selector *selector, const struct series *seri
         if (!matcher_accepts(&selector->matchers.items[i], series))
             return false;
     return true;
-}
-
-bool selector_is_keyword(const char *text)
-{
-    return text_equal(text, "current") || text_equal(text, "previous") ||
-           text_equal(text, "latest");
 }

@@ -20,6 +20,18 @@ span_list spans_of(struct arena *arena, const series_list *series, const char *r
     return spans;
 }
 
+struct side side_of_store(struct arena *arena, struct store *store, const char *selector,
+                          span_list spans)
+{
+    return (struct side){.selector = selector,
+                         .description = selector,
+                         .store = store,
+                         .spans = spans,
+                         .is_stored = true,
+                         .has_known_kinds = true,
+                         .arena = arena};
+}
+
 void side_from_readings(struct arena *arena, const struct reading *levels,
                         const struct reading *counters, struct side *out)
 {

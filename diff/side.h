@@ -33,6 +33,10 @@ struct side {
     struct arena *arena; /* holds them */
 };
 
+/* Spans of the user's store, described by the selector. Readings go into `arena`. */
+struct side side_of_store(struct arena *arena, struct store *store, const char *selector,
+                          span_list spans);
+
 /* The side keeps pointers into the profile. */
 void side_from_profile(struct arena *arena, const struct profile *profile, const char *selector,
                        struct side *out);

@@ -158,7 +158,7 @@ static size_t release_to_explain(const struct history_service *service)
 static const char *release_operand(struct arena *arena, const struct history_release *release)
 {
     const char *name = release->info.name;
-    bool needs_prefix = selector_is_keyword(name) || *name == '-';
+    bool needs_prefix = target_form_of(name) != TARGET_OPEN || *name == '-';
     return escape_shell(arena, needs_prefix ? arena_printf(arena, "release:%s", name) : name);
 }
 

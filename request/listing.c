@@ -17,6 +17,15 @@ static struct error *read_filter(const struct request *request, struct store_fil
     return NULL;
 }
 
+static struct error *check_release(struct session *session, const char *name)
+{
+    struct select_context context = {session->store, session->request->service};
+    struct selector selector;
+    release_list found;
+    return select_releases(session->arena, &context,
+                           arena_printf(session->arena, "release:%s", name), &selector, &found);
+}
+
 static bool overlaps(const struct store_filter *filter, int64_t first_unix_ns, int64_t last_unix_ns)
 {
     return last_unix_ns >= filter->since_unix_ns &&
@@ -107,8 +116,9 @@ struct error *session_answer_list(struct session *session, struct result *out)
     struct store_filter filter;
     TRY(read_filter(request, &filter));
     TRY(session_need_store(session));
-    if (request->service)
-        TRY(select_check_service(session->arena, session->store, request->service));
+    TRY(select_check_service(session->arena, session->store, request->service));
+    if (request->release)
+        TRY_WRAP(check_release(session, request->release), "--release");
     if (meant == topics[0]) {
         service_list *services = ARENA_NEW(session->arena, service_list);
         *out = (struct result){RESULT_SERVICES, .services = services};

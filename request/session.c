@@ -5,7 +5,6 @@
 #include "base/url.h"
 #include "collector/fetch.h"
 #include "collector/import.h"
-#include "diff/selector.h"
 #include "request/file_side.h"
 
 #include <ctype.h>
@@ -42,8 +41,8 @@ bool request_side_is_url(const char *side)
 {
     if (has_scheme(side))
         return true;
-    if (text_starts_with(side, "snap:") || text_starts_with(side, "release:") ||
-        text_starts_with(side, "file:") || strstr(side, "..") || select_is_time(side))
+    if (target_form_of(side) != TARGET_OPEN || text_starts_with(side, "file:") ||
+        strstr(side, "..") || select_is_time(side))
         return false;
     const char *colon = memrchr(side, ':', strcspn(side, "/?"));
     size_t digit_count = colon ? strspn(colon + 1, "0123456789") : 0;
@@ -122,14 +121,9 @@ static struct error *open_stored(struct session *session, const char *text, stru
     struct selection selection;
     TRY(select_side(session->arena, &context, text, &selection));
     session->likely_service = selection.service;
-    *out = (struct side){.selector = text,
-                         .description = selection.description,
-                         .store = session->store,
-                         .spans = selection.spans,
-                         .is_stored = true,
-                         .has_known_kinds = true,
-                         .has_whole_lives = selection.release,
-                         .arena = session->arena};
+    *out = side_of_store(session->arena, session->store, text, selection.spans);
+    out->description = selection.description;
+    out->has_whole_lives = selection.release;
     return NULL;
 }
 
@@ -148,8 +142,7 @@ static struct error *open_side(struct session *session, const char *text, struct
     bool is_file = text_starts_with(text, "file:") || text_equal(text, "-");
     if (session->request->is_remote && (is_file || has_scheme(text)))
         return error_new(ERROR_USAGE, "over HTTP a side is never a file or a URL");
-    if (session->request->is_remote || selector_is_keyword(text) ||
-        text_starts_with(text, "release:") || text_starts_with(text, "snap:"))
+    if (session->request->is_remote || target_form_of(text) != TARGET_OPEN)
         return open_stored(session, text, out);
     if (is_file || file_exists(text))
         return open_path(session, text,
@@ -175,8 +168,8 @@ struct error *session_open_sides(struct session *session, const char *const *tex
                                  struct side ***out)
 {
     SCOPED(early_side_release) struct early_side last = {0};
-    if (count > 1 && !session->request->is_remote && !selector_is_keyword(texts[count - 1]) &&
-        !strchr(texts[count - 1], ':'))
+    if (count > 1 && !session->request->is_remote &&
+        target_form_of(texts[count - 1]) == TARGET_OPEN && !strchr(texts[count - 1], ':'))
         early_side_start(&last, texts[count - 1], &session->request->parse);
     struct side **sides = ARENA_ARRAY(session->arena, struct side *, count);
     index_vector waiting = {0};

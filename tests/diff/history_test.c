@@ -38,6 +38,42 @@ static void history_names_the_release_and_its_biggest_mover(void **state)
                  ERROR_USAGE, "came after");
 }
 
+static const char *listed_releases(struct fixture *fixture, const char *flags)
+{
+    const struct history_result *history = ask(fixture, REQUEST_HISTORY, "%s", flags).history;
+    text_vector names = {0};
+    for (size_t i = 0; i < history->services.count; i++)
+        for (size_t at = 0; at < history->services.items[i].releases.count; at++)
+            VECTOR_PUSH(&fixture->arena, &names,
+                        history->services.items[i].releases.items[at].info.name);
+    return text_join(&fixture->arena, names.items, names.count, " ");
+}
+
+static void a_bound_names_the_release_that_a_side_would(void **state)
+{
+    const char *const deploys[] = {"previous", "v1", "v2", "v1"};
+    for (size_t i = 0; i < COUNT_OF(deploys); i++)
+        fixture_run_process(*state, (struct test_process){NULL, deploys[i], NULL,
+                                                          (int64_t)i * HOUR_NS, 6, "main.a=5"});
+    fixture_run_process(*state, (struct test_process){"mail", "m1", NULL, 0, 3, "main.a=5"});
+    assert_string_equal(listed_releases(*state, "--since=release:previous"), "previous v1 v2");
+    assert_string_equal(listed_releases(*state, "--since=previous"), "v1 v2");
+    assert_string_equal(listed_releases(*state, "--since=previous --until=current"), "v1 v2");
+    assert_string_equal(listed_releases(*state, "--since=previous --until=2026-01-01T01:30"), "v1");
+    assert_string_equal(listed_releases(*state, "--since=mail@2026-01-01"), "m1");
+    struct result result;
+    assert_error(try_asking(*state, REQUEST_HISTORY, "--since=mail@previous", &result),
+                 ERROR_NOT_FOUND, "no previous release");
+    assert_error(try_asking(*state, REQUEST_HISTORY, "--since=mail@v1", &result), ERROR_NOT_FOUND,
+                 "the releases are m1");
+    assert_error(try_asking(*state, REQUEST_HISTORY, "--since=male@1h", &result), ERROR_NOT_FOUND,
+                 "unknown service");
+    assert_error(try_asking(*state, REQUEST_LIST, "snapshots --release=v3", &result),
+                 ERROR_NOT_FOUND, "api@v2");
+    assert_error(try_asking(*state, REQUEST_DIFF, "v1..v2", &result), ERROR_USAGE,
+                 "separate operands");
+}
+
 static void slow_creep_shows_since_the_first_release(void **state)
 {
     run_releases(
@@ -104,6 +140,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(history_names_the_release_and_its_biggest_mover),
+        TEST(a_bound_names_the_release_that_a_side_would),
         TEST(slow_creep_shows_since_the_first_release),
         TEST(only_the_services_that_have_the_release_are_listed),
         TEST(a_step_too_small_for_neighbours_is_found_across_a_rename),
