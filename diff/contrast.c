@@ -194,6 +194,13 @@ struct error *contrast_build(const struct study *study, size_t other, const stru
                               processes_fold(study->arena, study, other, &maps[1]), &maps[1], out);
 }
 
+struct error *contrast_alone(const struct study *study, const struct key_map *map,
+                             struct contrast *out)
+{
+    return contrast_processes(study, (process_list){0}, processes_fold(study->arena, study, 0, map),
+                              map, out);
+}
+
 struct estimate contrast_estimate(const struct contrast *contrast, uint32_t key)
 {
     const struct key_comparison *row = &contrast->comparisons[key];

@@ -21,6 +21,10 @@ struct contrast {
 MUST_USE struct error *contrast_build(const struct study *study, size_t other,
                                       const struct key_map maps[2], struct contrast *out);
 
+/* A study of one side, as `new` against nothing. */
+MUST_USE struct error *contrast_alone(const struct study *study, const struct key_map *map,
+                                      struct contrast *out);
+
 /* The same for processes that are already folded. */
 MUST_USE struct error *contrast_processes(const struct study *study, process_list base,
                                           process_list new, const struct key_map *map,

@@ -101,6 +101,18 @@ static struct gate_rule judge_budget(const struct study *study, const char *name
                                            relation, value_format(budget, unit).text)};
 }
 
+/* Whether each row's name, old or new, matches. */
+static const bool *match_keys(const struct keying *keying, struct regex *pattern)
+{
+    bool *matches = ARENA_ARRAY(keying->study->arena, bool, keying->keys.count);
+    for (size_t i = FIRST_ROW_KEY; i < keying->keys.count; i++) {
+        const struct key *key = &keying->keys.items[i];
+        matches[i] = regex_matches(pattern, key->name) ||
+                     (key->former && regex_matches(pattern, key->former->name));
+    }
+    return matches;
+}
+
 static struct error *judge_row_budget(const struct study *study, const struct judgement *judgement,
                                       const char *text, struct diff_result *result,
                                       struct gate_rule *out)
@@ -116,7 +128,7 @@ static struct error *judge_row_budget(const struct study *study, const struct ju
     TRY(regex_compile(arena, arena_text_span(arena, text, (size_t)(equals - text)), REGEX_ANYWHERE,
                       &pattern));
     struct keying matching = judgement->keying;
-    if (!keying_keep_matches(&matching, pattern, false))
+    if (!keying_keep(&matching, match_keys(&matching, pattern), NULL))
         VECTOR_PUSH(arena, &result->warnings,
                     arena_printf(arena, "no row by %s matches --budget '%s'",
                                  row_key_name(matching.by), text));

@@ -4,6 +4,7 @@
 #include "diff/gauges.h"
 #include "diff/leaks.h"
 #include "diff/measure.h"
+#include "diff/place.h"
 #include "diff/steps.h"
 #include "diff/verdict.h"
 
@@ -16,11 +17,18 @@ struct tracer {
     struct arena *arena;
     struct diff_options options;
     struct study_plan plan;
-    struct regex *pattern; /* or NULL */
-    bool has_matched, has_matched_ages;
+    struct release_side *releases;
     struct arena *readings; /* one for each release, so that they can go one by one */
     size_t release_count;
     text_vector *warnings;
+    bool has_matched_ages;
+
+    /* The rest is for following rows. */
+    struct lineage *lineage; /* NULL if all rows count */
+    bool has_matched;
+    struct step_sums sums;
+    double first_total;   /* before filters, for --normalize */
+    struct contrast ends; /* the model and floor of the last comparison */
 };
 
 static void tracer_release(struct tracer *tracer)
@@ -29,11 +37,12 @@ static void tracer_release(struct tracer *tracer)
         arena_release(&tracer->readings[i]);
 }
 
-static void build_keying(struct tracer *tracer, const struct study *study, struct keying *out)
+static void add_to_steps(struct tracer *tracer, size_t release, const struct keying *keying,
+                         size_t side)
 {
-    keying_build(study, study->measure.by, DETAIL_FUNCTIONS, out);
-    if (tracer->pattern)
-        tracer->has_matched |= keying_keep_matches(out, tracer->pattern, true);
+    struct key_map map = lineage_map(tracer->lineage, release, keying, side);
+    process_list processes = processes_fold(keying->study->arena, keying->study, side, &map);
+    step_sums_add(&tracer->sums, release, &processes);
 }
 
 /* The mean over processes in each of a few stretches of time. */
@@ -72,23 +81,26 @@ static point_list trace_total(struct arena *arena, const struct keying *keying)
     return points;
 }
 
-static struct error *describe_release(struct tracer *tracer, struct release_side *release,
+static struct error *describe_release(struct tracer *tracer, size_t index,
                                       struct history_service *service, struct history_release *out)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    struct side *side = &release->side;
+    struct side *side = &tracer->releases[index].side;
     struct study study;
     struct keying keying;
     struct contrast contrast;
     TRY(study_open(&scratch, &side, 1, &tracer->options, tracer->plan, &study));
-    build_keying(tracer, &study, &keying);
+    keying_build(&study, study.measure.by, DETAIL_FUNCTIONS, &keying);
+    if (tracer->lineage) {
+        lineage_learn(tracer->lineage, index, &keying);
+        tracer->has_matched |= lineage_keep(tracer->lineage, index, index, &keying);
+    }
     struct key_map map = keying_map(&keying, 0);
-    TRY(contrast_processes(&study, (process_list){0}, processes_fold(&scratch, &study, 0, &map),
-                           &map, &contrast));
+    TRY(contrast_alone(&study, &map, &contrast));
     struct moments total = contrast.comparisons[KEY_TOTAL].new;
     size_t count = contrast.new.count;
     *out = (struct history_release){
-        .info = release->info,
+        .info = tracer->releases[index].info,
         .total = count ? total.mean : NAN,
         .total_error =
             sqrt(process_variance(&contrast.model, total, count) / (double)MAX(count, 1)),
@@ -102,31 +114,41 @@ static struct error *describe_release(struct tracer *tracer, struct release_side
         service->measure.metrics = (text_vector){0};
         service->measure.unit = arena_text(tracer->arena, study.measure.unit);
     }
+    double whole = study.sides[0].unfiltered_total;
+    tracer->first_total = index ? tracer->first_total : whole;
+    if (tracer->options.normalizes && whole != 0)
+        study.sides[0].scale = tracer->first_total / whole;
+    if (tracer->lineage && tracer->release_count > 2)
+        add_to_steps(tracer, index, &keying, 0);
     return NULL;
 }
 
 static const struct diff_row *copy_row(struct arena *arena, struct diff_row row)
 {
-    row.place = (struct place){arena_text(arena, row.place.name), arena_text(arena, row.place.file),
-                               row.place.line, arena_text(arena, row.place.via),
-                               arena_text(arena, row.place.dso)};
+    row.place = place_copy(arena, &row.place);
     row.renamed_from = arena_text(arena, row.renamed_from);
     return arena_copy(arena, &row, sizeof row);
 }
 
-static struct error *compare_releases(struct tracer *tracer, struct side *base, struct side *new,
-                                      bool are_neighbours, struct history_release *out)
+static struct error *compare_releases(struct tracer *tracer, size_t base, size_t new,
+                                      struct history_release *out)
 {
     SCOPED(arena_release) struct arena scratch = {0};
+    struct side *const sides[] = {&tracer->releases[base].side, &tracer->releases[new].side};
     struct study study;
     struct judgement judgement;
-    TRY(study_open(&scratch, (struct side *const[]){base, new}, 2, &tracer->options, tracer->plan,
-                   &study));
-    build_keying(tracer, &study, &judgement.keying);
-    TRY(judgement_finish(&study, !tracer->pattern, &judgement));
+    TRY(study_open(&scratch, sides, 2, &tracer->options, tracer->plan, &study));
+    keying_build(&study, study.measure.by, DETAIL_FUNCTIONS, &judgement.keying);
+    if (tracer->lineage)
+        lineage_keep(tracer->lineage, base, new, &judgement.keying);
+    /* Two releases alone may be cut to a like age, and their step must agree with their change. */
+    for (size_t side = 0; tracer->lineage && tracer->release_count == 2 && side < 2; side++)
+        add_to_steps(tracer, side, &judgement.keying, side);
+    TRY(judgement_finish(&study, !tracer->lineage, &judgement));
+    tracer->ends = (struct contrast){judgement.contrast.model, .floor = judgement.contrast.floor};
     tracer->has_matched_ages |= study.like_age_ns > 0;
     const char *warning = NULL;
-    if (are_neighbours && !tracer->pattern)
+    if (new == base + 1 && !tracer->lineage)
         TRY(leaks_describe_unseen(&study, &warning));
     if (warning)
         VECTOR_PUSH(tracer->arena, tracer->warnings, arena_text(tracer->arena, warning));
@@ -149,46 +171,58 @@ static void forget_readings(struct side *side)
     side->readings[0] = side->readings[1] = NULL;
 }
 
-static struct error *trace_releases(struct tracer *tracer, struct release_side *releases,
-                                    struct history_service *out)
+static struct error *trace_releases(struct tracer *tracer, struct history_service *out)
 {
     size_t count = tracer->release_count;
+    *out = (struct history_service){.service = tracer->releases[0].info.service};
+    tracer->sums = step_sums_new(tracer->arena, count);
     for (size_t i = 0; i < count; i++) {
         struct history_release release;
-        TRY(describe_release(tracer, &releases[i], out, &release));
+        TRY(describe_release(tracer, i, out, &release));
         if (i > 0)
-            TRY(compare_releases(tracer, &releases[i - 1].side, &releases[i].side, true, &release));
-        if (i > 1 && !tracer->pattern)
-            forget_readings(&releases[i - 1].side);
+            TRY(compare_releases(tracer, i - 1, i, &release));
+        if (i > 1)
+            forget_readings(&tracer->releases[i - 1].side);
         VECTOR_PUSH(tracer->arena, &out->releases, release);
     }
     if (count > 2) {
         struct history_release overall;
-        TRY(compare_releases(tracer, &releases[0].side, &releases[count - 1].side, false,
-                             &overall));
+        TRY(compare_releases(tracer, 0, count - 1, &overall));
+        forget_readings(&tracer->releases[count - 1].side);
         out->has_overall = true;
         out->overall = overall.change;
         out->overall_gauge = overall.gauge;
         out->overall_verdict = overall.verdict;
     }
-    if (!tracer->pattern || count < 2)
-        return NULL;
-    SCOPED(arena_release) struct arena scratch = {0};
-    struct side **sides = ARENA_ARRAY(&scratch, struct side *, count);
-    for (size_t i = 0; i < count; i++)
-        sides[i] = &releases[i].side;
-    struct study study;
-    struct keying keying;
-    TRY(study_open(&scratch, sides, count, &tracer->options, tracer->plan, &study));
-    build_keying(tracer, &study, &keying);
-    return steps_find(tracer->arena, &keying, out);
+    return NULL;
+}
+
+static struct error *follow_rows(struct tracer *tracer, struct followed followed,
+                                 struct history_service *out)
+{
+    struct lineage *lineage = tracer->lineage = ARENA_NEW(tracer->arena, struct lineage);
+    TRY_WRAP(
+        lineage_open(tracer->arena, followed, tracer->options.by, tracer->release_count, lineage),
+        "--function");
+    TRY(trace_releases(tracer, out));
+    if (tracer->options.pairs_renames && lineage_pair_renames(lineage))
+        TRY(trace_releases(tracer, out));
+    if (tracer->release_count > 1)
+        steps_find(&tracer->sums, lineage, &tracer->ends, (size_t)tracer->options.top_count, out);
+    if (followed.pattern && !tracer->has_matched)
+        VECTOR_PUSH(
+            tracer->arena, tracer->warnings,
+            arena_printf(tracer->arena,
+                         "no row of %s matches '%s'; for all that a function calls, use --focus",
+                         out->service, followed.pattern));
+    return regex_check(lineage->pattern);
 }
 
 /* Takes the measure from the newest release that has it, and moves those that have it to the front.
  */
-static struct error *keep_measurable(struct tracer *tracer, struct release_side *releases,
-                                     size_t count)
+static struct error *keep_measurable(struct tracer *tracer, size_t count)
 {
+    struct release_side *releases = tracer->releases;
     struct arena *arena = tracer->arena;
     struct side all = side_of_store(arena, releases[0].side.store,
                                     arena_printf(arena, "the service %s", releases[0].info.service),
@@ -224,28 +258,21 @@ static struct error *keep_measurable(struct tracer *tracer, struct release_side 
 }
 
 struct error *history_trace(struct arena *arena, struct release_side *releases, size_t count,
-                            const struct diff_options *options, const char *pattern,
+                            const struct diff_options *options, struct followed followed,
                             struct history_result *result)
 {
     SCOPED(tracer_release)
     struct tracer tracer = {
         .arena = arena,
         .options = *options,
+        .releases = releases,
         .warnings = &result->warnings,
         .plan = {.default_by = BY_OWNER, .row_budget = count > 4 ? ROW_BUDGET / count : 0}};
-    if (pattern)
-        TRY_WRAP(regex_compile(arena, pattern, REGEX_ANYWHERE, &tracer.pattern), "--function");
-    struct history_service service = {.service = releases[0].info.service};
-    TRY(keep_measurable(&tracer, releases, count));
-    TRY(trace_releases(&tracer, releases, &service));
-    TRY(regex_check(tracer.pattern));
+    struct history_service service;
+    TRY(keep_measurable(&tracer, count));
+    TRY(followed.pattern || followed.name ? follow_rows(&tracer, followed, &service)
+                                          : trace_releases(&tracer, &service));
     VECTOR_PUSH(arena, &result->services, service);
-    if (pattern && !tracer.has_matched)
-        VECTOR_PUSH(
-            arena, &result->warnings,
-            arena_printf(arena,
-                         "no row of %s matches '%s'; for all that a function calls, use --focus",
-                         service.service, pattern));
     if (tracer.has_matched_ages)
         VECTOR_PUSH(
             arena, &result->notes,

@@ -96,8 +96,12 @@ static uint32_t key_of_frame(struct builder *builder, const struct named_side *s
     return found;
 }
 
-/* The package or module of each function, written "path." so that the rules of pairing see a name.
- */
+const char *group_as_function(struct arena *arena, const char *group)
+{
+    return arena_printf(arena, "%s.", group);
+}
+
+/* The package or module of each function. */
 static struct name_list group_functions(struct builder *builder, const struct named_side *side,
                                         struct interner *groups)
 {
@@ -109,11 +113,8 @@ static struct name_list group_functions(struct builder *builder, const struct na
         const char *group = builder->keying->by == BY_PACKAGE ? symbol_package(scratch, name)
                                                               : symbol_module(scratch, name);
         const char *file = catalog->functions.items[i].file;
-        found[i] = interner_add_text(scratch, groups,
-                                     arena_printf(scratch, "%s.",
-                                                  group   ? group
-                                                  : *file ? file
-                                                          : "[no package]"));
+        group = group ? group : *file ? file : "[no package]";
+        found[i] = interner_add_text(scratch, groups, group_as_function(scratch, group));
     }
     return (struct name_list){found, catalog->functions.count};
 }
@@ -307,19 +308,13 @@ struct key_map keying_map(const struct keying *keying, size_t side)
     return (struct key_map){keying->site_keys[side], keying->keys.count, keying->profiler_key};
 }
 
-bool keying_keep_matches(struct keying *keying, struct regex *pattern, bool tries_leaf)
+bool keying_keep(struct keying *keying, const bool *keeps_key, struct regex *leaves)
 {
     const struct study *study = keying->study;
     const struct naming *naming = &study->naming;
-    bool *keeps_key = ARENA_ARRAY(study->arena, bool, keying->keys.count);
-    for (size_t i = FIRST_ROW_KEY; i < keying->keys.count; i++) {
-        const struct key *key = &keying->keys.items[i];
-        keeps_key[i] = regex_matches(pattern, key->name) ||
-                       (key->former && regex_matches(pattern, key->former->name));
-    }
     bool *keeps_leaf = ARENA_ARRAY(study->arena, bool, naming->names.keys.count);
-    for (uint32_t name = 0; name < naming->names.keys.count && tries_leaf; name++)
-        keeps_leaf[name] = regex_matches(pattern, interner_text(&naming->names, name));
+    for (uint32_t name = 0; name < naming->names.keys.count && leaves; name++)
+        keeps_leaf[name] = regex_matches(leaves, interner_text(&naming->names, name));
     bool keeps_any = false;
     uint32_t **site_keys = ARENA_ARRAY(study->arena, uint32_t *, study->side_count);
     for (size_t side = 0; side < study->side_count; side++) {

@@ -37,7 +37,9 @@ const char *frame_dso(const struct catalog *catalog, const struct frame *frame);
 /* The frame's offset in its mapped file. */
 uint64_t frame_file_offset(const struct catalog *catalog, const struct frame *frame);
 
-/* Drops the sites whose row's name, old or new, does not match; with `tries_leaf`, a site also
- * stays if its leaf matches. Copies of the keying are not affected. Returns whether any site stays.
- */
-bool keying_keep_matches(struct keying *keying, struct regex *pattern, bool tries_leaf);
+/* A package or module written "path.", so that the rules of pairing see a function's name. */
+const char *group_as_function(struct arena *arena, const char *group);
+
+/* Drops every site but those of the kept keys and those whose leaf matches `leaves`, which may be
+ * NULL. Copies of the keying are not affected. Returns whether any site stays. */
+bool keying_keep(struct keying *keying, const bool *keeps_key, struct regex *leaves);

@@ -70,3 +70,12 @@ struct place place_of_key(const struct keying *keying, uint32_t index)
                     interner_text(&naming->names, named->frame_names[site->frames[i]]));
     return place;
 }
+
+struct place place_copy(struct arena *arena, const struct place *place)
+{
+    struct place copy = {arena_text(arena, place->name), arena_text(arena, place->file),
+                         place->line, arena_text(arena, place->via), arena_text(arena, place->dso)};
+    for (size_t i = 0; i < place->frames.count; i++)
+        VECTOR_PUSH(arena, &copy.frames, arena_text(arena, place->frames.items[i]));
+    return copy;
+}

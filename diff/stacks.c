@@ -65,9 +65,8 @@ struct error *stacks_collect(const struct study *whole, enum stack_detail detail
     size_t newest = study.side_count - 1;
     struct key_map maps[] = {keying_map(&keying, 0), keying_map(&keying, newest)};
     struct contrast contrast;
-    TRY(contrast_processes(
-        &study, newest ? processes_fold(&scratch, &study, 0, &maps[0]) : (process_list){0},
-        processes_fold(&scratch, &study, newest, &maps[1]), &maps[1], &contrast));
+    TRY(newest ? contrast_build(&study, newest, maps, &contrast)
+               : contrast_alone(&study, maps, &contrast));
     struct stack_set *set = ARENA_NEW(whole->arena, struct stack_set);
     *set = (struct stack_set){.measure = study.measure,
                               .has_base = newest > 0,

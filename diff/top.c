@@ -60,8 +60,7 @@ struct error *top_list(const struct study *study, enum stack_detail detail, stru
     keying_build(study, study->measure.by, DETAIL_FUNCTIONS, &keying);
     struct key_map map = keying_map(&keying, 0);
     struct contrast contrast;
-    TRY(contrast_processes(study, (process_list){0}, processes_fold(arena, study, 0, &map), &map,
-                           &contrast));
+    TRY(contrast_alone(study, &map, &contrast));
     uint32_t *frames = ARENA_ARRAY(arena, uint32_t, keying.keys.count);
     const double *cumulative = sum_cumulative(&keying, frames);
     struct ranking ranking = {.limit = (size_t)study->options->top_count};

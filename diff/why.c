@@ -19,13 +19,22 @@ struct wanted {
     struct regex *pattern; /* NULL if the text is no regular expression, as "(*T).M" is not */
 };
 
-static enum likeness likeness_of(const struct wanted *wanted, const char *name)
+static enum likeness text_likeness(const struct wanted *wanted, const char *name)
 {
     if (strstr(name, wanted->text))
         return text_equal(name, wanted->text)       ? EQUALS_TEXT
                : text_ends_with(name, wanted->text) ? ENDS_WITH_TEXT
                                                     : HOLDS_TEXT;
     return wanted->pattern && regex_matches(wanted->pattern, name) ? MATCHES_PATTERN : UNLIKE;
+}
+
+/* By the name, or by the one that it had before. `former` may be NULL. */
+static enum likeness likeness_of(const struct wanted *wanted, const char *name,
+                                 const struct former_name *former)
+{
+    enum likeness now = text_likeness(wanted, name);
+    enum likeness before = former && former->name ? text_likeness(wanted, former->name) : UNLIKE;
+    return MAX(now, before);
 }
 
 /* The rows that are most like what is wanted, those that changed most first. */
@@ -37,8 +46,7 @@ static struct ranking find_rows(const struct judgement *judgement, const struct 
         const struct key_comparison *row = &judgement->contrast.comparisons[index];
         if (row->base.mean == 0 && row->new.mean == 0)
             continue;
-        enum likeness likeness = MAX(likeness_of(wanted, key->name),
-                                     key->former ? likeness_of(wanted, key->former->name) : UNLIKE);
+        enum likeness likeness = likeness_of(wanted, key->name, key->former);
         if (likeness != UNLIKE)
             ranking_offer(judgement->keying.study->arena, &found,
                           (struct ranked){index, (int)likeness,
@@ -63,7 +71,8 @@ static uint32_t add_cumulative_row(struct keying *keying, uint32_t name)
     const struct naming *naming = &keying->study->naming;
     uint32_t key = (uint32_t)keying->keys.count;
     VECTOR_PUSH(keying->study->arena, &keying->keys,
-                (struct key){.name = interner_text(&naming->names, name), .side = NO_INDEX});
+                (struct key){interner_text(&naming->names, name),
+                             naming->former[name].name ? &naming->former[name] : NULL, NO_INDEX});
     for (size_t side = 0; side < 2; side++)
         for (size_t site = 0; site < naming->sides[side].catalog->sites.count; site++)
             if (find_in_stack(&naming->sides[side], &naming->sides[side].sites[site], name) !=
@@ -72,19 +81,39 @@ static uint32_t add_cumulative_row(struct keying *keying, uint32_t name)
     return key;
 }
 
-static uint32_t find_name(const struct naming *naming, const struct wanted *wanted,
-                          enum likeness *out)
+struct function_change {
+    double delta;                 /* with all that it calls */
+    const struct site *last_site; /* NULL if no stack has a frame of this name */
+};
+
+/* The functions that are most like what is wanted, those that changed most first. */
+static struct ranking find_functions(const struct study *study, const struct wanted *wanted)
 {
-    uint32_t best = NO_INDEX;
-    *out = UNLIKE;
-    for (uint32_t name = 0; name < naming->names.keys.count; name++) {
-        enum likeness likeness = likeness_of(wanted, interner_text(&naming->names, name));
-        if (likeness > *out) {
-            *out = likeness;
-            best = name;
+    const struct naming *naming = &study->naming;
+    struct function_change *changes =
+        ARENA_ARRAY(study->arena, struct function_change, naming->names.keys.count);
+    for (size_t side = 0; side < 2; side++) {
+        const struct named_side *named = &naming->sides[side];
+        for (size_t i = 0; i < named->catalog->sites.count; i++) {
+            const struct site *site = &named->sites[i];
+            for (uint32_t depth = 0; site->depth != DROPPED_DEPTH && depth < site->depth; depth++) {
+                struct function_change *change = &changes[named->frame_names[site->frames[depth]]];
+                if (change->last_site != site)
+                    change->delta += (side ? 1 : -1) * study->sides[side].site_means[i];
+                change->last_site = site;
+            }
         }
     }
-    return best;
+    struct ranking found = {0};
+    for (uint32_t name = 0; name < naming->names.keys.count; name++) {
+        const char *text = interner_text(&naming->names, name);
+        enum likeness likeness = likeness_of(wanted, text, &naming->former[name]);
+        if (changes[name].last_site && likeness != UNLIKE)
+            ranking_offer(study->arena, &found,
+                          (struct ranked){name, (int)likeness, fabs(changes[name].delta), text});
+    }
+    ranking_finish(&found);
+    return found;
 }
 
 struct choice {
@@ -110,31 +139,32 @@ static void name_other_rows(struct arena *arena, const struct ranking *rows,
 static struct error *choose_row(struct study *study, const struct wanted *wanted,
                                 struct why_result *result, struct choice *out)
 {
-    enum likeness best;
-    uint32_t name = find_name(&study->naming, wanted, &best);
+    struct ranking functions = find_functions(study, wanted);
+    bool is_exact = functions.rows.count && functions.rows.items[0].tier == EQUALS_TEXT;
     const enum row_key tried[] = {study->measure.by, BY_LEAF};
     for (size_t i = 0; i < COUNT_OF(tried); i++) {
         study->measure.by = tried[i];
         TRY(judgement_make(study, &out->judgement));
         struct ranking rows = find_rows(&out->judgement, wanted);
         /* A function of exactly that name is better than a row that only resembles it. */
-        if (rows.rows.count && (best != EQUALS_TEXT || rows.rows.items[0].tier == EQUALS_TEXT ||
-                                tried[i] == BY_LINE)) {
+        if (rows.rows.count &&
+            (!is_exact || rows.rows.items[0].tier == EQUALS_TEXT || tried[i] == BY_LINE)) {
             out->key = rows.rows.items[0].key;
             name_other_rows(study->arena, &rows, result);
             return NULL;
         }
     }
-    if (name == NO_INDEX)
+    if (!functions.rows.count)
         return error_new(
             ERROR_NOT_FOUND,
             "no function like '%s' has %s on either side; 'pprof-diff top' lists those that do",
             wanted->text, study->measure.metric);
-    out->caller = name;
-    out->key = add_cumulative_row(&out->judgement.keying, name);
+    out->caller = functions.rows.items[0].key;
+    out->key = add_cumulative_row(&out->judgement.keying, out->caller);
     VECTOR_PUSH(
         study->arena, &result->notes,
         "This function is no row by itself, so the figures are of everything that it calls.");
+    name_other_rows(study->arena, &functions, result);
     return judgement_finish(study, true, &out->judgement);
 }
 
@@ -252,8 +282,10 @@ struct error *why_explain(struct arena *arena, struct side *const sides[2], cons
     doubts_describe_measure(&study, &out->warnings, &out->notes);
     struct choice choice = {.caller = NO_INDEX};
     TRY(choose_row(&study, &wanted, out, &choice));
+    TRY(regex_check(wanted.pattern));
     out->measure = study.measure;
     out->row = judgement_row(&choice.judgement, choice.key);
+    out->row.place = place_copy(arena, &out->row.place);
     break_row_down(&study, &choice, out);
     list_processes(&study, &choice, out);
     struct diff_options *used = arena_copy(arena, options, sizeof *options);

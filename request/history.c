@@ -53,7 +53,7 @@ struct question {
     struct bound since, until;
     struct bound current; /* only with --since previous */
     const struct diff_options *options;
-    const char *pattern;
+    struct followed followed;
 };
 
 /* `releases` are one service's. Adds nothing if it lacks what the bounds name. */
@@ -89,20 +89,18 @@ static struct error *trace_releases(struct session *session, const release_list 
             VECTOR_PUSH(arena, &sides, (struct release_side){*release, side});
     }
     return sides.count ? history_trace(arena, sides.items, sides.count, question->options,
-                                       question->pattern, out)
+                                       question->followed, out)
                        : NULL;
 }
 
-struct error *session_trace_service(struct session *session, const char *service,
-                                    const struct diff_options *options, const char *pattern,
-                                    struct history_result *out)
+struct error *session_trace_row(struct session *session, const char *service,
+                                const struct diff_options *options, const char *name,
+                                struct history_result *out)
 {
     release_list releases;
     TRY(store_list_releases(session->store, session->arena, service, &releases));
-    return releases.count
-               ? trace_releases(session, &releases,
-                                &(struct question){.options = options, .pattern = pattern}, out)
-               : NULL;
+    struct question question = {.options = options, .followed.name = name};
+    return releases.count ? trace_releases(session, &releases, &question, out) : NULL;
 }
 
 struct error *session_answer_history(struct session *session, struct history_result *out)
@@ -112,7 +110,7 @@ struct error *session_answer_history(struct session *session, struct history_res
     TRY(session_need_store(session));
     TRY(select_check_service(session->arena, session->store, request->service));
     TRY(store_list_releases(session->store, session->arena, request->service, &all));
-    struct question question = {.options = &request->diff, .pattern = request->function};
+    struct question question = {.options = &request->diff, .followed.pattern = request->function};
     TRY_WRAP(bound_parse(session, request->since, &question.since), "--since");
     TRY_WRAP(bound_parse(session, request->until, &question.until), "--until");
     if (question.since.selector.form == TARGET_PREVIOUS)

@@ -8,8 +8,6 @@
 #include "diff/why.h"
 #include "request/session.h"
 
-#include <ctype.h>
-
 /* The operands from `first` on. */
 static text_vector operands_from(const struct request *request, size_t first)
 {
@@ -125,14 +123,6 @@ static struct error *answer_history(struct session *session, struct result *out)
     return session_answer_history(session, history);
 }
 
-static const char *exact_pattern(struct arena *arena, const char *name)
-{
-    SCOPED(buffer_release) struct buffer pattern = {0};
-    for (; *name; name++)
-        buffer_printf(&pattern, "%s%c", ispunct((unsigned char)*name) ? "\\" : "", *name);
-    return arena_printf(arena, "^%s$", buffer_text(&pattern));
-}
-
 static struct error *answer_why(struct session *session, struct result *out)
 {
     const struct request *request = session->request;
@@ -144,14 +134,17 @@ static struct error *answer_why(struct session *session, struct result *out)
     struct why_result *why = ARENA_NEW(session->arena, struct why_result);
     const struct diff_options *row_options;
     *out = (struct result){RESULT_WHY, .why = why};
+    SCOPED(arena_release) struct arena readings = {0};
+    sides[0]->arena = sides[1]->arena = &readings;
     TRY(why_explain(session->arena, sides, request->operands.items[0], &request->diff, &row_options,
                     why));
+    arena_release(&readings); /* to make room for those of the history */
     if (!row_options || !why->sides[1].service ||
         !text_equal(why->sides[0].service, why->sides[1].service))
         return NULL;
     struct history_result history = {0};
-    TRY(session_trace_service(session, why->sides[1].service, row_options,
-                              exact_pattern(session->arena, why->row.place.name), &history));
+    TRY(session_trace_row(session, why->sides[1].service, row_options, why->row.place.name,
+                          &history));
     why->history = history.services.count ? history.services.items : NULL;
     return NULL;
 }

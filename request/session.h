@@ -25,9 +25,9 @@ MUST_USE struct error *session_open_sides(struct session *session, const char *c
 
 /* `history`, and the history of one row for `why`. */
 MUST_USE struct error *session_answer_history(struct session *session, struct history_result *out);
-MUST_USE struct error *session_trace_service(struct session *session, const char *service,
-                                             const struct diff_options *options,
-                                             const char *pattern, struct history_result *out);
+MUST_USE struct error *session_trace_row(struct session *session, const char *service,
+                                         const struct diff_options *options, const char *name,
+                                         struct history_result *out);
 
 MUST_USE struct error *session_answer_list(struct session *session, struct result *out);
 MUST_USE struct error *session_answer_status(struct session *session, struct result *out);

@@ -115,6 +115,57 @@ static void a_step_too_small_for_neighbours_is_found_across_a_rename(void **stat
         any_contains(&ask(*state, REQUEST_HISTORY, "--function=Lode").history->warnings, "no row"));
 }
 
+static void assert_totals(const struct history_service *service, double mib)
+{
+    for (size_t i = 0; i < service->releases.count; i++)
+        assert_near(service->releases.items[i].total, mib * MIB, 1);
+    assert_int_equal(service->steps.count, 0);
+}
+
+static void a_followed_row_has_its_value_under_each_of_its_names(void **state)
+{
+    run_releases(*state,
+                 (const char *const[]){"main.a=50 example.com/kit/v2.Load=20",
+                                       "main.a=50 example.com/kit/v3.Load=20",
+                                       "main.a=50 example.com/kit/v3.Load=20",
+                                       "main.a=50 example.com/kit/v4.Load=20"},
+                 4);
+    const char *const keys[] = {"owner", "leaf", "stack", "package", "module", "line"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        for (int version = 2; version <= 4; version++)
+            assert_totals(
+                ask(*state, REQUEST_HISTORY, "--function=kit/v%d --by=%s", version, keys[i])
+                    .history->services.items,
+                20);
+    assert_totals(ask(*state, REQUEST_WHY, "Load v10 v11").why->history, 20);
+    const struct history_service *apart =
+        ask(*state, REQUEST_HISTORY, "--function=kit/v3 --renames=off").history->services.items;
+    assert_near(apart->releases.items[0].total, 0, 0);
+}
+
+static void the_history_of_why_is_of_its_row_alone(void **state)
+{
+    const char *sites = "net/http.serve;bufio.NewReader=10 main.parse;bufio.NewReader=30";
+    run_releases(*state, (const char *const[]){sites, sites}, 2);
+    const struct why_result *why = ask(*state, REQUEST_WHY, "bufio.NewReader").why;
+    assert_near(why->row.estimate.new, 10 * MIB, 1);
+    assert_totals(why->history, 10);
+}
+
+static void why_takes_the_caller_that_changed_most_under_either_name(void **state)
+{
+    fixture_save_heap(*state, "before",
+                      "main.LoadIdle;main.a=1 example.com/kit/v2.LoadAll;main.b=4");
+    fixture_save_heap(*state, "after",
+                      "main.LoadIdle;main.a=1 example.com/kit/v3.LoadAll;main.b=30");
+    const char *const names[] = {"Load", "LoadAll", "example.com/kit/v2.LoadAll"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const struct why_result *why = ask(*state, REQUEST_WHY, "%s before after", names[i]).why;
+        assert_near(why->row.estimate.delta, 26 * MIB, 0);
+        assert_string_equal(why->row.renamed_from, "example.com/kit/v2.LoadAll");
+    }
+}
+
 static void why_breaks_a_row_down_by_caller_and_line(void **state)
 {
     fixture_save_heap(*state, "before", "main.main;main.cart;main.(*Store).Put:10;bytes.grow=4");
@@ -144,6 +195,9 @@ int main(void)
         TEST(slow_creep_shows_since_the_first_release),
         TEST(only_the_services_that_have_the_release_are_listed),
         TEST(a_step_too_small_for_neighbours_is_found_across_a_rename),
+        TEST(a_followed_row_has_its_value_under_each_of_its_names),
+        TEST(the_history_of_why_is_of_its_row_alone),
+        TEST(why_takes_the_caller_that_changed_most_under_either_name),
         TEST(why_breaks_a_row_down_by_caller_and_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
