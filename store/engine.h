@@ -4,6 +4,7 @@
 #pragma once
 
 #include "store/store.h"
+#include "store/window.h"
 
 struct engine {
     void (*close)(struct store *store);
@@ -32,24 +33,6 @@ struct engine {
 struct store {
     const struct engine *engine;
 };
-
-/* A stretch of time, both ends included. */
-struct window {
-    int64_t since_unix_ns, until_unix_ns;
-};
-
-#define ALL_TIME ((struct window){0, INT64_MAX})
-
-/* The window of a filter or a span, where an end of 0 is open. */
-static inline struct window window_of(int64_t since_unix_ns, int64_t until_unix_ns)
-{
-    return (struct window){since_unix_ns, until_unix_ns ? until_unix_ns : INT64_MAX};
-}
-
-static inline bool window_holds(struct window window, int64_t time_unix_ns)
-{
-    return window.since_unix_ns <= time_unix_ns && time_unix_ns <= window.until_unix_ns;
-}
 
 MUST_USE struct error *clickhouse_store_open(const char *url, enum store_access access,
                                              struct store **out);

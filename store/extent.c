@@ -29,3 +29,9 @@ int64_t extent_mean_unix_ns(const struct extent *extent)
     int64_t mean_ns = (int64_t)(extent->time_sum_ms * MILLISECOND_NS / extent->fresh_count);
     return MAX(mean_ns, extent->first_unix_ns);
 }
+
+void extent_clip(struct extent *extent, struct window window)
+{
+    extent->first_unix_ns = MAX(extent->first_unix_ns, window.since_unix_ns);
+    extent->last_unix_ns = MIN(extent->last_unix_ns, window.until_unix_ns);
+}

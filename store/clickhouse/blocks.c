@@ -1,7 +1,5 @@
 #include "store/clickhouse/blocks.h"
 
-#include "store/slices.h"
-
 #include <inttypes.h>
 
 /* A window costs a shard far more than a stream does, since every row is tested against it. */
@@ -87,7 +85,7 @@ struct error *blocks_fetch(struct cluster *cluster, struct arena *arena,
     VECTOR(struct range) ranges = {0};
     for (size_t i = 0; i < query->ranges.count; i++) {
         struct range range = query->ranges.items[i];
-        if (range.window.since_unix_ns <= range.window.until_unix_ns)
+        if (!window_is_empty(range.window))
             VECTOR_PUSH(&scratch, &ranges,
                         (struct range){range.stream, starts_within(query, range.window)});
     }

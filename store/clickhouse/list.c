@@ -244,8 +244,7 @@ struct error *cluster_list_snapshots(struct cluster *cluster, struct arena *aren
     /* The newest few are found by going back in ever longer stretches. */
     size_t wanted_count = query->newest_count ?: SIZE_MAX;
     int64_t reach_ns = query->newest_count ? FIRST_REACH_NS : INT64_MAX;
-    for (; left.since_unix_ns <= left.until_unix_ns && out->count < wanted_count;
-         reach_ns = reach_widen(reach_ns)) {
+    for (; !window_is_empty(left) && out->count < wanted_count; reach_ns = reach_widen(reach_ns)) {
         int64_t since_ns = time_floor(MAX(left.until_unix_ns - reach_ns, 0), query->step_ns ?: 1);
         struct window stretch = {MAX(since_ns, left.since_unix_ns), left.until_unix_ns};
         TRY(listing_add_window(&listing, stretch));

@@ -1,18 +1,16 @@
-/* Reads spans as observations, by the rules of store/sqlite/read.c. All spans go through each stage
+/* Reads spans as observations, by the rules of store/track.h. All spans go through each stage
  * together, so that the number of requests does not grow with the number of processes. */
 #include "store/answers.h"
 #include "store/clickhouse/sum.h"
 #include "store/clickhouse/tiling.h"
-#include "store/rows.h"
-
-/* What is still to be done for a span. */
-enum stage { STAGE_DONE, STAGE_SURVEY, STAGE_NEAREST, STAGE_EACH, STAGE_POINTS, STAGE_SLICES };
 
 struct job {
     const struct member *member;
     struct window window;
-    enum stage stage;
     struct extent extent;
+    enum method method;
+    bool is_done;
+    struct steps steps;
     block_vector points;
     struct track *track;
 };
@@ -32,10 +30,21 @@ static void reader_release(struct reader *reader)
     arena_release(&reader->scratch);
 }
 
+static void job_set_method(struct job *job, enum method method)
+{
+    job->method = method;
+    track_set_method(job->track, method);
+}
+
+static bool job_awaits(const struct job *job, enum method method)
+{
+    return !job->is_done && job->method == method;
+}
+
 static void track_reserve(struct reader *reader, struct job *job, size_t count)
 {
     job->track->observations = ARENA_ARRAY(reader->arena, struct observation, count);
-    job->stage = STAGE_DONE;
+    job->is_done = true;
 }
 
 static void observe(struct reader *reader, struct job *job, const struct block *blocks,
@@ -49,8 +58,7 @@ static void observe(struct reader *reader, struct job *job, const struct block *
     struct track *track = job->track;
     struct observation *into =
         (struct observation *)&track->observations[track->observation_count++];
-    *into = (struct observation){extent_mean_unix_ns(&extent), extent.duration_ns,
-                                 (size_t)extent.fresh_count};
+    *into = observation_of(&extent);
     struct order order = {job->member->series.layout,
                           arena_copy(&reader->scratch, blocks, count * sizeof *blocks), count,
                           track->has_counters, into};
@@ -76,38 +84,30 @@ static block_vector tiles_fresh(struct tiling *tiling)
     return *tiles;
 }
 
-static size_t wanted_count(const struct reader *reader)
-{
-    return MAX(reader->plan->observation_count, 1);
-}
-
-static enum stage stage_of_long_span(const struct reader *reader, const struct job *job)
-{
-    bool has_counters = layout_has_temporality(job->member->series.layout, TEMPORALITY_COUNTER);
-    return reader->plan->wants_counters && has_counters ? STAGE_POINTS : STAGE_SLICES;
-}
-
 static void job_read_slices(struct reader *reader, struct job *job, struct tiling *tiling)
 {
     block_vector tiles = tiles_fresh(tiling);
-    job->track->has_counters = false;
     track_reserve(reader, job, tiling->slices.count);
     for (size_t first = 0, end = 0; first < tiles.count; first = end) {
-        size_t slice =
-            slices_find(&tiling->slices, extent_mean_unix_ns(&tiles.items[first].extent));
-        while (end < tiles.count &&
-               slices_find(&tiling->slices, extent_mean_unix_ns(&tiles.items[end].extent)) <= slice)
+        size_t slice = slices_find(&tiling->slices, &tiles.items[first].extent);
+        while (end < tiles.count && slices_find(&tiling->slices, &tiles.items[end].extent) <= slice)
             end++;
         observe(reader, job, &tiles.items[first], end - first);
     }
 }
 
+static void job_choose(const struct reader *reader, struct job *job, const struct tiling *tiling)
+{
+    job_set_method(job, method_choose(reader->plan, job->member->series.layout, &job->extent,
+                                      tiling->is_thinned));
+}
+
+/* That a sum was thinned shows only once it has been opened. */
 static void job_read_each(struct reader *reader, struct job *job, struct tiling *tiling)
 {
-    if (tiling->is_thinned) {
-        job->stage = stage_of_long_span(reader, job);
+    job_choose(reader, job, tiling);
+    if (job->method != METHOD_EACH)
         return;
-    }
     block_vector tiles = tiles_fresh(tiling);
     job->track->fresh_count = tiles.count;
     observe_each(reader, job, tiles.items, tiles.count);
@@ -117,34 +117,28 @@ static void job_survey(struct reader *reader, struct job *job, struct tiling *ti
 {
     job->extent = tiling->extent;
     job->track->fresh_count = (size_t)job->extent.fresh_count;
+    job_choose(reader, job, tiling);
     bool has_sums = false;
     for (size_t i = 0; i < tiling->tiles.count; i++)
         has_sums |= tiling->tiles.items[i].tier != BLOCK_SNAPSHOT;
-    if (!job->extent.fresh_count)
-        job->stage = STAGE_NEAREST;
-    else if (job->extent.fresh_count > STORE_RAW_SNAPSHOT_COUNT)
-        job->stage = stage_of_long_span(reader, job);
-    else if (has_sums)
-        job->stage = STAGE_EACH;
-    else
+    if (!has_sums)
         job_read_each(reader, job, tiling);
 }
 
-/* Tiles the windows of the jobs at a stage, and hands each tiling to `use`. */
-static struct error *stage_tile(struct reader *reader, enum stage stage,
+/* Tiles the windows of the jobs that await a method, and hands each tiling to `use`. */
+static struct error *stage_tile(struct reader *reader, enum method method,
                                 void (*use)(struct reader *, struct job *, struct tiling *))
 {
     SCOPED(arena_release) struct arena arena = {0};
     struct tiling *tilings = ARENA_ARRAY(&arena, struct tiling, reader->job_count);
     for (size_t i = 0; i < reader->job_count; i++) {
         const struct job *job = &reader->jobs[i];
-        if (job->stage != stage)
+        if (!job_awaits(job, method))
             continue;
         tilings[i] =
-            (struct tiling){job->member, job->window, .wants_snapshots = stage == STAGE_EACH};
-        if (stage == STAGE_SLICES)
-            tilings[i].slices = slices_plan(job->extent.first_unix_ns, job->extent.last_unix_ns,
-                                            wanted_count(reader));
+            (struct tiling){job->member, job->window, .wants_snapshots = method == METHOD_EACH};
+        if (method == METHOD_SLICES)
+            tilings[i].slices = slices_plan(reader->plan, &job->extent);
     }
     TRY(tilings_find(reader->cluster, &arena, tilings, reader->job_count, false));
     for (size_t i = 0; i < reader->job_count; i++)
@@ -153,9 +147,9 @@ static struct error *stage_tile(struct reader *reader, enum stage stage,
     return NULL;
 }
 
-/* The last snapshot for each job at a stage: by the window's end if stale ones will do, else within
- * the window. */
-static struct error *stage_seek_last(struct reader *reader, enum stage stage, bool allows_stale,
+/* The last snapshot for each job that awaits a method: by the window's end if stale ones will do,
+ * else within the window. */
+static struct error *stage_seek_last(struct reader *reader, enum method method, bool allows_stale,
                                      struct seek **out)
 {
     *out = ARENA_ARRAY(&reader->scratch, struct seek, reader->job_count);
@@ -163,37 +157,41 @@ static struct error *stage_seek_last(struct reader *reader, enum stage stage, bo
         const struct job *job = &reader->jobs[i];
         struct window window = {allows_stale ? 0 : job->window.since_unix_ns,
                                 job->window.until_unix_ns};
-        if (job->stage == stage)
+        if (job_awaits(job, method))
             (*out)[i] = (struct seek){job->member, window, true, allows_stale};
     }
     return blocks_seek(reader->cluster, *out, reader->job_count);
 }
 
-/* Adds the first snapshot after each of a few even steps, and the last. */
+/* Takes the point that a seek has found, and aims it at the next. False if there is no next. */
+static bool job_step(struct reader *reader, struct job *job, struct seek *seek)
+{
+    if (seek->found.id) {
+        VECTOR_PUSH(&reader->scratch, &job->points, seek->found);
+        steps_pass(&job->steps, seek->found.start_unix_ns);
+    }
+    bool has_next = seek->found.id && !window_is_empty(job->steps.rest);
+    *seek = (struct seek){has_next ? job->member : NULL, job->steps.rest};
+    return has_next;
+}
+
 static struct error *points_seek(struct reader *reader)
 {
     struct seek *lasts, *seeks = ARENA_ARRAY(&reader->scratch, struct seek, reader->job_count);
-    TRY(stage_seek_last(reader, STAGE_POINTS, false, &lasts));
-    for (size_t i = 0; i < reader->job_count; i++)
-        if (lasts[i].found.id)
-            seeks[i] = (struct seek){
-                lasts[i].member,
-                {reader->jobs[i].extent.first_unix_ns, lasts[i].found.start_unix_ns - 1}};
-    int64_t step_count = (int64_t)wanted_count(reader);
-    for (int64_t step = 1; step <= step_count; step++) {
+    TRY(stage_seek_last(reader, METHOD_POINTS, false, &lasts));
+    for (size_t i = 0; i < reader->job_count; i++) {
+        struct job *job = &reader->jobs[i];
+        if (!lasts[i].found.id)
+            continue;
+        job->steps =
+            steps_plan(reader->plan, job->extent.first_unix_ns, lasts[i].found.start_unix_ns);
+        seeks[i] = (struct seek){job->member, job->steps.rest};
+    }
+    for (bool has_next = true; has_next;) {
         TRY(blocks_seek(reader->cluster, seeks, reader->job_count));
-        for (size_t i = 0; i < reader->job_count; i++) {
-            struct job *job = &reader->jobs[i];
-            if (!seeks[i].found.id) {
-                seeks[i].member = NULL;
-                continue;
-            }
-            VECTOR_PUSH(&reader->scratch, &job->points, seeks[i].found);
-            int64_t first_ns = job->extent.first_unix_ns;
-            int64_t step_ns = (lasts[i].found.start_unix_ns - first_ns) / step_count;
-            seeks[i].window.since_unix_ns =
-                MAX(first_ns + step * step_ns, seeks[i].found.start_unix_ns + 1);
-        }
+        has_next = false;
+        for (size_t i = 0; i < reader->job_count; i++)
+            has_next |= job_step(reader, &reader->jobs[i], &seeks[i]);
     }
     for (size_t i = 0; i < reader->job_count; i++)
         if (lasts[i].found.id)
@@ -220,20 +218,19 @@ static struct error *stage_points(struct reader *reader)
     struct job *end = reader->jobs + reader->job_count;
     struct block_query query = {BLOCK_ANCHOR};
     for (const struct job *job = reader->jobs; job < end; job++)
-        if (job->stage == STAGE_POINTS && job->member->top_tier >= BLOCK_ANCHOR)
+        if (job_awaits(job, METHOD_POINTS) && job->member->top_tier >= BLOCK_ANCHOR)
             VECTOR_PUSH(&reader->scratch, &query.ranges,
                         (struct range){job->member->stream, job->window});
     block_vector fetched;
     TRY(blocks_fetch(reader->cluster, &reader->scratch, &query, &fetched));
     for (struct job *job = reader->jobs; job < end; job++) {
-        if (job->stage != STAGE_POINTS)
+        if (!job_awaits(job, METHOD_POINTS))
             continue;
         points_add_anchors(reader, job, &fetched);
-        job->track->has_levels = !job->points.count;
         if (job->points.count)
             observe_each(reader, job, job->points.items, job->points.count);
         else
-            job->stage = STAGE_SLICES;
+            job_set_method(job, METHOD_SLICES);
     }
     return NULL;
 }
@@ -250,7 +247,7 @@ static struct error *job_read_remnant(struct reader *reader, struct job *job)
     if (!tiles.count || tiles.items[tiles.count - 1].tier == BLOCK_SNAPSHOT)
         return error_new(ERROR_NOT_FOUND, "there is no snapshot of %s by that time",
                          job->member->series.instance);
-    job->track->has_counters = false;
+    job_set_method(job, METHOD_SLICES);
     observe_each(reader, job, &tiles.items[tiles.count - 1], 1);
     return NULL;
 }
@@ -258,7 +255,7 @@ static struct error *job_read_remnant(struct reader *reader, struct job *job)
 static struct error *stage_nearest(struct reader *reader)
 {
     struct seek *seeks;
-    TRY(stage_seek_last(reader, STAGE_NEAREST, true, &seeks));
+    TRY(stage_seek_last(reader, METHOD_NEAREST, true, &seeks));
     for (size_t i = 0; i < reader->job_count; i++) {
         if (seeks[i].found.id)
             observe_each(reader, &reader->jobs[i], &seeks[i].found, 1);
@@ -270,14 +267,14 @@ static struct error *stage_nearest(struct reader *reader)
 
 static struct error *job_start(struct reader *reader, struct job *job, const struct span *span)
 {
-    *job->track = (struct track){.series = span->series, .has_levels = true, .has_counters = true};
+    *job->track = (struct track){.series = span->series};
     if (!span->snapshot) {
-        job->stage = STAGE_SURVEY;
         job->window = window_of(span->since_unix_ns, span->until_unix_ns);
         return roster_find(reader->cluster, span->series, &job->member);
     }
     struct block block;
     TRY(block_need(reader->cluster, span->snapshot, &job->member, &block));
+    job_set_method(job, METHOD_EACH);
     job->track->fresh_count = (size_t)block.extent.fresh_count;
     observe_each(reader, job, &block, 1);
     return NULL;
@@ -294,11 +291,11 @@ struct error *cluster_read(struct cluster *cluster, struct arena *arena, const s
         reader.jobs[i].track = &out->tracks[i];
         TRY(job_start(&reader, &reader.jobs[i], &spans[i]));
     }
-    TRY(stage_tile(&reader, STAGE_SURVEY, job_survey));
+    TRY(stage_tile(&reader, METHOD_NONE, job_survey));
     TRY(stage_nearest(&reader));
-    TRY(stage_tile(&reader, STAGE_EACH, job_read_each));
+    TRY(stage_tile(&reader, METHOD_EACH, job_read_each));
     TRY(stage_points(&reader));
-    TRY(stage_tile(&reader, STAGE_SLICES, job_read_slices));
+    TRY(stage_tile(&reader, METHOD_SLICES, job_read_slices));
     for (size_t i = 0; i < span_count; i++)
         if (!out->tracks[i].observation_count)
             return error_new(ERROR_NOT_FOUND, "the snapshots were deleted meanwhile");

@@ -247,8 +247,7 @@ struct window member_clip(const struct cluster *cluster, const struct member *me
                           struct window window)
 {
     int64_t first_unix_ns = MAX(member->series.first_unix_ns, cluster->horizon_unix_ns);
-    return (struct window){MAX(window.since_unix_ns, first_unix_ns),
-                           MIN(window.until_unix_ns, member->series.last_unix_ns)};
+    return window_shared(window, (struct window){first_unix_ns, member->series.last_unix_ns});
 }
 
 const struct layout *layout_copy(struct arena *arena, const struct layout *layout)

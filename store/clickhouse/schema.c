@@ -2,8 +2,9 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "embedded/sql_clickhouse_migrations.h"
-#include "store/slices.h"
+#include "store/window.h"
 
 #include <inttypes.h>
 

@@ -2,10 +2,9 @@
 
 #include "store/clickhouse/blocks.h"
 #include "store/clickhouse/dictionary.h"
-#include "store/rows.h"
+#include "store/track.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { BLOCKS_PER_REQUEST = 2000 };
 
@@ -74,6 +73,13 @@ static struct error *request_send(struct summation *summation)
     return wire_finish(&wire);
 }
 
+static struct error *site_find(void *context, int64_t hash, uint32_t *out)
+{
+    struct summation *summation = context;
+    *out = numbering_add(&summation->scratch, &summation->sites, (uint64_t)hash);
+    return NULL;
+}
+
 static struct error *order_finish(struct summation *summation, const struct order *order,
                                   struct sum *sum)
 {
@@ -82,16 +88,7 @@ static struct error *order_finish(struct summation *summation, const struct orde
                                    "a replica lags, or the list of shards has changed");
     SCOPED(arena_release) struct arena arena = {0};
     struct rows rows = tally_sorted(&arena, &sum->tally);
-    uint32_t *sites = ARENA_ARRAY(summation->arena, uint32_t, rows.count);
-    int64_t *values = ARENA_ARRAY(summation->arena, int64_t, rows.count * rows.width);
-    for (size_t i = 0; i < rows.count; i++) {
-        const int64_t *row = rows_at(&rows, i);
-        sites[i] = numbering_add(&summation->scratch, &summation->sites, (uint64_t)row[0]);
-        memcpy(values + i * rows.width, row + 1, rows.width * sizeof *values);
-    }
-    order->into->row_count = rows.count;
-    order->into->sites = sites;
-    order->into->values = values;
+    TRY(observation_fill(order->into, summation->arena, &rows, site_find, summation));
     tally_release(&sum->tally);
     return NULL;
 }

@@ -24,33 +24,14 @@ struct search {
     VECTOR(struct opened) opened; /* higher tiers first */
 };
 
-static struct window block_window(const struct block *block)
-{
-    return (struct window){block->extent.first_unix_ns, block->extent.last_unix_ns};
-}
-
-static struct window window_shared(struct window a, struct window b)
-{
-    return (struct window){MAX(a.since_unix_ns, b.since_unix_ns),
-                           MIN(a.until_unix_ns, b.until_unix_ns)};
-}
-
-static bool windows_overlap(struct window a, struct window b)
-{
-    return a.since_unix_ns <= b.until_unix_ns && b.since_unix_ns <= a.until_unix_ns;
-}
-
 static bool block_fits(const struct search *search, const struct block *block)
 {
     const struct tiling *tiling = search->tiling;
     const struct member *member = tiling->member;
-    int64_t first_ns = block->extent.first_unix_ns, last_ns = block->extent.last_unix_ns;
     if (tiling->wants_snapshots ||
         (member->sighting_count > 1 && member->series.snapshot_count <= MERGED_SNAPSHOT_COUNT))
         return false;
-    return window_holds(search->window, first_ns) && window_holds(search->window, last_ns) &&
-           (!tiling->slices.count ||
-            slices_find(&tiling->slices, first_ns) == slices_find(&tiling->slices, last_ns));
+    return sum_fits(&block->extent, search->window, &tiling->slices);
 }
 
 /* Of one source the later block is right, and of two sources the fuller one is better. */
@@ -76,8 +57,7 @@ static void blocks_drop_overlaps(block_vector *blocks)
 
 static void hole_add(struct search *search, struct window window, uint32_t parent)
 {
-    if (window.since_unix_ns <= window.until_unix_ns &&
-        (parent != NO_INDEX || windows_overlap(window, search->window)))
+    if (!window_is_empty(window) && (parent != NO_INDEX || windows_overlap(window, search->window)))
         VECTOR_PUSH(search->scratch, &search->holes, (struct hole){window, parent});
 }
 
@@ -85,13 +65,13 @@ static void block_place(struct search *search, const struct block *block, uint32
 {
     if (parent != NO_INDEX)
         search->opened.items[parent].found_count += extent_count(&block->extent);
-    if (!windows_overlap(block_window(block), search->window))
+    if (!windows_overlap(extent_window(&block->extent), search->window))
         return;
     if (block->tier == BLOCK_SNAPSHOT || block_fits(search, block)) {
         VECTOR_PUSH(search->arena, &search->tiling->tiles, *block);
         return;
     }
-    hole_add(search, block_window(block), (uint32_t)search->opened.count);
+    hole_add(search, extent_window(&block->extent), (uint32_t)search->opened.count);
     VECTOR_PUSH(search->scratch, &search->opened, (struct opened){*block});
 }
 
@@ -153,7 +133,7 @@ static void tiles_replace(struct search *search, const struct block *whole)
     block_vector *tiles = &search->tiling->tiles;
     size_t count = 0;
     for (size_t i = 0; i < tiles->count; i++)
-        if (!windows_overlap(block_window(&tiles->items[i]), block_window(whole)))
+        if (!windows_overlap(extent_window(&tiles->items[i].extent), extent_window(&whole->extent)))
             tiles->items[count++] = tiles->items[i];
     tiles->count = count;
     VECTOR_PUSH(search->arena, tiles, *whole);
@@ -165,17 +145,15 @@ static void search_finish(struct search *search)
     for (size_t i = search->opened.count; i-- > 0;) {
         const struct block *block = &search->opened.items[i].block;
         if (search->opened.items[i].found_count < extent_count(&block->extent) &&
-            window_holds(search->window, extent_mean_unix_ns(&block->extent))) {
+            thinned_sum_counts(&block->extent, search->window)) {
             tiles_replace(search, block);
             tiling->is_thinned = true;
         }
     }
     VECTOR_SORT(&tiling->tiles, block_compare);
-    struct extent *extent = &tiling->extent;
     for (size_t i = 0; i < tiling->tiles.count; i++)
-        extent_add(extent, &tiling->tiles.items[i].extent);
-    extent->first_unix_ns = MAX(extent->first_unix_ns, search->window.since_unix_ns);
-    extent->last_unix_ns = MIN(extent->last_unix_ns, search->window.until_unix_ns);
+        extent_add(&tiling->extent, &tiling->tiles.items[i].extent);
+    extent_clip(&tiling->extent, search->window);
 }
 
 struct error *tilings_find(struct cluster *cluster, struct arena *arena, struct tiling *tilings,
@@ -192,7 +170,7 @@ struct error *tilings_find(struct cluster *cluster, struct arena *arena, struct 
             continue;
         *tiling = (struct tiling){member, tiling->window, tiling->slices, tiling->wants_snapshots};
         searches[i].window = member_clip(cluster, member, tiling->window);
-        if (searches[i].window.since_unix_ns <= searches[i].window.until_unix_ns)
+        if (!window_is_empty(searches[i].window))
             hole_add(&searches[i],
                      (struct window){member->series.first_unix_ns, member->series.last_unix_ns},
                      NO_INDEX);

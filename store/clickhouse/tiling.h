@@ -3,11 +3,11 @@
  * Here blocks have no parents, and may come from several sources or be out of date. So time is
  * tiled from the top tier down, and no two tiles overlap, which is why nothing is counted twice. A
  * block that does not fit is opened: the next tier fills its time. If that has too few snapshots
- * they were thinned, and the block is taken whole if its mean time is inside the window. */
+ * they were thinned, and thinned_sum_counts() says whether the block is taken whole. */
 #pragma once
 
 #include "store/clickhouse/blocks.h"
-#include "store/slices.h"
+#include "store/track.h"
 
 struct tiling {
     const struct member *member; /* NULL leaves the tiling as it is */

@@ -59,8 +59,7 @@ struct error *bucket_members(struct database *db, struct arena *arena,
                              const struct series_record *series, const struct bucket *bucket,
                              struct window window, snapshot_vector *out)
 {
-    struct window shared = {MAX(window.since_unix_ns, bucket->extent.first_unix_ns),
-                            MIN(window.until_unix_ns, bucket->extent.last_unix_ns)};
+    struct window shared = window_shared(window, extent_window(&bucket->extent));
     return snapshots_collect(DB_QUERY(db, BUCKET_MEMBERS, BIND_INTEGER("stream", series->stream),
                                       BIND_INTEGER("bucket", bucket->id), BIND_WINDOW(shared)),
                              arena, out);

@@ -5,18 +5,15 @@ struct search {
     struct arena *arena;
     const struct series_record *series;
     struct window window;
-    const struct slices *slices;
+    struct slices slices;
     struct cover *cover;
 };
 
 static bool bucket_fits(const struct search *search, const struct bucket *bucket)
 {
     if (bucket->is_thinned && bucket->tier != TIER_DAY)
-        return window_holds(search->window, extent_mean_unix_ns(&bucket->extent));
-    int64_t first_ns = bucket->extent.first_unix_ns, last_ns = bucket->extent.last_unix_ns;
-    return window_holds(search->window, first_ns) && window_holds(search->window, last_ns) &&
-           (!search->slices ||
-            slices_find(search->slices, first_ns) == slices_find(search->slices, last_ns));
+        return thinned_sum_counts(&bucket->extent, search->window);
+    return sum_fits(&bucket->extent, search->window, &search->slices);
 }
 
 static struct error *search_buckets(const struct search *search)
@@ -49,7 +46,8 @@ struct error *cover_find(struct database *db, struct arena *arena,
                          const struct slices *slices, struct cover *out)
 {
     *out = (struct cover){0};
-    TRY(search_buckets(&(struct search){db, arena, series, window, slices, out}));
+    TRY(search_buckets(
+        &(struct search){db, arena, series, window, slices ? *slices : (struct slices){0}, out}));
     TRY(snapshots_collect(
         DB_QUERY(db, SNAPSHOTS_UNROLLED, BIND_INTEGER("series", series->id), BIND_WINDOW(window)),
         arena, &out->snapshots));
@@ -57,7 +55,6 @@ struct error *cover_find(struct database *db, struct arena *arena,
         struct extent extent = extent_of(&out->snapshots.items[i]);
         extent_add(&out->extent, &extent);
     }
-    out->extent.first_unix_ns = MAX(out->extent.first_unix_ns, window.since_unix_ns);
-    out->extent.last_unix_ns = MIN(out->extent.last_unix_ns, window.until_unix_ns);
+    extent_clip(&out->extent, window);
     return NULL;
 }

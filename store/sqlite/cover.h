@@ -1,10 +1,10 @@
 /* The fewest stored pieces that make up a window of a series: days where they fit, then hours, then
- * single snapshots. It is exact while the snapshots exist. A thinned bucket that the window cuts is
- * taken whole if its mean time is inside; otherwise only the snapshots that it still has are. */
+ * single snapshots. It is exact while the snapshots exist. Of a thinned bucket that does not count
+ * in the window, the snapshots that it still has there do. */
 #pragma once
 
-#include "store/slices.h"
 #include "store/sqlite/bucket.h"
+#include "store/track.h"
 
 struct cover {
     bucket_vector buckets;

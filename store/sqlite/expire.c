@@ -1,7 +1,7 @@
 /* What is left of a release once its snapshots are gone: some of its processes, each with a few
  * sums over time. That keeps its mean, and its spread within and between processes, at a size that
  * does not grow with how long or how widely it ran. */
-#include "store/slices.h"
+#include "base/units.h"
 #include "store/sqlite/chain.h"
 #include "store/sqlite/pruning.h"
 #include "store/sqlite/roll.h"

@@ -4,7 +4,7 @@
  * regrouped. */
 #include "base/clock.h"
 #include "base/text.h"
-#include "store/slices.h"
+#include "base/units.h"
 #include "store/sqlite/chain.h"
 #include "store/sqlite/dictionary.h"
 #include "store/sqlite/identity.h"

@@ -17,6 +17,8 @@ struct error *database_read(struct store *store, struct arena *arena, const stru
                             size_t span_count, const struct read_plan *plan, struct dataset *out);
 struct error *database_read_snapshot(struct store *store, struct arena *arena, int64_t id,
                                      struct profile **out);
+
+/* gauges.c */
 struct error *database_read_gauges(struct store *store, const struct span *spans, size_t span_count,
                                    struct gauge_set *out);
 

@@ -1,12 +1,10 @@
-/* Reads spans as observations. A span is read in one of three ways: snapshot by snapshot if it is
- * short, and otherwise as sums over slices for levels, or as a few single points for counters. */
+/* Reads spans as observations, one span after another, by the rules of store/track.h. */
 #include "store/sqlite/catalog.h"
 #include "store/sqlite/chain.h"
 #include "store/sqlite/cover.h"
 #include "store/sqlite/questions.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* The reading of one span. */
 struct reader {
@@ -42,29 +40,17 @@ static struct error *values_check(struct reader *reader, const struct observatio
     return NULL;
 }
 
+static struct error *site_find(void *catalog, int64_t id, uint32_t *out)
+{
+    return catalog_site(catalog, id, out);
+}
+
 static struct error *observe(struct reader *reader, const struct tally *tally,
                              const struct extent *extent)
 {
-    const struct rows *rows = &tally->rows;
-    size_t count = 0;
-    for (size_t i = 0; i < rows->count; i++)
-        count += !values_are_zero(rows_at(rows, i) + 1, rows->width);
     struct arena *arena = reader->catalog->arena;
-    uint32_t *sites = ARENA_ARRAY(arena, uint32_t, count);
-    int64_t *values = ARENA_ARRAY(arena, int64_t, count * rows->width);
-    for (size_t i = 0, taken = 0; i < rows->count; i++) {
-        const int64_t *row = rows_at(rows, i);
-        if (values_are_zero(row + 1, rows->width))
-            continue;
-        TRY(catalog_site(reader->catalog, row[0], &sites[taken]));
-        memcpy(values + taken++ * rows->width, row + 1, rows->width * sizeof *values);
-    }
-    struct observation observation = {extent_mean_unix_ns(extent),
-                                      extent->duration_ns,
-                                      (size_t)extent->fresh_count,
-                                      count,
-                                      sites,
-                                      values};
+    struct observation observation = observation_of(extent);
+    TRY(observation_fill(&observation, arena, &tally->rows, site_find, reader->catalog));
     VECTOR_PUSH(arena, &reader->observations, observation);
     return values_check(reader, &observation);
 }
@@ -107,7 +93,7 @@ static struct error *read_slice(struct reader *reader, const struct cover *cover
     struct extent extent = {0};
     for (size_t i = 0; i < cover->buckets.count; i++) {
         const struct bucket *bucket = &cover->buckets.items[i];
-        if (slices_find(slices, extent_mean_unix_ns(&bucket->extent)) != index)
+        if (slices_find(slices, &bucket->extent) != index)
             continue;
         extent_add(&extent, &bucket->extent);
         TRY(bucket_tally(reader->db, bucket->id, &tally));
@@ -115,9 +101,9 @@ static struct error *read_slice(struct reader *reader, const struct cover *cover
     snapshot_vector snapshots = {0};
     for (size_t i = 0; i < cover->snapshots.count; i++) {
         const struct snapshot *snapshot = &cover->snapshots.items[i];
-        if (slices_find(slices, snapshot->time_unix_ns) != index)
-            continue;
         struct extent own = extent_of(snapshot);
+        if (slices_find(slices, &own) != index)
+            continue;
         extent_add(&extent, &own);
         VECTOR_PUSH(&reader->scratch, &snapshots, *snapshot);
     }
@@ -150,23 +136,21 @@ static int observation_compare(const void *a, const void *b)
 }
 
 static struct error *read_points(struct reader *reader, const struct cover *cover,
-                                 size_t step_count)
+                                 const struct read_plan *plan)
 {
     struct snapshot last;
     TRY(snapshot_find_last(reader, reader->window, false, &last));
     snapshot_vector points = {0};
-    int64_t first_ns = cover->extent.first_unix_ns;
-    int64_t step_ns = (last.time_unix_ns - first_ns) / (int64_t)step_count;
-    struct window rest = {first_ns, last.time_unix_ns - 1};
-    for (size_t i = 1; last.id && i <= step_count; i++) {
+    struct steps steps = steps_plan(plan, cover->extent.first_unix_ns, last.time_unix_ns);
+    while (!window_is_empty(steps.rest)) {
         struct snapshot point;
         TRY(snapshot_first(
-            DB_QUERY(reader->db, SNAPSHOTS_FRESH, BIND_SERIES_WINDOW(&reader->series, rest)),
+            DB_QUERY(reader->db, SNAPSHOTS_FRESH, BIND_SERIES_WINDOW(&reader->series, steps.rest)),
             &point));
         if (!point.id)
             break;
         VECTOR_PUSH(&reader->scratch, &points, point);
-        rest.since_unix_ns = MAX(first_ns + (int64_t)i * step_ns, point.time_unix_ns + 1);
+        steps_pass(&steps, point.time_unix_ns);
     }
     if (last.id)
         VECTOR_PUSH(&reader->scratch, &points, last);
@@ -190,7 +174,8 @@ static struct error *read_nearest(struct reader *reader, struct track *track)
                                   BIND_INTEGER("until_unix_ns", before.until_unix_ns)),
                          &bucket));
     if (bucket.id) {
-        track->has_counters = bucket.tier == TIER_ANCHOR;
+        if (bucket.tier != TIER_ANCHOR)
+            track_set_method(track, METHOD_SLICES);
         return observe_bucket(reader, &bucket);
     }
     if (!snapshot.id)
@@ -205,19 +190,19 @@ static struct error *read_window(struct reader *reader, const struct read_plan *
     struct cover cover;
     TRY(cover_find(reader->db, &reader->scratch, &reader->series, reader->window, NULL, &cover));
     track->fresh_count = (size_t)cover.extent.fresh_count;
-    if (!track->fresh_count)
+    enum method method =
+        method_choose(plan, &reader->series.layout, &cover.extent, cover.is_thinned);
+    track_set_method(track, method);
+    if (method == METHOD_NEAREST)
         return read_nearest(reader, track);
-    if (!cover.is_thinned && track->fresh_count <= STORE_RAW_SNAPSHOT_COUNT)
+    if (method == METHOD_EACH)
         return read_each(reader);
-    size_t wanted_count = MAX(plan->observation_count, 1);
-    if (plan->wants_counters && layout_has_temporality(&reader->series.layout, TEMPORALITY_COUNTER))
-        TRY(read_points(reader, &cover, wanted_count));
-    track->has_counters = reader->observations.count > 0;
-    track->has_levels = !track->has_counters;
-    if (track->has_counters)
+    if (method == METHOD_POINTS)
+        TRY(read_points(reader, &cover, plan));
+    if (reader->observations.count)
         return NULL;
-    struct slices slices =
-        slices_plan(cover.extent.first_unix_ns, cover.extent.last_unix_ns, wanted_count);
+    track_set_method(track, METHOD_SLICES);
+    struct slices slices = slices_plan(plan, &cover.extent);
     return read_slices(reader, &slices);
 }
 
@@ -248,10 +233,11 @@ static struct error *read_span(struct catalog_reader *catalog, const struct span
     struct reader reader = {db, catalog,
                             .window = window_of(span->since_unix_ns, span->until_unix_ns)};
     TRY(reader_start(&reader, span->series->id));
-    *out = (struct track){.series = span->series, .has_levels = true, .has_counters = true};
+    *out = (struct track){.series = span->series};
     if (span->snapshot) {
         struct snapshot snapshot;
         TRY(snapshot_load(db, span->snapshot, &snapshot));
+        track_set_method(out, METHOD_EACH);
         out->fresh_count = !snapshot.is_stale;
         TRY(observe_snapshots(&reader, &snapshot, 1));
     } else {
@@ -296,43 +282,5 @@ struct error *database_read_snapshot(struct store *store, struct arena *arena, i
     profile->time_unix_ns = snapshot.time_unix_ns;
     profile->duration_ns = snapshot.duration_ns;
     *out = profile;
-    return NULL;
-}
-
-/* The process's kinds of profile are scraped apart, and any of them may carry the readings. */
-static struct error *readings_add_window(struct database *db, struct readings *readings,
-                                         int64_t process, struct window window)
-{
-    SCOPED(arena_release) struct arena arena = {0};
-    id_list ids = {0};
-    TRY(DB_IDS(db, &arena, PROCESS_SERIES, &ids, BIND_INTEGER("process", process)));
-    for (size_t i = 0; i < ids.count; i++) {
-        struct series_record series;
-        struct cover cover;
-        TRY(series_load(db, &arena, ids.items[i], &series));
-        TRY(cover_find(db, &arena, &series, window, NULL, &cover));
-        for (size_t j = 0; j < cover.buckets.count; j++)
-            TRY(readings_add_bucket(db, readings, cover.buckets.items[j].id));
-        for (size_t j = 0; j < cover.snapshots.count; j++)
-            TRY(readings_add_snapshot(db, readings, cover.snapshots.items[j].id));
-    }
-    return NULL;
-}
-
-struct error *database_read_gauges(struct store *store, const struct span *spans, size_t span_count,
-                                   struct gauge_set *out)
-{
-    SCOPED(database_leave) struct database *db = NULL;
-    TRY(database_enter(store, &db));
-    for (size_t i = 0; i < span_count; i++) {
-        const struct span *span = &spans[i];
-        struct readings readings = {0};
-        if (span->snapshot)
-            TRY(readings_add_snapshot(db, &readings, span->snapshot));
-        else
-            TRY(readings_add_window(db, &readings, span->series->process,
-                                    window_of(span->since_unix_ns, span->until_unix_ns)));
-        readings_summarize(&readings, out[i].of);
-    }
     return NULL;
 }

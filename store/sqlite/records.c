@@ -56,8 +56,7 @@ struct error *series_load(struct database *db, struct arena *arena, int64_t id,
 
 struct window series_clip(const struct series_record *series, struct window window)
 {
-    return (struct window){MAX(window.since_unix_ns, series->first_unix_ns),
-                           MIN(window.until_unix_ns, series->last_unix_ns)};
+    return window_shared(window, (struct window){series->first_unix_ns, series->last_unix_ns});
 }
 
 struct error *series_snapshots(struct database *db, struct arena *arena,

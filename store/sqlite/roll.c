@@ -1,6 +1,6 @@
 #include "store/sqlite/roll.h"
 
-#include "store/slices.h"
+#include "base/units.h"
 
 #define START_PIECE_NS (2 * MINUTE_NS)
 
@@ -50,7 +50,7 @@ static struct error *snapshots_roll(struct database *db, const struct series_rec
         bucket.parent = day.id;
     }
     TRY(bucket_absorb(db, &series->layout, &bucket, &digest));
-    struct window window = {digest.extent.first_unix_ns, digest.extent.last_unix_ns};
+    struct window window = extent_window(&digest.extent);
     return DB_RUN(db, SNAPSHOTS_ENROL, BIND_INTEGER("bucket", bucket.id),
                   BIND_INTEGER("series", series->id), BIND_WINDOW(window));
 }
@@ -81,7 +81,7 @@ struct error *series_roll_due(struct database *db, int64_t id)
     struct series_record series;
     TRY(series_load(db, &arena, id, &series));
     struct window due = {series.first_unix_ns + SERIES_START_NS, series.last_unix_ns};
-    if (due.since_unix_ns > due.until_unix_ns)
+    if (window_is_empty(due))
         return NULL;
     struct snapshot last;
     TRY(snapshot_first(DB_QUERY(db, SNAPSHOT_LAST, BIND_SERIES_WINDOW(&series, ALL_TIME),
