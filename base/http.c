@@ -2,6 +2,7 @@
 #include "base/http_private.h"
 #include "base/text.h"
 
+#include <signal.h>
 #include <strings.h>
 
 enum { REDIRECT_LIMIT = 10, SMALL_REPLY_BYTES = 2 * MIB };
@@ -54,7 +55,12 @@ static int check_cancelled(void *context, curl_off_t expected_down, curl_off_t d
 static void transfer_aim(struct http_transfer *transfer)
 {
     long left_ms = (transfer->deadline_monotonic_ns - clock_monotonic_ns()) / MILLISECOND_NS;
-    curl.easy_setopt(transfer->handle, CURLOPT_URL, url_format(&transfer->arena, &transfer->url));
+    struct url named = transfer->url;
+    named.host = transfer->server_name ? transfer->server_name : named.host;
+    curl.easy_setopt(transfer->handle, CURLOPT_URL, url_format(&transfer->arena, &named));
+    curl.easy_setopt(transfer->handle, CURLOPT_PROXY,
+                     http_proxy_choose(&transfer->arena, transfer->proxy_url,
+                                       transfer->uses_environment_proxy, &transfer->url));
     curl.easy_setopt(transfer->handle, CURLOPT_TIMEOUT_MS, MAX(left_ms, 1L));
     transfer->reply.is_from_go_pprof = false;
     buffer_truncate(&transfer->reply.body, 0);
@@ -70,6 +76,9 @@ static void transfer_set_up(struct http_transfer *transfer, const struct http_re
     curl.easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
     curl.easy_setopt(handle, CURLOPT_HEADERFUNCTION, receive_header);
     curl.easy_setopt(handle, CURLOPT_HEADERDATA, transfer);
+    /* A reply is decoded if it comes compressed. It is not asked to: a Go target would allocate a
+     * compressor in the very heap that is being measured. */
+    curl.easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "identity");
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
     /* Otherwise a timeout waits for a name lookup that hangs, and so does every other transfer. */
     curl.easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);
@@ -102,7 +111,7 @@ struct error *http_transfer_open(const struct http_request *request, void *owner
                                .timeout_ns = request->timeout_ns,
                                .deadline_monotonic_ns = clock_monotonic_ns() + request->timeout_ns,
                                .is_cancelled = request->is_cancelled,
-                               .redirects_left = client->follows_redirects ? REDIRECT_LIMIT : 0,
+                               .is_post = request->body.data != NULL,
                                .follows_redirects = client->follows_redirects};
     if (!transfer->handle)
         memory_exhausted();
@@ -121,11 +130,15 @@ void *http_transfer_handle(const struct http_transfer *transfer)
     return transfer->handle;
 }
 
+/* NULL unless the reply is a redirect. libcurl gives the Location of any status from 300 to 399. */
 static const char *redirect_location(const struct http_transfer *transfer)
 {
     char *location = NULL;
+    long status = 0;
     curl.easy_getinfo(transfer->handle, CURLINFO_REDIRECT_URL, &location);
-    return location;
+    curl.easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &status);
+    bool is_moved = (status >= 301 && status <= 303) || status == 307 || status == 308;
+    return is_moved && !transfer->is_post ? location : NULL;
 }
 
 static bool origins_equal(const struct url *a, const struct url *b)
@@ -137,15 +150,18 @@ static bool origins_equal(const struct url *a, const struct url *b)
 bool http_transfer_redirect(struct http_transfer *transfer, int code)
 {
     const char *location = redirect_location(transfer);
-    if (code != CURLE_OK || !location || !transfer->redirects_left)
+    if (code != CURLE_OK || !location || !transfer->follows_redirects ||
+        transfer->redirect_count == REDIRECT_LIMIT)
         return false;
     struct url next;
     SCOPED(error_release) struct error *error = url_parse_http(&transfer->arena, location, &next);
     if (error)
         return false;
+    if (transfer->server_name && strcasecmp(next.host, transfer->server_name) == 0)
+        next.host = transfer->url.host;
     if (!origins_equal(&transfer->url, &next))
         http_client_withdraw(transfer);
-    transfer->redirects_left--;
+    transfer->redirect_count++;
     transfer->url = next;
     transfer_aim(transfer);
     return true;
@@ -199,8 +215,9 @@ struct error *http_transfer_finish(struct http_transfer *transfer, int code, str
 {
     if (code != CURLE_OK)
         return transfer_failure(transfer, (CURLcode)code);
-    if (transfer->follows_redirects && redirect_location(transfer))
-        return transfer->redirects_left
+    transfer->reply.is_redirect = redirect_location(transfer) != NULL;
+    if (transfer->follows_redirects && transfer->reply.is_redirect)
+        return transfer->redirect_count < REDIRECT_LIMIT
                    ? error_new(ERROR_IO, "redirected to something other than an HTTP URL")
                    : error_new(ERROR_IO, "redirected past the limit of %d times", REDIRECT_LIMIT);
     curl.easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &transfer->reply.status);
@@ -226,13 +243,27 @@ void http_transfer_close(struct http_transfer **transfer)
     *transfer = NULL;
 }
 
+/* With CURLOPT_NOSIGNAL, libcurl leaves it to us that its TLS library may raise SIGPIPE. Ignoring
+ * the signal is not for a library to decide, so it is held back on this thread and then dropped. */
+static int transfer_perform(const struct http_transfer *transfer)
+{
+    sigset_t broken_pipe, before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    CURLcode code = curl.easy_perform(transfer->handle);
+    sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return (int)code;
+}
+
 struct error *http_send(const struct http_request *request, struct http_reply *out)
 {
     SCOPED(http_transfer_close) struct http_transfer *transfer = NULL;
     TRY(http_transfer_open(request, NULL, &transfer));
     int code;
     do
-        code = (int)curl.easy_perform(transfer->handle);
+        code = transfer_perform(transfer);
     while (http_transfer_redirect(transfer, code));
     return http_transfer_finish(transfer, code, out);
 }
@@ -248,7 +279,7 @@ struct error *http_check_status(const struct http_reply *reply)
                  {503, " Service Unavailable"}, {504, " Gateway Timeout"}};
     if (reply->status == 200)
         return NULL;
-    const char *words = reply->status / 100 == 3 ? ", a redirect, and follow_redirects is off" : "";
+    const char *words = reply->is_redirect ? ", a redirect, and follow_redirects is off" : "";
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (known[i].status == reply->status)
             words = known[i].words;

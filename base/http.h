@@ -56,7 +56,7 @@ struct http_request {
     const char *url;
     const struct http_client *client; /* or NULL */
     const char *header;               /* one more, as "Name: value"; or NULL */
-    struct bytes body;                /* makes it a POST, unless `data` is NULL */
+    struct bytes body;                /* unless `data` is NULL, a POST; which is never redirected */
     int64_t timeout_ns;
     size_t max_reply_bytes;
     struct http_budget *budget;      /* optional */
@@ -66,6 +66,7 @@ struct http_request {
 struct http_reply {
     long status;
     struct buffer body;
+    bool is_redirect;      /* to a GET, and not followed because the client does not */
     bool is_from_go_pprof; /* has the header with which net/http/pprof marks its errors */
 };
 

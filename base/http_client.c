@@ -96,14 +96,28 @@ static bool has_host_header(const struct http_client *client)
 static void apply_server_name(struct arena *arena, const struct http_client *client,
                               struct http_transfer *transfer)
 {
-    struct url *url = &transfer->url;
-    http_list_add(&transfer->connect_to,
-                  arena_printf(arena, "%s::%s:", client->tls.server_name, url->host));
+    const struct url *url = &transfer->url;
+    http_list_add(&transfer->connect_to, arena_printf(arena, "::%s:", url->host));
     curl.easy_setopt(transfer->handle, CURLOPT_CONNECT_TO, transfer->connect_to);
     if (!has_host_header(client))
         http_list_add(&transfer->headers, arena_printf(arena, "Host: %s%s%s", url->host,
                                                        *url->port ? ":" : "", url->port));
-    url->host = arena_text(&transfer->arena, client->tls.server_name);
+    transfer->server_name = arena_text(&transfer->arena, client->tls.server_name);
+}
+
+/* Go obeys SSL_CERT_FILE, and libcurl does not. It also reads the whole bundle again for every
+ * connection, at some 60 ms each, for as long as it is given a directory beside it. */
+static void apply_system_authorities(CURL *handle)
+{
+    const char *bundle = getenv("SSL_CERT_FILE");
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    if (text_is_empty(bundle))
+        curl.easy_getinfo(handle, CURLINFO_CAINFO, &bundle);
+#endif
+    if (text_is_empty(bundle))
+        return;
+    curl.easy_setopt(handle, CURLOPT_CAINFO, bundle);
+    curl.easy_setopt(handle, CURLOPT_CAPATH, NULL);
 }
 
 static struct error *apply_tls(struct arena *arena, const struct http_client *client,
@@ -124,7 +138,10 @@ static struct error *apply_tls(struct arena *arena, const struct http_client *cl
     if (http_secret_is_given(tls->authority)) {
         curl.easy_setopt(handle, CURLOPT_CAINFO, NULL);
         curl.easy_setopt(handle, CURLOPT_CAPATH, NULL);
+    } else {
+        apply_system_authorities(handle);
     }
+    curl.easy_setopt(handle, CURLOPT_KEYPASSWD, ""); /* or OpenSSL asks at the terminal */
     curl.easy_setopt(handle, CURLOPT_SSLVERSION, least[tls->min_version] | most[tls->max_version]);
     curl.easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, tls->skips_verification ? 0L : 1L);
     curl.easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, tls->skips_verification ? 0L : 2L);
@@ -137,12 +154,10 @@ static struct error *apply_proxy(struct arena *arena, const struct http_client *
                                  struct http_transfer *transfer)
 {
     CURL *handle = transfer->handle;
-    if (client->proxy_url) {
-        curl.easy_setopt(handle, CURLOPT_PROXY, client->proxy_url);
+    transfer->proxy_url = arena_text(&transfer->arena, client->proxy_url);
+    transfer->uses_environment_proxy = client->uses_environment_proxy;
+    if (client->proxy_url)
         curl.easy_setopt(handle, CURLOPT_NOPROXY, client->no_proxy ? client->no_proxy : "");
-    } else if (!client->uses_environment_proxy || url_is_loopback(&transfer->url)) {
-        curl.easy_setopt(handle, CURLOPT_PROXY, "");
-    }
     TRY(headers_add(arena, &client->proxy_headers, &transfer->proxy_headers));
     curl.easy_setopt(handle, CURLOPT_PROXYHEADER, transfer->proxy_headers);
     return NULL;
@@ -163,8 +178,10 @@ struct error *http_client_apply(const struct http_client *client, struct http_tr
 
 void http_client_withdraw(struct http_transfer *transfer)
 {
-    static const CURLoption options[] = {CURLOPT_USERNAME, CURLOPT_PASSWORD, CURLOPT_HTTPHEADER,
-                                         CURLOPT_SSLCERT_BLOB, CURLOPT_SSLKEY_BLOB};
+    static const CURLoption options[] = {CURLOPT_USERNAME,    CURLOPT_PASSWORD,
+                                         CURLOPT_HTTPHEADER,  CURLOPT_SSLCERT_BLOB,
+                                         CURLOPT_SSLKEY_BLOB, CURLOPT_CONNECT_TO};
+    transfer->server_name = NULL;
     for (size_t i = 0; i < COUNT_OF(options); i++)
         curl.easy_setopt(transfer->handle, options[i], NULL);
 }
@@ -178,7 +195,9 @@ struct error *http_client_check(const struct http_client *client)
     const char *text;
     for (size_t i = 0; i < COUNT_OF(secrets); i++)
         TRY(secret_read(&scratch, secrets[i], &text));
-    for (size_t i = 0; i < client->headers.count; i++)
-        TRY(secret_read(&scratch, client->headers.items[i].value, &text));
+    const http_header_list lists[] = {client->headers, client->proxy_headers};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (size_t j = 0; j < lists[i].count; j++)
+            TRY(secret_read(&scratch, lists[i].items[j].value, &text));
     return NULL;
 }

@@ -96,6 +96,8 @@ static void add_handle(struct transfers *transfers, const struct pending *pendin
 {
     if (!transfers->multi) {
         CURLM *multi = transfers->multi = curl.multi_init();
+        if (!multi)
+            memory_exhausted();
         curl.multi_setopt(multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
         curl.multi_setopt(multi, CURLMOPT_SOCKETDATA, transfers);
         curl.multi_setopt(multi, CURLMOPT_TIMERFUNCTION, set_timer);

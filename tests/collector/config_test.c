@@ -120,6 +120,7 @@ static void mistakes_are_named_with_their_line(void **state)
         {JOB "  static_configs: [{targets: ['a:1/b']}]\n", "'a:1/b' is not HOST:PORT"},
         {JOB "  static_configs: [{targets: [a, b], labels: {instance: x}}]\n", "would both be"},
         {JOB "  basic_auth: {password_file: missing}\n", "etc/missing"},
+        {JOB "  proxy_connect_header: {A: {files: [missing]}}\n", "etc/missing"},
         {JOB "  bearer_token: a\n  basic_auth: {username: b}\n", "either basic_auth or a token"},
         {JOB "  dns_sd_configs: [{names: [a], type: A}]\n", "line 3: records other than SRV need"},
         {JOB "  kubernetes_sd_configs: [{role: node}]\n", "the role 'node' is not supported"},
