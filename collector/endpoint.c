@@ -37,11 +37,13 @@ const char *endpoint_known_kind(const char *path)
     return known ? known->kind : NULL;
 }
 
+/* For a CPU profile, Go takes whatever is no whole number above 0, such as "5s", as its default. */
 static int64_t recording_ns(struct arena *arena, const struct url *url, const char *kind)
 {
     const char *text = url_find_parameter(arena, url, "seconds");
-    long seconds = text ? strtol(text, NULL, 10) : 0;
-    if (seconds <= 0)
+    char *rest = NULL;
+    long seconds = text ? strtol(text, &rest, 10) : 0;
+    if (seconds <= 0 || *rest)
         seconds = text_equal(kind, "cpu") ? GO_CPU_SECONDS : 0;
     return MIN(seconds, LONGEST_SECONDS) * SECOND_NS;
 }
@@ -62,6 +64,20 @@ struct endpoint endpoint_new(struct arena *arena, const struct url *url, const c
     endpoint.forces_gc = url_find_parameter(arena, url, "gc") != NULL;
     endpoint.duration_ns = recording_ns(arena, url, endpoint.kind);
     return endpoint;
+}
+
+void endpoint_force_gc(struct arena *arena, struct url *url)
+{
+    const char *name = text_base_name(url->path);
+    bool is_allocs = text_equal(name, "allocs");
+    bool is_snapshot =
+        (is_allocs || text_equal(name, "heap")) && !url_find_parameter(arena, url, "seconds");
+    if (!is_snapshot && !text_equal(name, "delta_heap"))
+        return;
+    if (is_allocs)
+        url->path = arena_printf(arena, "%.*sheap", (int)(name - url->path), url->path);
+    if (!url_find_parameter(arena, url, "gc"))
+        url_add_parameter(arena, url, "gc", "1");
 }
 
 bool endpoint_is_open(const char *path)

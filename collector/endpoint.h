@@ -31,6 +31,10 @@ struct endpoint endpoint_new(struct arena *arena, const struct url *url, const c
 /* The kind that a path or a profile's name stands for, or NULL. */
 const char *endpoint_known_kind(const char *path);
 
+/* Adds gc=1 where it works: on a snapshot of /heap, and on godeltaprof's /delta_heap. /allocs
+ * ignores it, and so becomes /heap, which is the same profile. */
+void endpoint_force_gc(struct arena *arena, struct url *url);
+
 /* Whether the path stops at or before /debug/pprof/, and so leaves the profile to be chosen. */
 bool endpoint_is_open(const char *path);
 

@@ -158,17 +158,6 @@ static void consider_pod(struct arena *scratch, const label_list *labels, const 
         target->release = arena_text(&target->arena, release_from_pod(scratch, labels));
 }
 
-/* Go takes gc=1 on /heap only; /allocs is the same profile. */
-static void force_gc(struct arena *arena, struct url *url)
-{
-    const char *name = text_base_name(url->path);
-    if ((!text_equal(name, "heap") && !text_equal(name, "allocs")) ||
-        url_find_parameter(arena, url, "gc") || url_find_parameter(arena, url, "seconds"))
-        return;
-    url->path = arena_printf(arena, "%.*sheap", (int)(name - url->path), url->path);
-    url_add_parameter(arena, url, "gc", "1");
-}
-
 static void add_endpoint(struct target *target, struct endpoint endpoint,
                          const struct profile_config *profile)
 {
@@ -214,7 +203,7 @@ struct error *target_builder_add(struct target_builder *builder, const label_lis
     if (!target)
         return NULL;
     if (builder->options->forces_gc || builder->job->forces_gc)
-        force_gc(&scratch, &url);
+        endpoint_force_gc(&scratch, &url);
     struct endpoint endpoint = endpoint_new(&scratch, &url, profile ? profile->name : NULL);
     if (profile)
         keep_apart(&scratch, target, profile, &endpoint);

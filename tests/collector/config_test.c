@@ -1,6 +1,8 @@
 /* Configurations and command lines, judged by what --check-config says would be polled. */
+#include "base/units.h"
 #include "collector/collector.h"
 #include "collector/document.h"
+#include "collector/endpoint.h"
 #include "tests/support/test.h"
 
 #define JOB "scrape_configs:\n- job_name: shop\n"
@@ -63,6 +65,37 @@ static void profiles_paths_and_parameters_make_the_url(void **state)
                     "fgprof     https://a:1/admin/fg?debug=2&debug=1&token=xxxxx&seconds=3\n");
     assert_lacks(plan, "block");
     assert_lacks(plan, "other");
+}
+
+static void garbage_is_collected_wherever_the_handler_can(void **state)
+{
+    const char *plan =
+        plan_of(*state, JOB TARGET
+                "  gc: true\n"
+                "  profiling_config: {pprof_config: {delta: {enabled: true, path: /delta_heap}}}\n"
+                "- job_name: twice\n" TARGET "  gc: true\n  params: {gc: [2]}\n");
+    assert_contains(plan, "/delta_heap?gc=1\n");
+    assert_contains(plan, "/debug/pprof/heap?gc=2\n");
+}
+
+static void seconds_that_go_cannot_read_give_its_default(void **state)
+{
+    static const struct {
+        const char *url;
+        int64_t seconds;
+    } cases[] = {{"a/profile?seconds=5", 5},
+                 {"a/profile?seconds=5s", 30},
+                 {"a/profile?seconds=1.5", 30},
+                 {"a/profile?seconds=0", 30},
+                 {"a/profile", 30},
+                 {"a/heap?seconds=5", 5},
+                 {"a/heap", 0}};
+    struct arena *arena = &((struct fixture *)*state)->arena;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct url url;
+        assert_ok(url_parse(arena, cases[i].url, &url));
+        assert_int_equal(endpoint_new(arena, &url, NULL).duration_ns, cases[i].seconds * SECOND_NS);
+    }
 }
 
 static void labels_name_the_service_instance_and_release(void **state)
@@ -225,6 +258,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(a_bare_job_gets_the_defaults_of_parca),
         TEST(profiles_paths_and_parameters_make_the_url),
+        TEST(garbage_is_collected_wherever_the_handler_can),
+        TEST(seconds_that_go_cannot_read_give_its_default),
         TEST(labels_name_the_service_instance_and_release),
         TEST(anchors_and_merges_share_settings),
         TEST(the_way_a_file_was_saved_changes_nothing),
