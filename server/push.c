@@ -113,6 +113,18 @@ static const char *name_without_line(struct arena *arena, const char *name)
     return arena_text_span(arena, name, (size_t)(colon - name));
 }
 
+static void metrics_respell(struct arena *arena, struct profile *profile)
+{
+    struct layout *layout = &profile->layout;
+    for (size_t i = 0; i < layout->metric_count; i++) {
+        char *name = arena_text(arena, layout->metrics[i].name);
+        for (char *hyphen = name; (hyphen = strchr(hyphen, '-'));)
+            *hyphen = '_';
+        layout->metrics[i].name = name;
+    }
+    layout_guess(layout, profile->duration_ns);
+}
+
 /* Folded text is read as bare samples. A body in another format says itself what it counts. */
 static void folded_amend(const struct push *push, struct layout *layout)
 {
@@ -141,6 +153,8 @@ static void deltas_amend(const struct push *push, struct profile *profile)
 
 void push_amend(struct arena *arena, const struct push *push, struct profile *profile)
 {
+    if (push->has_hyphens_in_metrics)
+        metrics_respell(arena, profile);
     if (push->kind && !push->metric.name)
         profile->layout.kind = push->kind;
     folded_amend(push, &profile->layout);

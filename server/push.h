@@ -19,6 +19,7 @@ struct push {
     bool has_delta_counters;             /* allocations and waits are those since the last push */
     int64_t from_unix_ns, until_unix_ns; /* the period that it covers; 0 if unknown */
     bool has_lines_in_names;             /* as Node's client writes them */
+    bool has_hyphens_in_metrics;         /* "inuse-space", as .NET's client writes it */
 
     /* What the bare numbers of folded text count. `metric.name` is NULL for other bodies. */
     struct metric metric;

@@ -18,14 +18,26 @@ static struct error *too_many_items(void)
                      MAX_PUSH_PROFILE_COUNT, MAX_PUSH_LABEL_COUNT);
 }
 
-/* Everything but the body. `__delta__="false"` means "do not subtract": the sender has. */
+/* `__delta__="false"` means "do not subtract": the sender has. Alloy's three profiles of counters
+ * are always deltas, but it sets no such label on those that it scrapes from godeltaprof. */
+static bool has_delta_counters(const struct http_call *call, const http_fields *labels)
+{
+    const char *stated = push_label(labels, "__delta__"), *name = push_label(labels, "__name__");
+    const char *agent = http_find(&call->headers, "User-Agent");
+    if (stated)
+        return text_equal(stated, "false");
+    return agent && text_starts_with(agent, "Alloy/") &&
+           (text_equal(name, "memory") || text_equal(name, "mutex") || text_equal(name, "block"));
+}
+
+/* Everything but the body. */
 static struct error *series_describe(const struct http_call *call, const http_fields *labels,
                                      struct push *out)
 {
     const char *name = push_label(labels, "__name__");
     *out = (struct push){
         .kind = name && text_ends_with(name, "block") ? "block" : NULL,
-        .has_delta_counters = text_equal(push_label(labels, "__delta__"), "false"),
+        .has_delta_counters = has_delta_counters(call, labels),
     };
     return push_identify(call->arena, labels, NULL, call->sender, &out->origin);
 }

@@ -202,6 +202,7 @@ struct error *push_parse_ingest(const struct http_call *call, push_list *out)
     struct push push = {
         .has_delta_counters = !text_equal(push_label(&labels, "__delta__"), "true"),
         .has_lines_in_names = text_equal(parameter(call, "spyName"), "nodespy"),
+        .has_hyphens_in_metrics = text_equal(parameter(call, "spyName"), "dotnetspy"),
     };
     TRY(moment_parse(call, "from", &push.from_unix_ns));
     TRY(moment_parse(call, "until", &push.until_unix_ns));

@@ -126,6 +126,21 @@ func TestPushedAllocationsAreDeltasAndASessionIsAProcess(t *testing.T) {
 	expect(t, "a new process after a restart", all[5].Process != all[0].Process, true)
 }
 
+// Alloy passes on what it scrapes from godeltaprof without the label that it sets on its own deltas.
+func TestAlloysAllocationsAreDeltasEvenWithoutTheLabel(t *testing.T) {
+	tool := harness.New(t)
+	s := start(t, tool, "serve")
+	label := func(name, value string) string { return field(1, field(1, name)+field(2, value)) }
+	for i, allocated := range []int64{9000, 5000, 1000} {
+		profile := harness.Heap(harness.Sample{Stack: "main.work", Values: []int64{allocated / 100, allocated, 1, 64}})
+		sample := field(2, field(1, string(profile.At(epoch.Add(time.Duration(i)*time.Minute)).Gzipped())))
+		s.post(200, connectPath, field(1, label("service_name", "shop")+label("__name__", "memory")+sample),
+			"Content-Type: application/proto", "User-Agent: Alloy/v1.9.0 (linux; helm)")
+	}
+	all := snapshots(tool)
+	expect(t, "the process", all[2].Process, all[0].Process)
+}
+
 // The workers of one host have the same labels and the same address.
 func TestSessionsThatOverlapAreOneProcessEach(t *testing.T) {
 	tool := harness.New(t)
@@ -140,6 +155,21 @@ func TestSessionsThatOverlapAreOneProcessEach(t *testing.T) {
 	}
 	expect(t, "the snapshots and processes", fmt.Sprint(len(all), len(processes)), "12 3")
 	tool.OK("db", "check")
+}
+
+func TestDotNetsSpellingOfColumnsIsUnderstood(t *testing.T) {
+	tool := harness.New(t)
+	s := start(t, tool, "serve")
+	profile := harness.Profile{
+		SampleTypes: []string{"inuse-objects/count", "inuse-space/bytes"},
+		Samples:     []harness.Sample{{Stack: "Shop.Load", Values: []int64{1, 500}}},
+		Duration:    10 * time.Second,
+	}
+	s.post(200, ingestPath("shop")+"&format=pprof&spyName=dotnetspy", string(profile.Gzipped()))
+	expect(t, "the store", summary(tool), "shop/heap=500")
+	var top struct{ Metric, Unit string }
+	tool.JSON(&top, "top", "current")
+	expect(t, "the metric", fmt.Sprint(top), "{inuse_space bytes}")
 }
 
 func TestMemoryInUseIsTheDefaultAmongSeparatePushes(t *testing.T) {
