@@ -24,7 +24,7 @@ static struct error *run_collect(struct invocation *invocation)
 {
     struct options *options = invocation->options;
     if (options->collect.checks_config)
-        return collect_check(invocation, &options->collect);
+        return collect_check(invocation, &options->collect, &options->listen);
     if (!invocation->operands.count && !options->collect.collector.config_path)
         return error_new(ERROR_USAGE, "give a URL or --config FILE, as in: "
                                       "pprof-diff collect api=localhost:6060");

@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/ship.h"
 #include "collector/collector.h"
+#include "server/options.h"
 
 struct collect_options {
     const char *db;
@@ -38,9 +39,10 @@ extern const struct flag collect_flags[];
 
 struct collect_run;
 
-/* --check-config: prints what the operands and the configuration describe. */
-MUST_USE struct error *collect_check(struct invocation *invocation,
-                                     struct collect_options *options);
+/* --check-config: checks the flags, also those of a listener if it has an address, and prints what
+ * the operands and the configuration describe. */
+MUST_USE struct error *collect_check(struct invocation *invocation, struct collect_options *options,
+                                     const struct listen_options *listen);
 
 /* The operands are the URLs; there may be none. Makes the store if need be. Call it before starting
  * any thread: it blocks the signals that collect_wait() takes, and ignores SIGPIPE. */

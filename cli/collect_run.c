@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/collect.h"
+#include "server/listener.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -33,12 +34,15 @@ struct collect_run {
     bool is_metrics_file_failing;
 };
 
-struct error *collect_check(struct invocation *invocation, struct collect_options *options)
+struct error *collect_check(struct invocation *invocation, struct collect_options *options,
+                            const struct listen_options *listen)
 {
     options->collector.urls = invocation->operands;
     if (!options->collector.config_path && !invocation->operands.count)
         return error_new(ERROR_USAGE, "--check-config needs --config FILE, or URLs");
     SCOPED(buffer_release) struct buffer text = {0};
+    if (listen->address)
+        TRY(listener_check(listen));
     TRY(shipping_check(&options->shipping));
     TRY(collector_check(&options->collector, &text));
     return file_write("-", buffer_bytes(&text));

@@ -56,7 +56,7 @@ static struct error *serve_run(struct invocation *invocation)
         .parse = options->collect.collector.ingest.parse,
     };
     if (options->collect.checks_config)
-        return collect_check(invocation, &options->collect);
+        return collect_check(invocation, &options->collect, &options->server.listen);
     if (options->is_read_only || store_is_cluster(subject.location))
         return serve_read_only(invocation, &subject);
 

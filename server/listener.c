@@ -42,22 +42,38 @@ static struct error *tls_load(struct listener *listener, const struct listen_opt
     return NULL;
 }
 
-struct error *listener_open(const struct listen_options *options, struct listener **out)
+/* All but taking the address. *out is the caller's to close, also after a failure. */
+static struct error *listener_prepare(const struct listen_options *options, struct address *address,
+                                      struct listener **out)
 {
     TRY(microhttpd_load());
-    SCOPED(listener_close) struct listener *listener = memory_allocate(sizeof *listener);
+    struct listener *listener = *out = memory_allocate(sizeof *listener);
     struct arena *arena = &listener->arena;
     struct router *router = &listener->context.router;
-    struct address address;
     listener->descriptor = -1;
     connections_init(&listener->context.connections);
-    TRY_WRAP(address_resolve(arena, options->address, &address), "--listen %s", options->address);
-    TRY(guard_load(arena, options, &address, &router->guard));
+    TRY_WRAP(address_resolve(arena, options->address, address), "--listen %s", options->address);
+    TRY(guard_load(arena, options, address, &router->guard));
     TRY(router_parse_prefix(arena, options->path_prefix, &router->prefix));
-    TRY(tls_load(listener, options));
+    return tls_load(listener, options);
+}
+
+struct error *listener_check(const struct listen_options *options)
+{
+    SCOPED(listener_close) struct listener *listener = NULL;
+    return listener_prepare(options, &(struct address){0}, &listener);
+}
+
+struct error *listener_open(const struct listen_options *options, struct listener **out)
+{
+    SCOPED(listener_close) struct listener *listener = NULL;
+    struct address address;
+    TRY(listener_prepare(options, &address, &listener));
+    struct arena *arena = &listener->arena;
     TRY_WRAP(address_listen(&address, &listener->descriptor), "listening on %s", options->address);
-    listener->url = arena_printf(arena, "%s://%s%s/", listener->key ? "https" : "http",
-                                 address_authority(arena, &address), router->prefix);
+    listener->url =
+        arena_printf(arena, "%s://%s%s/", listener->key ? "https" : "http",
+                     address_authority(arena, &address), listener->context.router.prefix);
     *out = listener;
     listener = NULL;
     return NULL;

@@ -11,6 +11,9 @@ struct listener;
  * strings. */
 MUST_USE struct error *listener_open(const struct listen_options *options, struct listener **out);
 
+/* Only checks the options, since a running server may hold the address. */
+MUST_USE struct error *listener_check(const struct listen_options *options);
+
 /* `routes` ends with {0}. It and the context of its handlers must outlive the listener. The first
  * route that matches a request gets it. */
 void listener_add_routes(struct listener *listener, const struct route *routes, void *context);

@@ -4,8 +4,8 @@
 #include "base/flags.h"
 
 struct listen_options {
-    const char
-        *address; /* HOST:PORT, [IPV6]:PORT, :PORT for every interface, or PORT for loopback */
+    /* HOST:PORT, [IPV6]:PORT, :PORT for every interface, or PORT for loopback. */
+    const char *address;
     const char *token_path, *push_token_path;
     bool waives_token;
     text_vector allowed_hosts;

@@ -139,3 +139,14 @@ func TestPathPrefix(t *testing.T) {
 	s.get(307, "/")
 	s.get(404, "/api/v1/services")
 }
+
+func TestCheckingTheConfigurationChecksTheListenerWithoutBinding(t *testing.T) {
+	tool := harness.New(t)
+	taken := start(t, tool, "serve").address
+	for _, command := range []string{"serve", "collect"} {
+		check := []string{command, "--check-config", "api=" + taken, "--listen", taken}
+		tool.OK(check...)
+		harness.Contains(t, tool.Expect(2, append(check, "--token-file", "missing")...).Stderr, "missing")
+		harness.Contains(t, tool.Expect(2, append(check, "--tls-cert", "missing")...).Stderr, "--tls-key")
+	}
+}
