@@ -6,6 +6,7 @@
 #include "diff/gate.h"
 #include "diff/place.h"
 #include "diff/ranking.h"
+#include "diff/rollout.h"
 #include "diff/trend.h"
 
 #include <math.h>
@@ -215,26 +216,71 @@ static const char *choose_advice(const struct search *search)
                : "Collect one process for longer: its warm-up does not count.";
 }
 
+static void describe_search(const struct search *search, struct leaks_result *out)
+{
+    *out = (struct leaks_result){.measure = search->study.measure,
+                                 .verdict = search->verdict,
+                                 .side = search->study.sides[0].summary,
+                                 .window_ns = search->trends.window_ns,
+                                 .collection_count = search->collection_count,
+                                 .needed_count = LEAK_COLLECTION_COUNT,
+                                 .total = describe_row(search, KEY_JUDGED),
+                                 .has_total_grown =
+                                     search->trends.of && search->trends.of[KEY_JUDGED].has_grown,
+                                 .advice = choose_advice(search)};
+    doubts_describe_measure(&search->study, &out->warnings, &out->notes);
+    project_limit(search, list_rows(search, out), out);
+}
+
+/* The part of a side that its `current` would be, as far as it has the measure. */
+static struct side narrow_to_newest(struct arena *arena, const struct side *side,
+                                    const struct measure *measure)
+{
+    series_list series = {0};
+    for (size_t i = 0; i < side->spans.count; i++)
+        if (side_span_has(side, &side->spans.items[i], measure->kind, measure->metric))
+            VECTOR_PUSH(arena, &series, *side->spans.items[i].series);
+    const char *release = rollout_find(&series).current;
+    return side_of_store(arena, side->store, release, spans_of(arena, &series, release, 0));
+}
+
+/* A mean over several releases thins out the leak of the newest, and keeps that of a mended one. */
+static struct error *mind_releases(const struct study *study, struct gate *gate,
+                                   struct leaks_result *result)
+{
+    struct arena *arena = study->arena;
+    const struct side *side = study->sides[0].side;
+    if (!side->is_stored || result->side.release)
+        return NULL;
+    struct side newest = narrow_to_newest(arena, side, &study->measure);
+    struct search search;
+    struct leaks_result alone;
+    TRY(search_run(arena, &newest, study->options, &search));
+    describe_search(&search, &alone);
+    if (search.verdict != VERDICT_INSUFFICIENT || !isnan(alone.seconds_left))
+        result->seconds_left = alone.seconds_left;
+    struct gate_rule rule = judge_search(&search);
+    rule.reason = arena_printf(arena, "in %s alone, %s", newest.selector, rule.reason);
+    if (search.verdict == VERDICT_LEAK)
+        gate_add(arena, gate, rule);
+    if (result->rows.count || alone.rows.count)
+        VECTOR_PUSH(arena, &result->warnings,
+                    arena_printf(arena,
+                                 "%s holds several releases, and growth is a mean over all; %s",
+                                 side->selector, rule.reason));
+    return NULL;
+}
+
 struct error *leaks_find(struct arena *arena, struct side *side, const struct diff_options *options,
                          bool is_gate, struct leaks_result *out)
 {
     struct search search;
     TRY(search_run(arena, side, options, &search));
-    *out = (struct leaks_result){.measure = search.study.measure,
-                                 .verdict = search.verdict,
-                                 .side = search.study.sides[0].summary,
-                                 .window_ns = search.trends.window_ns,
-                                 .collection_count = search.collection_count,
-                                 .needed_count = LEAK_COLLECTION_COUNT,
-                                 .total = describe_row(&search, KEY_JUDGED),
-                                 .has_total_grown =
-                                     search.trends.of && search.trends.of[KEY_JUDGED].has_grown,
-                                 .advice = choose_advice(&search)};
-    doubts_describe_measure(&search.study, &out->warnings, &out->notes);
-    project_limit(&search, list_rows(&search, out), out);
+    describe_search(&search, out);
     struct gate *gate = ARENA_NEW(arena, struct gate);
     gate_add(arena, gate, judge_search(&search));
     gate_need_data(&search.study, gate);
+    TRY(mind_releases(&search.study, gate, out));
     out->gate = is_gate ? gate : NULL;
     bool checks_more = !options->kind && !options->metric && text_equal(out->measure.kind, "heap");
     return checks_more ? check_goroutines(arena, side, options, gate, out) : NULL;

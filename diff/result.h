@@ -267,7 +267,7 @@ struct leaks_result {
     VECTOR(struct leak_row) rows;
     size_t other_count;
     double limit;        /* --limit, or NAN */
-    double seconds_left; /* until it is reached; NAN if nothing grows */
+    double seconds_left; /* until the newest release reaches it; NAN if nothing grows */
     const char *advice;  /* or NULL */
     text_vector warnings, notes;
     const struct gate *gate; /* or NULL */

@@ -54,13 +54,16 @@ static void print_total(struct printer *printer, const struct leaks_result *leak
     if (!(leaks->limit > 0))
         return;
     struct short_text limit = phrase_value(leaks->limit, unit);
+    bool has_releases = leaks->side.service && !leaks->side.release;
     if (leaks->seconds_left <= 0)
         print_line(printer, 0, "The limit of %s has been reached.", limit.text);
     else if (leaks->seconds_left < 1e9)
-        print_line(printer, 0, "At this rate the limit of %s is reached in %s.", limit.text,
+        print_line(printer, 0, "At %s rate the limit of %s is reached in %s.",
+                   has_releases ? "the newest release's" : "this", limit.text,
                    duration_format((int64_t)ceil(leaks->seconds_left) * SECOND_NS).text);
     else
-        print_line(printer, 0, "Nothing grows towards the limit of %s.", limit.text);
+        print_line(printer, 0, "Nothing%s grows towards the limit of %s.",
+                   has_releases ? " in the newest release" : "", limit.text);
 }
 
 static void print_rows(struct printer *printer, const struct leaks_result *leaks)

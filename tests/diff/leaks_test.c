@@ -16,6 +16,19 @@ static void steady_growth_is_a_leak_with_its_pace_and_the_time_left(void **state
     assert_int_equal(ask(*state, REQUEST_CHECK, "--leaks").leaks->gate->outcome, GATE_FAILED);
 }
 
+static void the_time_left_in_a_window_of_several_releases_is_that_of_the_newest(void **state)
+{
+    fixture_run_process(*state, (struct test_process){NULL, "v1", NULL, 0, 61, "main.cache=50"});
+    fixture_run_process(*state, (struct test_process){NULL, "v2", NULL, 2 * HOUR_NS, 61,
+                                                      "main.cache=50 main.spans=0+1"});
+    const struct leaks_result *leaks = ask(*state, REQUEST_LEAKS, "..now --limit=230MiB").leaks;
+    assert_near(leaks->seconds_left, 7200, 1);
+    assert_true(any_contains(&leaks->warnings, "in v2 alone, main.spans grew by 60.0 MiB"));
+    fixture_run_process(*state,
+                        (struct test_process){NULL, "v3", NULL, 4 * HOUR_NS, 61, "main.cache=50"});
+    assert_true(isnan(ask(*state, REQUEST_LEAKS, "..now --limit=230MiB").leaks->seconds_left));
+}
+
 static void a_leak_shows_in_a_history_of_days_too(void **state)
 {
     fixture_run_process(*state, (struct test_process){NULL, "v1", NULL, 0, 3000,
@@ -142,6 +155,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(steady_growth_is_a_leak_with_its_pace_and_the_time_left),
+        TEST(the_time_left_in_a_window_of_several_releases_is_that_of_the_newest),
         TEST(a_leak_shows_in_a_history_of_days_too),
         TEST(a_higher_level_after_a_restart_is_no_growth),
         TEST(a_plateau_and_a_single_jump_grew_but_do_not_leak),
