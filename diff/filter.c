@@ -215,6 +215,8 @@ struct error *filter_apply(struct arena *arena, struct filter *filter,
         TRY(regex_check(filter->patterns[i]));
     for (size_t i = 0; i < filter->transforms.count; i++)
         TRY(regex_check(filter->transforms.items[i].pattern));
+    TRY(tag_filter_check(filter->tag_focus));
+    TRY(tag_filter_check(filter->tag_ignore));
     *out = sites;
     return NULL;
 }

@@ -115,6 +115,8 @@ static struct error *find_series(struct picker *picker, struct store_filter filt
         if (selector_matches(&picker->selector, &out->items[i]))
             out->items[kept++] = out->items[i];
     out->count = kept;
+    for (size_t i = 0; i < picker->selector.matchers.count; i++)
+        TRY(regex_check(picker->selector.matchers.items[i].pattern));
     if (kept)
         return NULL;
     if (unmatched_count)

@@ -152,3 +152,10 @@ bool tag_filter_matches(struct tag_filter *filter, const struct catalog *catalog
         match_count += pattern_matches(filter, filter->patterns.items[i], labels);
     return filter->key ? match_count > 0 : match_count == filter->patterns.count;
 }
+
+struct error *tag_filter_check(const struct tag_filter *filter)
+{
+    for (size_t i = 0; filter && i < filter->patterns.count; i++)
+        TRY(regex_check(filter->patterns.items[i]));
+    return NULL;
+}

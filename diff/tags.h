@@ -14,3 +14,6 @@ MUST_USE struct error *tag_filter_compile(struct arena *arena, const char *text,
 
 bool tag_filter_matches(struct tag_filter *filter, const struct catalog *catalog,
                         const struct site *site);
+
+/* As regex_check() of its patterns. Accepts NULL. */
+MUST_USE struct error *tag_filter_check(const struct tag_filter *filter);

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "diff/compare.h"
+#include "diff/gate.h"
 #include "diff/leaks.h"
 #include "diff/mean_profile.h"
 #include "diff/saved.h"
@@ -62,9 +63,28 @@ static struct error *keep_profile(struct session *session, struct side *side, st
                : NULL;
 }
 
+/* `check v2` just after the deploy of v2 reads well, but a lone operand is the baseline. */
+static void mind_lone_current(struct arena *arena, struct diff_result *diff)
+{
+    const struct side_summary *base = &diff->sides[0], *new = &diff->sides[1];
+    if (!base->release || !text_equal(base->service, new->service) ||
+        !text_equal(base->release, new->release) || base->snapshot_count != new->snapshot_count)
+        return;
+    const char *reason =
+        arena_printf(arena,
+                     "a lone side is the baseline, and %s is current, so it was compared with "
+                     "itself; put previous before it",
+                     base->selector);
+    VECTOR_PUSH(arena, &diff->warnings, reason);
+    if (diff->gate)
+        gate_add(arena, diff->gate, (struct gate_rule){"data", GATE_UNDECIDED, reason});
+}
+
 static struct error *answer_diff(struct session *session, struct result *out)
 {
     const struct request *request = session->request;
+    if (request->diff.limit)
+        return error_new(ERROR_USAGE, "--limit goes with --leaks; for a budget, use --max-growth");
     struct side **sides;
     size_t count;
     TRY(open_compared_sides(session, request->operands, &sides, &count));
@@ -74,6 +94,8 @@ static struct error *answer_diff(struct session *session, struct result *out)
                                          request->type == REQUEST_CHECK ? &request->gate : NULL,
                                          wanted_stacks(request)};
     TRY(diff_compare(session->arena, sides, count, &comparison, diff));
+    if (request->operands.count + (request->compare != NULL) == 1)
+        mind_lone_current(session->arena, diff);
     return keep_profile(session, sides[1], out);
 }
 

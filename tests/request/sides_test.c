@@ -41,6 +41,26 @@ static void current_and_previous_follow_deploys_canaries_and_rollbacks(void **st
     assert_rollout(*state, "v11", "v10");
 }
 
+static void the_current_release_alone_does_not_pass_against_itself(void **state)
+{
+    run(*state, "v1", "a", 0, 30, 10);
+    run(*state, "v2", "a", 30, 30, 10);
+    assert_int_equal(ask(*state, REQUEST_CHECK, "v2").diff->gate->outcome, GATE_UNDECIDED);
+    assert_int_equal(ask(*state, REQUEST_CHECK, "v1").diff->gate->outcome, GATE_PASSED);
+    assert_true(any_contains(&ask(*state, REQUEST_DIFF, "api").diff->warnings, "with itself"));
+    struct result result;
+    assert_error(try_asking(*state, REQUEST_CHECK, "--limit=1MiB", &result), ERROR_USAGE,
+                 "--max-growth");
+}
+
+static void a_matcher_that_gives_up_is_an_error(void **state)
+{
+    run(*state, "v1", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa-b", 0, 2, 10);
+    struct result result;
+    assert_error(try_asking(*state, REQUEST_TOP, "{instance!~\"(a+)+b\"}", &result),
+                 ERROR_TOO_LARGE, "limit");
+}
+
 static void a_side_is_a_mean_per_process_not_per_snapshot(void **state)
 {
     run(*state, "v1", "a", 0, 40, 10);
@@ -155,6 +175,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(current_and_previous_follow_deploys_canaries_and_rollbacks),
+        TEST(the_current_release_alone_does_not_pass_against_itself),
+        TEST(a_matcher_that_gives_up_is_an_error),
         TEST(a_side_is_a_mean_per_process_not_per_snapshot),
         TEST(windows_snapshots_and_matchers_narrow_a_side),
         TEST(a_path_wins_over_a_release_and_that_over_a_number),
