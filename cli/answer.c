@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "diff/source.h"
 #include "report/escape.h"
+#include "request/file_side.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -28,14 +29,37 @@ static enum format format_of_path(const char *path)
     return FORMAT_TEXT;
 }
 
-static struct error *fit_to_destination(struct request *request)
+static bool is_given(const struct invocation *invocation, const char *name)
+{
+    for (size_t i = 0; i < invocation->given_flags.count; i++)
+        if (text_equal(invocation->given_flags.items[i].flag->name, name))
+            return true;
+    return false;
+}
+
+/* `top --json heap.pb.gz` is an easy slip, since other tools' --json takes no value. */
+static struct error *spare_profiles(const struct request *request)
+{
+    const char *const destinations[][2] = {
+        {request->json_path, "; for JSON on standard output, write --format json"},
+        {request->html_path, "; for HTML on standard output, write --format html"},
+        {request->type == REQUEST_EXPORT ? NULL : request->output_path, ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(destinations); i++)
+        if (destinations[i][0] && file_is_gzipped(destinations[i][0]))
+            return error_new(ERROR_USAGE,
+                             "the report would replace %s, which looks like a profile%s",
+                             destinations[i][0], destinations[i][1]);
+    return NULL;
+}
+
+static struct error *fit_to_destination(struct request *request, bool has_format)
 {
     struct report_options *report = &request->report;
     /* A URL may hold a password. */
     report->store_path = request->db && !strstr(request->db, "://") ? request->db : NULL;
     if (!is_standard_output(request->output_path)) {
-        report->format =
-            report->format == FORMAT_TEXT ? format_of_path(request->output_path) : report->format;
+        report->format = has_format ? report->format : format_of_path(request->output_path);
         return NULL;
     }
     if (!isatty(STDOUT_FILENO))
@@ -132,11 +156,13 @@ struct error *answer_request(struct invocation *invocation)
     while (request_flags(request->type) != invocation->command->groups)
         request->type++;
     request->operands = invocation->operands;
-    request->wants_stacks = request->html_path;
+    request->wants_stacks =
+        request->html_path || (request->json_path && request->report.lists_stacks);
     request->wants_profile = request->profile_path;
     request->wants_saved = request->json_path;
     request->report.repeated_flags = flags_to_repeat(invocation);
-    TRY(fit_to_destination(request));
+    TRY(spare_profiles(request));
+    TRY(fit_to_destination(request, is_given(invocation, "format")));
     struct result result;
     TRY(request_run(invocation->arena, request, &result));
     text_vector warnings = result_warnings(&result);

@@ -3,7 +3,8 @@
 
 #include "request/request.h"
 
-enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_TROUBLE = 2, EXIT_UNDECIDED = 3 };
+/* `check` exits with its enum gate_outcome. */
+enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_TROUBLE = 2 };
 
 struct given_flag {
     const struct flag *flag;

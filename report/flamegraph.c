@@ -1,6 +1,6 @@
 /* The flame graph as a picture. It has no script and no style sheet, so it looks the same in a
  * browser, an issue tracker and an image viewer; tooltips are <title> elements. */
-#include "report/html.h"
+#include "report/flamegraph.h"
 
 #include "base/hash.h"
 #include "base/text.h"

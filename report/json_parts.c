@@ -1,7 +1,7 @@
 /* A thing has the same fields in every document that holds it. */
 #include "report/json_parts.h"
 
-json_t *texts_to_json(const text_vector *texts)
+static json_t *texts_to_json(const text_vector *texts)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < texts->count; i++)

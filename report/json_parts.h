@@ -5,7 +5,6 @@
 #include "diff/source.h"
 #include "report/json.h"
 
-json_t *texts_to_json(const text_vector *texts);
 json_t *interval_to_json(double low, double high);
 json_t *points_to_json(const point_list *points);
 json_t *side_to_json(const struct side_summary *side);

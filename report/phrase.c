@@ -109,7 +109,8 @@ const char *phrase_side(struct arena *arena, const struct side_summary *side)
     SCOPED(buffer_release) struct buffer text = {0};
     const char *selector = side->selector ? side->selector : "";
     const char *description = text_is_empty(side->description) ? selector : side->description;
-    if (!strstr(description, selector))
+    /* Only a stored side's description repeats its selector; a file may be called "heap". */
+    if (side->service ? !strstr(description, selector) : !text_equal(description, selector))
         buffer_printf(&text, "%s, ", selector);
     buffer_add_text(&text, description);
     if (side->snapshot_count != 1)

@@ -3,6 +3,7 @@
 #include "profile/parse.h"
 #include "report/csv.h"
 #include "report/dot.h"
+#include "report/flamegraph.h"
 #include "report/folded.h"
 #include "report/html.h"
 #include "report/json.h"

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "diff/saved.h"
+#include "profile/gzip.h"
 #include "profile/options.h"
 
 #include <fcntl.h>
@@ -32,12 +33,19 @@ static bool is_our_report(struct bytes content)
     return false;
 }
 
-static bool file_is_our_report(const char *path)
+/* Tests the start of a regular file; a pipe could not be read again. */
+static bool file_begins_as(const char *path, bool (*test)(struct bytes head))
 {
     uint8_t head[HEAD_BYTES];
-    SCOPED(descriptor_close) int file = open(path, O_RDONLY | O_CLOEXEC);
+    SCOPED(descriptor_close)
+    int file = file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     ssize_t size = file < 0 ? 0 : read(file, head, sizeof head);
-    return size > 0 && is_our_report((struct bytes){head, (size_t)size});
+    return size > 0 && test((struct bytes){head, (size_t)size});
+}
+
+bool file_is_gzipped(const char *path)
+{
+    return file_begins_as(path, gzip_has_magic);
 }
 
 static struct error *open_baseline(struct arena *arena, const char *selector, struct bytes content,
@@ -61,7 +69,7 @@ struct error *file_side_open(struct arena *arena, const char *selector, const ch
 {
     struct profile *profile;
     bool is_input = text_equal(path, "-");
-    if (!is_input && file_is_regular(path) && !file_is_our_report(path)) {
+    if (!is_input && file_is_regular(path) && !file_begins_as(path, is_our_report)) {
         TRY(profile_load(arena, path, options, &profile));
     } else {
         const char *name = is_input ? "standard input" : path;

@@ -31,3 +31,6 @@ void early_side_release(struct early_side *early);
 /* `path` may be "-" or a pipe, which is read once. Errors name it. */
 MUST_USE struct error *file_side_open(struct arena *arena, const char *selector, const char *path,
                                       const struct parse_options *options, struct side *out);
+
+/* As pprof files are, and no report is. */
+bool file_is_gzipped(const char *path);

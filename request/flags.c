@@ -47,8 +47,13 @@ static const struct flag list_flags[] = {
 
 static const struct flag output_flags[] = {
     {"output", "FILE", NULL, flag_parse_text, FIELD(output_path),
-     "write to this file; a report's ending (.json, .html, .md, .csv, .dot, .pdf) stands for --format",
+     "write to this file; without --format, an ending such as .json, .html, .md or .csv chooses one",
      .letter = 'o', .is_local = true},
+    {0},
+};
+
+static const struct flag export_flags[] = {
+    {"output", "FILE", NULL, flag_parse_text, FIELD(output_path), "write to this file", .letter = 'o', .is_local = true},
     {0},
 };
 
@@ -84,7 +89,7 @@ const struct flag_group request_groups[][REQUEST_GROUP_COUNT] = {
     [REQUEST_WHY] = {STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, FILES, OUTPUT},
     [REQUEST_TOP] = {STORE, MEASURE, ROWS, NOISE, FILTERS, FILES, OUTPUT, SAVE},
     [REQUEST_SOURCE] = {{"Source", source_flags, FIELD(source)}, STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, FILES, OUTPUT},
-    [REQUEST_EXPORT] = {STORE, MEASURE, FILTERS, FILES, {"Output", output_flags, 0}},
+    [REQUEST_EXPORT] = {STORE, MEASURE, FILTERS, FILES, {"Output", export_flags, 0}},
     [REQUEST_LIST] = {STORE, {"Data", list_flags, 0}, OUTPUT},
     [REQUEST_STATUS] = {STORE, OUTPUT},
 };
