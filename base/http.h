@@ -19,6 +19,16 @@ static inline bool http_secret_is_given(struct http_secret secret)
     return secret.text || secret.path;
 }
 
+/* *out is NULL if none is given. An error names the file. */
+MUST_USE struct error *http_secret_read(struct arena *arena, struct http_secret secret,
+                                        const char **out);
+
+/* Gives the Authorization header's value anew for each request, on any thread, without waiting. */
+struct http_token_source {
+    struct error *(*read)(void *context, struct arena *arena, const char **out); /* or NULL */
+    void *context;
+};
+
 struct http_header {
     const char *name;
     struct http_secret value;
@@ -39,6 +49,7 @@ struct http_client {
     struct http_secret username, password;
     const char *token_type; /* NULL is "Bearer" */
     struct http_secret token;
+    struct http_token_source token_source; /* in place of `token` */
     http_header_list headers;
     struct http_tls tls;
     const char *proxy_url, *no_proxy;

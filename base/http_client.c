@@ -8,8 +8,7 @@
 
 enum { SECRET_LIMIT_BYTES = 4 * MIB };
 
-/* *out is NULL if none is given. */
-static struct error *secret_read(struct arena *arena, struct http_secret secret, const char **out)
+struct error *http_secret_read(struct arena *arena, struct http_secret secret, const char **out)
 {
     *out = secret.text;
     if (!secret.path)
@@ -43,7 +42,7 @@ static struct error *headers_add(struct arena *arena, const http_header_list *he
 {
     for (size_t i = 0; i < headers->count; i++) {
         const char *value;
-        TRY(secret_read(arena, headers->items[i].value, &value));
+        TRY(http_secret_read(arena, headers->items[i].value, &value));
         TRY(header_add(arena, list, headers->items[i].name, value));
     }
     return NULL;
@@ -53,9 +52,9 @@ static struct error *apply_credentials(struct arena *arena, const struct http_cl
                                        struct http_transfer *transfer)
 {
     const char *username, *password, *token;
-    TRY(secret_read(arena, client->username, &username));
-    TRY(secret_read(arena, client->password, &password));
-    TRY(secret_read(arena, client->token, &token));
+    TRY(http_secret_read(arena, client->username, &username));
+    TRY(http_secret_read(arena, client->password, &password));
+    TRY(http_secret_read(arena, client->token, &token));
     username = transfer->url.username ? transfer->url.username : username;
     password = transfer->url.password ? transfer->url.password : password;
     if (username || password) {
@@ -63,18 +62,19 @@ static struct error *apply_credentials(struct arena *arena, const struct http_cl
         curl.easy_setopt(transfer->handle, CURLOPT_PASSWORD, password ? password : "");
     }
     transfer->url.username = transfer->url.password = NULL;
-    if (!token)
-        return NULL;
-    const char *type = client->token_type ? client->token_type : "Bearer";
-    return header_add(arena, &transfer->headers, "Authorization",
-                      arena_printf(arena, "%s %s", type, token));
+    if (token)
+        token =
+            arena_printf(arena, "%s %s", client->token_type ? client->token_type : "Bearer", token);
+    else if (client->token_source.read)
+        TRY(client->token_source.read(client->token_source.context, arena, &token));
+    return token ? header_add(arena, &transfer->headers, "Authorization", token) : NULL;
 }
 
 static struct error *apply_pem(struct arena *arena, CURL *handle, CURLoption option,
                                struct http_secret secret)
 {
     const char *text;
-    TRY(secret_read(arena, secret, &text));
+    TRY(http_secret_read(arena, secret, &text));
     if (!text)
         return NULL;
     struct curl_blob blob = {.data = (void *)text, .len = strlen(text), .flags = CURL_BLOB_COPY};
@@ -194,10 +194,10 @@ struct error *http_client_check(const struct http_client *client)
                                           client->tls.certificate, client->tls.key};
     const char *text;
     for (size_t i = 0; i < COUNT_OF(secrets); i++)
-        TRY(secret_read(&scratch, secrets[i], &text));
+        TRY(http_secret_read(&scratch, secrets[i], &text));
     const http_header_list lists[] = {client->headers, client->proxy_headers};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (size_t j = 0; j < lists[i].count; j++)
-            TRY(secret_read(&scratch, lists[i].items[j].value, &text));
+            TRY(http_secret_read(&scratch, lists[i].items[j].value, &text));
     return NULL;
 }

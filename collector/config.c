@@ -205,6 +205,7 @@ static struct error *read_file(const char *path, struct config *config)
         {0},
     };
     struct reading reading = reading_of_file(&config->arena, path);
+    reading.grants = &config->grants;
     const char *text;
     const struct node *root;
     TRY(file_read_text(&config->arena, path, DOCUMENT_LIMIT_BYTES, &text));
@@ -226,8 +227,10 @@ struct error *config_load(const char *path, struct config **out)
 
 void config_free(struct config **config)
 {
-    if (*config)
-        arena_release(&(*config)->arena);
+    if (!*config)
+        return;
+    oauth_stop(&(*config)->grants);
+    arena_release(&(*config)->arena);
     free(*config);
     *config = NULL;
 }

@@ -45,6 +45,7 @@ struct job {
 struct config {
     struct arena arena;
     VECTOR(struct job) jobs;
+    oauth_grants grants; /* of the jobs and their sources; config_free() stops them */
 };
 
 /* Checks that the files of credentials can be read, and asks no source for its targets. Errors name

@@ -4,6 +4,7 @@
 #include "base/url.h"
 
 #define CLIENT(name) offsetof(struct http_client, name)
+#define OAUTH(name) offsetof(struct oauth_settings, name)
 
 static struct error *read_basic_auth(const struct reading *reading, const struct node *node,
                                      void *client)
@@ -124,18 +125,65 @@ struct error *field_read_url(const struct reading *reading, const struct node *n
     return node_blame(node, url_parse_http(reading->arena, node->text, &url));
 }
 
+static const struct field connection_fields[] = {
+    {"tls_config", read_tls, 0},
+    {"proxy_url", read_proxy_url, CLIENT(proxy_url)},
+    {"no_proxy", field_read_optional, CLIENT(no_proxy)},
+    {"proxy_from_environment", field_read_bool, CLIENT(uses_environment_proxy)},
+    {"proxy_connect_header", read_headers, CLIENT(proxy_headers)},
+    {0},
+};
+
+static struct error *read_grant_type(const struct reading *reading, const struct node *node,
+                                     void *field)
+{
+    (void)reading, (void)field;
+    return node_choose(node, (const char *const[]){"client_credentials", NULL}, &(int){0});
+}
+
+static struct error *read_oauth(const struct reading *reading, const struct node *node, void *field)
+{
+    static const struct field table[] = {
+        {"token_url", field_read_url, OAUTH(token_url)},
+        {"client_id", field_read_optional, OAUTH(client_id)},
+        {"client_secret", field_read_optional, OAUTH(client_secret.text)},
+        {"client_secret_file", field_read_path, OAUTH(client_secret.path)},
+        {"scopes", field_read_texts, OAUTH(scopes)},
+        {"endpoint_params", field_read_labels, OAUTH(parameters)},
+        {"grant_type", read_grant_type},
+        {.included = connection_fields, .offset = OAUTH(client)},
+        /* For the grant by a signed JWT. */
+        {"client_certificate_key"},
+        {"client_certificate_key_file"},
+        {"client_certificate_key_id"},
+        {"signature_algorithm"},
+        {"iss"},
+        {"audience"},
+        {"claims"},
+        {0},
+    };
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct oauth_settings settings = {0};
+    const char *secret;
+    TRY(fields_read(reading, node, table, &settings));
+    if (!settings.token_url || !settings.client_id)
+        return node_error(node, "oauth2 needs a token_url and a client_id");
+    if (settings.client_secret.text && settings.client_secret.path)
+        return node_error(node, "the client secret is given both in place and as a file");
+    TRY(node_blame(node, http_secret_read(&scratch, settings.client_secret, &secret)));
+    TRY(node_blame(node, client_check(&settings.client)));
+    *(struct http_token_source *)field = oauth_add(reading->arena, &settings, reading->grants);
+    return NULL;
+}
+
 const struct field client_fields[] = {
     {"basic_auth", read_basic_auth, 0},
     {"authorization", read_authorization, 0},
     {"bearer_token", field_read_optional, CLIENT(token.text)},
     {"bearer_token_file", field_read_path, CLIENT(token.path)},
-    {"oauth2", NULL, 0},
-    {"tls_config", read_tls, 0},
+    {"oauth2", read_oauth, CLIENT(token_source)},
     {"http_headers", read_headers, CLIENT(headers)},
-    {"proxy_url", read_proxy_url, CLIENT(proxy_url)},
-    {"no_proxy", field_read_optional, CLIENT(no_proxy)},
-    {"proxy_from_environment", field_read_bool, CLIENT(uses_environment_proxy)},
-    {"proxy_connect_header", read_headers, CLIENT(proxy_headers)},
+    {.included = connection_fields},
     {"follow_redirects", field_read_bool, CLIENT(follows_redirects)},
     {"enable_http2", field_read_bool, CLIENT(allows_http2)},
     {0},
@@ -156,9 +204,10 @@ struct error *client_check(const struct http_client *client)
         if (secrets[i].secret.text && secrets[i].secret.path)
             return error_new(ERROR_USAGE, "the %s is given both in place and as a file",
                              secrets[i].name);
-    if (http_secret_is_given(client->token) &&
-        (http_secret_is_given(client->username) || http_secret_is_given(client->password)))
-        return error_new(ERROR_USAGE, "give either basic_auth or a token, not both");
+    bool has_basic =
+        http_secret_is_given(client->username) || http_secret_is_given(client->password);
+    if (has_basic + http_secret_is_given(client->token) + (client->token_source.read != NULL) > 1)
+        return error_new(ERROR_USAGE, "give only one of basic_auth, a token and oauth2");
     if (http_secret_is_given(client->tls.certificate) != http_secret_is_given(client->tls.key))
         return error_new(ERROR_USAGE, "a client certificate and its key go together");
     return http_client_check(client);

@@ -131,6 +131,7 @@ static void jobs_release(struct job_states *jobs)
 
 void discovery_configure(struct discovery *discovery, struct config *config)
 {
+    oauth_start(&config->grants);
     discovery_stop(discovery);
     SCOPED(jobs_release) struct job_states earlier = discovery->jobs;
     struct job_states *jobs = &discovery->jobs;

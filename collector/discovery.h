@@ -9,7 +9,8 @@ struct discovery;
 /* `options` and `scraper` must outlive it. It has no jobs yet. */
 struct discovery *discovery_open(const struct collector_options *options, struct scraper *scraper);
 
-/* Takes over `config`, in place of the one before. For one thread at a time. */
+/* Takes over `config`, in place of the one before, once its OAuth 2 grants have had a first
+ * answer. For one thread at a time. */
 void discovery_configure(struct discovery *discovery, struct config *config);
 
 /* The parts of sources that are failing, and the jobs with a target that cannot be made.

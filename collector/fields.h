@@ -4,10 +4,12 @@
 
 #include "collector/document.h"
 #include "collector/labels.h"
+#include "collector/oauth.h"
 
 struct reading {
     struct arena *arena;   /* for what is read; strings may also point into the document */
     const char *directory; /* of the file, with a final slash: paths are relative to it */
+    oauth_grants *grants;  /* gets each oauth2 of a configuration; NULL for other documents */
 };
 
 struct reading reading_of_file(struct arena *arena, const char *path);
