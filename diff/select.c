@@ -2,12 +2,11 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "diff/choices.h"
 #include "diff/measure.h"
 #include "diff/rollout.h"
 
 #include <inttypes.h>
-
-enum { MOST_LISTED = 30 };
 
 struct picker {
     struct arena *arena;
@@ -18,81 +17,10 @@ struct picker {
     struct selection *out;
 };
 
-/* The last few of many. */
-static const char *list_names(struct arena *arena, const text_vector *names)
-{
-    size_t skipped = names->count > MOST_LISTED ? names->count - MOST_LISTED : 0;
-    const char *list = text_join(arena, names->items + skipped, names->count - skipped, ", ");
-    return skipped ? arena_printf(arena, "%s and %zu more", list, skipped) : list;
-}
-
-static struct error *nothing_stored(void)
-{
-    return error_new(
-        ERROR_NOT_FOUND,
-        "nothing is stored yet; start with 'pprof-diff collect URL' or 'pprof-diff import FILE'");
-}
-
-static struct error *list_service_names(struct arena *arena, struct store *store, text_vector *out)
-{
-    service_list services;
-    TRY(store_list_services(store, arena, &services));
-    for (size_t i = 0; i < services.count; i++)
-        VECTOR_PUSH(arena, out, services.items[i].name);
-    return NULL;
-}
-
-static bool is_listed(const text_vector *names, const char *name)
-{
-    for (size_t i = 0; i < names->count; i++)
-        if (text_equal(names->items[i], name))
-            return true;
-    return false;
-}
-
-struct error *select_check_service(struct arena *arena, struct store *store, const char *service)
-{
-    if (!service)
-        return NULL;
-    text_vector names = {0};
-    TRY(list_service_names(arena, store, &names));
-    if (!names.count)
-        return nothing_stored();
-    if (is_listed(&names, service))
-        return NULL;
-    return error_new(ERROR_NOT_FOUND, "unknown service '%s'; the services are %s", service,
-                     list_names(arena, &names));
-}
-
-static struct error *unknown_release(struct arena *arena, const char *name,
-                                     const release_list *known)
-{
-    if (!known->count)
-        return nothing_stored();
-    bool is_one_service =
-        text_equal(known->items[0].service, known->items[known->count - 1].service);
-    text_vector names = {0};
-    for (const struct release_info *release = known->items; release < known->items + known->count;
-         release++)
-        VECTOR_PUSH(arena, &names,
-                    is_one_service ? release->name
-                                   : arena_printf(arena, "%s@%s", release->service, release->name));
-    return error_new(ERROR_NOT_FOUND, "unknown release '%s'; the releases are %s", name,
-                     list_names(arena, &names));
-}
-
 static struct error *choose_service(struct picker *picker, const text_vector *candidates)
 {
-    if (!candidates->count)
-        return nothing_stored();
-    if (candidates->count > 1 && !is_listed(candidates, picker->context->likely_service))
-        return error_new(
-            ERROR_USAGE,
-            "'%s' could be of several services (%s); write SERVICE@%s or add --service",
-            picker->text, list_names(picker->arena, candidates), picker->text);
-    picker->service =
-        candidates->count > 1 ? picker->context->likely_service : candidates->items[0];
-    return NULL;
+    return choices_settle_service(picker->arena, candidates, picker->context->likely_service,
+                                  picker->text, &picker->service);
 }
 
 static struct error *need_service(struct picker *picker)
@@ -100,7 +28,7 @@ static struct error *need_service(struct picker *picker)
     if (picker->service)
         return NULL;
     text_vector names = {0};
-    TRY(list_service_names(picker->arena, picker->context->store, &names));
+    TRY(choices_list_services(picker->arena, picker->context->store, &names));
     return choose_service(picker, &names);
 }
 
@@ -238,16 +166,6 @@ static struct error *pick_window(struct picker *picker, const char *start, const
     return NULL;
 }
 
-static text_vector services_with_release(struct arena *arena, const release_list *releases,
-                                         const char *name)
-{
-    text_vector services = {0};
-    for (size_t i = 0; i < releases->count; i++)
-        if (text_equal(releases->items[i].name, name))
-            VECTOR_PUSH(arena, &services, releases->items[i].service);
-    return services;
-}
-
 static struct error *pick_release(struct picker *picker, const text_vector *services,
                                   const char *name)
 {
@@ -282,10 +200,11 @@ static struct error *pick_other(struct picker *picker, const release_list *relea
         if (!error || error->kind != ERROR_NOT_FOUND)
             return error;
         error_free(error);
-        return error_wrap(unknown_release(arena, target, releases), "no snapshot %s", target);
+        return error_wrap(choices_unknown_release(arena, target, releases), "no snapshot %s",
+                          target);
     }
     const char *start = dots ? arena_text_span(arena, target, (size_t)(dots - target)) : NULL;
-    if (dots && !select_is_time(start) && services_with_release(arena, releases, start).count)
+    if (dots && !select_is_time(start) && choices_with_release(arena, releases, start).count)
         return error_new(ERROR_USAGE,
                          "'%s': two dots go between times; releases are separate operands, or "
                          "the --since and --until of history",
@@ -298,7 +217,7 @@ static struct error *pick_other(struct picker *picker, const release_list *relea
             return pick_rollout(picker);
         }
     }
-    struct error *unknown = unknown_release(arena, target, releases);
+    struct error *unknown = choices_unknown_release(arena, target, releases);
     return select_is_time(target)
                ? error_wrap(unknown, "a time is no side, but a window such as %s..now is", target)
                : unknown;
@@ -324,10 +243,10 @@ static struct error *pick_target(struct picker *picker)
     }
     release_list releases;
     TRY(store_list_releases(picker->context->store, picker->arena, picker->service, &releases));
-    text_vector services = services_with_release(picker->arena, &releases, target);
+    text_vector services = choices_with_release(picker->arena, &releases, target);
     if (services.count)
         return pick_release(picker, &services, target);
-    return form == TARGET_RELEASE ? unknown_release(picker->arena, target, &releases)
+    return form == TARGET_RELEASE ? choices_unknown_release(picker->arena, target, &releases)
                                   : pick_other(picker, &releases);
 }
 
@@ -339,10 +258,10 @@ static struct error *picker_open(struct arena *arena, const struct select_contex
     release_list releases = {0};
     if (strpbrk(text, "@{"))
         TRY(store_list_releases(context->store, arena, context->service, &releases));
-    if (!services_with_release(arena, &releases, text).count)
+    if (!choices_with_release(arena, &releases, text).count)
         TRY(selector_parse(arena, text, &out->selector));
     out->service = out->selector.service ? out->selector.service : context->service;
-    return select_check_service(arena, context->store, out->service);
+    return choices_check_service(arena, context->store, out->service);
 }
 
 struct error *select_side(struct arena *arena, const struct select_context *context,
@@ -383,7 +302,7 @@ struct error *select_releases(struct arena *arena, const struct select_context *
             VECTOR_PUSH(arena, out, all.items[i]);
     }
     if (!out->count)
-        return error ? error : unknown_release(arena, selector->target, &all);
+        return error ? error : choices_unknown_release(arena, selector->target, &all);
     error_free(error);
     return NULL;
 }

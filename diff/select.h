@@ -28,9 +28,5 @@ MUST_USE struct error *select_releases(struct arena *arena, const struct select_
                                        const char *text, struct selector *selector,
                                        release_list *out);
 
-/* Fails unless the store has a service of that name. Accepts NULL. */
-MUST_USE struct error *select_check_service(struct arena *arena, struct store *store,
-                                            const char *service);
-
 /* Whether the text could be one end of a window. */
 bool select_is_time(const char *text);

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "diff/choices.h"
 #include "request/session.h"
 
 /* --since or --until. {0} is open. */
@@ -26,7 +27,7 @@ static struct error *bound_parse(struct session *session, const char *text, stru
     error_free(error);
     if (selector->matchers.count)
         return error_new(ERROR_USAGE, "'%s': history takes no label matchers", text);
-    TRY(select_check_service(session->arena, session->store, selector->service));
+    TRY(choices_check_service(session->arena, session->store, selector->service));
     return time_parse(selector->target, clock_unix_ns(), &out->time_unix_ns);
 }
 
@@ -108,7 +109,7 @@ struct error *session_answer_history(struct session *session, struct history_res
     const struct request *request = session->request;
     release_list all;
     TRY(session_need_store(session));
-    TRY(select_check_service(session->arena, session->store, request->service));
+    TRY(choices_check_service(session->arena, session->store, request->service));
     TRY(store_list_releases(session->store, session->arena, request->service, &all));
     struct question question = {.options = &request->diff, .followed.pattern = request->function};
     TRY_WRAP(bound_parse(session, request->since, &question.since), "--since");

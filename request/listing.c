@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "diff/choices.h"
 #include "request/session.h"
 
 enum { STATUS_GAP_COUNT = 10, STATUS_PIN_COUNT = 10 };
@@ -116,7 +117,7 @@ struct error *session_answer_list(struct session *session, struct result *out)
     struct store_filter filter;
     TRY(read_filter(request, &filter));
     TRY(session_need_store(session));
-    TRY(select_check_service(session->arena, session->store, request->service));
+    TRY(choices_check_service(session->arena, session->store, request->service));
     if (request->release)
         TRY_WRAP(check_release(session, request->release), "--release");
     if (meant == topics[0]) {
