@@ -80,6 +80,10 @@ static struct error *explain_bad_flag(struct invocation *invocation, const char 
 static struct error *check_operand_count(const struct invocation *invocation)
 {
     const struct command *command = invocation->command;
+    if (invocation->operands.count && !command->max_operands)
+        return error_new(ERROR_USAGE,
+                         "unexpected operand '%s'; %s takes only flags, such as --service",
+                         invocation->operands.items[0], command->name);
     if (invocation->operands.count > command->max_operands)
         return error_new(ERROR_USAGE, "unexpected operand '%s'; usage: pprof-diff %s %s",
                          invocation->operands.items[command->max_operands], command->name,

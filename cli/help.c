@@ -55,36 +55,48 @@ static void add_wrapped(struct buffer *out, size_t column, const char *text)
     buffer_add_char(out, '\n');
 }
 
-static void add_flag(struct buffer *out, const struct flag *flag)
+const char *help_flag_synopsis(struct arena *arena, const struct flag *flag)
+{
+    const char *letter = flag->letter ? arena_printf(arena, "-%c, ", flag->letter) : "";
+    return arena_printf(arena, "%s--%s%s%s", letter, flag->name, flag->placeholder ? " " : "",
+                        flag->placeholder ? flag->placeholder : "");
+}
+
+const char *help_flag_meaning(struct arena *arena, const struct flag *flag)
+{
+    return flag->placeholder && flag->default_text
+               ? arena_printf(arena, "%s (default: %s)", flag->help, flag->default_text)
+               : flag->help;
+}
+
+const char *help_usage(struct arena *arena, const struct command *command)
+{
+    return arena_printf(arena, "pprof-diff %s [flags]%s%s", command->name,
+                        *command->operands ? " " : "", command->operands);
+}
+
+static void add_flag(struct arena *arena, struct buffer *out, const struct flag *flag)
 {
     size_t start = out->size;
-    buffer_add_text(out, "  ");
-    if (flag->letter)
-        buffer_printf(out, "-%c, ", flag->letter);
-    buffer_printf(out, "--%s", flag->name);
-    if (flag->placeholder)
-        buffer_printf(out, " %s", flag->placeholder);
-    SCOPED(buffer_release) struct buffer help = {0};
-    buffer_add_text(&help, flag->help);
-    if (flag->default_text && flag->placeholder)
-        buffer_printf(&help, " (default: %s)", flag->default_text);
-    add_wrapped(out, out->size - start, buffer_text(&help));
+    buffer_printf(out, "  %s", help_flag_synopsis(arena, flag));
+    add_wrapped(out, out->size - start, help_flag_meaning(arena, flag));
 }
 
 void help_write_command(const struct command *command, struct buffer *out)
 {
-    buffer_printf(out, "Usage: pprof-diff %s [flags]%s%s\n\n%s\nExamples:\n", command->name,
-                  *command->operands ? " " : "", command->operands, command->description);
+    SCOPED(arena_release) struct arena scratch = {0};
+    buffer_printf(out, "Usage: %s\n\n%s\nExamples:\n", help_usage(&scratch, command),
+                  command->description);
     for (const char *line = command->examples; *line;) {
         size_t length = strcspn(line, "\n");
         buffer_printf(out, "%s%.*s\n", length ? "  " : "", (int)length, line);
         line += length + (line[length] == '\n');
     }
     const char *title = NULL;
-    for (const struct flag_group *group = command->groups; group->flags; group++) {
+    for (const struct flag_group *group = command->groups; flag_group_is_listed(group); group++) {
         if (group->title && !text_equal(group->title, title))
             buffer_printf(out, "\n%s:\n", title = group->title);
         for (const struct flag *flag = group->flags; flag->name; flag++)
-            add_flag(out, flag);
+            add_flag(&scratch, out, flag);
     }
 }

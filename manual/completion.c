@@ -48,7 +48,7 @@ static void add_bash_command(struct arena *scratch, const struct command *comman
 {
     buffer_printf(out, "    %s)\n        operands='%s'\n        flags=(\n", command->name,
                   operand_values(scratch, command));
-    for (const struct flag_group *group = command->groups; group->flags; group++) {
+    for (const struct flag_group *group = command->groups; flag_group_is_listed(group); group++) {
         for (const struct flag *flag = group->flags; flag->name; flag++) {
             const char *values = flag->placeholder ? flag_values(scratch, flag) : "@none";
             buffer_printf(out, "            [--%s]='%s'\n", flag->name, values);
@@ -101,7 +101,7 @@ static void add_zsh_command(struct arena *scratch, const struct command *command
 {
     buffer_printf(out, "    %s)\n        operands=(%s)\n        flags=(\n", command->name,
                   operand_values(scratch, command));
-    for (const struct flag_group *group = command->groups; group->flags; group++) {
+    for (const struct flag_group *group = command->groups; flag_group_is_listed(group); group++) {
         for (const struct flag *flag = group->flags; flag->name; flag++) {
             add_zsh_flag(scratch, flag,
                          arena_printf(scratch, "--%s%s", flag->name, flag->placeholder ? "=" : ""),

@@ -1,6 +1,7 @@
 #include "manual/pages.h"
 
 #include "base/text.h"
+#include "cli/help.h"
 #include "manual/markup.h"
 #include "manual/topics.h"
 
@@ -30,13 +31,6 @@ static void add_command_list(struct page page)
         page.markup->term(page.out, (*command)->name, (*command)->summary);
 }
 
-static void add_usage(struct page page, const struct command *command)
-{
-    page.markup->verbatim(page.out,
-                          arena_printf(page.scratch, "pprof-diff %s [flags]%s%s", command->name,
-                                       *command->operands ? " " : "", command->operands));
-}
-
 /* A paragraph with an indented line is laid out by hand, and stays so. */
 static void add_description(struct page page, const char *text)
 {
@@ -50,19 +44,6 @@ static void add_description(struct page page, const char *text)
             page.markup->paragraph(page.out, paragraph);
         text += length + strspn(text + length, "\n");
     }
-}
-
-static void add_flag(struct page page, const struct flag *flag)
-{
-    const char *name = arena_printf(page.scratch, "--%s", flag->name);
-    const char *help = flag->help;
-    if (flag->letter)
-        name = arena_printf(page.scratch, "-%c, %s", flag->letter, name);
-    if (flag->placeholder)
-        name = arena_printf(page.scratch, "%s %s", name, flag->placeholder);
-    if (flag->placeholder && flag->default_text)
-        help = arena_printf(page.scratch, "%s (default: %s)", help, flag->default_text);
-    page.markup->term(page.out, name, help);
 }
 
 /* A section is a run of groups under one title. Returns the group that begins the next. */
@@ -85,7 +66,8 @@ static void add_section(struct page page, const struct flag_group *section)
     page.markup->list(page.out, "Flag");
     for (const struct flag_group *group = section; group < section_end(section); group++)
         for (const struct flag *flag = group->flags; flag->name; flag++)
-            add_flag(page, flag);
+            page.markup->term(page.out, help_flag_synopsis(page.scratch, flag),
+                              help_flag_meaning(page.scratch, flag));
 }
 
 static void add_man_title(struct page page, const char *name, const char *summary)
@@ -115,11 +97,12 @@ void man_write_command(struct arena *scratch, const struct command *command, str
 {
     struct page page = {&roff_markup, scratch, out};
     add_man_title(page, arena_printf(scratch, "pprof-diff-%s", command->name), command->summary);
-    add_usage(page, command);
+    page.markup->verbatim(page.out, help_usage(page.scratch, command));
     page.markup->heading(out, "Description");
     add_description(page, command->description);
     page.markup->heading(out, "Options");
-    for (const struct flag_group *group = command->groups; group->flags; group = section_end(group))
+    for (const struct flag_group *group = command->groups; flag_group_is_listed(group);
+         group = section_end(group))
         add_section(page, group);
     page.markup->heading(out, "Examples");
     page.markup->verbatim(out, command->examples);
@@ -141,7 +124,7 @@ static bool sections_equal(const struct flag_group *a, const struct flag_group *
 static const struct command *first_command_with(const struct flag_group *section)
 {
     for (const struct command *const *command = commands;; command++)
-        for (const struct flag_group *other = (*command)->groups; other->flags;
+        for (const struct flag_group *other = (*command)->groups; flag_group_is_listed(other);
              other = section_end(other))
             if (sections_equal(section, other))
                 return *command;
@@ -151,12 +134,12 @@ static const struct command *first_command_with(const struct flag_group *section
 static void add_reference_command(struct page page, const struct command *command)
 {
     page.markup->heading(page.out, command->name);
-    add_usage(page, command);
+    page.markup->verbatim(page.out, help_usage(page.scratch, command));
     add_description(page, command->description);
     page.markup->verbatim(page.out, command->examples);
 
     text_vector shared = {0};
-    for (const struct flag_group *group = command->groups; group->flags;
+    for (const struct flag_group *group = command->groups; flag_group_is_listed(group);
          group = section_end(group)) {
         const struct command *first = first_command_with(group);
         if (first == command)

@@ -9,8 +9,11 @@
 #include "report/json.h"
 #include "report/view.h"
 
+#define TABLE_FORMAT_NAMES "text", "json", "markdown", "csv", "html"
+
+static const char *const table_format_names[] = {TABLE_FORMAT_NAMES, NULL};
 static const char *const format_names[] = {
-    "text", "json", "markdown", "csv", "html", "flamegraph", "folded", "dot", "svg", "pdf", NULL,
+    TABLE_FORMAT_NAMES, "flamegraph", "folded", "dot", "svg", "pdf", NULL,
 };
 static const char *const flame_layout_names[] = {"new", "change", NULL};
 
@@ -34,10 +37,21 @@ static struct error *parse_fraction(struct arena *arena, const struct flag *flag
 
 #define OPTION(field) offsetof(struct report_options, field)
 
-const struct flag report_flags[] = {
+const struct flag table_format_flags[] = {
     {"format", "FORMAT", "text", flag_parse_choice, OPTION(format),
-     "the form of the report; flamegraph is an SVG, and dot, svg and pdf are the call graph",
+     "text, json, markdown, csv or html", .choices = table_format_names},
+    {0},
+};
+
+const struct flag picture_format_flags[] = {
+    {"format", "FORMAT", "text", flag_parse_choice, OPTION(format),
+     "text, json, markdown, csv, html or folded; flamegraph, an SVG; or the call graph as dot, svg "
+     "or pdf",
      .choices = format_names},
+    {0},
+};
+
+const struct flag picture_flags[] = {
     {"flame-width", "BY", "new", flag_parse_choice, OPTION(flame_layout),
      "what a frame's width shows in a flame graph: the newer side, or the change",
      .choices = flame_layout_names},

@@ -32,8 +32,9 @@ struct report_options {
     const char *repeated_flags; /* for the comparisons that it suggests, as " --focus x"; or NULL */
 };
 
-/* Fills a struct report_options: --format, and the flags that shape pictures. */
-extern const struct flag report_flags[];
+/* These fill a struct report_options: --format for a result without stacks and for one with, and
+ * the flags that shape pictures. */
+extern const struct flag table_format_flags[], picture_format_flags[], picture_flags[];
 
 /* Whether a diff or top needs its `stacks` to be rendered with these options. */
 bool report_needs_stacks(const struct report_options *options);

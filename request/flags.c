@@ -75,23 +75,24 @@ static const struct flag save_flags[] = {
 #define FILTERS {"Filters, as in pprof", filter_flags, FIELD(diff)}
 #define FILES {"Reading files", parse_flags, FIELD(parse)}
 #define PAIRING {"Statistics", comparison_flags, FIELD(diff)}
-#define FORMAT {"Output", report_flags, FIELD(report)}
-#define OUTPUT FORMAT, {"Output", output_flags, 0}, {"Output", copy_flags, 0}
+#define FILES_OUT {"Output", output_flags, 0}, {"Output", copy_flags, 0}
+#define PICTURES {"Output", picture_format_flags, FIELD(report)}, {"Output", picture_flags, FIELD(report)}, FILES_OUT
+#define TABLES {"Output", table_format_flags, FIELD(report)}, FILES_OUT, {UNLISTED, picture_flags, FIELD(report)}
 #define SAVE {"Output", save_flags, 0}
 
 const struct flag_group request_groups[][REQUEST_GROUP_COUNT] = {
     [REQUEST_DIFF] = {STORE, {"Data", compare_flags, 0}, MEASURE, ROWS, {"Rows", table_flags, FIELD(diff)},
-                      NOISE, PAIRING, FILTERS, FILES, OUTPUT, SAVE},
+                      NOISE, PAIRING, FILTERS, FILES, PICTURES, SAVE},
     [REQUEST_CHECK] = {{"Gate", gate_flags, FIELD(gate)}, {"Gate", check_flags, 0}, STORE, {"Data", compare_flags, 0},
-                       MEASURE, ROWS, NOISE, PAIRING, {"Statistics", leak_flags, FIELD(diff)}, FILTERS, FILES, OUTPUT, SAVE},
-    [REQUEST_HISTORY] = {{"Range", history_flags, 0}, STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, OUTPUT},
-    [REQUEST_LEAKS] = {STORE, MEASURE, ROWS, NOISE, {"Statistics", leak_flags, FIELD(diff)}, FILTERS, FILES, OUTPUT},
-    [REQUEST_WHY] = {STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, FILES, OUTPUT},
-    [REQUEST_TOP] = {STORE, MEASURE, ROWS, NOISE, FILTERS, FILES, OUTPUT, SAVE},
-    [REQUEST_SOURCE] = {{"Source", source_flags, FIELD(source)}, STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, FILES, OUTPUT},
+                       MEASURE, ROWS, NOISE, PAIRING, {"Statistics", leak_flags, FIELD(diff)}, FILTERS, FILES, PICTURES, SAVE},
+    [REQUEST_HISTORY] = {{"Range", history_flags, 0}, STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, TABLES},
+    [REQUEST_LEAKS] = {STORE, MEASURE, ROWS, NOISE, {"Statistics", leak_flags, FIELD(diff)}, FILTERS, FILES, TABLES},
+    [REQUEST_WHY] = {STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, FILES, TABLES},
+    [REQUEST_TOP] = {STORE, MEASURE, ROWS, NOISE, FILTERS, FILES, PICTURES, SAVE},
+    [REQUEST_SOURCE] = {{"Source", source_flags, FIELD(source)}, STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, FILES, TABLES},
     [REQUEST_EXPORT] = {STORE, MEASURE, FILTERS, FILES, {"Output", export_flags, 0}},
-    [REQUEST_LIST] = {STORE, {"Data", list_flags, 0}, OUTPUT},
-    [REQUEST_STATUS] = {STORE, OUTPUT},
+    [REQUEST_LIST] = {STORE, {"Data", list_flags, 0}, TABLES},
+    [REQUEST_STATUS] = {STORE, TABLES},
 };
 /* clang-format on */
 

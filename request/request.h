@@ -50,6 +50,16 @@ struct request {
 
 enum { REQUEST_GROUP_COUNT = 20 };
 
+/* The title of last groups whose flags do nothing here. They are accepted, so that a script can
+ * pass one set of flags to every report, but no help shows them. */
+#define UNLISTED ""
+
+/* False for those, and for the end of a list. */
+static inline bool flag_group_is_listed(const struct flag_group *group)
+{
+    return group->flags && !(group->title && !*group->title);
+}
+
 /* The flags of each type of request; they fill a struct request. */
 extern const struct flag_group request_groups[][REQUEST_GROUP_COUNT];
 

@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "cli/arguments.h"
+#include "cli/help.h"
 #include "tests/support/asking.h"
 
 /* A word with a dot in it is a file in the fixture's directory. */
@@ -52,12 +53,28 @@ static void a_report_never_replaces_a_profile(void **state)
     assert_near(ask(*state, REQUEST_TOP, "a.prof").top->side.total, 2 * MIB, 0);
 }
 
+static bool help_holds(const struct command *command, const char *part)
+{
+    SCOPED(buffer_release) struct buffer help = {0};
+    help_write_command(command, &help);
+    return strstr(buffer_text(&help), part);
+}
+
+static void flags_for_pictures_are_accepted_but_not_offered_without_stacks(void **state)
+{
+    assert_true(help_holds(&top_command, "--nodecount") && help_holds(&top_command, "folded"));
+    assert_false(help_holds(&leaks_command, "--nodecount") || help_holds(&leaks_command, "folded"));
+    fixture_save_heap(*state, "a.prof", "main.a=1");
+    assert_ok(run(*state, "leaks a.prof --nodecount 5 -o leaks.txt"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_given_format_wins_over_the_ending_of_the_file),
         TEST(stacks_are_listed_in_the_json_beside_the_report),
         TEST(a_report_never_replaces_a_profile),
+        TEST(flags_for_pictures_are_accepted_but_not_offered_without_stacks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
