@@ -307,6 +307,19 @@ struct status_result {
     int64_t now_unix_ns;
 };
 
+enum health {
+    HEALTH_OK,
+    HEALTH_FAILING,
+    HEALTH_IDLE, /* not polled for hours */
+    HEALTH_GONE, /* nor for a day in which others were */
+};
+
+/* "ok", "failing", "idle" or "gone". */
+const char *health_name(enum health state);
+
+/* The state of each of status->targets. */
+const enum health *status_judge_targets(struct arena *arena, const struct status_result *status);
+
 enum result_type {
     RESULT_DIFF,
     RESULT_TOP,

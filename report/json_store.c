@@ -47,7 +47,7 @@ void put_snapshots(json_t *document, const char *key, const snapshot_list *snaps
     }
 }
 
-static json_t *target_to_json(const struct target_info *target)
+static json_t *target_to_json(const struct target_info *target, enum health state)
 {
     json_t *object = json_object();
     json_put_text(object, "service", target->service);
@@ -60,6 +60,7 @@ static json_t *target_to_json(const struct target_info *target)
     json_put_count(object, "successes", target->success_count);
     json_put_count(object, "errors", target->error_count);
     json_put_count(object, "failing", target->failing_count);
+    json_put_text(object, "state", health_name(state));
     return object;
 }
 
@@ -84,9 +85,11 @@ void put_status(json_t *document, const struct status_result *status)
     json_put_integer(store, "format_version", status->store.format_version);
     json_put_integer(store, "size_bytes", status->store.size_bytes);
     put_services(document, &status->services);
+    SCOPED(arena_release) struct arena scratch = {0};
+    const enum health *states = status_judge_targets(&scratch, status);
     json_t *targets = json_put(document, "targets", json_array());
     for (size_t i = 0; i < status->targets.count; i++)
-        json_push(targets, target_to_json(&status->targets.items[i]));
+        json_push(targets, target_to_json(&status->targets.items[i], states[i]));
     json_t *gaps = json_put(document, "gaps", json_array());
     for (size_t i = 0; i < status->gaps.count; i++)
         json_push(gaps, gap_to_json(&status->gaps.items[i]));

@@ -102,22 +102,11 @@ static const char *age_text(struct arena *arena, int64_t unix_ns, int64_t now_un
     return arena_printf(arena, "%s ago", duration_format(age_ns - age_ns % SECOND_NS).text);
 }
 
-/* The store does not know a target's interval, so these allow for an hourly job. */
-#define IDLE_AFTER_NS (2 * HOUR_NS)
-#define FORGOTTEN_AFTER_NS DAY_NS
-
-static int64_t polled_unix_ns(const struct target_info *target)
+static void add_state(struct table *table, enum health state)
 {
-    return MAX(target->last_success_unix_ns, target->last_error_unix_ns);
-}
-
-static void add_state(struct table *table, const struct target_info *target, int64_t now_unix_ns)
-{
-    if (now_unix_ns - polled_unix_ns(target) > IDLE_AFTER_NS)
-        table_add(table, "idle");
-    else
-        table_add_toned(table, target->failing_count ? TONE_BAD : TONE_GOOD,
-                        target->failing_count ? "FAILING" : "ok");
+    static const enum tone tones[] = {
+        [HEALTH_OK] = TONE_GOOD, [HEALTH_FAILING] = TONE_BAD, [HEALTH_IDLE] = TONE_PLAIN};
+    table_add_toned(table, tones[state], state == HEALTH_FAILING ? "FAILING" : health_name(state));
 }
 
 /* Where pods come and go, most of the targets that were ever polled are long gone. */
@@ -131,18 +120,16 @@ static void print_targets(struct printer *printer, const struct status_result *s
     };
     struct arena *arena = printer->arena;
     struct table table = TABLE(printer, columns);
-    int64_t newest_unix_ns = 0;
+    const enum health *states = status_judge_targets(arena, status);
     size_t gone_count = 0;
-    for (size_t i = 0; i < status->targets.count; i++)
-        newest_unix_ns = MAX(newest_unix_ns, polled_unix_ns(&status->targets.items[i]));
     for (size_t i = 0; i < status->targets.count; i++) {
         const struct target_info *target = &status->targets.items[i];
-        if (newest_unix_ns - polled_unix_ns(target) > FORGOTTEN_AFTER_NS) {
+        if (states[i] == HEALTH_GONE) {
             gone_count++;
             continue;
         }
         table_add_row(&table);
-        add_state(&table, target, status->now_unix_ns);
+        add_state(&table, states[i]);
         table_add(&table, target->service);
         table_add(&table, target->instance);
         table_add(&table, target->kind);

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { BAR_WIDTH = 24 };
+enum { BAR_WIDTH = 24, EXTREME_COUNT = 10 };
 
 static void print_summary(struct printer *printer, const struct why_result *why)
 {
@@ -77,6 +77,21 @@ static const char *bar(struct arena *arena, double value, double largest)
     return arena_text(arena, buffer_text(&text));
 }
 
+/* Of a fleet, only the processes with the highest and the lowest values on each side are listed. */
+static bool is_extreme(const struct why_result *why, size_t index)
+{
+    const struct why_process *all = why->processes.items, *own = &all[index];
+    size_t below_count = 0, above_count = 0;
+    for (size_t i = 0; i < why->processes.count && MIN(below_count, above_count) < EXTREME_COUNT;
+         i++) {
+        if (all[i].side != own->side || i == index)
+            continue;
+        bool is_below = all[i].value != own->value ? all[i].value < own->value : i < index;
+        ++*(is_below ? &below_count : &above_count);
+    }
+    return MIN(below_count, above_count) < EXTREME_COUNT;
+}
+
 static void print_processes(struct printer *printer, const struct why_result *why)
 {
     static const struct column columns[] = {
@@ -93,6 +108,8 @@ static void print_processes(struct printer *printer, const struct why_result *wh
     struct table table = TABLE(printer, columns);
     for (size_t i = 0; i < why->processes.count; i++) {
         const struct why_process *process = &why->processes.items[i];
+        if (!is_extreme(why, i))
+            continue;
         table_add_row(&table);
         table_add(&table, process->side ? "after" : "before");
         table_add(&table, process->instance);
@@ -102,6 +119,9 @@ static void print_processes(struct printer *printer, const struct why_result *wh
     }
     print_heading(printer, "By process");
     table_print(&table);
+    if (table.rows.count < why->processes.count)
+        print_paragraph(printer, "And %zu more between these (--format csv lists them).",
+                        why->processes.count - table.rows.count);
 }
 
 void view_why(struct printer *printer, const struct why_result *why)

@@ -114,6 +114,7 @@ function changesTable(diff, rowLink) {
   const { rows, unit, other, objects_unit: objectsUnit } = diff;
   if (!rows.length) {
     const rest = `${otherRows(diff)}: ${formatChange(other.delta, unit)} together.`;
+    if (diff.verdict === "INSUFFICIENT DATA") return emptyState("There is too little data");
     return emptyState("Nothing changed beyond noise", other.count > 0 && rest);
   }
   const value = (/** @type {number | null} */ amount) => formatValue(amount, unit);
@@ -195,7 +196,7 @@ function contextCard({ context }) {
     figure(
       label,
       formatValue(next, unit),
-      `from ${formatValue(base, unit)}, ${formatGrowth(next - base, base)}`,
+      `from ${formatValue(base, unit)}, ${formatGrowth(next === null ? null : next - base, base)}`,
     ),
   );
   return (

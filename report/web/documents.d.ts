@@ -251,6 +251,7 @@ interface Target {
   last_error_time: string | null;
   last_error: string | null;
   failing: number;
+  state: "ok" | "failing" | "idle" | "gone";
 }
 
 interface Gap {

@@ -65,10 +65,11 @@ export function formatShare(part, whole) {
 
 /**
  * A change as a percentage of what there was.
- * @param {number} delta
- * @param {number} base
+ * @param {number | null} delta
+ * @param {number | null} base
  */
 export function formatGrowth(delta, base) {
+  if (delta === null || base === null) return UNKNOWN;
   if (!delta) return "0%";
   if (!base) return "new";
   return (delta < 0 ? "−" : "+") + formatShare(Math.abs(delta), Math.abs(base));

@@ -39,6 +39,8 @@ const TONES = {
   warning: "mixed",
   undecided: "mixed",
   "insufficient data": "unknown",
+  idle: "unknown",
+  gone: "unknown",
 };
 
 /** @param {string} word a verdict, status or severity */
@@ -144,7 +146,7 @@ export function sideFigure(label, side, unit, value = side.total) {
 
 /** @param {Side} side */
 export function sideName(side) {
-  return side.release && side.snapshots > 1 && !side.selector.includes("..")
+  return side.release && side.snapshots > 1 && !/\.\.|\{/.test(side.selector)
     ? side.release
     : side.selector;
 }

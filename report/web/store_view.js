@@ -86,6 +86,9 @@ export function snapshotsTable(snapshots, actions) {
   });
 }
 
+/** The most pressing first. */
+const STATES = ["failing", "ok", "idle", "gone"];
+
 /** @param {StatusDocument} status */
 function targetsTable({ targets, now }) {
   if (!targets.length) {
@@ -98,13 +101,13 @@ function targetsTable({ targets, now }) {
   const age = (/** @type {string | null} */ time) => formatAge(time, Date.parse(now));
   return dataTable({
     id: "targets",
-    rows: [...targets].sort((a, b) => Math.sign(b.failing) - Math.sign(a.failing)),
+    rows: [...targets].sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state)),
     text: (target) => [target.service, target.instance, target.kind, target.last_error].join(" "),
     columns: [
       {
         label: "State",
-        order: (target) => -target.failing,
-        cell: (target) => badge(target.failing ? "failing" : "up"),
+        order: (target) => STATES.indexOf(target.state),
+        cell: ({ state }) => badge(state === "ok" ? "up" : state),
       },
       {
         label: "Target",
@@ -154,13 +157,15 @@ function gapsTable(gaps) {
 /** @param {StatusDocument} status */
 export function statusView(status) {
   const { store, targets, services, gaps, pinned } = status;
-  const failingCount = targets.filter((target) => target.failing).length;
+  const [upCount, failingCount] = ["ok", "failing"].map(
+    (state) => targets.filter((target) => target.state === state).length,
+  );
   return stack(
     summary(
       failingCount ? "failing" : null,
       [html("h1", {}, "Collection")],
       [
-        figure("Targets up", `${targets.length - failingCount} of ${targets.length}`),
+        figure("Targets up", `${upCount} of ${upCount + failingCount}`),
         figure("Services", wholeNumber(services.length)),
         figure("Store", formatValue(store.size_bytes, "bytes"), store.location),
       ],

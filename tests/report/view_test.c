@@ -209,6 +209,24 @@ static void targets_that_are_no_longer_polled_are_not_called_ok(void **state)
     status.targets.items[1].last_success_unix_ns -= 2 * DAY_NS;
     assert_lacks(as_text(fixture, result), "pod-b");
     assert_contains(as_text(fixture, result), "over a day: 1 more");
+    const char *json = test_render(&fixture->arena, result, (struct report_options){FORMAT_JSON});
+    assert_contains(json, "\"state\": \"idle\"");
+    assert_contains(json, "\"state\": \"gone\"");
+}
+
+static void why_lists_only_the_extremes_of_a_fleet(void **state)
+{
+    struct fixture *fixture = *state;
+    struct why_result why = *test_result(&fixture->arena, RESULT_WHY, NULL).why;
+    why.processes.count = 0;
+    for (int i = 0; i < 50; i++)
+        VECTOR_PUSH(
+            &fixture->arena, &why.processes,
+            (struct why_process){1, arena_printf(&fixture->arena, "pod-%d-x", i), i, i / 2});
+    const char *text = as_text(fixture, (struct result){RESULT_WHY, .why = &why});
+    for (int i = 0; i < 50; i++)
+        assert_int_equal(strstr(text, why.processes.items[i].instance) != NULL, i < 10 || i >= 40);
+    assert_contains(text, "And 30 more");
 }
 
 int main(void)
@@ -222,6 +240,7 @@ int main(void)
         TEST(colour_changes_nothing_else),
         TEST(long_names_fit_a_terminal_and_stay_whole_in_a_pipe),
         TEST(shortening_keeps_the_informative_end),
+        TEST(why_lists_only_the_extremes_of_a_fleet),
         TEST(empty_table_gives_a_next_step),
         TEST(unknown_figures_are_never_printed_as_numbers),
         TEST(targets_that_are_no_longer_polled_are_not_called_ok),
