@@ -6,12 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    ALIGNMENT = 8,
-    LARGE_BYTES = 8 * 1024,
-    SMALLEST_BLOCK_BYTES = 1024,
-    BLOCK_BYTES = 64 * 1024
-};
+enum { ALIGNMENT = 8, SMALLEST_BLOCK_BYTES = 1024, BLOCK_BYTES = 64 * 1024 };
+
+/* From this size on, an allocation has a block of its own. AddressSanitizer sees only the ends of
+ * blocks, so under it every allocation has. */
+#ifdef PPROF_DIFF_ASAN
+enum { LARGE_BYTES = 1 };
+#else
+enum { LARGE_BYTES = 8 * 1024 };
+#endif
 
 struct arena_block {
     struct arena_block *previous, *next;
