@@ -1,4 +1,4 @@
-SELECT id, traits, first_unix_ns, last_unix_ns,
+SELECT id, traits, first_unix_ns, last_unix_ns, snapshot_count,
        EXISTS (SELECT 1 FROM process AS later
                WHERE later.instance = :instance AND later.first_unix_ns > process.first_unix_ns)
            AS is_followed

@@ -5,8 +5,6 @@
 #include "store/sqlite/identity.h"
 #include "store/sqlite/roll.h"
 
-enum { PINNED_FRESH_COUNT = 3 };
-
 struct error *process_find(struct database *db, struct arena *arena, int64_t instance,
                            int64_t time_unix_ns, struct process *out)
 {
@@ -19,6 +17,7 @@ struct error *process_find(struct database *db, struct arena *arena, int64_t ins
             .traits_id = query_integer(&query, "traits"),
             .first_unix_ns = query_integer(&query, "first_unix_ns"),
             .last_unix_ns = query_integer(&query, "last_unix_ns"),
+            .snapshot_count = query_count(&query, "snapshot_count"),
             .is_followed = query_integer(&query, "is_followed"),
         };
     TRY(query_finish(&query));
@@ -42,33 +41,6 @@ struct error *series_intern(struct database *db, int64_t process, const struct s
     return DB_INSERT(db, SERIES_ADD, out_id, BIND_INTEGER("process", process),
                      BIND_INTEGER("stream", first->stream),
                      BIND_INTEGER("time_unix_ns", first->time_unix_ns));
-}
-
-struct error *process_pin(struct database *db, int64_t id)
-{
-    SCOPED(arena_release) struct arena arena = {0};
-    id_list ids = {0};
-    TRY(DB_IDS(db, &arena, PROCESS_SERIES, &ids, BIND_INTEGER("process", id)));
-    for (size_t i = 0; i < ids.count; i++) {
-        struct series_record series;
-        TRY(series_load(db, &arena, ids.items[i], &series));
-        TRY(DB_RUN(db, SERIES_UNPIN, BIND_INTEGER("series", series.id)));
-        TRY(DB_RUN(db, SERIES_PIN, BIND_SERIES_WINDOW(&series, ALL_TIME),
-                   BIND_INTEGER("fresh_count", PINNED_FRESH_COUNT)));
-        batch_note_due(db, series.id);
-    }
-    return DB_RUN(db, PROCESS_TOUCH, BIND_INTEGER("revision", db->batch.revision),
-                  BIND_INTEGER("id", id));
-}
-
-struct error *store_pin_last(struct store *store, const char *service, const char *instance)
-{
-    struct database *db;
-    TRY(database_in_batch(store, &db));
-    int64_t process;
-    TRY(DB_VALUE(db, PROCESS_NEWEST, &process, BIND_TEXT("service", service),
-                 BIND_TEXT("name", instance), BIND_INTEGER("before_unix_ns", INT64_MAX)));
-    return process ? process_pin(db, process) : NULL;
 }
 
 static struct error *series_recount(struct database *db, int64_t id)

@@ -1,4 +1,4 @@
-/* The rows of processes and series: their counts, their pins and their release. The processes of an
+/* The rows of processes and series: their counts and their release. The processes of an
  * instance follow one another in time, and snapshots of one moment always share a process. */
 #pragma once
 
@@ -9,6 +9,7 @@ struct process {
     int64_t traits_id;
     struct traits traits;
     int64_t first_unix_ns, last_unix_ns;
+    size_t snapshot_count;
     bool is_followed;
 };
 
@@ -21,9 +22,6 @@ MUST_USE struct error *process_add(struct database *db, int64_t instance, int64_
                                    int64_t time_unix_ns, int64_t *out_id);
 MUST_USE struct error *series_intern(struct database *db, int64_t process,
                                      const struct snapshot *first, int64_t *out_id);
-
-/* Pins the last snapshots of each of the process's series, and no others. */
-MUST_USE struct error *process_pin(struct database *db, int64_t id);
 
 /* Works out the process's release anew. `out_is_new`, which may be NULL, says if that is its first
  * process. */

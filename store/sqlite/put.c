@@ -8,6 +8,7 @@
 #include "store/sqlite/chain.h"
 #include "store/sqlite/dictionary.h"
 #include "store/sqlite/identity.h"
+#include "store/sqlite/pins.h"
 #include "store/sqlite/process.h"
 #include "store/sqlite/readings.h"
 #include "store/sqlite/regroup.h"
@@ -214,6 +215,23 @@ static struct error *put_count(struct put *put, int64_t traits)
     return NULL;
 }
 
+/* A pusher that another has replaced misses its turn within the other's first few rounds. */
+static struct error *put_update_pins(struct put *put)
+{
+    enum { FIRST_ROUNDS_SNAPSHOT_COUNT = 24 };
+    const struct process *process = &put->process;
+    if (process->is_followed)
+        return process_pin(put->db, process->id);
+    if (put->snapshot.transport != TRANSPORT_PUSH)
+        return NULL;
+    bool was_pinned = put->before.is_pinned && put->before.series == put->snapshot.series;
+    if (was_pinned)
+        TRY(process_unpin(put->db, process->id));
+    if (was_pinned || process->snapshot_count < FIRST_ROUNDS_SNAPSHOT_COUNT)
+        TRY(pushers_pin_ended(put->db, put->origin));
+    return NULL;
+}
+
 /* Makes the snapshot part of put->process. */
 static struct error *put_join(struct put *put)
 {
@@ -237,7 +255,7 @@ static struct error *put_join(struct put *put)
     if (put->receipt->is_new_process || traits != process->traits_id ||
         snapshot->time_unix_ns < process->first_unix_ns)
         TRY(process_name(put->db, process->id, &put->receipt->is_new_release));
-    return process->is_followed ? process_pin(put->db, process->id) : NULL;
+    return put_update_pins(put);
 }
 
 /* A release label and a session are part of an instance, so the process that this one replaces can
@@ -255,7 +273,7 @@ static struct error *put_follow_other_label(struct put *put)
     if (!previous || previous == put->process.id)
         return NULL;
     put->receipt->restart_cause = session ? "the session changed" : "the release changed";
-    return process_pin(put->db, previous);
+    return put->snapshot.transport == TRANSPORT_PUSH ? NULL : process_pin(put->db, previous);
 }
 
 static struct error *put_begin_process(struct put *put)

@@ -1,6 +1,7 @@
 #include "store/sqlite/regroup.h"
 
 #include "store/sqlite/identity.h"
+#include "store/sqlite/pins.h"
 #include "store/sqlite/process.h"
 
 struct entry {

@@ -34,6 +34,62 @@ static void each_sign_of_a_restart_begins_a_process(void **state)
     assert_string_equal(test_releases(fixture->store, fixture->arena), "1.0:4 1.1:3");
 }
 
+static void push(struct store_fixture *fixture, const char *session, int second)
+{
+    struct origin origin = test_origin("a", "v1", AT(0) + second * SECOND_NS);
+    origin.transport = TRANSPORT_PUSH;
+    origin.session = session;
+    test_put(fixture, origin, test_heap(fixture->arena, second, second));
+}
+
+/* The seconds of the pinned snapshots. */
+static const char *pins(struct store_fixture *fixture)
+{
+    snapshot_list all = test_snapshots(fixture->store, fixture->arena);
+    const char *text = "";
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i].is_pinned)
+            text = arena_printf(fixture->arena, "%s%d ", text,
+                                (int)((all.items[i].time_unix_ns - AT(0)) / SECOND_NS));
+    return text;
+}
+
+static void of_sessions_side_by_side_only_the_silent_one_is_pinned(void **state)
+{
+    struct store_fixture *fixture = *state;
+    push(fixture, "lives", 10);
+    push(fixture, "lives", 20);
+    push(fixture, "dies", 23);
+    assert_string_equal(pins(fixture), "");
+    push(fixture, "lives", 30);
+    push(fixture, "dies", 33);
+    push(fixture, "lives", 40);
+    push(fixture, "heir", 45);
+    assert_string_equal(pins(fixture), "23 33 ");
+    assert_sound(fixture->store, fixture->arena);
+}
+
+static void session_that_goes_on_loses_its_pins(void **state)
+{
+    struct store_fixture *fixture = *state;
+    push(fixture, "x", 10);
+    push(fixture, "y", 11);
+    push(fixture, "x", 20);
+    assert_string_equal(pins(fixture), "");
+}
+
+static void quick_restart_is_pinned_through_a_late_last_push(void **state)
+{
+    struct store_fixture *fixture = *state;
+    push(fixture, "old", 10);
+    push(fixture, "old", 20);
+    push(fixture, "new", 26);
+    push(fixture, "new", 36);
+    assert_string_equal(pins(fixture), "10 20 ");
+    push(fixture, "old", 25);
+    assert_string_equal(pins(fixture), "10 20 25 ");
+}
+
 static void kinds_of_one_round_share_a_process_in_any_order(void **state)
 {
     struct store_fixture *fixture = *state;
@@ -132,6 +188,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         STORE_TEST(each_sign_of_a_restart_begins_a_process),
+        STORE_TEST(of_sessions_side_by_side_only_the_silent_one_is_pinned),
+        STORE_TEST(session_that_goes_on_loses_its_pins),
+        STORE_TEST(quick_restart_is_pinned_through_a_late_last_push),
         STORE_TEST(kinds_of_one_round_share_a_process_in_any_order),
         STORE_TEST(two_profiles_of_one_time_are_kept_and_a_repeat_is_not),
         STORE_TEST(clock_set_back_is_no_restart),

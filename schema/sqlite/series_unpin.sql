@@ -1,1 +1,0 @@
-UPDATE snapshot SET is_pinned = 0 WHERE series = :series AND is_pinned;

@@ -1,0 +1,46 @@
+#include "store/sqlite/pins.h"
+
+enum { PINNED_FRESH_COUNT = 3 };
+
+struct error *process_unpin(struct database *db, int64_t id)
+{
+    return DB_RUN(db, PROCESS_UNPIN, BIND_INTEGER("process", id));
+}
+
+struct error *process_pin(struct database *db, int64_t id)
+{
+    TRY(process_unpin(db, id));
+    SCOPED(arena_release) struct arena arena = {0};
+    id_list ids = {0};
+    TRY(DB_IDS(db, &arena, PROCESS_SERIES, &ids, BIND_INTEGER("process", id)));
+    for (size_t i = 0; i < ids.count; i++) {
+        struct series_record series;
+        TRY(series_load(db, &arena, ids.items[i], &series));
+        TRY(DB_RUN(db, SERIES_PIN, BIND_SERIES_WINDOW(&series, ALL_TIME),
+                   BIND_INTEGER("fresh_count", PINNED_FRESH_COUNT)));
+        batch_note_due(db, series.id);
+    }
+    return DB_RUN(db, PROCESS_TOUCH, BIND_INTEGER("revision", db->batch.revision),
+                  BIND_INTEGER("id", id));
+}
+
+struct error *store_pin_last(struct store *store, const char *service, const char *instance)
+{
+    struct database *db;
+    TRY(database_in_batch(store, &db));
+    int64_t process;
+    TRY(DB_VALUE(db, PROCESS_NEWEST, &process, BIND_TEXT("service", service),
+                 BIND_TEXT("name", instance), BIND_INTEGER("before_unix_ns", INT64_MAX)));
+    return process ? process_pin(db, process) : NULL;
+}
+
+struct error *pushers_pin_ended(struct database *db, const struct origin *origin)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    id_list ids = {0};
+    TRY(DB_IDS(db, &arena, PROCESSES_REPLACED, &ids, BIND_TEXT("service", origin->service),
+               BIND_TEXT("name", origin->instance)));
+    for (size_t i = 0; i < ids.count; i++)
+        TRY(process_pin(db, ids.items[i]));
+    return NULL;
+}

@@ -1,0 +1,15 @@
+/* Pins: the last snapshots of a process that has ended, which retention spares.
+ *
+ * Nobody says that a pusher has ended, and several can push under one name. So one counts as ended
+ * once another has begun and it has missed its turn, and loses its pins if it pushes after all. */
+#pragma once
+
+#include "store/sqlite/records.h"
+
+/* Pins the last snapshots of each of the process's series, and no others. */
+MUST_USE struct error *process_pin(struct database *db, int64_t id);
+
+MUST_USE struct error *process_unpin(struct database *db, int64_t id);
+
+/* Pins the processes that count as ended, of every instance with the origin's service and name. */
+MUST_USE struct error *pushers_pin_ended(struct database *db, const struct origin *origin);
