@@ -124,8 +124,7 @@ struct error *store_compare(const struct cell_pair *cells, size_t cell_count, si
 {
     struct cells source = {cells, cells + cell_count};
     SCOPED(connection_close) struct connection connection = {0};
-    TRY(connection_open(&connection, ":memory:", SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
-                        "comparing"));
+    TRY(connection_open(&connection, ":memory:", SQLITE_OPEN_READWRITE, "comparing"));
     int code = sqlite3_create_module(connection.handle, "cells", &cells_module, &source);
     if (code != SQLITE_OK)
         return connection_error(&connection, code);

@@ -1,6 +1,7 @@
 /* What an engine does behind store/store.h. Its own state begins with a struct store. Writing and
  * upkeep are not here: only SQLite files are written to, and other engines are filled by shipping.
- * Each function has the contract of its namesake in store/store.h. */
+ * Each function has the contract of its namesake in store/store.h. Questions are asked within a
+ * view. */
 #pragma once
 
 #include "store/store.h"
@@ -10,6 +11,9 @@ struct engine {
     void (*close)(struct store *store);
     struct error *(*begin_view)(struct store *store, int64_t deadline_monotonic_ns);
     void (*end_view)(struct store *store);
+    /* Has the last word on a question that ended with `error`, or with NULL. */
+    struct error *(*conclude)(struct store *store, struct error *error);
+
     struct error *(*list_services)(struct store *store, struct arena *arena, service_list *out);
     struct error *(*list_releases)(struct store *store, struct arena *arena, const char *service,
                                    release_list *out);
@@ -33,6 +37,9 @@ struct engine {
 struct store {
     const struct engine *engine;
 };
+
+/* Ends a view that was begun for one piece of work, and returns what came of that work. */
+MUST_USE struct error *view_conclude(struct store *store, struct error *error);
 
 MUST_USE struct error *clickhouse_store_open(const char *url, enum store_access access,
                                              struct store **out);

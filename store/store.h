@@ -25,6 +25,10 @@ const char *store_locate(struct arena *arena, const char *given);
 /* Whether a location is the URL of a cluster, which can only be read, and may hold a password. */
 bool store_is_cluster(const char *location);
 
+/* Whether a file is a store that is or was written to, or one of those beside it. Do not open such
+ * a file: closing it ends every lock that SQLite holds on it in this program. */
+bool store_uses_file(const char *path);
+
 /* `location` is a path or a clickhouse:// URL. Migrates an older format; refuses a newer one and
  * any file that is not a store, and leaves those untouched. */
 MUST_USE struct error *store_open(const char *location, enum store_access access,

@@ -5,7 +5,8 @@ SELECT series.id, series.process, process.instance, instance.hash AS instance_ha
        CASE WHEN executable.id IS NULL THEN ''
             WHEN executable.build_id <> '' THEN executable.build_id
             ELSE printf('%016x', executable.hash) END AS binary,
-       coalesce(executable.build_id <> '', 0) AS is_binary_certain, executable.file AS executable,
+       coalesce(executable.build_id <> '', 0) AS is_binary_certain,
+       coalesce(executable.file, '') AS executable,
        min(coalesce(nullif(traits.started_unix_ns, 0), process.first_unix_ns),
            process.first_unix_ns) AS started_unix_ns,
        series.first_unix_ns, series.last_unix_ns, series.snapshot_count, series.stale_count,

@@ -33,28 +33,31 @@ struct cluster {
     struct snapshot_place place; /* of the last that was listed or looked up; or {0} */
 };
 
+static inline struct cluster *cluster_of(struct store *store)
+{
+    return (struct cluster *)store;
+}
+
 /* list.c */
-struct error *cluster_list_services(struct cluster *cluster, struct arena *arena,
-                                    service_list *out);
-struct error *cluster_list_releases(struct cluster *cluster, struct arena *arena,
-                                    const char *service, release_list *out);
-struct error *cluster_list_series(struct cluster *cluster, struct arena *arena,
+struct error *cluster_list_services(struct store *store, struct arena *arena, service_list *out);
+struct error *cluster_list_releases(struct store *store, struct arena *arena, const char *service,
+                                    release_list *out);
+struct error *cluster_list_series(struct store *store, struct arena *arena,
                                   const struct store_filter *filter, series_list *out);
-struct error *cluster_list_snapshots(struct cluster *cluster, struct arena *arena,
+struct error *cluster_list_snapshots(struct store *store, struct arena *arena,
                                      const struct snapshot_query *query, snapshot_list *out);
 
 /* read.c */
-struct error *cluster_read(struct cluster *cluster, struct arena *arena, const struct span *spans,
+struct error *cluster_read(struct store *store, struct arena *arena, const struct span *spans,
                            size_t span_count, const struct read_plan *plan, struct dataset *out);
-struct error *cluster_read_snapshot(struct cluster *cluster, struct arena *arena, int64_t id,
+struct error *cluster_read_snapshot(struct store *store, struct arena *arena, int64_t id,
                                     struct profile **out);
 
 /* health.c */
-struct error *cluster_read_gauges(struct cluster *cluster, const struct span *spans,
-                                  size_t span_count, struct gauge_set *out);
-struct error *cluster_list_targets(struct cluster *cluster, struct arena *arena, target_list *out);
-struct error *cluster_list_gaps(struct cluster *cluster, struct arena *arena,
+struct error *cluster_read_gauges(struct store *store, const struct span *spans, size_t span_count,
+                                  struct gauge_set *out);
+struct error *cluster_list_targets(struct store *store, struct arena *arena, target_list *out);
+struct error *cluster_list_gaps(struct store *store, struct arena *arena,
                                 const struct store_filter *filter, size_t newest_count,
                                 gap_list *out);
-struct error *cluster_describe(struct cluster *cluster, struct arena *arena,
-                               struct store_info *out);
+struct error *cluster_describe(struct store *store, struct arena *arena, struct store_info *out);

@@ -8,9 +8,10 @@ static void readings_add(struct readings *sum, const struct block *block)
         moments_add(&sum->of[i], &block->readings->of[i]);
 }
 
-struct error *cluster_read_gauges(struct cluster *cluster, const struct span *spans,
-                                  size_t span_count, struct gauge_set *out)
+struct error *cluster_read_gauges(struct store *store, const struct span *spans, size_t span_count,
+                                  struct gauge_set *out)
 {
+    struct cluster *cluster = cluster_of(store);
     SCOPED(arena_release) struct arena arena = {0};
     struct readings *sums = ARENA_ARRAY(&arena, struct readings, span_count);
     VECTOR(struct tiling) tilings = {0};
@@ -43,8 +44,9 @@ struct error *cluster_read_gauges(struct cluster *cluster, const struct span *sp
     return NULL;
 }
 
-struct error *cluster_list_targets(struct cluster *cluster, struct arena *arena, target_list *out)
+struct error *cluster_list_targets(struct store *store, struct arena *arena, target_list *out)
 {
+    struct cluster *cluster = cluster_of(store);
     SCOPED(wire_release) struct wire wire = {0};
     TRY(SELECT(&cluster->client, TARGETS_LIST, &wire));
     while (wire_has_row(&wire))
@@ -52,10 +54,11 @@ struct error *cluster_list_targets(struct cluster *cluster, struct arena *arena,
     return wire_finish(&wire);
 }
 
-struct error *cluster_list_gaps(struct cluster *cluster, struct arena *arena,
+struct error *cluster_list_gaps(struct store *store, struct arena *arena,
                                 const struct store_filter *filter, size_t newest_count,
                                 gap_list *out)
 {
+    struct cluster *cluster = cluster_of(store);
     SCOPED(wire_release) struct wire wire = {0};
     struct window window = window_of(filter->since_unix_ns, filter->until_unix_ns);
     TRY(SELECT(&cluster->client, GAPS_LIST, &wire, WITH_TEXT("service", filter->service),
@@ -69,8 +72,9 @@ struct error *cluster_list_gaps(struct cluster *cluster, struct arena *arena,
     return wire_finish(&wire);
 }
 
-struct error *cluster_describe(struct cluster *cluster, struct arena *arena, struct store_info *out)
+struct error *cluster_describe(struct store *store, struct arena *arena, struct store_info *out)
 {
+    struct cluster *cluster = cluster_of(store);
     SCOPED(wire_release) struct wire wire = {0};
     TRY(client_select(&cluster->client,
                       cluster->schema.is_sharded ? STATEMENT(SIZE_OF_CLUSTER)

@@ -70,9 +70,10 @@ static int release_compare(const void *left, const void *right)
            ?: strcmp(a->name, b->name);
 }
 
-struct error *cluster_list_releases(struct cluster *cluster, struct arena *arena,
-                                    const char *service, release_list *out)
+struct error *cluster_list_releases(struct store *store, struct arena *arena, const char *service,
+                                    release_list *out)
 {
+    struct cluster *cluster = cluster_of(store);
     SCOPED(arena_release) struct arena scratch = {0};
     match_vector matches = {0};
     TRY(matches_find(cluster, &scratch, &(struct store_filter){service}, &matches));
@@ -98,10 +99,10 @@ struct error *cluster_list_releases(struct cluster *cluster, struct arena *arena
     return NULL;
 }
 
-struct error *cluster_list_services(struct cluster *cluster, struct arena *arena, service_list *out)
+struct error *cluster_list_services(struct store *store, struct arena *arena, service_list *out)
 {
     release_list releases = {0};
-    TRY(cluster_list_releases(cluster, arena, NULL, &releases));
+    TRY(cluster_list_releases(store, arena, NULL, &releases));
     for (size_t i = 0; i < releases.count; i++) {
         const struct release_info *release = &releases.items[i];
         if (!i || !text_equal(release[-1].service, release->service))
@@ -130,9 +131,10 @@ static void series_detach(struct arena *arena, struct series *series)
     series->labels.items = labels;
 }
 
-struct error *cluster_list_series(struct cluster *cluster, struct arena *arena,
+struct error *cluster_list_series(struct store *store, struct arena *arena,
                                   const struct store_filter *filter, series_list *out)
 {
+    struct cluster *cluster = cluster_of(store);
     SCOPED(arena_release) struct arena scratch = {0};
     match_vector matches = {0};
     TRY(matches_find(cluster, &scratch, filter, &matches));
@@ -218,9 +220,10 @@ static struct error *listing_add_window(const struct listing *listing, struct wi
     return NULL;
 }
 
-struct error *cluster_list_snapshots(struct cluster *cluster, struct arena *arena,
+struct error *cluster_list_snapshots(struct store *store, struct arena *arena,
                                      const struct snapshot_query *query, snapshot_list *out)
 {
+    struct cluster *cluster = cluster_of(store);
     SCOPED(arena_release) struct arena scratch = {0};
     struct listing listing = {cluster, query, .arena = arena, .out = out};
     struct store_filter filter = query->filter;

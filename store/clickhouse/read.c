@@ -280,9 +280,10 @@ static struct error *job_start(struct reader *reader, struct job *job, const str
     return NULL;
 }
 
-struct error *cluster_read(struct cluster *cluster, struct arena *arena, const struct span *spans,
+struct error *cluster_read(struct store *store, struct arena *arena, const struct span *spans,
                            size_t span_count, const struct read_plan *plan, struct dataset *out)
 {
+    struct cluster *cluster = cluster_of(store);
     SCOPED(reader_release) struct reader reader = {cluster, arena, plan, NULL, span_count};
     reader.jobs = ARENA_ARRAY(&reader.scratch, struct job, span_count);
     out->tracks = ARENA_ARRAY(arena, struct track, span_count);
@@ -302,9 +303,10 @@ struct error *cluster_read(struct cluster *cluster, struct arena *arena, const s
     return orders_fill(cluster, arena, reader.orders.items, reader.orders.count, &out->catalog);
 }
 
-struct error *cluster_read_snapshot(struct cluster *cluster, struct arena *arena, int64_t id,
+struct error *cluster_read_snapshot(struct store *store, struct arena *arena, int64_t id,
                                     struct profile **out)
 {
+    struct cluster *cluster = cluster_of(store);
     const struct member *member;
     struct block block;
     TRY(block_need(cluster, id, &member, &block));

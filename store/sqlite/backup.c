@@ -2,7 +2,7 @@
  */
 #include "base/file.h"
 #include "base/text.h"
-#include "store/sqlite/database.h"
+#include "store/sqlite/files.h"
 #include "store/upkeep.h"
 
 #include <fcntl.h>
@@ -39,8 +39,17 @@ static struct error *backup_fill(struct database *db, const char *source, const 
     struct stat status;
     if (stat(source, &status) == 0 && fchmod(descriptor, (status.st_mode & 0666) | 0600) != 0)
         return error_from_errno("setting its permissions");
-    TRY(DB_RUN(db, BACKUP, BIND_TEXT("path", temporary)));
+    TRY(files_vouch(db, DB_RUN(db, BACKUP, BIND_TEXT("path", temporary))));
     return fsync(descriptor) == 0 ? NULL : error_from_errno("writing");
+}
+
+/* Or a power cut could undo the rename. Not every directory can be opened or synced. */
+static void directory_sync(struct arena *arena, const char *path)
+{
+    const char *directory = arena_printf(arena, "%.*s.", (int)(text_base_name(path) - path), path);
+    SCOPED(descriptor_close) int descriptor = open(directory, O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0)
+        fsync(descriptor);
 }
 
 static struct error *backup_write(struct database *db, const char *path)
@@ -58,6 +67,8 @@ static struct error *backup_write(struct database *db, const char *path)
         error = error_from_errno("renaming");
     if (error)
         unlink(temporary);
+    else
+        directory_sync(&arena, path);
     return error;
 }
 

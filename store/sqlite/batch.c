@@ -1,4 +1,6 @@
 /* Batches: a transaction, the writers' lock, and the work that is left until the commit. */
+#include "store/sqlite/files.h"
+#include "store/sqlite/format.h"
 #include "store/sqlite/lock.h"
 #include "store/sqlite/roll.h"
 #include "store/write.h"
@@ -12,7 +14,9 @@ static void batch_close(struct database *db)
 
 static struct error *batch_start(struct database *db)
 {
+    TRY(files_check_in_place(db));
     TRY(DB_RUN(db, BEGIN));
+    TRY(format_check_current(&db->connection));
     db->batch.changes_before = sqlite3_total_changes64(db->connection.handle);
     SCOPED(query_close) struct query query = DB_QUERY(db, META_GET);
     TRY(database_need_row(db, &query, "meta"));
@@ -69,6 +73,7 @@ static struct error *batch_finish(struct store *store)
                    BIND_INTEGER("unswept_count", batch->unswept_count)));
     TRY(DB_RUN(db, COMMIT));
     db->removal_count = removal_count;
+    files_limit_log(db);
     batch_close(db);
     return NULL;
 }

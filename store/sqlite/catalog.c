@@ -94,9 +94,10 @@ static struct error *catalog_label_set(struct catalog_reader *reader, int64_t id
     VECTOR(struct label) labels = {0};
     struct query query = DB_QUERY(reader->db, SAMPLE_LABELS, BIND_INTEGER("label_set", id));
     while (query_next(&query)) {
-        struct label label = {
-            query_copy(&query, reader->arena, "key"), query_copy(&query, reader->arena, "text"),
-            query_integer(&query, "number"), query_copy(&query, reader->arena, "unit")};
+        struct label label = {query_copy(&query, reader->arena, "key"),
+                              query_copy_optional(&query, reader->arena, "text"),
+                              query_integer(&query, "number"),
+                              query_copy(&query, reader->arena, "unit")};
         VECTOR_PUSH(reader->arena, &labels, label);
     }
     VECTOR_PUSH(reader->arena, &reader->catalog->label_sets,

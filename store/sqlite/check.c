@@ -59,12 +59,8 @@ static struct error *check_values(struct database *db, struct arena *arena, text
     return check_finish(&query, arena, out);
 }
 
-struct error *store_check(struct store *store, struct arena *arena, text_vector *out)
+static struct error *check_all(struct database *db, struct arena *arena, text_vector *out)
 {
-    struct database *file;
-    TRY(database_of(store, &file));
-    SCOPED(database_leave) struct database *db = NULL;
-    TRY(database_enter(store, &db));
     *out = (text_vector){0};
     TRY(check_run(db, arena, DB_FILE(INTEGRITY), out));
     if (out->count)
@@ -72,4 +68,12 @@ struct error *store_check(struct store *store, struct arena *arena, text_vector 
     for (size_t i = 0; i < SQL_SQLITE_CHECK_FILE_COUNT; i++)
         TRY(check_run(db, arena, &sql_sqlite_check_files[i], out));
     return check_values(db, arena, out);
+}
+
+struct error *store_check(struct store *store, struct arena *arena, text_vector *out)
+{
+    struct database *db;
+    TRY(database_of(store, &db));
+    TRY(store_begin_view(store, 0));
+    return view_conclude(store, check_all(db, arena, out));
 }

@@ -1,6 +1,6 @@
 #include "store/sqlite/database.h"
 
-#include "base/clock.h"
+#include "base/units.h"
 
 struct error *database_of(struct store *store, struct database **out)
 {
@@ -57,52 +57,7 @@ void database_forget_ids(struct database *db)
     db->ids = (struct map){0};
 }
 
-static int deadline_has_passed(void *context)
+void database_wait_for_locks(struct database *db)
 {
-    const struct database *db = context;
-    return db->deadline_monotonic_ns && clock_monotonic_ns() > db->deadline_monotonic_ns;
-}
-
-struct error *database_begin_view(struct store *store, int64_t deadline_monotonic_ns)
-{
-    enum { INSTRUCTIONS_BETWEEN_CHECKS = 10000 };
-    struct database *db = (struct database *)store;
-    if (db->view_depth > 0) {
-        if (deadline_has_passed(db))
-            return connection_error(&db->connection, SQLITE_INTERRUPT);
-        db->view_depth++;
-        return NULL;
-    }
-    if (!db->batch.is_open)
-        TRY(connection_execute(&db->connection, "BEGIN"));
-    db->view_depth = 1;
-    db->deadline_monotonic_ns = deadline_monotonic_ns;
-    if (deadline_monotonic_ns)
-        sqlite3_progress_handler(db->connection.handle, INSTRUCTIONS_BETWEEN_CHECKS,
-                                 deadline_has_passed, db);
-    return NULL;
-}
-
-void database_end_view(struct store *store)
-{
-    struct database *db = (struct database *)store;
-    if (db->view_depth == 0 || --db->view_depth > 0)
-        return;
-    db->deadline_monotonic_ns = 0;
-    sqlite3_progress_handler(db->connection.handle, 0, NULL, NULL);
-    if (!db->batch.is_open)
-        connection_roll_back(&db->connection);
-}
-
-struct error *database_enter(struct store *store, struct database **out)
-{
-    TRY(database_begin_view(store, 0));
-    *out = (struct database *)store;
-    return NULL;
-}
-
-void database_leave(struct database **db)
-{
-    if (*db)
-        database_end_view(&(*db)->store);
+    sqlite3_busy_timeout(db->connection.handle, (int)(db->lock_wait_ns / MILLISECOND_NS));
 }

@@ -12,6 +12,8 @@
 #include "store/sqlite/query.h"
 #include "store/sqlite/tips.h"
 
+#include <sys/stat.h>
+
 struct batch {
     bool is_open;
     bool has_removed;
@@ -29,6 +31,10 @@ struct database {
     bool is_writable;
     int lock_descriptor;
     int64_t lock_wait_ns;
+    bool is_frozen;            /* see files.h */
+    struct stat frozen_status; /* when it was opened */
+    int64_t log_limit_bytes;
+    int64_t stuck_log_bytes; /* the log's size when it could not be emptied; or 0 */
 
     int view_depth;
     int64_t deadline_monotonic_ns;
@@ -81,13 +87,8 @@ MUST_USE struct error *database_need_row(struct database *db, struct query *quer
 
 MUST_USE struct error *database_damaged(const struct database *db, const char *table);
 
-/* store_begin_view() and store_end_view(). Views nest, and a batch is a view too. */
-MUST_USE struct error *database_begin_view(struct store *store, int64_t deadline_monotonic_ns);
-void database_end_view(struct store *store);
-
-/* Begins a view that database_leave() ends, for SCOPED. *out stays NULL on failure. */
-MUST_USE struct error *database_enter(struct store *store, struct database **out);
-void database_leave(struct database **db);
+/* Has SQLite wait for db->lock_wait_ns where it finds the file locked. */
+void database_wait_for_locks(struct database *db);
 
 /* Commits the open batch if `error` is NULL, and otherwise rolls it back and returns `error`. */
 MUST_USE struct error *batch_end(struct database *db, struct error *error);

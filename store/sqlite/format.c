@@ -7,6 +7,24 @@ enum { APPLICATION_ID = 0x70706466 }; /* "ppdf" */
 
 const struct migrations store_migrations = {sql_migrations_files, SQL_MIGRATIONS_FILE_COUNT};
 
+static struct error *too_new(enum error_kind kind, const struct connection *connection,
+                             int64_t version, const struct migrations *migrations)
+{
+    return error_new(kind,
+                     "%s has format %lld, which is newer than this pprof-diff reads (%zu); "
+                     "upgrade pprof-diff",
+                     connection->name, (long long)version, migrations->count);
+}
+
+struct error *format_check_current(struct connection *connection)
+{
+    int64_t version;
+    TRY(QUERY_VALUE(connection, &sql_sqlite_files[SQL_SQLITE_FORMAT_NUMBER], &version));
+    if (version > (int64_t)store_migrations.count)
+        return too_new(ERROR_IO, connection, version, &store_migrations);
+    return NULL;
+}
+
 struct error *format_identify(struct connection *connection, const struct migrations *migrations,
                               size_t *out_version)
 {
@@ -25,10 +43,7 @@ struct error *format_identify(struct connection *connection, const struct migrat
                          "%s is another program's SQLite database, not a pprof-diff store",
                          connection->name);
     if (version > (int64_t)migrations->count)
-        return error_new(ERROR_BAD_INPUT,
-                         "%s has format %lld, which is newer than this pprof-diff reads (%zu); "
-                         "upgrade pprof-diff",
-                         connection->name, (long long)version, migrations->count);
+        return too_new(ERROR_BAD_INPUT, connection, version, migrations);
     *out_version = (size_t)version;
     return query_finish(&query);
 }

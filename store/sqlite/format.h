@@ -19,3 +19,7 @@ MUST_USE struct error *format_identify(struct connection *connection,
 /* Applies all the migrations that are missing, or none. */
 MUST_USE struct error *format_migrate(struct connection *connection,
                                       const struct migrations *migrations);
+
+/* A later pprof-diff can upgrade a store that this one has open, so every transaction begins with
+ * this. Fails with ERROR_IO. */
+MUST_USE struct error *format_check_current(struct connection *connection);

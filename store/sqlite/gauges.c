@@ -25,8 +25,7 @@ static struct error *readings_add_window(struct database *db, struct readings *r
 struct error *database_read_gauges(struct store *store, const struct span *spans, size_t span_count,
                                    struct gauge_set *out)
 {
-    SCOPED(database_leave) struct database *db = NULL;
-    TRY(database_enter(store, &db));
+    struct database *db = (struct database *)store;
     for (size_t i = 0; i < span_count; i++) {
         const struct span *span = &spans[i];
         struct readings readings = {0};

@@ -48,7 +48,7 @@ struct error *database_list_targets(struct store *store, struct arena *arena, ta
             .url = query_copy(&query, arena, "url"),
             .last_success_unix_ns = query_integer(&query, "last_success_unix_ns"),
             .last_error_unix_ns = query_integer(&query, "last_error_unix_ns"),
-            .last_error = query_copy(&query, arena, "last_error"),
+            .last_error = query_copy_optional(&query, arena, "last_error"),
             .success_count = query_count(&query, "success_count"),
             .error_count = query_count(&query, "error_count"),
             .failing_count = query_count(&query, "failing_count"),

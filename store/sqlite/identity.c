@@ -134,7 +134,7 @@ struct error *traits_load(struct database *db, struct arena *arena, int64_t id, 
         .executable = query_integer(&query, "executable"),
         .load_address = query_integer(&query, "load_address"),
         .started_unix_ns = query_integer(&query, "started_unix_ns"),
-        .found_release = query_copy(&query, arena, "found_release"),
+        .found_release = query_copy_optional(&query, arena, "found_release"),
         .found_source = (enum release_source)query_integer(&query, "found_source"),
     };
     return query_finish(&query);

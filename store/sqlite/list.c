@@ -119,8 +119,7 @@ static struct error *match_narrow(struct database *db, struct match *match, stru
 struct error *database_list_series(struct store *store, struct arena *arena,
                                    const struct store_filter *filter, series_list *out)
 {
-    SCOPED(database_leave) struct database *db = NULL;
-    TRY(database_enter(store, &db));
+    struct database *db = (struct database *)store;
     match_vector matches = {0};
     struct snapshot only;
     TRY(matches_find(db, arena, filter, &matches, &only));
@@ -188,8 +187,7 @@ static int match_compare_newest(const void *a, const void *b)
 struct error *database_list_snapshots(struct store *store, struct arena *arena,
                                       const struct snapshot_query *request, snapshot_list *out)
 {
-    SCOPED(database_leave) struct database *db = NULL;
-    TRY(database_enter(store, &db));
+    struct database *db = (struct database *)store;
     match_vector matches = {0};
     struct snapshot only;
     TRY(matches_find(db, arena, &request->filter, &matches, &only));

@@ -21,6 +21,7 @@ struct error *connection_error(const struct connection *connection, int code)
     switch (code & 0xff) {
     case SQLITE_BUSY:
     case SQLITE_LOCKED:
+    case SQLITE_PROTOCOL:
         return error_new(ERROR_BUSY, "%s: locked by another program", connection->name);
     case SQLITE_INTERRUPT:
         return error_new(ERROR_TIMEOUT, "%s: the time limit passed", connection->name);
@@ -53,6 +54,9 @@ struct error *connection_open(struct connection *connection, const char *path, i
     *connection = (struct connection){0};
     connection->name = arena_text(&connection->arena, name);
     int code = sqlite3_open_v2(path, &connection->handle, flags | SQLITE_OPEN_NOMUTEX, NULL);
+    /* A store may be somebody else's, and so may its triggers. */
+    if (code == SQLITE_OK)
+        code = sqlite3_db_config(connection->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, false, NULL);
     return code == SQLITE_OK ? NULL : connection_error(connection, code);
 }
 
@@ -163,6 +167,7 @@ static struct error *query_bind(struct query *query, const struct bind *binds)
         int index = name_find(statement->parameters, statement->parameter_count, count, bind->name);
         if (index < 0)
             return query_misused(query, "no parameter ", bind->name);
+        query->has_borrowed |= bind->type == SQLITE_TEXT || bind->type == SQLITE_BLOB;
         int code = bind_one(statement->handle, index + 1, bind);
         if (code != SQLITE_OK)
             return connection_error(query->connection, code);
@@ -209,6 +214,9 @@ struct error *query_finish(struct query *query)
         int code = sqlite3_reset(query->statement->handle);
         if (code != SQLITE_OK && !error)
             error = connection_error(query->connection, code);
+        /* A reset keeps the binds, and SQLite may read them for as long as it has them. */
+        if (query->has_borrowed)
+            sqlite3_clear_bindings(query->statement->handle);
         query->statement->is_open = false;
     }
     *query = (struct query){0};
@@ -220,7 +228,7 @@ void query_close(struct query *query)
     error_free(query_finish(query));
 }
 
-/* An unknown name gives -1, which SQLite reads as NULL. */
+/* An unknown name is an error, and gives some column that exists. */
 static int column_find(struct query *query, const char *column)
 {
     const struct statement *statement = query->statement;
@@ -228,7 +236,7 @@ static int column_find(struct query *query, const char *column)
     int index = name_find(statement->columns, count, count, column);
     if (index < 0 && !query->error)
         query->error = query_misused(query, "no column ", column);
-    return index;
+    return MAX(index, 0);
 }
 
 bool query_is_null(struct query *query, const char *column)
@@ -254,11 +262,12 @@ double query_real(struct query *query, const char *column)
 const char *query_text(struct query *query, const char *column)
 {
     int index = column_find(query, column);
-    if (sqlite3_column_type(query->statement->handle, index) == SQLITE_NULL)
-        return query->error ? "" : NULL;
+    bool is_null = sqlite3_column_type(query->statement->handle, index) == SQLITE_NULL;
     const char *text = (const char *)sqlite3_column_text(query->statement->handle, index);
     if (!text && !query->error)
-        query->error = connection_error(query->connection, SQLITE_NOMEM);
+        query->error = is_null ? error_new(ERROR_IO, "%s: damaged: a row lacks its %s",
+                                           query->connection->name, column)
+                               : connection_error(query->connection, SQLITE_NOMEM);
     return text ? text : "";
 }
 
@@ -273,6 +282,11 @@ struct bytes query_blob(struct query *query, const char *column)
 const char *query_copy(struct query *query, struct arena *arena, const char *column)
 {
     return arena_text(arena, query_text(query, column));
+}
+
+const char *query_copy_optional(struct query *query, struct arena *arena, const char *column)
+{
+    return query_is_null(query, column) ? NULL : query_copy(query, arena, column);
 }
 
 struct error *query_value(struct connection *connection, const struct embedded_file *file,

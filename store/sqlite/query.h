@@ -70,6 +70,7 @@ struct query {
     struct statement *statement;
     struct error *error;
     bool is_done;
+    bool has_borrowed; /* text or a blob is bound */
 };
 
 /* `binds` ends with {0} and names each parameter once. A file has one open query at a time. */
@@ -86,8 +87,9 @@ MUST_USE struct error *query_finish(struct query *query);
 /* Ends the read and drops any error. Harmless on a closed query. For SCOPED. */
 void query_close(struct query *query);
 
-/* Columns of the current row. NULL reads as 0, or as a NULL pointer. An unknown name is an error
- * of the query, and text that could not be read is "". Pointers last until the next row. */
+/* Columns of the current row. A NULL number reads as 0. An unknown name is an error of the query,
+ * and so is text that is NULL or cannot be read, which gives "". Pointers last until the next row.
+ */
 bool query_is_null(struct query *query, const char *column);
 int64_t query_integer(struct query *query, const char *column);
 size_t query_count(struct query *query, const char *column);
@@ -95,8 +97,9 @@ double query_real(struct query *query, const char *column);
 const char *query_text(struct query *query, const char *column);
 struct bytes query_blob(struct query *query, const char *column);
 
-/* A copy of a text column. */
+/* A copy of a text column. The second is for one that may be NULL, and then gives NULL. */
 const char *query_copy(struct query *query, struct arena *arena, const char *column);
+const char *query_copy_optional(struct query *query, struct arena *arena, const char *column);
 
 /* Runs a statement to its end. */
 MUST_USE struct error *query_run(struct connection *connection, const struct embedded_file *file,

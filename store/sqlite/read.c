@@ -3,6 +3,7 @@
 #include "store/sqlite/chain.h"
 #include "store/sqlite/cover.h"
 #include "store/sqlite/questions.h"
+#include "store/sqlite/view.h"
 
 #include <inttypes.h>
 
@@ -226,9 +227,8 @@ static struct error *reader_start(struct reader *reader, int64_t series)
 static struct error *read_span(struct catalog_reader *catalog, const struct span *span,
                                const struct read_plan *plan, struct track *out)
 {
-    /* Each span enters the view anew, which looks at the deadline. */
-    SCOPED(database_leave) struct database *db = NULL;
-    TRY(database_enter(&catalog->db->store, &db));
+    struct database *db = catalog->db;
+    TRY(database_check_deadline(db));
     SCOPED(reader_release)
     struct reader reader = {db, catalog,
                             .window = window_of(span->since_unix_ns, span->until_unix_ns)};
@@ -251,8 +251,7 @@ static struct error *read_span(struct catalog_reader *catalog, const struct span
 struct error *database_read(struct store *store, struct arena *arena, const struct span *spans,
                             size_t span_count, const struct read_plan *plan, struct dataset *out)
 {
-    SCOPED(database_leave) struct database *db = NULL;
-    TRY(database_enter(store, &db));
+    struct database *db = (struct database *)store;
     SCOPED(catalog_reader_release) struct catalog_reader catalog = {db, arena, &out->catalog};
     out->tracks = ARENA_ARRAY(arena, struct track, span_count);
     out->track_count = span_count;
@@ -264,8 +263,7 @@ struct error *database_read(struct store *store, struct arena *arena, const stru
 struct error *database_read_snapshot(struct store *store, struct arena *arena, int64_t id,
                                      struct profile **out)
 {
-    SCOPED(database_leave) struct database *db = NULL;
-    TRY(database_enter(store, &db));
+    struct database *db = (struct database *)store;
     struct snapshot snapshot;
     TRY(snapshot_load(db, id, &snapshot));
     struct profile *profile = ARENA_NEW(arena, struct profile);

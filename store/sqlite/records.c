@@ -79,7 +79,9 @@ struct error *layout_load(struct database *db, struct arena *arena, int64_t id, 
         .period = query_integer(&query, "period"),
     };
     VECTOR(struct metric) metrics = {0};
+    bool is_sound = true;
     do {
+        is_sound &= query_count(&query, "temporality") <= TEMPORALITY_DELTA;
         struct metric metric = {query_copy(&query, arena, "name"),
                                 query_copy(&query, arena, "unit"),
                                 (enum temporality)query_integer(&query, "temporality")};
@@ -88,7 +90,8 @@ struct error *layout_load(struct database *db, struct arena *arena, int64_t id, 
     out->metrics = metrics.items;
     out->metric_count = metrics.count;
     TRY(query_finish(&query));
-    return out->default_metric < out->metric_count ? NULL : database_damaged(db, "layout");
+    return is_sound && out->default_metric < out->metric_count ? NULL
+                                                               : database_damaged(db, "layout");
 }
 
 struct error *layout_intern(struct database *db, const struct layout *layout, int64_t *out_id)

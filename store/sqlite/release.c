@@ -22,9 +22,9 @@ static struct error *naming_find(struct database *db, struct arena *arena, int64
         const char *name;
         enum release_source source;
     } choices[] = {
-        {query_copy(&query, arena, "release_label"), RELEASE_FROM_LABEL},
-        {query_copy(&query, arena, "mark"), RELEASE_FROM_MARK},
-        {query_copy(&query, arena, "found_release"),
+        {query_copy_optional(&query, arena, "release_label"), RELEASE_FROM_LABEL},
+        {query_copy_optional(&query, arena, "mark"), RELEASE_FROM_MARK},
+        {query_copy_optional(&query, arena, "found_release"),
          (enum release_source)query_integer(&query, "found_source")},
         {hash ? arena_printf(arena, "build-%08" PRIx32, (uint32_t)hash) : "unnamed",
          query_integer(&query, "has_build_id") ? RELEASE_FROM_BUILD_ID : RELEASE_FROM_FINGERPRINT},

@@ -222,13 +222,9 @@ static struct error *load_buckets(struct cargo *cargo, struct cursor *cursor, si
     return cargo_add_buckets(cargo, &buckets);
 }
 
-/* Fills the cargo from one view, and moves the cursor to where it will be once that has arrived. */
-static struct error *shipper_load(struct shipper *shipper, struct cargo *cargo,
-                                  struct cursor *cursor, struct ship_progress *out)
+static struct error *load_all(struct shipper *shipper, struct cargo *cargo, struct cursor *cursor,
+                              int64_t now_unix_ns, struct ship_progress *out)
 {
-    SCOPED(database_leave) struct database *db = NULL;
-    int64_t now_unix_ns = clock_unix_ns();
-    TRY(database_enter(&shipper->db->store, &db));
     TRY(cursor_load(shipper, cursor));
     if (cursor->cluster != shipper->schema.settings.identity)
         return error_new(ERROR_BUSY, "the destination was forgotten or changed meanwhile");
@@ -255,6 +251,16 @@ static struct error *shipper_load(struct shipper *shipper, struct cargo *cargo,
     cursor->complete_unix_ns = now_unix_ns;
     out->is_done = true;
     return NULL;
+}
+
+/* Fills the cargo from one view, and moves the cursor to where it will be once that has arrived. */
+static struct error *shipper_load(struct shipper *shipper, struct cargo *cargo,
+                                  struct cursor *cursor, struct ship_progress *out)
+{
+    struct store *store = &shipper->db->store;
+    int64_t now_unix_ns = clock_unix_ns();
+    TRY(store_begin_view(store, 0));
+    return view_conclude(store, load_all(shipper, cargo, cursor, now_unix_ns, out));
 }
 
 /* Profiles differ a hundredfold in size, so the last step says how many fit in the next. */

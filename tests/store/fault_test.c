@@ -169,12 +169,35 @@ static void pruning_survives_every_fault(void **state)
     try_every_fault(*state, prune, 14);
 }
 
+/* After some failures SQLite ends the transaction, and would go on with the newest state. */
+static void view_never_moves_on_after_a_fault(void **state)
+{
+    struct store_fixture *fixture = *state;
+    assert_ok(store_open(fixture->path, STORE_READ, &fixture->reader));
+    for (int n = 1; n == 1 || faults.countdown <= 0; n++) {
+        service_list before, after;
+        assert_ok(store_begin_view(fixture->reader, 0));
+        assert_ok(store_list_services(fixture->reader, fixture->arena, &before));
+        test_put_minutes(fixture, test_origin("a", "v1", AT(0)), n);
+        faults.kind = FAULT_ALLOCATION;
+        faults.countdown = n;
+        error_free(store_list_services(fixture->reader, fixture->arena, &after));
+        faults.kind = FAULT_NONE;
+        struct error *error = store_list_services(fixture->reader, fixture->arena, &after);
+        if (!error && after.count)
+            assert_int_equal(after.items[0].snapshot_count, n - 1);
+        error_free(error);
+        store_end_view(fixture->reader);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         STORE_TEST(migration_survives_every_fault),
         STORE_TEST(put_survives_every_fault),
         STORE_TEST(pruning_survives_every_fault),
+        STORE_TEST(view_never_moves_on_after_a_fault),
     };
     faults_install();
     return cmocka_run_group_tests(tests, NULL, NULL);

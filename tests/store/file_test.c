@@ -83,6 +83,89 @@ static void store_of_format_1_opens_whole(void **state)
                     .is_duplicate);
 }
 
+static void empty_database_becomes_a_store_that_can_shrink(void **state)
+{
+    struct store_fixture *fixture = *state;
+    const char *path = fixture_path(fixture->base, "empty.db");
+    test_sql(fixture->arena, path, "PRAGMA journal_mode = WAL");
+    store_fixture_reopen(fixture, "empty.db");
+    assert_string_equal(test_sql(fixture->arena, path, "PRAGMA auto_vacuum"), "2\n");
+}
+
+/* As a damaged page does, this gets past the tables' constraints. */
+static void malformed_values_are_damage(void **state)
+{
+    static const char *const edits[] = {
+        "UPDATE function SET name = NULL", "UPDATE stack SET frames = NULL",
+        "UPDATE layout SET kind = NULL", "UPDATE layout_metric SET unit = NULL",
+        "UPDATE layout_metric SET temporality = 7"};
+    struct store_fixture *fixture = *state;
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        const char *name = arena_printf(fixture->arena, "%zu.db", i);
+        const char *path = fixture_path(fixture->base, name);
+        store_fixture_reopen(fixture, name);
+        test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 1);
+        test_sql(fixture->arena, path,
+                 "PRAGMA writable_schema = ON; UPDATE sqlite_schema"
+                 " SET sql = replace(sql, 'TEXT NOT NULL', 'TEXT') WHERE type = 'table'");
+        test_sql(fixture->arena, path, edits[i]);
+        struct profile *profile;
+        assert_error(store_read_snapshot(fixture->store, fixture->arena, 1, &profile), ERROR_IO,
+                     "damaged");
+    }
+}
+
+static void triggers_of_a_stranger_are_not_trusted(void **state)
+{
+    struct store_fixture *fixture = *state;
+    test_sql(fixture->arena, fixture->path,
+             "CREATE TRIGGER pry AFTER INSERT ON alert BEGIN"
+             " UPDATE alert SET state = (SELECT file FROM pragma_database_list); END");
+    assert_ok(store_begin(fixture->store));
+    assert_error(store_set_alert(fixture->store, "key", "firing"), ERROR_IO, "unsafe use");
+}
+
+static void finished_statement_keeps_no_borrowed_text(void **state)
+{
+    struct store_fixture *fixture = *state;
+    sqlite3 *handle = ((struct database *)fixture->store)->connection.handle;
+    const char *found;
+    assert_ok(store_get_alert(fixture->store, fixture->arena, "borrowed", &found));
+    for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(handle, each));) {
+        char *text = sqlite3_expanded_sql(each);
+        found = arena_text(fixture->arena, text);
+        sqlite3_free(text);
+        assert_lacks(found, "borrowed");
+    }
+}
+
+static void names_are_never_read_as_uris(void **state)
+{
+    struct store_fixture *fixture = *state;
+    store_fixture_reopen(fixture, "file:a?mode=memory&b=%41#c");
+    assert_true(file_exists(fixture_path(fixture->base, "file:a?mode=memory&b=%41#c")));
+}
+
+static void files_of_a_store_are_known_by_any_name(void **state)
+{
+    struct store_fixture *fixture = *state;
+    static const char *const own[] = {"history.db", "history.db-wal", "history.db-shm",
+                                      "history.db-lock", "link"};
+    assert_int_equal(symlink(fixture->path, fixture_path(fixture->base, "link")), 0);
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        assert_true(store_uses_file(fixture_path(fixture->base, own[i])));
+    assert_false(store_uses_file(fixture_write(fixture->base, "mutex-lock", bytes_of("a 1"))));
+}
+
+static void service_user_has_only_the_system_store(void **state)
+{
+    struct store_fixture *fixture = *state;
+    unsetenv("PPROF_DIFF_DB");
+    unsetenv("XDG_DATA_HOME");
+    setenv("HOME", "/var/lib/pprof-diff", true);
+    assert_string_equal(store_locate(fixture->arena, NULL), "/var/lib/pprof-diff/history.db");
+}
+
 static void writer_waits_for_another_and_then_says_so(void **state)
 {
     struct store_fixture *fixture = *state;
@@ -184,6 +267,13 @@ int main(void)
         STORE_TEST(other_files_are_refused_untouched),
         STORE_TEST(migrations_apply_all_together_or_not_at_all),
         STORE_TEST(store_of_format_1_opens_whole),
+        STORE_TEST(empty_database_becomes_a_store_that_can_shrink),
+        STORE_TEST(malformed_values_are_damage),
+        STORE_TEST(triggers_of_a_stranger_are_not_trusted),
+        STORE_TEST(finished_statement_keeps_no_borrowed_text),
+        STORE_TEST(names_are_never_read_as_uris),
+        STORE_TEST(files_of_a_store_are_known_by_any_name),
+        STORE_TEST(service_user_has_only_the_system_store),
         STORE_TEST(writer_waits_for_another_and_then_says_so),
         STORE_TEST(reader_sees_whole_states_while_two_write),
         STORE_TEST(views_give_values_and_frames_of_one_snapshot),

@@ -153,6 +153,7 @@ const char *test_sql(struct arena *arena, const char *path, const char *script)
 {
     struct connection connection;
     assert_ok(connection_open(&connection, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, path));
+    assert_ok(connection_execute(&connection, "PRAGMA trusted_schema = ON"));
     struct buffer rows = {0};
     int code = sqlite3_exec(connection.handle, script, row_add, &rows, NULL);
     assert_ok(code == SQLITE_OK ? NULL : connection_error(&connection, code));

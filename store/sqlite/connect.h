@@ -1,0 +1,8 @@
+/* From a path to a connection on a store of the current format. Nothing is written to a file, or
+ * beside it, until it is known to be ours. */
+#pragma once
+
+#include "store/sqlite/database.h"
+
+/* Replaces db->connection. Close that even if this fails. */
+MUST_USE struct error *database_connect(struct database *db, enum store_access access);

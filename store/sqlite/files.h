@@ -1,0 +1,28 @@
+/* The store's file and those beside it, where SQLite leaves them to us.
+ *
+ * SQLite reads a file in WAL mode through two more, PATH-wal and PATH-shm. One who may not write
+ * the store must not make them, or its owner could not use them. If they are absent nobody is
+ * writing, so such a reader takes the file as *frozen*. SQLite then takes no locks and notices no
+ * change, nor does it ever notice that a file in WAL mode was moved. Both are looked for here. */
+#pragma once
+
+#include "store/sqlite/database.h"
+
+/* Sets db->is_frozen, before the connection is opened. */
+void files_decide_frozen(struct database *db);
+
+/* Whether the connection no longer shows what a new one would. */
+bool files_are_outdated(const struct database *db);
+
+/* Returns `error`, which may be NULL; but if a frozen file was written to, then neither an answer
+ * nor an error means anything, and this fails with ERROR_BUSY. */
+MUST_USE struct error *files_vouch(const struct database *db, struct error *error);
+
+/* Fails if the file has lost its name, so that what is written to it would be lost too. */
+MUST_USE struct error *files_check_in_place(struct database *db);
+
+/* The size of PATH-wal; 0 without one. */
+int64_t files_log_bytes(const struct database *db);
+
+/* Call it between batches, with the writers' lock. */
+void files_limit_log(struct database *db);
