@@ -55,8 +55,10 @@ static struct error *serve_run(struct invocation *invocation)
         .location = store_locate(invocation->arena, options->collect.db),
         .parse = options->collect.collector.ingest.parse,
     };
-    if (options->collect.checks_config)
+    if (options->collect.checks_config) {
+        TRY(api_check(&options->server.api));
         return collect_check(invocation, &options->collect, &options->server.listen);
+    }
     if (options->is_read_only || store_is_cluster(subject.location))
         return serve_read_only(invocation, &subject);
 

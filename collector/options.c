@@ -13,12 +13,23 @@ struct error *flag_parse_period(struct arena *arena, const struct flag *flag, co
     return period_check(*(int64_t *)field);
 }
 
-static struct error *parse_positive(struct arena *arena, const struct flag *flag, const char *text,
-                                    void *field)
+static struct error *positive_check(const int64_t *value)
 {
-    flag_parser *parse = text_equal(flag->placeholder, "N") ? flag_parse_count : flag_parse_size;
-    TRY(parse(arena, flag, text, field));
-    return *(int64_t *)field > 0 ? NULL : error_new(ERROR_USAGE, "the value must be above 0");
+    return *value > 0 ? NULL : error_new(ERROR_USAGE, "the value must be above 0");
+}
+
+static struct error *parse_positive_count(struct arena *arena, const struct flag *flag,
+                                          const char *text, void *field)
+{
+    TRY(flag_parse_count(arena, flag, text, field));
+    return positive_check(field);
+}
+
+static struct error *parse_positive_size(struct arena *arena, const struct flag *flag,
+                                         const char *text, void *field)
+{
+    TRY(flag_parse_size(arena, flag, text, field));
+    return positive_check(field);
 }
 
 /* Any name is taken, since a program can register profiles of its own; but not a near miss. */
@@ -83,7 +94,7 @@ const struct flag collector_flags[] = {
     {"timeout", "D", NULL, flag_parse_period, FIELD(timeout_ns),
      "give a scrape up after D (default: 10s, or as the configuration says)"},
     {"once", NULL, NULL, flag_parse_bool, FIELD(is_once), "poll every target now, then exit"},
-    {"count", "N", NULL, parse_positive, FIELD(round_count), "exit after N rounds"},
+    {"count", "N", NULL, parse_positive_count, FIELD(round_count), "exit after N rounds"},
     {"profiles", "LIST", NULL, parse_profiles, FIELD(profiles),
      "which of heap, goroutine, cpu, mutex, block and the program's own profiles to poll "
      "(default: heap, or as the URL or the configuration says)"},
@@ -96,9 +107,9 @@ const struct flag collector_flags[] = {
     {"label", "KEY=VALUE", NULL, parse_label, FIELD(labels), "label every target; repeatable"},
     {"gauges", "PATH", NULL, parse_path, FIELD(url.gauges_path),
      "where URLs serve Go's runtime metrics, or 'off' (default: /metrics)"},
-    {"max-scrape-size", "SIZE", "32MiB", parse_positive, FIELD(max_scrape_bytes),
+    {"max-scrape-size", "SIZE", "32MiB", parse_positive_size, FIELD(max_scrape_bytes),
      "give a scrape up when its reply grows past SIZE"},
-    {"queue-size", "SIZE", "32MiB", parse_positive, FIELD(ingest.queue_bytes),
+    {"queue-size", "SIZE", "32MiB", parse_positive_size, FIELD(ingest.queue_bytes),
      "pause scrapes and refuse pushes while this much waits to be stored"},
     {"shard", "I/N", NULL, flag_parse_shard, FIELD(shard),
      "poll only share I of N of the targets, for N collectors with one configuration"},

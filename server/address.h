@@ -1,5 +1,6 @@
 /* From the text of --listen to a listening socket. The address is resolved first and bound later,
- * so that one which needs a token is refused before anything can connect to it. */
+ * so that one which needs a token is refused before anything can connect to it. Addresses are not
+ * read through base/url.h, which would load libcurl into a server that has no other use for it. */
 #pragma once
 
 #include "base/arena.h"

@@ -44,14 +44,20 @@ struct api {
     struct sharing sharing;
 };
 
-struct error *api_open(const struct api_options *options, const struct api_subject *subject,
-                       struct api **out)
+struct error *api_check(const struct api_options *options)
 {
     if (options->max_query_count < 1 || options->max_query_count > MAX_RUNNING_QUERIES)
         return error_new(ERROR_USAGE, "--max-queries must be from 1 to the limit of %d",
                          MAX_RUNNING_QUERIES);
     if (options->query_timeout_ns <= 0 || options->query_timeout_ns > DAY_NS)
         return error_new(ERROR_USAGE, "--query-timeout must be above 0 and within the limit of 1d");
+    return NULL;
+}
+
+struct error *api_open(const struct api_options *options, const struct api_subject *subject,
+                       struct api **out)
+{
+    TRY(api_check(options));
     struct api *api = memory_allocate(sizeof *api);
     api->options = *options;
     api->options.source.is_confined = true;

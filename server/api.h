@@ -14,6 +14,9 @@ struct api_options {
 /* Fills a struct api_options. */
 extern const struct flag api_flags[];
 
+/* Fails with ERROR_USAGE. */
+MUST_USE struct error *api_check(const struct api_options *options);
+
 /* What the reports are of: a store, or else a view. */
 struct api_subject {
     const char *location;

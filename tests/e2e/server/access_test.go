@@ -149,4 +149,5 @@ func TestCheckingTheConfigurationChecksTheListenerWithoutBinding(t *testing.T) {
 		harness.Contains(t, tool.Expect(2, append(check, "--token-file", "missing")...).Stderr, "missing")
 		harness.Contains(t, tool.Expect(2, append(check, "--tls-cert", "missing")...).Stderr, "--tls-key")
 	}
+	tool.Expect(2, "serve", "--check-config", "api="+taken, "--max-queries", "0")
 }
