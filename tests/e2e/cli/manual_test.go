@@ -142,6 +142,7 @@ func TestTheManualsRequestsAreAnswered(t *testing.T) {
 // A sample is a whole file, a list of jobs, or some keys of one job, which may be alternatives.
 func TestTheManualsConfigurationsAreValid(t *testing.T) {
 	tool := harness.New(t)
+	tool.WriteFile("secret", "of the sample for OAuth 2")
 	topEntry := regexp.MustCompile(`(?m)^[^#\s].*\n(?: .*\n)*`)
 	for _, text := range topEntry.FindAllString(strings.Join(samples(t, "yaml"), ""), -1) {
 		switch {
