@@ -8,25 +8,23 @@
 
 #include <math.h>
 
-#define ADD(study, list, ...) \
-    VECTOR_PUSH((study)->arena, list, arena_printf((study)->arena, __VA_ARGS__))
-
 static void describe_side(const struct study *study, const struct study_side *side,
                           text_vector *warnings, text_vector *notes)
 {
     const char *selector = side->summary.selector;
     size_t read_count = side->reading->data.track_count;
     if (side->reading->unread_count)
-        ADD(study, notes, "%s has %zu processes; an even sample of %zu was read.", selector,
-            side->summary.process_count, read_count);
+        REMARK(study->arena, notes, "%s has %zu processes; an even sample of %zu was read.",
+               selector, side->summary.process_count, read_count);
     if (!side->tracks.count)
-        ADD(study, warnings, NO_RATE_FORMAT, selector, study->measure.metric);
+        REMARK(study->arena, warnings, NO_RATE_FORMAT, selector, study->measure.metric);
     else if (side->tracks.count < read_count)
-        ADD(study, notes,
+        REMARK(
+            study->arena, notes,
             "%zu of the %zu processes of %s have too few snapshots for a rate, and are left out.",
             read_count - side->tracks.count, read_count, selector);
     if (side->tracks.count && side->summary.total == 0 && side->unfiltered_total != 0)
-        ADD(study, warnings, "the filters leave nothing of %s", selector);
+        REMARK(study->arena, warnings, "the filters leave nothing of %s", selector);
 }
 
 void doubts_describe_measure(const struct study *study, text_vector *warnings, text_vector *notes)
@@ -34,20 +32,22 @@ void doubts_describe_measure(const struct study *study, text_vector *warnings, t
     for (size_t i = 0; i < study->side_count; i++)
         describe_side(study, &study->sides[i], warnings, notes);
     if (study->measure.by == BY_TYPE)
-        ADD(study, notes,
-            "Profiles hold no type names: each type is a guess from the allocating call and the "
-            "object's size.");
+        REMARK(study->arena, notes,
+               "Profiles hold no type names: each type is a guess from the allocating call and the "
+               "object's size.");
 }
 
 static void describe_ages(const struct study *study, struct diff_result *result)
 {
     if (study->like_age_ns)
-        ADD(study, &result->notes,
+        REMARK(
+            study->arena, &result->notes,
             "One side has run for much longer, so both are compared over their processes' first %s "
             "(--match-ages off takes all).",
             duration_format(study->like_age_ns).text);
     if (study->has_unlike_ages)
-        ADD(study, &result->warnings,
+        REMARK(
+            study->arena, &result->warnings,
             "the processes of one side are much older than the other's, and caches fill with age");
 }
 
@@ -66,7 +66,8 @@ static void describe_binaries(const struct study *study, struct diff_result *res
 {
     const struct series *base = sole_binary(&study->sides[0]), *new = sole_binary(&study->sides[1]);
     if (base && new &&text_equal(base->binary, new->binary))
-        ADD(study, &result->warnings,
+        REMARK(
+            study->arena, &result->warnings,
             "both sides %s the same binary, so a difference comes from load, configuration or age, "
             "not from code",
             base->is_binary_certain && new->is_binary_certain ? "ran" : "seem to have run");
@@ -90,9 +91,9 @@ static void describe_programs(const struct study *study, struct diff_result *res
             counts[presence[name]]++;
     size_t smaller = MIN(counts[1], counts[2]) + counts[3];
     if (smaller >= FEWEST_NAMES && 100 * counts[3] < LEAST_SHARED_PERCENT * smaller)
-        ADD(study, &result->warnings,
-            "the sides look like different programs: only %zu of %zu functions are on both",
-            counts[3], smaller);
+        REMARK(study->arena, &result->warnings,
+               "the sides look like different programs: only %zu of %zu functions are on both",
+               counts[3], smaller);
 }
 
 static void describe_stack_match(const struct study *study, const struct contrast *contrast,
@@ -108,7 +109,8 @@ static void describe_stack_match(const struct study *study, const struct contras
     double base_total = fabs(contrast->comparisons[KEY_TOTAL].base.mean);
     /* What is new beyond the baseline's size could not have matched. */
     if (2 * matched < fmin(whole, base_total))
-        ADD(study, &result->warnings,
+        REMARK(
+            study->arena, &result->warnings,
             "only %.0f%% of the newer side is in stacks that the baseline has; one changed frame "
             "splits a stack, so try --by owner",
             100 * matched / whole);
@@ -125,34 +127,34 @@ static void describe_unlike_sums(const struct study *study, struct diff_result *
         study->is_rate && of[0] != TEMPORALITY_LEVEL && of[1] != TEMPORALITY_LEVEL;
     size_t partial = of[1] == TEMPORALITY_DELTA;
     if (of[partial] == TEMPORALITY_DELTA && of[!partial] != TEMPORALITY_DELTA && !are_both_rates)
-        ADD(study, &result->warnings,
-            "%s holds only what changed while it was taken, and %s the whole, so they do not "
-            "compare",
-            study->sides[partial].summary.selector, study->sides[!partial].summary.selector);
+        REMARK(study->arena, &result->warnings,
+               "%s holds only what changed while it was taken, and %s the whole, so they do not "
+               "compare",
+               study->sides[partial].summary.selector, study->sides[!partial].summary.selector);
 }
 
 static void describe_accumulation(const struct study *study, struct diff_result *result)
 {
     const char *metric = study->measure.metric;
     if (study->is_rate && text_equal(study->measure.kind, "heap"))
-        ADD(study, &result->notes,
-            "A rate follows traffic: it says something about the code only under like load.");
+        REMARK(study->arena, &result->notes,
+               "A rate follows traffic: it says something about the code only under like load.");
     if (study->is_rate || study->temporality == TEMPORALITY_LEVEL)
         return;
     if (study->temporality == TEMPORALITY_COUNTER) {
-        ADD(study, &result->notes,
-            "%s counts from the start of a process, so this includes any difference in age; "
-            "several snapshots a side give a rate.",
-            metric);
+        REMARK(study->arena, &result->notes,
+               "%s counts from the start of a process, so this includes any difference in age; "
+               "several snapshots a side give a rate.",
+               metric);
         return;
     }
     int64_t base_ns = study->sides[0].reading->data.tracks[0].observations[0].duration_ns;
     int64_t new_ns = study->sides[1].reading->data.tracks[0].observations[0].duration_ns;
     if (base_ns > 0 && new_ns > 0 && fabs((double)new_ns / (double)base_ns - 1) > 0.1 &&
         !study->options->normalizes)
-        ADD(study, &result->warnings,
-            "the profiles cover %s and %s; --normalize compares their shares",
-            duration_format(base_ns).text, duration_format(new_ns).text);
+        REMARK(study->arena, &result->warnings,
+               "the profiles cover %s and %s; --normalize compares their shares",
+               duration_format(base_ns).text, duration_format(new_ns).text);
 }
 
 static const char *choose_advice(const struct study *study, const struct judgement *judgement)

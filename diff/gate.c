@@ -129,9 +129,8 @@ static struct error *judge_row_budget(const struct study *study, const struct ju
                       &pattern));
     struct keying matching = judgement->keying;
     if (!keying_keep(&matching, match_keys(&matching, pattern), NULL))
-        VECTOR_PUSH(arena, &result->warnings,
-                    arena_printf(arena, "no row by %s matches --budget '%s'",
-                                 row_key_name(matching.by), text));
+        REMARK(arena, &result->warnings, "no row by %s matches --budget '%s'",
+               row_key_name(matching.by), text);
     TRY(regex_check(pattern));
     struct contrast contrast;
     TRY(contrast_build(study, 1,
@@ -167,6 +166,8 @@ struct error *gate_judge(const struct study *study, const struct judgement *judg
     }
     if (!gate->rules.count)
         gate_add(arena, gate, judge_verdict(study, judgement, options->fail_on));
+    else if (options->fail_on != FAIL_ON_VERDICT)
+        REMARK(arena, &result->warnings, "budgets replace --fail-on; for both, run two checks");
     if (!judgement->contrast.is_confident) {
         *gate = (struct gate){0};
         gate_add(arena, gate,

@@ -175,20 +175,15 @@ void gauges_describe(const struct study *study, struct diff_result *result)
     describe_events(study, GAUGE_SCHEDULER_WAIT_COUNT, "scheduler_wait", "Scheduler waits", result);
     double share = study->sides[1].unfiltered_total / gauges_mean(new, GAUGE_RSS_BYTES);
     if (text_equal(study->measure.metric, "inuse_space") && share < 0.8)
-        VECTOR_PUSH(
-            arena, &result->notes,
-            arena_printf(
-                arena,
-                "The profile is %.0f%% of RSS. It holds what was live at the last collection; RSS "
-                "adds garbage not "
-                "yet collected (as much again at GOGC=100), stacks, the runtime and mapped files.",
-                100 * share));
+        REMARK(arena, &result->notes,
+               "The profile is %.0f%% of RSS. It holds what was live at the last collection; RSS "
+               "adds garbage not "
+               "yet collected (as much again at GOGC=100), stacks, the runtime and mapped files.",
+               100 * share);
     double base_gogc = gauges_mean(base, GAUGE_GOGC_PERCENT),
            new_gogc = gauges_mean(new, GAUGE_GOGC_PERCENT);
     if (fabs(base_gogc - new_gogc) >= 1)
-        VECTOR_PUSH(
-            arena, &result->warnings,
-            arena_printf(arena,
-                         "GOGC went from %.0f to %.0f, which moves RSS and GC pauses by itself",
-                         base_gogc, new_gogc));
+        REMARK(arena, &result->warnings,
+               "GOGC went from %.0f to %.0f, which moves RSS and GC pauses by itself", base_gogc,
+               new_gogc);
 }

@@ -21,7 +21,8 @@ struct tracer {
     struct arena *readings; /* one for each release, so that they can go one by one */
     size_t release_count;
     text_vector *warnings;
-    bool has_matched_ages;
+    bool has_matched_ages, has_sampled;
+    bool had_values, has_values; /* before the filters and after them, in any release */
 
     /* The rest is for following rows. */
     struct lineage *lineage; /* NULL if all rows count */
@@ -43,6 +44,14 @@ static void add_to_steps(struct tracer *tracer, size_t release, const struct key
     struct key_map map = lineage_map(tracer->lineage, release, keying, side);
     process_list processes = processes_fold(keying->study->arena, keying->study, side, &map);
     step_sums_add(&tracer->sums, release, &processes);
+}
+
+/* --normalize, for a study of one release. */
+static void scale_to_first(struct tracer *tracer, size_t release, struct study_side *side)
+{
+    tracer->first_total = release ? tracer->first_total : side->unfiltered_total;
+    if (tracer->options.normalizes && side->unfiltered_total != 0)
+        side->scale = tracer->first_total / side->unfiltered_total;
 }
 
 /* The mean over processes in each of a few stretches of time. */
@@ -114,12 +123,13 @@ static struct error *describe_release(struct tracer *tracer, size_t index,
         service->measure.metrics = (text_vector){0};
         service->measure.unit = arena_text(tracer->arena, study.measure.unit);
     }
-    double whole = study.sides[0].unfiltered_total;
-    tracer->first_total = index ? tracer->first_total : whole;
-    if (tracer->options.normalizes && whole != 0)
-        study.sides[0].scale = tracer->first_total / whole;
-    if (tracer->lineage && tracer->release_count > 2)
+    tracer->has_sampled |= study.sides[0].reading->unread_count > 0;
+    tracer->had_values |= study.sides[0].unfiltered_total != 0;
+    tracer->has_values |= study.sides[0].summary.total != 0;
+    if (tracer->lineage && tracer->release_count > 2) {
+        scale_to_first(tracer, index, &study.sides[0]);
         add_to_steps(tracer, index, &keying, 0);
+    }
     return NULL;
 }
 
@@ -210,11 +220,9 @@ static struct error *follow_rows(struct tracer *tracer, struct followed followed
     if (tracer->release_count > 1)
         steps_find(&tracer->sums, lineage, &tracer->ends, (size_t)tracer->options.top_count, out);
     if (followed.pattern && !tracer->has_matched)
-        VECTOR_PUSH(
-            tracer->arena, tracer->warnings,
-            arena_printf(tracer->arena,
-                         "no row of %s matches '%s'; for all that a function calls, use --focus",
-                         out->service, followed.pattern));
+        REMARK(tracer->arena, tracer->warnings,
+               "no row of %s matches '%s'; for all that a function calls, use --focus",
+               out->service, followed.pattern);
     return regex_check(lineage->pattern);
 }
 
@@ -246,15 +254,31 @@ static struct error *keep_measurable(struct tracer *tracer, size_t count)
             tracer->plan.wants_rate |= has && span->series->snapshot_count > 1;
         }
         if (!has_metric) {
-            VECTOR_PUSH(arena, tracer->warnings,
-                        arena_printf(arena, "%s has no %s %s and is left out", side->selector,
-                                     measure.kind, measure.metric));
+            REMARK(arena, tracer->warnings, "%s has no %s %s and is left out", side->selector,
+                   measure.kind, measure.metric);
             continue;
         }
         side->arena = &tracer->readings[tracer->release_count];
         releases[tracer->release_count++] = releases[i];
     }
     return NULL;
+}
+
+static void add_remarks(const struct tracer *tracer, const char *service,
+                        struct history_result *result)
+{
+    struct arena *arena = tracer->arena;
+    if (tracer->had_values && !tracer->has_values)
+        REMARK(arena, &result->warnings, "the filters leave nothing of %s", service);
+    if (tracer->has_sampled)
+        REMARK(arena, &result->notes,
+               "Of the larger releases of %s, an even sample of the processes was read.", service);
+    if (tracer->has_matched_ages)
+        REMARK(arena, &result->notes,
+               "Where one release of %s ran much longer than the next, the change is between "
+               "processes of like age, so it differs from that of the totals (--match-ages off "
+               "takes all).",
+               service);
 }
 
 struct error *history_trace(struct arena *arena, struct release_side *releases, size_t count,
@@ -273,13 +297,6 @@ struct error *history_trace(struct arena *arena, struct release_side *releases, 
     TRY(followed.pattern || followed.name ? follow_rows(&tracer, followed, &service)
                                           : trace_releases(&tracer, &service));
     VECTOR_PUSH(arena, &result->services, service);
-    if (tracer.has_matched_ages)
-        VECTOR_PUSH(
-            arena, &result->notes,
-            arena_printf(arena,
-                         "Where one release of %s ran much longer than the next, the change is "
-                         "between processes of like age, "
-                         "so it differs from that of the totals (--match-ages off takes all).",
-                         service.service));
+    add_remarks(&tracer, service.service, result);
     return NULL;
 }

@@ -194,9 +194,8 @@ static struct error *check_goroutines(struct arena *arena, struct side *side,
     struct gate_rule rule = judge_search(&search);
     gate_add(arena, gate, rule);
     if (search.verdict == VERDICT_LEAK)
-        VECTOR_PUSH(
-            arena, &result->warnings,
-            arena_printf(arena, "goroutines leak: %s; see leaks --kind goroutine", rule.reason));
+        REMARK(arena, &result->warnings, "goroutines leak: %s; see leaks --kind goroutine",
+               rule.reason);
     return NULL;
 }
 
@@ -264,10 +263,9 @@ static struct error *mind_releases(const struct study *study, struct gate *gate,
     if (search.verdict == VERDICT_LEAK)
         gate_add(arena, gate, rule);
     if (result->rows.count || alone.rows.count)
-        VECTOR_PUSH(arena, &result->warnings,
-                    arena_printf(arena,
-                                 "%s holds several releases, and growth is a mean over all; %s",
-                                 side->selector, rule.reason));
+        REMARK(arena, &result->warnings,
+               "%s holds several releases, and growth is a mean over all; %s", side->selector,
+               rule.reason);
     return NULL;
 }
 

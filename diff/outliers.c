@@ -66,15 +66,12 @@ void outliers_describe(const struct study *study, const struct judgement *judgem
             continue;
         struct outlier outlier = find_outlier(contrast, side);
         if (outlier.process)
-            VECTOR_PUSH(
-                study->arena, warnings,
-                arena_printf(
-                    study->arena,
-                    "instance %s of %s stands apart: %s has %s there, and %s in its peers",
-                    outlier.process->track->series->instance, study->sides[side].summary.selector,
-                    outlier.key == KEY_JUDGED ? "the total"
-                                              : judgement->keying.keys.items[outlier.key].name,
-                    value_format(outlier.estimate.new, unit).text,
-                    value_format(outlier.estimate.base, unit).text));
+            REMARK(study->arena, warnings,
+                   "instance %s of %s stands apart: %s has %s there, and %s in its peers",
+                   outlier.process->track->series->instance, study->sides[side].summary.selector,
+                   outlier.key == KEY_JUDGED ? "the total"
+                                             : judgement->keying.keys.items[outlier.key].name,
+                   value_format(outlier.estimate.new, unit).text,
+                   value_format(outlier.estimate.base, unit).text);
     }
 }

@@ -33,6 +33,9 @@ const char *compute_name(enum compute compute);
 const char *severity_name(enum severity severity);
 const char *finding_state_name(enum finding_state state);
 
+/* Adds a formatted sentence to a result's warnings or notes. */
+#define REMARK(arena, list, ...) VECTOR_PUSH(arena, list, arena_printf(arena, __VA_ARGS__))
+
 /* What is measured. */
 struct measure {
     const char *kind, *metric;

@@ -129,11 +129,10 @@ static void name_other_rows(struct arena *arena, const struct ranking *rows,
     for (size_t i = 1; i < MIN(rows->rows.count, 1 + MOST_OTHERS_NAMED); i++)
         VECTOR_PUSH(arena, &names, rows->rows.items[i].name);
     if (names.count && rows->rows.items[0].tier != EQUALS_TEXT)
-        VECTOR_PUSH(arena, &result->notes,
-                    arena_printf(arena, "%zu more row%s like that: %s%s.", rows->rows.count - 1,
-                                 rows->rows.count == 2 ? " is" : "s are",
-                                 text_join(arena, names.items, names.count, ", "),
-                                 rows->rows.count > 1 + names.count ? ", ..." : ""));
+        REMARK(arena, &result->notes, "%zu more row%s like that: %s%s.", rows->rows.count - 1,
+               rows->rows.count == 2 ? " is" : "s are",
+               text_join(arena, names.items, names.count, ", "),
+               rows->rows.count > 1 + names.count ? ", ..." : "");
 }
 
 static struct error *choose_row(struct study *study, const struct wanted *wanted,

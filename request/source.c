@@ -152,11 +152,9 @@ static void annotate_function(struct shelf *shelf, const struct source_options *
     if (!function->path)
         return;
     if (!fits)
-        VECTOR_PUSH(
-            arena, warnings,
-            arena_printf(arena,
-                         "%s does not have %s at the profile's lines; it may be another version",
-                         function->path, function->name));
+        REMARK(arena, warnings,
+               "%s does not have %s at the profile's lines; it may be another version",
+               function->path, function->name);
     merge_text(arena, &chosen, function);
 }
 

@@ -211,11 +211,9 @@ struct error *source_disassemble(struct arena *arena, const struct stack_set *st
         TRY_WRAP(annotate_function(&binary, stacks, &result->functions.items[i], &stray_count),
                  "disassembling %s", binary_path);
     if (stray_count)
-        VECTOR_PUSH(arena, &result->warnings,
-                    arena_printf(arena,
-                                 "%s has other code at %zu of the sampled addresses; --disasm "
-                                 "needs the very build that ran%s",
-                                 binary_path, stray_count,
-                                 stacks->has_base ? " on both sides" : ""));
+        REMARK(arena, &result->warnings,
+               "%s has other code at %zu of the sampled addresses; --disasm "
+               "needs the very build that ran%s",
+               binary_path, stray_count, stacks->has_base ? " on both sides" : "");
     return NULL;
 }

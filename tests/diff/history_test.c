@@ -113,6 +113,10 @@ static void a_step_too_small_for_neighbours_is_found_across_a_rename(void **stat
     assert_int_equal(why->processes.count, 6);
     assert_true(
         any_contains(&ask(*state, REQUEST_HISTORY, "--function=Lode").history->warnings, "no row"));
+    assert_true(any_contains(&ask(*state, REQUEST_HISTORY, "--focus=Lode").history->warnings,
+                             "leave nothing"));
+    assert_true(any_contains(
+        &ask(*state, REQUEST_CHECK, "--fail-on=any --max-growth=1GiB").diff->warnings, "replace"));
 }
 
 static void assert_totals(const struct history_service *service, double mib)
