@@ -11,9 +11,9 @@ static const double floor_share = 0.01, floor_share_with_few = 0.10;
 double measure_least_change(const struct measure *measure)
 {
     bool is_rate = text_ends_with(measure->unit, "/second");
-    if (unit_nanoseconds(measure->unit) >
-        0) /* a thousandth of a core, or one tick of a CPU profile */
-        return (is_rate ? 1e6 : 1e7) / unit_nanoseconds(measure->unit);
+    double unit_ns = unit_nanoseconds(measure->unit);
+    if (unit_ns > 0) /* a thousandth of a core, or one tick of a CPU profile */
+        return (is_rate ? 1e6 : 1e7) / unit_ns;
     double least = text_starts_with(measure->unit, "bytes") ? (double)MIB : 10;
     return is_rate ? least / 60 : least;
 }

@@ -65,7 +65,7 @@ static const struct series *sole_binary(const struct study_side *side)
 static void describe_binaries(const struct study *study, struct diff_result *result)
 {
     const struct series *base = sole_binary(&study->sides[0]), *new = sole_binary(&study->sides[1]);
-    if (base && new &&text_equal(base->binary, new->binary))
+    if (base != NULL && new != NULL && text_equal(base->binary, new->binary))
         REMARK(
             study->arena, &result->warnings,
             "both sides %s the same binary, so a difference comes from load, configuration or age, "

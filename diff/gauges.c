@@ -177,8 +177,8 @@ void gauges_describe(const struct study *study, struct diff_result *result)
     if (text_equal(study->measure.metric, "inuse_space") && share < 0.8)
         REMARK(arena, &result->notes,
                "The profile is %.0f%% of RSS. It holds what was live at the last collection; RSS "
-               "adds garbage not "
-               "yet collected (as much again at GOGC=100), stacks, the runtime and mapped files.",
+               "adds garbage not yet collected (as much again at GOGC=100), stacks, the runtime "
+               "and mapped files.",
                100 * share);
     double base_gogc = gauges_mean(base, GAUGE_GOGC_PERCENT),
            new_gogc = gauges_mean(new, GAUGE_GOGC_PERCENT);

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "store/store.h"
+#include "diff/status.h"
 
 enum verdict {
     VERDICT_NO_CHANGE,
@@ -39,9 +39,8 @@ const char *finding_state_name(enum finding_state state);
 /* What is measured. */
 struct measure {
     const char *kind, *metric;
-    const char *unit; /* "bytes", or "bytes/second" for a rate */
-    const char
-        *objects_unit; /* "count" or "count/second"; NULL if the metric has no object count */
+    const char *unit;         /* "bytes", or "bytes/second" for a rate */
+    const char *objects_unit; /* "count" or "count/second"; NULL without an object count */
     enum row_key by;
     text_vector metrics; /* every sample type of this kind, to choose from; empty in a history */
 };
@@ -300,28 +299,6 @@ struct why_result {
     const struct history_service *history; /* of this row, for stored sides; or NULL */
     text_vector warnings, notes;
 };
-
-struct status_result {
-    struct store_info store;
-    service_list services;
-    target_list targets;
-    gap_list gaps;        /* the latest */
-    snapshot_list pinned; /* the latest: what processes held before they vanished */
-    int64_t now_unix_ns;
-};
-
-enum health {
-    HEALTH_OK,
-    HEALTH_FAILING,
-    HEALTH_IDLE, /* not polled for hours */
-    HEALTH_GONE, /* nor for a day in which others were */
-};
-
-/* "ok", "failing", "idle" or "gone". */
-const char *health_name(enum health state);
-
-/* The state of each of status->targets. */
-const enum health *status_judge_targets(struct arena *arena, const struct status_result *status);
 
 enum result_type {
     RESULT_DIFF,

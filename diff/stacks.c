@@ -3,6 +3,8 @@
 #include "diff/contrast.h"
 #include "diff/keys.h"
 
+#include <math.h>
+
 struct frame_table {
     struct arena *arena, *scratch;
     const struct study *study;
@@ -48,9 +50,9 @@ static void add_stack(struct frame_table *table, const struct key *key, struct e
     uint32_t *frames = ARENA_ARRAY(table->arena, uint32_t, site->depth);
     for (uint32_t i = 0; i < site->depth; i++)
         frames[i] = find_frame(table, key->side, site->frames[i]);
-    VECTOR_PUSH(table->arena, &table->set->stacks,
-                (struct stack){frames, site->depth, estimate.base, estimate.new,
-                               estimate.error *estimate.error});
+    VECTOR_PUSH(
+        table->arena, &table->set->stacks,
+        (struct stack){frames, site->depth, estimate.base, estimate.new, pow(estimate.error, 2)});
 }
 
 struct error *stacks_collect(const struct study *whole, enum stack_detail detail,

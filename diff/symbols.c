@@ -7,12 +7,10 @@
 
 /* A list, because a module path need not have a dot: `module myapp`. */
 static const char standard_roots[] =
-    " archive bufio bytes cmp compress container context crypto database debug embed encoding "
-    "errors"
-    " expvar flag fmt go hash html image index internal io iter log maps math mime net os path "
-    "plugin"
-    " reflect regexp runtime slices sort strconv strings structs sync syscall testing text time"
-    " unicode unique unsafe vendor weak java javax jdk sun ";
+    " archive bufio bytes cmp compress container context crypto database debug embed encoding"
+    " errors expvar flag fmt go hash html image index internal io iter log maps math mime net os"
+    " path plugin reflect regexp runtime slices sort strconv strings structs sync syscall testing"
+    " text time unicode unique unsafe vendor weak java javax jdk sun ";
 
 static const char *const standard_prefixes[] = {
     "std::",  "__gnu_cxx::", "core::",       "alloc::", "<alloc::", "<core::",
