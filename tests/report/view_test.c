@@ -222,7 +222,7 @@ static void why_lists_only_the_extremes_of_a_fleet(void **state)
     for (int i = 0; i < 50; i++)
         VECTOR_PUSH(
             &fixture->arena, &why.processes,
-            (struct why_process){1, arena_printf(&fixture->arena, "pod-%d-x", i), i, i / 2});
+            (struct why_process){1, arena_printf(&fixture->arena, "pod-%d-x", i), i, i - i % 2});
     const char *text = as_text(fixture, (struct result){RESULT_WHY, .why = &why});
     for (int i = 0; i < 50; i++)
         assert_int_equal(strstr(text, why.processes.items[i].instance) != NULL, i < 10 || i >= 40);
