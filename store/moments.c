@@ -1,6 +1,6 @@
 #include "store/moments.h"
 
-void moments_add(struct moments *sum, const struct moments *other)
+void gauge_moments_add(struct gauge_moments *sum, const struct gauge_moments *other)
 {
     if (!sum->count || !other->count) {
         *sum = sum->count ? *sum : *other;
@@ -18,7 +18,7 @@ void moments_add(struct moments *sum, const struct moments *other)
 void readings_summarize(const struct readings *readings, struct gauge_summary out[GAUGE_COUNT])
 {
     for (size_t i = 0; i < GAUGE_COUNT; i++) {
-        const struct moments *moments = &readings->of[i];
+        const struct gauge_moments *moments = &readings->of[i];
         out[i] = (struct gauge_summary){
             .count = (size_t)moments->count,
             .mean = moments->mean,

@@ -5,7 +5,7 @@
 static void readings_add(struct readings *sum, const struct block *block)
 {
     for (size_t i = 0; block->readings && i < GAUGE_COUNT; i++)
-        moments_add(&sum->of[i], &block->readings->of[i]);
+        gauge_moments_add(&sum->of[i], &block->readings->of[i]);
 }
 
 struct error *cluster_read_gauges(struct store *store, const struct span *spans, size_t span_count,

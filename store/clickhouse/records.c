@@ -21,7 +21,7 @@ static void readings_encode(const struct readings *readings, struct buffer *out)
         count += readings->of[i].count > 0;
     wire_put_length(out, count * NUMBERS_PER_GAUGE);
     for (size_t i = 0; count && i < GAUGE_COUNT; i++) {
-        const struct moments *of = &readings->of[i];
+        const struct gauge_moments *of = &readings->of[i];
         double numbers[NUMBERS_PER_GAUGE] = {(double)i,   (double)of->count, of->mean,
                                              of->squares, of->minimum,       of->maximum};
         for (size_t j = 0; of->count > 0 && j < NUMBERS_PER_GAUGE; j++)
@@ -39,8 +39,8 @@ static const struct readings *readings_decode(struct wire *wire, struct arena *a
         for (size_t j = 0; j < NUMBERS_PER_GAUGE; j++)
             numbers[j] = wire_real(wire);
         if (numbers[0] >= 0 && numbers[0] < GAUGE_COUNT && numbers[1] > 0 && numbers[1] < 1e15)
-            readings->of[(size_t)numbers[0]] = (struct moments){(int64_t)numbers[1], numbers[2],
-                                                                numbers[3], numbers[4], numbers[5]};
+            readings->of[(size_t)numbers[0]] = (struct gauge_moments){
+                (int64_t)numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]};
     }
     return readings;
 }

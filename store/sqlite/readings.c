@@ -43,7 +43,7 @@ struct error *readings_add_snapshot(struct database *db, struct readings *readin
         if (query_is_null(&query, columns[i]))
             continue;
         double value = query_real(&query, columns[i]);
-        moments_add(&readings->of[i], &(struct moments){1, value, 0, value, value});
+        gauge_moments_add(&readings->of[i], &(struct gauge_moments){1, value, 0, value, value});
     }
     return query_finish(&query);
 }
@@ -53,11 +53,12 @@ struct error *readings_add_bucket(struct database *db, struct readings *readings
     struct query query = DB_QUERY(db, READING_ROLLUPS, BIND_INTEGER("bucket", bucket));
     while (query_next(&query)) {
         size_t gauge = query_count(&query, "gauge");
-        struct moments moments = {query_integer(&query, "count"), query_real(&query, "mean"),
-                                  query_real(&query, "squares"), query_real(&query, "minimum"),
-                                  query_real(&query, "maximum")};
+        struct gauge_moments moments = {query_integer(&query, "count"), query_real(&query, "mean"),
+                                        query_real(&query, "squares"),
+                                        query_real(&query, "minimum"),
+                                        query_real(&query, "maximum")};
         if (gauge < GAUGE_COUNT)
-            moments_add(&readings->of[gauge], &moments);
+            gauge_moments_add(&readings->of[gauge], &moments);
     }
     return query_finish(&query);
 }
@@ -66,7 +67,7 @@ struct error *readings_write(struct database *db, const struct readings *reading
 {
     TRY(DB_RUN(db, READING_ROLLUPS_DELETE, BIND_INTEGER("bucket", bucket)));
     for (size_t i = 0; i < GAUGE_COUNT; i++) {
-        const struct moments *moments = &readings->of[i];
+        const struct gauge_moments *moments = &readings->of[i];
         if (moments->count)
             TRY(DB_RUN(db, READING_ROLLUP_ADD, BIND_INTEGER("bucket", bucket),
                        BIND_INTEGER("gauge", i), BIND_INTEGER("count", moments->count),
