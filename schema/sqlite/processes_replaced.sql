@@ -1,10 +1,11 @@
 -- The pushers of this name that another began after, and that have missed a turn since: they have
 -- been silent for as long as their snapshots lay apart. Not those that are pinned, or have expired.
+-- A job that runs every minute leaves sessions without end, so only the latest are looked at.
 WITH named AS MATERIALIZED (
     SELECT process.id, first_unix_ns, last_unix_ns
-    FROM instance
-    CROSS JOIN process ON process.instance = instance.id
-    WHERE service = :service AND name = :name)
+    FROM (SELECT id FROM instance WHERE service = :service AND name = :name
+          ORDER BY id DESC LIMIT 256) AS recent
+    CROSS JOIN process ON process.instance = recent.id)
 SELECT id FROM named
 WHERE last_unix_ns < (SELECT max(first_unix_ns) FROM named)
   AND NOT EXISTS (SELECT 1 FROM series

@@ -224,7 +224,8 @@ static struct error *put_update_pins(struct put *put)
         return process_pin(put->db, process->id);
     if (put->snapshot.transport != TRANSPORT_PUSH)
         return NULL;
-    bool was_pinned = put->before.is_pinned && put->before.series == put->snapshot.series;
+    bool was_pinned = (put->before.is_pinned && put->before.series == put->snapshot.series) ||
+                      (put->after.is_pinned && put->after.series == put->snapshot.series);
     if (was_pinned)
         TRY(process_unpin(put->db, process->id));
     if (was_pinned || process->snapshot_count < FIRST_ROUNDS_SNAPSHOT_COUNT)

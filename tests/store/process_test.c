@@ -88,6 +88,11 @@ static void quick_restart_is_pinned_through_a_late_last_push(void **state)
     assert_string_equal(pins(fixture), "10 20 ");
     push(fixture, "old", 25);
     assert_string_equal(pins(fixture), "10 20 25 ");
+    push(fixture, "old", 22);
+    assert_string_equal(pins(fixture), "20 22 25 ");
+    push(fixture, "next", 50);
+    push(fixture, "new", 21);
+    assert_string_equal(pins(fixture), "20 21 22 25 26 36 ");
 }
 
 static void kinds_of_one_round_share_a_process_in_any_order(void **state)
