@@ -63,6 +63,8 @@ static struct error *list_directory(struct arena *arena, const char *root, entry
         const char *instance = directory.name ? directory.name : directory_name(arena, root);
         for (size_t i = 0; i < paths.count; i++) {
             const char *path = paths.items[i], *name = text_base_name(path);
+            if (store_uses_file(path))
+                continue;
             if (!file_is_directory(path))
                 VECTOR_PUSH(arena, out, (struct entry){path, instance, false});
             else if (!text_equal(name, "__MACOSX"))
@@ -84,6 +86,8 @@ static struct error *list_entries(struct arena *arena, const text_vector *paths,
         size_t known_count = out->count;
         if (file_is_directory(path)) {
             TRY(list_directory(arena, path, out));
+        } else if (store_uses_file(path)) {
+            return error_new(ERROR_BAD_INPUT, "%s belongs to a store, and is no profile", path);
         } else {
             const char *parent =
                 arena_printf(arena, "%.*s.", (int)(text_base_name(path) - path), path);

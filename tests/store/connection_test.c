@@ -1,8 +1,10 @@
 /* A connection, while others move, replace, upgrade or write its file. */
 #include "base/file.h"
+#include "collector/import.h"
 #include "store/sqlite/database.h"
 #include "tests/support/stores.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -121,6 +123,34 @@ static void store_that_a_newer_version_upgrades_is_let_go(void **state)
                  "newer");
 }
 
+/* A lock of an open file conflicts with those of SQLite, even within one program. */
+static bool is_locked(int descriptor)
+{
+    struct flock whole = {.l_type = F_WRLCK};
+    assert_int_equal(fcntl(descriptor, F_OFD_GETLK, &whole), 0);
+    return whole.l_type != F_UNLCK;
+}
+
+static void import_of_the_stores_own_directory_keeps_its_locks(void **state)
+{
+    struct store_fixture *fixture = *state;
+    fixture_write(fixture->base, "cpu.folded", bytes_of("main;work 5\n"));
+    const char *paths[] = {fixture->base->directory, fixture->path};
+    struct import_options options = {.skips_bad_files = true};
+    struct import_summary summary;
+    int descriptor = open(fixture->path, O_RDONLY | O_CLOEXEC);
+    assert_ok(import_paths(fixture->arena, fixture->store, &(text_vector){paths, 1, 1}, &options,
+                           &summary));
+    assert_true(is_locked(descriptor));
+    assert_int_equal(summary.stored_count, 1);
+    assert_int_equal(summary.bad_count, 0);
+    assert_error(import_paths(fixture->arena, fixture->store, &(text_vector){paths, 2, 2}, &options,
+                              &summary),
+                 ERROR_BAD_INPUT, "belongs to a store");
+    store_close(&fixture->store);
+    close(descriptor);
+}
+
 static void *open_and_close(void *path)
 {
     SCOPED(store_close) struct store *store = NULL;
@@ -213,6 +243,7 @@ int main(void)
         STORE_TEST(reader_follows_a_backup_that_is_replaced),
         STORE_TEST(moved_store_is_left_whole_and_takes_no_more),
         STORE_TEST(store_that_a_newer_version_upgrades_is_let_go),
+        STORE_TEST(import_of_the_stores_own_directory_keeps_its_locks),
         STORE_TEST(writers_can_open_a_restored_backup_at_once),
         STORE_TEST(log_stays_small_under_readers_that_overlap),
         STORE_TEST(reader_that_never_ends_stops_no_writer),
