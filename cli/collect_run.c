@@ -32,6 +32,7 @@ struct collect_run {
     struct shipping *shipping;
     int signals;
     bool is_metrics_file_failing;
+    bool is_interrupted;
 };
 
 struct error *collect_check(struct invocation *invocation, struct collect_options *options,
@@ -100,6 +101,12 @@ void collect_write_metrics(void *context, struct buffer *out)
     shipping_write_metrics(run->shipping, out);
 }
 
+static struct error *metrics_file_put(const char *path, const struct buffer *text)
+{
+    TRY_WRAP(file_write(path, buffer_bytes(text)), "%s", path);
+    return NULL;
+}
+
 static struct error *write_metrics_file(struct collect_run *run)
 {
     const char *path = run->options->metrics_path;
@@ -107,16 +114,16 @@ static struct error *write_metrics_file(struct collect_run *run)
         return NULL;
     SCOPED(buffer_release) struct buffer text = {0};
     collect_write_metrics(run, &text);
-    TRY_WRAP(file_write(path, buffer_bytes(&text)), "%s", path);
-    return NULL;
+    return metrics_file_put(path, &text);
 }
 
-static void refresh_metrics_file(struct collect_run *run)
+/* Logs the first of a row of failures, and frees the error. */
+static void note_metrics_file(struct collect_run *run, struct error *error)
 {
-    SCOPED(error_release) struct error *error = write_metrics_file(run);
     if (error && !run->is_metrics_file_failing)
         log_event(LOG_LEVEL_ERROR, "cannot write the metrics", "error", error->message, NULL);
     run->is_metrics_file_failing = error != NULL;
+    error_free(error);
 }
 
 static void reload(struct collect_run *run)
@@ -179,12 +186,31 @@ struct error *collect_wait(struct collect_run *run)
             return error_from_errno("cannot take signals");
         if (received.ssi_signo == SIGHUP)
             reload(run);
-        refresh_metrics_file(run);
+        note_metrics_file(run, write_metrics_file(run));
         if (received.ssi_signo == SIGINT || received.ssi_signo == SIGTERM) {
             log_event(LOG_LEVEL_INFO, "stopping", NULL);
+            run->is_interrupted = true;
             return NULL;
         }
     }
+}
+
+/* The last shipment follows the last write, so the collector's own metrics are from before it. */
+static void wind_up(struct collect_run *run)
+{
+    const char *path = run->is_interrupted && run->shipping ? run->options->metrics_path : NULL;
+    SCOPED(buffer_release) struct buffer metrics = {0};
+    if (path) {
+        collector_write_metrics(run->collector, &metrics);
+        alerts_write_metrics(run->alerts, &metrics);
+    }
+    alerts_stop(&run->alerts);
+    collector_stop(&run->collector);
+    shipping_wind_up(run->shipping);
+    if (!path)
+        return;
+    shipping_write_metrics(run->shipping, &metrics);
+    note_metrics_file(run, metrics_file_put(path, &metrics));
 }
 
 void collect_stop(struct collect_run **run)
@@ -194,8 +220,7 @@ void collect_stop(struct collect_run **run)
         return;
     /* A second Ctrl-C need not wait for the orderly end that the first asked for. */
     give_up_signal(SIGINT);
-    alerts_stop(&stopping->alerts);
-    collector_stop(&stopping->collector);
+    wind_up(stopping);
     shipping_stop(&stopping->shipping);
     descriptor_close(&stopping->signals);
     free(stopping);

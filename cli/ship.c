@@ -225,6 +225,11 @@ void shipping_conclude(struct shipping *shipping)
     shipping_finish(shipping, 0);
 }
 
+void shipping_wind_up(struct shipping *shipping)
+{
+    shipping_finish(shipping, clock_monotonic_ns() + LAST_SHIPMENT_NS);
+}
+
 static void metric_add(struct buffer *out, const char *name, const char *help, double value)
 {
     exposition_add_family(out, name, help);
@@ -251,7 +256,7 @@ void shipping_stop(struct shipping **shipping)
     struct shipping *closing = *shipping;
     if (!closing)
         return;
-    shipping_finish(closing, clock_monotonic_ns() + LAST_SHIPMENT_NS);
+    shipping_wind_up(closing);
     shipper_close(&closing->shipper);
     store_close(&closing->store);
     free(closing);

@@ -33,8 +33,11 @@ MUST_USE struct error *shipping_start(const char *location, const struct shippin
 /* At the end of --once or --count: sends all that is left, or warns. */
 void shipping_conclude(struct shipping *shipping);
 
+/* When stopped: spends a few seconds on what is left. */
+void shipping_wind_up(struct shipping *shipping);
+
 /* Thread-safe. */
 void shipping_write_metrics(struct shipping *shipping, struct buffer *out);
 
-/* Spends a few seconds on what is left, and sets *shipping to NULL. */
+/* Winds up, unless it has ended, and sets *shipping to NULL. */
 void shipping_stop(struct shipping **shipping);

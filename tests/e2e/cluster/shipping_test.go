@@ -134,6 +134,19 @@ func TestShardsSplitTheTargetsAndMeetInTheCluster(t *testing.T) {
 	}
 }
 
+func TestMetricsFileCountsTheLastShipment(t *testing.T) {
+	c, tool := startCluster(t), harness.New(t)
+	server := tool.Start("serve", "--listen", "127.0.0.1:0", "--ship", c.URL, "--ship-interval", "1h",
+		"--metrics-file", "metrics.prom")
+	address := server.WaitForOutput(`url=(\S+)`)[1]
+	harness.Eventually(t, "the first, empty shipment", func() bool {
+		return strings.Contains(harness.Get(t, address+"metrics"), "\npprof_diff_ship_last_success_timestamp_seconds 1")
+	})
+	importHistory(tool, 5)
+	server.Stop()
+	harness.Contains(t, tool.ReadFile("metrics.prom"), "pprof_diff_shipped_snapshots_total 30")
+}
+
 func TestClusterIsExportedAndServed(t *testing.T) {
 	c, tool := startCluster(t), harness.New(t)
 	importHistory(tool, 5)
