@@ -190,7 +190,7 @@ static const char *put_conflict(const struct put *put)
     return !cause && (falls_to_it || falls_from_it) ? "a counter fell" : cause;
 }
 
-struct error *put_place(struct put *put)
+struct error *put_into_process(struct put *put)
 {
     const struct process *process = &put->process;
     int64_t time_ns = put->snapshot.time_unix_ns;

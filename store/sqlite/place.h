@@ -26,4 +26,4 @@ struct put {
 };
 
 /* Sets the snapshot's series and staleness, and what the receipt says of processes and releases. */
-MUST_USE struct error *put_place(struct put *put);
+MUST_USE struct error *put_into_process(struct put *put);

@@ -157,7 +157,7 @@ struct error *store_put(struct store *store, const struct origin *origin,
         TRY(traits_identify(db, &put.arena, origin, &content, put.layout->kind,
                             put.process.traits.executable, &put.traits));
         TRY(traits_intern(db, put.instance, &put.traits, &put.snapshot.traits));
-        TRY(put_place(&put));
+        TRY(put_into_process(&put));
         out->snapshot = put.snapshot.id;
         out->is_stale = put.snapshot.is_stale;
     }
