@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "request/request.h"
 
+#include <locale.h>
 #include <stdlib.h>
 
 struct pprofdiff {
@@ -18,6 +19,22 @@ struct pprofdiff {
     struct pprofdiff_summary *summary; /* NULL while there is no result */
     struct pprofdiff_row *rows;
 };
+
+/* The program never sets a locale, but a host may, and numbers must keep their points. Returns the
+ * thread's own, for locale_leave(). */
+static locale_t locale_enter(void)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        memory_exhausted();
+    return uselocale(plain);
+}
+
+/* For SCOPED. */
+static void locale_leave(const locale_t *host)
+{
+    freelocale(uselocale(*host));
+}
 
 static enum pprofdiff_status status_of(enum error_kind kind)
 {
@@ -59,6 +76,7 @@ const char *pprofdiff_version(void)
 
 struct pprofdiff *pprofdiff_new(enum pprofdiff_mode mode)
 {
+    SCOPED(locale_leave) locale_t host = locale_enter();
     struct pprofdiff *comparison = memory_allocate(sizeof *comparison);
     comparison->request =
         request_new(&comparison->arena, mode == PPROFDIFF_CHECK ? REQUEST_CHECK : REQUEST_DIFF);
@@ -80,6 +98,7 @@ void pprofdiff_free(struct pprofdiff *comparison)
 enum pprofdiff_status pprofdiff_set(struct pprofdiff *comparison, const char *flag,
                                     const char *value)
 {
+    SCOPED(locale_leave) locale_t host = locale_enter();
     struct arena *arena = &comparison->arena;
     return conclude(comparison, request_set(arena, comparison->request, flag,
                                             value ? arena_text(arena, value) : "true"));
@@ -149,6 +168,7 @@ static struct error *compare(struct pprofdiff *comparison)
 
 enum pprofdiff_status pprofdiff_compare(struct pprofdiff *comparison)
 {
+    SCOPED(locale_leave) locale_t host = locale_enter();
     return conclude(comparison, compare(comparison));
 }
 
@@ -180,6 +200,7 @@ static struct error *render(struct pprofdiff *comparison, const char *format,
 enum pprofdiff_status pprofdiff_render(struct pprofdiff *comparison, const char *format,
                                        const char **out_report, size_t *out_size)
 {
+    SCOPED(locale_leave) locale_t host = locale_enter();
     return conclude(comparison, render(comparison, format, out_report, out_size));
 }
 

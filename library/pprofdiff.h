@@ -11,7 +11,7 @@
  *
  * A comparison copies the text that it is given and owns all that it returns. It is for one thread
  * at a time; separate ones are independent. Later versions may add fields to the end of a struct.
- * If memory runs out, the process exits with status 2. */
+ * The host's locale has no effect. If memory runs out, the process exits with status 2. */
 #ifndef PPROFDIFF_H
 #define PPROFDIFF_H
 

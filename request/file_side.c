@@ -89,6 +89,7 @@ struct error *file_side_open(struct arena *arena, const char *selector, const ch
 static void *open_early(void *argument)
 {
     struct early_side *early = argument;
+    uselocale(early->locale);
     early->error =
         file_side_open(&early->arena, early->path, early->path, early->options, &early->side);
     return NULL;
@@ -102,7 +103,8 @@ void early_side_start(struct early_side *early, const char *path,
     if (options->binary_path || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
         status.st_size < THREAD_WORTHY_BYTES)
         return;
-    *early = (struct early_side){.path = path, .options = options};
+    *early =
+        (struct early_side){.locale = uselocale((locale_t)0), .path = path, .options = options};
     early->is_running = pthread_create(&early->thread, NULL, open_early, early) == 0;
 }
 

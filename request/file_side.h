@@ -4,12 +4,14 @@
 #include "diff/side.h"
 #include "profile/parse.h"
 
+#include <locale.h>
 #include <pthread.h>
 
 /* A file being opened on another core, while this one opens the side before it. {0} is idle. */
 struct early_side {
     pthread_t thread;
     bool is_running;
+    locale_t locale; /* of the thread that started it */
     const char *path;
     const struct parse_options *options;
     struct arena arena;

@@ -1,7 +1,11 @@
+#include "base/program.h"
+#include "base/units.h"
 #include "library/pprofdiff.h"
 #include "profile/parse.h"
 #include "tests/support/profiles.h"
 #include "tests/support/test.h"
+
+#include <locale.h>
 
 static const char *write_heap(struct fixture *fixture, const char *name, int64_t cache_bytes)
 {
@@ -112,6 +116,38 @@ static void errors_name_their_cause_until_a_call_succeeds(void **state)
     pprofdiff_free(comparison);
 }
 
+/* Skips the test where that locale cannot be built. */
+static void speak_german(struct fixture *fixture)
+{
+    struct program_call call = {
+        .arguments = (const char *const[]){"localedef", "-i", "de_DE", "-f", "ISO-8859-1",
+                                           fixture_path(fixture, "de_DE"), NULL},
+        .timeout_ns = 5 * MINUTE_NS,
+        .max_output_bytes = MIB};
+    struct buffer output = {0};
+    error_free(program_run(&call, &output));
+    buffer_release(&output);
+    setenv("LOCPATH", fixture->directory, true);
+    if (!setlocale(LC_ALL, "de_DE"))
+        skip();
+}
+
+static void the_locale_of_the_host_changes_nothing_and_stays(void **state)
+{
+    speak_german(*state);
+    struct pprofdiff *comparison = new_growing_cache(*state, PPROFDIFF_CHECK);
+    assert_int_equal(pprofdiff_set(comparison, "nodefraction", "0.5"), PPROFDIFF_OK);
+    assert_int_equal(pprofdiff_set(comparison, "noise", "off"), PPROFDIFF_OK);
+    assert_int_equal(pprofdiff_set(comparison, "budget", "cache=1.5GiB"), PPROFDIFF_OK);
+    assert_int_equal(pprofdiff_compare(comparison), PPROFDIFF_OK);
+    const char *report;
+    assert_int_equal(pprofdiff_render(comparison, "text", &report, NULL), PPROFDIFF_OK);
+    assert_contains(report, "+390.0 MiB is within the budget of 1.5 GiB");
+    assert_string_equal(localeconv()->decimal_point, ",");
+    pprofdiff_free(comparison);
+    setlocale(LC_ALL, "C");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +156,7 @@ int main(void)
         TEST(check_applies_budgets),
         TEST(one_result_renders_in_several_formats),
         TEST(errors_name_their_cause_until_a_call_succeeds),
+        TEST(the_locale_of_the_host_changes_nothing_and_stays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
