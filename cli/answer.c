@@ -37,6 +37,16 @@ static bool is_given(const struct invocation *invocation, const char *name)
     return false;
 }
 
+static struct error *spare_stores(const struct request *request)
+{
+    const char *const paths[] = {request->output_path, request->json_path, request->html_path,
+                                 request->profile_path};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i] && store_uses_file(paths[i]))
+            return error_new(ERROR_USAGE, "%s belongs to a store; write to another file", paths[i]);
+    return NULL;
+}
+
 /* `top --json heap.pb.gz` is an easy slip, since other tools' --json takes no value. */
 static struct error *spare_profiles(const struct request *request)
 {
@@ -161,6 +171,7 @@ struct error *answer_request(struct invocation *invocation)
     request->wants_profile = request->profile_path;
     request->wants_saved = request->json_path;
     request->report.repeated_flags = flags_to_repeat(invocation);
+    TRY(spare_stores(request));
     TRY(spare_profiles(request));
     TRY(fit_to_destination(request, is_given(invocation, "format")));
     struct result result;

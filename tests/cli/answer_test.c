@@ -53,6 +53,17 @@ static void a_report_never_replaces_a_profile(void **state)
     assert_near(ask(*state, REQUEST_TOP, "a.prof").top->side.total, 2 * MIB, 0);
 }
 
+static void nothing_replaces_a_store(void **state)
+{
+    fixture_run_process(*state, (struct test_process){NULL, "v1", NULL, 0, 2, "main.a=5"});
+    const char *const lines[] = {"top -o", "top --json", "top --save-profile", "export v1 -o"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        assert_error(run(*state, arena_printf(&((struct fixture *)*state)->arena,
+                                              "%s history.db --db history.db", lines[i])),
+                     ERROR_USAGE, "a store");
+    assert_near(ask(*state, REQUEST_TOP, "v1").top->side.total, 5 * MIB, 0);
+}
+
 static bool help_holds(const struct command *command, const char *part)
 {
     SCOPED(buffer_release) struct buffer help = {0};
@@ -74,6 +85,7 @@ int main(void)
         TEST(a_given_format_wins_over_the_ending_of_the_file),
         TEST(stacks_are_listed_in_the_json_beside_the_report),
         TEST(a_report_never_replaces_a_profile),
+        TEST(nothing_replaces_a_store),
         TEST(flags_for_pictures_are_accepted_but_not_offered_without_stacks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
