@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,4 +40,9 @@ size_t memory_product(size_t count, size_t size)
     if (__builtin_mul_overflow(count, size, &product) || product > SIZE_MAX / 2)
         memory_exhausted();
     return product;
+}
+
+void memory_give_back(void)
+{
+    malloc_trim(0);
 }

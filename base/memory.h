@@ -17,3 +17,7 @@ char *memory_copy_text(const char *text) __attribute__((returns_nonnull, malloc)
 
 /* count * size, or out of memory if that overflows. */
 size_t memory_product(size_t count, size_t size);
+
+/* For a long-running program, after a large piece of work. Otherwise each thread's heap stays as
+ * large as the most that it ever held. */
+void memory_give_back(void);

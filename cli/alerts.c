@@ -169,6 +169,7 @@ static void *alerts_run(void *context)
         if (are_services_due) {
             services_due_ns = clock_monotonic_ns() + interval_ns;
             look(alerts);
+            memory_give_back();
         } else if (alerts->options->command) {
             look_at_targets(alerts);
         }

@@ -83,6 +83,8 @@ static struct error *run_prune(const struct job *job)
     if (progress.unshipped_count)
         log_message("warning: --max-size deleted %zu snapshot%s that had not been shipped",
                     progress.unshipped_count, text_plural(progress.unshipped_count));
+    if (progress.is_put_off)
+        log_message("warning: a long query or open transaction keeps the store from shrinking");
     if (progress.is_over_size)
         log_message("warning: what must stay is larger than --max-size %s",
                     value_format((double)retention->max_bytes, "bytes").text);

@@ -30,7 +30,7 @@ struct ingest {
     struct prune_progress pruning;
     int64_t prune_due_ns;
     int64_t locked_until_ns; /* till then, retention would only wait for the same lock in vain */
-    bool is_prune_failing, is_over_size;
+    bool is_prune_failing, is_over_size, is_put_off, has_cost_pins;
 };
 
 static bool is_filling(const struct ingest *ingest)
@@ -140,7 +140,7 @@ static void measure_store(struct ingest *ingest)
 static bool has_outgrown_limit(struct ingest *ingest)
 {
     int64_t max_bytes = ingest->options.retention.max_bytes;
-    return max_bytes && !ingest->is_over_size && !ingest->is_prune_failing &&
+    return max_bytes && !ingest->is_over_size && !ingest->is_put_off && !ingest->is_prune_failing &&
            ingest_read_counts(ingest).store_bytes - max_bytes > max_bytes / 4;
 }
 
@@ -155,6 +155,13 @@ static void log_pass(struct ingest *ingest, const struct error *error)
                   arena_printf(&scratch, "%zu", pass->unshipped_count), NULL);
     if (pass->is_over_size && !ingest->is_over_size)
         log_event(LOG_LEVEL_WARN, "what the store must keep is larger than --max-size", NULL);
+    else if (pass->has_cost_pins && !ingest->has_cost_pins)
+        log_event(LOG_LEVEL_WARN, "--max-size leaves room for little but pins and summaries", NULL);
+    if (pass->is_put_off && !ingest->is_put_off)
+        log_event(LOG_LEVEL_WARN, "a long query or open transaction keeps the store from shrinking",
+                  NULL);
+    ingest->has_cost_pins |= pass->has_cost_pins;
+    ingest->is_put_off = pass->is_put_off;
     ingest->is_prune_failing = error != NULL;
     ingest->is_over_size = pass->is_over_size;
 }
@@ -243,6 +250,7 @@ struct error *ingest_start(const char *location, const struct ingest_options *op
     struct ingest *ingest = memory_allocate(sizeof *ingest);
     ingest->options = *options;
     ingest->store = store;
+    store_cap_log(store, options->retention.max_bytes);
     ingest->commit_due_ns = NEVER;
     ingest->prune_due_ns = clock_monotonic_ns() + SECOND_NS;
     worker_init(&ingest->worker);

@@ -6,8 +6,6 @@
 #include "server/sharing.h"
 #include "server/turnstile.h"
 
-#include <malloc.h>
-
 /* Far fewer than there may be connections, so that queries never take the places of pushes. */
 enum { MAX_RUNNING_QUERIES = 64, MAX_WAITING_QUERIES = 64, LISTING_PLACE_COUNT = 2 };
 
@@ -163,9 +161,8 @@ static struct error *request_answer(struct api *api, const struct http_call *cal
         share.error = request_render(api, request, &lane->stores[turn.place], out);
     turn_end(&turn);
     share_deliver(&api->sharing, &share);
-    /* Otherwise each of the allocator's many heaps stays as large as its largest query. */
     if (!is_listing)
-        malloc_trim(0);
+        memory_give_back();
     return share.error;
 }
 

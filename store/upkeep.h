@@ -20,8 +20,14 @@ struct prune_progress {
     size_t unshipped_count; /* of those, dropped before they were shipped: warn loudly */
     int64_t freed_bytes;
     bool is_done;
-    bool is_over_size; /* done, and what must stay is larger than max_bytes */
+    bool has_cost_pins; /* max_bytes left no room for other snapshots */
+    bool is_put_off;    /* done for now, since a reader keeps the store from shrinking */
+    bool is_over_size;  /* done, and what must stay is larger than max_bytes */
 };
+
+/* A reader that never ends makes the write-ahead log grow with every write. From now on, batches
+ * fail rather than take it far past `max_bytes`, or past 64 MiB if that is more. 0 is no cap. */
+void store_cap_log(struct store *store, int64_t max_bytes);
 
 /* Does one short step of retention, and adds it to *progress. Call it until is_done. */
 MUST_USE struct error *store_prune_step(struct store *store, const struct retention *retention,

@@ -15,6 +15,7 @@ static void batch_close(struct database *db)
 static struct error *batch_start(struct database *db)
 {
     TRY(files_check_in_place(db));
+    TRY(files_check_log(db));
     TRY(DB_RUN(db, BEGIN));
     TRY(format_check_current(&db->connection));
     db->batch.changes_before = sqlite3_total_changes64(db->connection.handle);

@@ -33,8 +33,9 @@ struct database {
     int64_t lock_wait_ns;
     bool is_frozen;            /* see files.h */
     struct stat frozen_status; /* when it was opened */
-    int64_t log_limit_bytes;
-    int64_t stuck_log_bytes; /* the log's size when it could not be emptied; or 0 */
+    int64_t log_limit_bytes;   /* past it, writes pause so that the log can be emptied */
+    int64_t log_cap_bytes;     /* past it, they fail; or 0 */
+    int64_t stuck_log_bytes;   /* the log's size when it could not be emptied; or 0 */
 
     int view_depth;
     int64_t deadline_monotonic_ns;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "store/upkeep.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -93,6 +94,11 @@ int64_t files_log_bytes(const struct database *db)
     return db->path ? size_of(sqlite3_filename_wal(database_file(db))) : 0;
 }
 
+bool files_empty_log(struct database *db)
+{
+    return log_try_empty(db) == SQLITE_OK;
+}
+
 /* SQLite reuses the log only at a moment when nobody reads it, and a busy server has no such
  * moment. Pausing the writes makes one, since new readers of a complete file leave the log alone.
  * A reader that outlasts the pause is not waited for again until the log has doubled. */
@@ -107,6 +113,23 @@ void files_limit_log(struct database *db)
     while (log_try_empty(db) == SQLITE_BUSY && clock_monotonic_ns() < deadline_ns)
         usleep(PAUSE_US);
     db->stuck_log_bytes = files_log_bytes(db);
+}
+
+void store_cap_log(struct store *store, int64_t max_bytes)
+{
+    struct database *db = (struct database *)store;
+    if (store->engine == &sqlite_engine)
+        db->log_cap_bytes = max_bytes ? MAX(max_bytes, 2 * db->log_limit_bytes) : 0;
+}
+
+struct error *files_check_log(struct database *db)
+{
+    if (!db->log_cap_bytes || files_log_bytes(db) <= db->log_cap_bytes || files_empty_log(db))
+        return NULL;
+    return error_new(ERROR_BUSY,
+                     "%s: a reader holds the write-ahead log, which is past the limit of %s; end "
+                     "that query or open transaction",
+                     db->path, value_format((double)db->log_cap_bytes, "bytes").text);
 }
 
 bool store_uses_file(const char *path)

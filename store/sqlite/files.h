@@ -24,5 +24,13 @@ MUST_USE struct error *files_check_in_place(struct database *db);
 /* The size of PATH-wal; 0 without one. */
 int64_t files_log_bytes(const struct database *db);
 
-/* Call it between batches, with the writers' lock. */
+/* Call the next three between batches, with the writers' lock. */
+
+/* False if a reader is in the way. It never waits. */
+bool files_empty_log(struct database *db);
+
+/* After a commit. */
 void files_limit_log(struct database *db);
+
+/* Before a batch. Fails with ERROR_BUSY while a reader holds a log that is past its cap. */
+MUST_USE struct error *files_check_log(struct database *db);

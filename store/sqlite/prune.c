@@ -1,5 +1,6 @@
 /* The steps of a pass of retention; pruning.h has the outline. */
 #include "base/units.h"
+#include "store/sqlite/files.h"
 #include "store/sqlite/lock.h"
 #include "store/sqlite/pruning.h"
 #include "store/sqlite/sweep.h"
@@ -13,6 +14,9 @@ enum { WORK_PER_STEP = 1000, WORK_PER_SERIES = 20, PAGES_PER_STEP = 4096 };
 
 /* Up to this size, reading or rewriting the whole file is one short step. */
 #define SMALL_STORE_BYTES (32 * MIB)
+
+/* SQLite moves the log into the file at about this size. */
+#define USUAL_LOG_BYTES (4 * MIB)
 
 /* A limit below this cannot be met, so it is no reason to give up summaries. */
 #define SMALLEST_LIMIT_BYTES (320 * KIB)
@@ -226,6 +230,7 @@ static struct error *sacrifice_snapshots(struct turn *turn, bool *out_has_any)
     enum anchoring anchoring = !limit_can_be_met(turn) ? ANCHOR_ALL
                                : spares_pins           ? ANCHOR_LONG_SERIES
                                                        : ANCHOR_NONE;
+    turn->progress.has_cost_pins |= !spares_pins;
     pass->rule = (struct removal_rule){horizon_ns, INT64_MAX, spares_pins, true, anchoring};
     pass_enter(pass, STAGE_EXPIRE);
     return NULL;
@@ -264,17 +269,32 @@ static struct error *turn_measure(struct turn *turn)
     return NULL;
 }
 
-/* For statements that cannot run in a transaction. They only tidy, so a failure changes nothing. */
-static void turn_tidy(struct turn *turn, const char *script)
+/* Returns the size that a reader kept it at, or 0. */
+static int64_t turn_empty_log(struct turn *turn)
+{
+    SCOPED(error_release) struct error *error = lock_take(turn->db);
+    if (!error) {
+        files_empty_log(turn->db);
+        lock_release(turn->db);
+    }
+    return files_log_bytes(turn->db);
+}
+
+/* Each rewrite passes through the log, where a reader would make them pile up. A failed one only
+ * leaves the file as it was. */
+static void turn_rewrite(struct turn *turn)
 {
     struct database *db = turn->db;
+    turn->pass->is_compact = true;
+    if (turn_empty_log(turn) > USUAL_LOG_BYTES) {
+        turn->progress.is_put_off = turn_is_over_size(turn);
+        pass_enter(turn->pass, STAGE_DONE);
+        return;
+    }
     SCOPED(error_release) struct error *error = lock_take(db);
     if (error)
         return;
-    /* A checkpoint waits for readers, and meanwhile nobody could write. */
-    sqlite3_busy_timeout(db->connection.handle, 0);
-    error = connection_execute(&db->connection, script);
-    sqlite3_busy_timeout(db->connection.handle, (int)(db->lock_wait_ns / MILLISECOND_NS));
+    error = connection_execute(&db->connection, "VACUUM");
     lock_release(db);
 }
 
@@ -297,8 +317,7 @@ static struct error *turn_run(struct turn *turn)
     TRY(turn_measure_file(turn));
     int64_t old_bytes = turn->size_bytes;
     if (pass->stage == STAGE_MEASURE && rewrite_is_due(turn)) {
-        turn_tidy(turn, "VACUUM");
-        pass->is_compact = true;
+        turn_rewrite(turn);
     } else {
         TRY(store_begin(&turn->db->store));
         TRY(batch_end(turn->db, stages[pass->stage](turn)));
@@ -308,7 +327,7 @@ static struct error *turn_run(struct turn *turn)
     turn->progress.is_done = pass->stage == STAGE_DONE;
     if (turn->progress.is_done) {
         turn->progress.freed_bytes = MAX(turn->progress.freed_bytes, 0);
-        turn_tidy(turn, "PRAGMA wal_checkpoint(TRUNCATE)");
+        turn_empty_log(turn);
     }
     return NULL;
 }

@@ -1,3 +1,4 @@
+#include "store/sqlite/files.h"
 #include "tests/support/stores.h"
 
 enum { ALLOC_SPACE = 1, INUSE_SPACE = 3 };
@@ -80,25 +81,27 @@ static void put_releases(struct store_fixture *fixture)
     assert_ok(store_commit(fixture->store));
 }
 
-static void shrink_to(struct store_fixture *fixture, int64_t max_bytes)
+static struct prune_progress shrink_to(struct store_fixture *fixture, int64_t max_bytes)
 {
-    assert_false(test_prune(fixture->store, (struct retention){.max_bytes = max_bytes}, AT(500))
-                     .is_over_size);
+    struct prune_progress progress =
+        test_prune(fixture->store, (struct retention){.max_bytes = max_bytes}, AT(500));
+    assert_false(progress.is_over_size);
     struct store_info info;
     assert_ok(store_describe(fixture->store, fixture->arena, &info));
     assert_in_range(info.size_bytes, max_bytes / 2, max_bytes);
     assert_sound(fixture->store, fixture->arena);
+    return progress;
 }
 
 static void size_limit_takes_old_detail_then_pins_then_summaries(void **state)
 {
     struct store_fixture *fixture = *state;
     put_releases(fixture);
-    shrink_to(fixture, 1500 * KIB);
+    assert_false(shrink_to(fixture, 1500 * KIB).has_cost_pins);
     snapshot_list left = test_snapshots(fixture->store, fixture->arena);
     assert_true(left.items[0].is_pinned && left.items[0].time_unix_ns == AT(57));
     assert_int_equal(left.items[left.count - 60].time_unix_ns, AT(420));
-    shrink_to(fixture, 450 * KIB);
+    assert_true(shrink_to(fixture, 450 * KIB).has_cost_pins);
     assert_contains(test_releases(fixture->store, fixture->arena), "v0:1");
     shrink_to(fixture, 330 * KIB);
     assert_lacks(test_releases(fixture->store, fixture->arena), "v0:1");
@@ -179,6 +182,39 @@ static void size_limit_spares_gaps_up_to_a_share_of_it(void **state)
     assert_string_equal(sql(fixture, "SELECT count(*) FROM gap"), "0\n");
 }
 
+static void reader_that_never_ends_cannot_fill_the_disk(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct database *db = (struct database *)fixture->store;
+    put_releases(fixture);
+    struct retention limit = {.max_bytes = compact_size(fixture) * 3 / 4};
+    assert_ok(store_open(fixture->path, STORE_READ, &fixture->reader));
+    assert_ok(store_begin_view(fixture->reader, 0));
+    size_t put_off_count = 0;
+    for (int pass = 0; pass < 20; pass++, limit.max_bytes -= 16 * KIB)
+        put_off_count += test_prune(fixture->store, limit, AT(500)).is_put_off;
+    assert_in_range(put_off_count, 15, 20);
+    assert_in_range(files_log_bytes(db), 4 * MIB, 8 * MIB);
+
+    db->log_limit_bytes = MIB;
+    store_cap_log(fixture->store, limit.max_bytes);
+    assert_error(store_begin(fixture->store), ERROR_BUSY, "past the limit of 2.0 MiB");
+    store_close(&fixture->reader);
+    test_put_minutes(fixture, test_origin("a", "v8", AT(500)), 1);
+    shrink_to(fixture, limit.max_bytes);
+}
+
+static void pages_that_cannot_be_given_back_cost_no_snapshots(void **state)
+{
+    struct store_fixture *fixture = *state;
+    test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 100);
+    sql(fixture, "PRAGMA auto_vacuum = NONE; VACUUM; PRAGMA secure_delete = OFF;"
+                 "CREATE TABLE ballast AS SELECT zeroblob(40000000); DROP TABLE ballast");
+    struct prune_progress progress =
+        test_prune(fixture->store, (struct retention){.max_bytes = 35 * MIB}, AT(500));
+    assert_int_equal(progress.deleted_count, 0);
+}
+
 static void only_the_size_limit_drops_what_is_not_shipped(void **state)
 {
     struct store_fixture *fixture = *state;
@@ -250,6 +286,8 @@ int main(void)
         STORE_TEST(size_limit_takes_old_detail_then_pins_then_summaries),
         STORE_TEST(size_limit_leaves_brief_processes_their_newest_snapshots),
         STORE_TEST(size_limit_spares_gaps_up_to_a_share_of_it),
+        STORE_TEST(reader_that_never_ends_cannot_fill_the_disk),
+        STORE_TEST(pages_that_cannot_be_given_back_cost_no_snapshots),
         STORE_TEST(only_the_size_limit_drops_what_is_not_shipped),
         STORE_TEST(deleting_leaves_no_trace_even_in_another_writers_memory),
         STORE_TEST(backup_is_whole_and_check_finds_each_damage),
