@@ -28,9 +28,10 @@ add_custom_target(update-openapi
   DEPENDS server_openapi_test)
 add_dependencies(update-docs update-openapi)
 
-# The program again, with an allocator that fails on request, for e2e/memory.
+# The program again, with an allocator that fails on request, for e2e/memory. It takes in the
+# rooms whole, since a linker otherwise picks one of two functions with the same name in silence.
 add_executable(pprof-diff-starved EXCLUDE_FROM_ALL ../cli/main.c faults/starve.c)
-target_link_libraries(pprof-diff-starved PRIVATE cli)
+target_link_libraries(pprof-diff-starved PRIVATE -Wl,--whole-archive ${ROOMS} -Wl,--no-whole-archive)
 target_link_options(pprof-diff-starved PRIVATE LINKER:--wrap=calloc,--wrap=realloc)
 set_target_properties(pprof-diff-starved PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(tests pprof-diff-starved)
