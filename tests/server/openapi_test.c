@@ -85,19 +85,33 @@ static void reference_add(json_t *references, const char *key)
 }
 
 /* Routes share a parameter, unless their flags of that name differ. */
+/* The key of an equal parameter, else a new one. */
+static const char *parameter_key(struct arena *arena, const struct route *route, json_t *parameters,
+                                 const json_t *parameter)
+{
+    const char *key;
+    json_t *known;
+    json_object_foreach(parameters, key, known)
+    {
+        if (json_equal(known, parameter))
+            return arena_text(arena, key);
+    }
+    key = arena_printf(arena, FLAG_PREFIX "%s", json_get_text(parameter, "name"));
+    return json_object_get(parameters, key)
+               ? arena_printf(arena, "%s-of-%s", key, text_base_name(route->path))
+               : key;
+}
+
 static void flags_describe(struct arena *arena, const struct route *route, json_t *parameters,
                            json_t *references)
 {
     const struct query_shape *shape = route->detail;
     for (const struct flag_group *group = request_flags(shape->type); group->flags; group++) {
         for (const struct flag *flag = group->flags; flag->name; flag++) {
-            if (flag->is_local)
+            if (flag->is_local || !flag_group_is_listed(group))
                 continue;
             json_t *parameter = parameter_of(arena, flag);
-            const char *key = arena_printf(arena, FLAG_PREFIX "%s", flag->name);
-            const json_t *known = json_object_get(parameters, key);
-            if (known && !json_equal(known, parameter))
-                key = arena_printf(arena, "%s-of-%s", key, text_base_name(route->path));
+            const char *key = parameter_key(arena, route, parameters, parameter);
             json_put(parameters, key, parameter);
             reference_add(references, key);
         }
@@ -168,14 +182,16 @@ static void a_query_lists_exactly_its_operands_and_remote_flags(void **state)
         assert_ok(file_write(TESTS_DIRECTORY "/../server/openapi.json", buffer_bytes(&text)));
     else
         REQUIRE(text_equal(buffer_text(&text), api_files[API_OPENAPI_JSON].text),
-                "it is out of date; run `ninja -C build update-docs`");
+                "it is out of date; run `cmake --build build --target update-docs`");
 }
 
 static void every_reference_leads_somewhere(void **state)
 {
     static const char mark[] = "\"$ref\": \"#/";
     struct arena *arena = &((struct fixture *)*state)->arena;
-    for (const char *at = api_files[API_OPENAPI_JSON].text; (at = strstr(at, mark));) {
+    SCOPED(buffer_release) struct buffer text = {0};
+    value_write(document, 0, 0, &text);
+    for (const char *at = buffer_text(&text); (at = strstr(at, mark));) {
         at += strlen(mark);
         const char *reference = arena_text_span(arena, at, strcspn(at, "\""));
         text_vector steps = text_split(arena, reference, '/');
