@@ -105,19 +105,19 @@ static void apply_server_name(struct arena *arena, const struct http_client *cli
     transfer->server_name = arena_text(&transfer->arena, client->tls.server_name);
 }
 
-/* Go obeys SSL_CERT_FILE, and libcurl does not. It also reads the whole bundle again for every
+/* Go obeys these variables, and libcurl does not. It also reads the whole bundle again for every
  * connection, at some 60 ms each, for as long as it is given a directory beside it. */
 static void apply_system_authorities(CURL *handle)
 {
-    const char *bundle = getenv("SSL_CERT_FILE");
+    const char *bundle = getenv("SSL_CERT_FILE"), *directory = getenv("SSL_CERT_DIR");
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
     if (text_is_empty(bundle))
         curl.easy_getinfo(handle, CURLINFO_CAINFO, &bundle);
 #endif
-    if (text_is_empty(bundle))
-        return;
-    curl.easy_setopt(handle, CURLOPT_CAINFO, bundle);
-    curl.easy_setopt(handle, CURLOPT_CAPATH, NULL);
+    if (!text_is_empty(bundle))
+        curl.easy_setopt(handle, CURLOPT_CAINFO, bundle);
+    if (!text_is_empty(bundle) || !text_is_empty(directory))
+        curl.easy_setopt(handle, CURLOPT_CAPATH, text_is_empty(directory) ? NULL : directory);
 }
 
 static struct error *apply_tls(struct arena *arena, const struct http_client *client,

@@ -105,6 +105,11 @@ func TestTheSystemsAuthoritiesMayBeNamedInTheEnvironment(t *testing.T) {
 	tool := harness.New(t)
 	url := strings.Replace(startTLS(t, tool, "localhost").URL, "127.0.0.1", "localhost", 1)
 	tool.Expect(1, "collect", "--once", url)
+	other := *tool
+	other.Env = append([]string{"SSL_CERT_DIR=" + tool.Path("trusted")}, tool.Env...)
+	tool.WriteFile("trusted/ca.crt", tool.ReadFile("ca.crt"))
+	harness.Output(t, tool.Dir, "openssl", "rehash", "trusted")
+	other.OK("collect", "--once", url)
 	tool.Env = append(tool.Env, "SSL_CERT_FILE="+tool.Path("ca.crt"))
 	tool.OK("collect", "--once", url)
 
