@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "store/store.h"
 
 #include <signal.h>
 
@@ -118,6 +119,7 @@ int main(int count, char **arguments)
     /* A file size limit then gives a write error, as a full disk does, instead of ending the
      * program. */
     signal(SIGXFSZ, SIG_IGN);
+    store_configure_program();
     SCOPED(arena_release) struct arena arena = {0};
     struct invocation invocation = {.arena = &arena};
     SCOPED(error_release) struct error *error = run(count, arguments, &invocation);

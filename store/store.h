@@ -18,6 +18,10 @@ enum store_access {
     STORE_CREATE, /* makes it, and its directory, if need be */
 };
 
+/* Optional: tunes SQLite for the whole program. For main(), before any thread starts; never for a
+ * library, whose host may use SQLite too. */
+void store_configure_program(void);
+
 /* `given` if not NULL, else $PPROF_DIFF_DB, else the user's store, else the system service's if
  * only that exists. */
 const char *store_locate(struct arena *arena, const char *given);

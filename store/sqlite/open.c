@@ -13,6 +13,12 @@
 #define LOCK_WAIT_NS (15 * SECOND_NS)
 #define LOG_LIMIT_BYTES (32 * MIB)
 
+/* SQLite's count of its memory takes a lock for every allocation, and nothing here reads it. */
+void store_configure_program(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 static void database_close(struct store *store)
 {
     struct database *db = (struct database *)store;

@@ -1,7 +1,6 @@
 #include "store/sqlite/query.h"
 
 #include "base/text.h"
-#include <pthread.h>
 
 struct statement {
     sqlite3_stmt *handle;
@@ -39,18 +38,9 @@ struct error *connection_error(const struct connection *connection, int code)
     return error_new(ERROR_IO, "%s: %s", connection->name, message);
 }
 
-/* SQLite's count of its memory takes a lock for every allocation, and nothing here reads it. This
- * has no effect in a program that has used SQLite before. */
-static void sqlite_configure(void)
-{
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-}
-
 struct error *connection_open(struct connection *connection, const char *path, int flags,
                               const char *name)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, sqlite_configure);
     *connection = (struct connection){0};
     connection->name = arena_text(&connection->arena, name);
     int code = sqlite3_open_v2(path, &connection->handle, flags | SQLITE_OPEN_NOMUTEX, NULL);

@@ -166,6 +166,15 @@ static void service_user_has_only_the_system_store(void **state)
     assert_string_equal(store_locate(fixture->arena, NULL), "/var/lib/pprof-diff/history.db");
 }
 
+/* A host of the library needs that count for its own limits on SQLite's memory. */
+static void open_store_leaves_sqlite_counting_memory(void **state)
+{
+    (void)state;
+    if (sqlite3_compileoption_used("DEFAULT_MEMSTATUS=0"))
+        skip();
+    assert_true(sqlite3_memory_used() > 0);
+}
+
 static void writer_waits_for_another_and_then_says_so(void **state)
 {
     struct store_fixture *fixture = *state;
@@ -274,6 +283,7 @@ int main(void)
         STORE_TEST(names_are_never_read_as_uris),
         STORE_TEST(files_of_a_store_are_known_by_any_name),
         STORE_TEST(service_user_has_only_the_system_store),
+        STORE_TEST(open_store_leaves_sqlite_counting_memory),
         STORE_TEST(writer_waits_for_another_and_then_says_so),
         STORE_TEST(reader_sees_whole_states_while_two_write),
         STORE_TEST(views_give_values_and_frames_of_one_snapshot),
