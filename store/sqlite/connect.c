@@ -8,6 +8,9 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
 
 /* A URI keeps names such as ":memory:" from meaning anything but a file. */
 static void uri_add_path(struct buffer *uri, const char *path)
@@ -28,8 +31,23 @@ static struct error *no_store(const char *path)
                      path);
 }
 
+/* SQLite takes 512 bytes with a journal's ending, and of a longer path says that it is missing. */
+static struct error *path_check_length(const char *path)
+{
+    enum { LONGEST_PATH_BYTES = 500 };
+    char directory[PATH_MAX];
+    size_t length = strlen(path);
+    if (*path != '/' && getcwd(directory, sizeof directory))
+        length += strlen(directory) + 1;
+    if (length <= LONGEST_PATH_BYTES)
+        return NULL;
+    return error_new(ERROR_TOO_LARGE, "%s: its full path is longer than the limit of %d bytes",
+                     path, LONGEST_PATH_BYTES);
+}
+
 static struct error *path_check(const char *path, enum store_access access)
 {
+    TRY(path_check_length(path));
     struct stat status;
     if (stat(path, &status) == 0)
         return S_ISREG(status.st_mode)

@@ -146,6 +146,18 @@ static void names_are_never_read_as_uris(void **state)
     assert_true(file_exists(fixture_path(fixture->base, "file:a?mode=memory&b=%41#c")));
 }
 
+static void path_works_up_to_its_limit(void **state)
+{
+    struct store_fixture *fixture = *state;
+    int name_bytes = 500 - (int)strlen(fixture->base->directory) - 2 * 201 - 1;
+    store_fixture_reopen(fixture,
+                         arena_printf(fixture->arena, "%0200d/%0200d/%0*d", 0, 0, name_bytes, 0));
+    test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 1);
+    assert_error(store_open(arena_printf(fixture->arena, "%s0", fixture->path), STORE_CREATE,
+                            &fixture->reader),
+                 ERROR_TOO_LARGE, "limit of 500 bytes");
+}
+
 static void files_of_a_store_are_known_by_any_name(void **state)
 {
     struct store_fixture *fixture = *state;
@@ -281,6 +293,7 @@ int main(void)
         STORE_TEST(triggers_of_a_stranger_are_not_trusted),
         STORE_TEST(finished_statement_keeps_no_borrowed_text),
         STORE_TEST(names_are_never_read_as_uris),
+        STORE_TEST(path_works_up_to_its_limit),
         STORE_TEST(files_of_a_store_are_known_by_any_name),
         STORE_TEST(service_user_has_only_the_system_store),
         STORE_TEST(open_store_leaves_sqlite_counting_memory),
