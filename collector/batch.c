@@ -75,7 +75,7 @@ static struct error *write_item(struct batch *batch, struct ingest_item *item)
         if (item->missed.scrape_count)
             TRY(store_note_gap(batch->store, &item->missed));
     }
-    if (item->pins_last && (!item->body.size || item->error)) {
+    if (item->pins_last || (item->pins_on_failure && (!item->body.size || item->error))) {
         TRY(batch_open(batch));
         TRY(store_pin_last(batch->store, item->origin.service, item->origin.instance));
     }

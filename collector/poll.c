@@ -84,7 +84,8 @@ static void poll_submit(struct poll *poll)
     item->body = buffer_bytes(&poll->body);
     item->outcome.error = poll->failure ? poll->failure->message : NULL;
     item->missed = health_find_missed(poll);
-    item->pins_last =
+    item->pins_last = watch->has_left; /* or this last scrape would take the pins away */
+    item->pins_on_failure =
         poll == watch->main_poll && poll->health.failing_count + 1 == COLLECTOR_DARK_COUNT;
     poll->state = POLL_STORING;
     bool is_hurried =

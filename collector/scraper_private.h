@@ -44,6 +44,7 @@ struct watch {
     uint32_t restart_bits;  /* one for each of its latest scrapes */
     bool is_unsteady;
     bool is_retired; /* no longer a target; it is freed when it has nothing under way */
+    bool has_left;   /* retired, and no other watch has its instance */
     bool is_pinning;
     struct ingest_item pin;
     size_t poll_count;

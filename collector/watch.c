@@ -58,7 +58,7 @@ static void finish_pinning(struct ingest_item *item)
 
 void watch_pin(struct watch *watch)
 {
-    watch->is_pinning = true;
+    watch->has_left = watch->is_pinning = true;
     watch->pin = (struct ingest_item){
         .origin = {.service = watch->target->service, .instance = watch->target->instance},
         .pins_last = true,

@@ -1,7 +1,8 @@
-/* Pins: the last snapshots of a process that has ended, which retention spares.
+/* Pins: the last snapshots of a process that has ended, which retention spares. It loses them if it
+ * answers or pushes after all.
  *
  * Nobody says that a pusher has ended, and several can push under one name. So one counts as ended
- * once another has begun and it has missed its turn, and loses its pins if it pushes after all. */
+ * once another has begun and it has missed its turn. */
 #pragma once
 
 #include "store/sqlite/records.h"

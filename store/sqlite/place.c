@@ -86,13 +86,14 @@ static struct error *put_update_pins(struct put *put)
     const struct process *process = &put->process;
     if (process->is_followed)
         return process_pin(put->db, process->id);
-    if (put->snapshot.transport != TRANSPORT_PUSH)
+    if (put->snapshot.transport == TRANSPORT_IMPORT)
         return NULL;
     bool was_pinned = (put->before.is_pinned && put->before.series == put->snapshot.series) ||
                       (put->after.is_pinned && put->after.series == put->snapshot.series);
     if (was_pinned)
         TRY(process_unpin(put->db, process->id));
-    if (was_pinned || process->snapshot_count < FIRST_ROUNDS_SNAPSHOT_COUNT)
+    if (put->snapshot.transport == TRANSPORT_PUSH &&
+        (was_pinned || process->snapshot_count < FIRST_ROUNDS_SNAPSHOT_COUNT))
         TRY(pushers_pin_ended(put->db, put->origin));
     return NULL;
 }

@@ -39,6 +39,29 @@ func TestTargetFilesAreFollowed(t *testing.T) {
 	equal(t, a.Requests("/debug/pprof/allocs"), asked)
 }
 
+func TestATargetThatLeavesDuringAScrapeHasThatOnePinned(t *testing.T) {
+	tool, api := harness.New(t), startFake(t)
+	replaceFile(tool, "targets.json", group("api", api.Address))
+	tool.Start("collect", "--config", writeConfig(tool,
+		job("files", "  file_sd_configs: [{files: [targets.json], refresh_interval: 50ms}]")))
+	awaitMore(t, tool, "api", 1)
+	asked, released := make(chan bool, 1), make(chan bool)
+	api.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Path != "/metrics" {
+			asked <- true
+			<-released
+		}
+		return false
+	})
+	<-asked
+	replaceFile(tool, "targets.json", "[]")
+	awaitPinned(t, tool, api.Address)
+	count := len(snapshots(t, tool, "api"))
+	close(released)
+	harness.Eventually(t, "the last scrape", func() bool { return len(snapshots(t, tool, "api")) > count })
+	equal(t, snapshots(t, tool, "api")[count].Pinned, true)
+}
+
 func TestAnHTTPListOutlastsItsServerAndAReload(t *testing.T) {
 	tool, api := harness.New(t), startFake(t)
 	list := startFake(t).Intercept(func(w http.ResponseWriter, r *http.Request) bool {

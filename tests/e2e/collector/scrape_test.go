@@ -230,7 +230,7 @@ func TestALockedStoreIsWaitedForOnce(t *testing.T) {
 	equal(t, strings.Contains(afterWriting, "retention failed"), false)
 }
 
-func TestAnInstanceThatGoesDarkIsPinned(t *testing.T) {
+func TestAnInstanceThatGoesDarkIsPinnedUntilItAnswers(t *testing.T) {
 	tool, api := harness.New(t), startFake(t)
 	collector := tool.Start("collect", "api="+api.URL, "--interval", "50ms")
 	awaitMore(t, tool, "api", 3)
@@ -238,6 +238,9 @@ func TestAnInstanceThatGoesDarkIsPinned(t *testing.T) {
 	awaitPinned(t, tool, api.Address)
 	api.Intercept(nil)
 	collector.WaitForOutput("scrape recovered")
+	for _, s := range snapshots(t, tool, "api") {
+		equal(t, s.Pinned, false)
+	}
 }
 
 func TestALoadBalancerIsPointedOut(t *testing.T) {
