@@ -5,7 +5,7 @@ WHERE id > :after AND first_unix_ns < :before_unix_ns
               WHERE stream = series.stream AND series = series.id AND id <= :last_id
                 AND time_unix_ns BETWEEN first_unix_ns AND min(last_unix_ns, :before_unix_ns - 1)
                 AND NOT CASE WHEN is_pinned THEN :spares_pins
-                             ELSE :spares_newest AND time_unix_ns = last_unix_ns
-                                  AND transport <> 0 END)
+                             ELSE time_unix_ns = last_unix_ns AND transport <> 0
+                                  AND time_unix_ns >= :running_since_unix_ns END)
 ORDER BY id
 LIMIT 1;

@@ -6,6 +6,7 @@ CROSS JOIN snapshot INDEXED BY snapshot_by_time
 WHERE series.id = :series AND snapshot.id <= :last_id
   AND time_unix_ns BETWEEN first_unix_ns AND min(last_unix_ns, :before_unix_ns - 1)
   AND NOT CASE WHEN is_pinned THEN :spares_pins
-               ELSE :spares_newest AND time_unix_ns = last_unix_ns AND transport <> 0 END
+               ELSE time_unix_ns = last_unix_ns AND transport <> 0
+                    AND time_unix_ns >= :running_since_unix_ns END
 ORDER BY time_unix_ns
 LIMIT :count;

@@ -74,7 +74,7 @@ static struct error *batch_finish(struct store *store)
                    BIND_INTEGER("unswept_count", batch->unswept_count)));
     TRY(DB_RUN(db, COMMIT));
     db->removal_count = removal_count;
-    files_limit_log(db);
+    files_limit_log(db, db->log_limit_bytes);
     batch_close(db);
     return NULL;
 }

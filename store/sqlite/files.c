@@ -102,12 +102,12 @@ bool files_empty_log(struct database *db)
 /* SQLite reuses the log only at a moment when nobody reads it, and a busy server has no such
  * moment. Pausing the writes makes one, since new readers of a complete file leave the log alone.
  * A reader that outlasts the pause is not waited for again until the log has doubled. */
-void files_limit_log(struct database *db)
+void files_limit_log(struct database *db, int64_t limit_bytes)
 {
     enum { PAUSE_US = 5000, SHARE_OF_LOCK_WAIT = 8 };
-    if (files_log_bytes(db) <= db->log_limit_bytes)
+    if (files_log_bytes(db) < db->stuck_log_bytes)
         db->stuck_log_bytes = 0;
-    if (files_log_bytes(db) <= MAX(db->log_limit_bytes, 2 * db->stuck_log_bytes))
+    if (files_log_bytes(db) <= MAX(limit_bytes, 2 * db->stuck_log_bytes))
         return;
     int64_t deadline_ns = clock_monotonic_ns() + db->lock_wait_ns / SHARE_OF_LOCK_WAIT;
     while (log_try_empty(db) == SQLITE_BUSY && clock_monotonic_ns() < deadline_ns)

@@ -29,8 +29,8 @@ int64_t files_log_bytes(const struct database *db);
 /* False if a reader is in the way. It never waits. */
 bool files_empty_log(struct database *db);
 
-/* After a commit. */
-void files_limit_log(struct database *db);
+/* Empties a log that is past the limit, and waits a moment for readers if need be. */
+void files_limit_log(struct database *db, int64_t limit_bytes);
 
 /* Before a batch. Fails with ERROR_BUSY while a reader holds a log that is past its cap. */
 MUST_USE struct error *files_check_log(struct database *db);

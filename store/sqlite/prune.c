@@ -32,6 +32,10 @@ struct pruning {
     int64_t series; /* the last that this stage has finished */
     struct sweep sweep;
     bool is_compact; /* the file was rewritten, and nothing removed since */
+
+    /* Snapshots arrive between steps. If they prolonged a sacrifice, the next would never come. */
+    int64_t last_id;    /* when the first sacrifice began */
+    bool has_caught_up; /* the last round took the later arrivals */
 };
 
 /* One step. */
@@ -109,7 +113,8 @@ static struct error *turn_walk_series(struct turn *turn, bool *out_is_done)
 
 static struct error *rule_for_age(struct turn *turn, int64_t age_ns)
 {
-    turn->pass->rule = (struct removal_rule){age_ns > 0 ? turn->now_unix_ns - age_ns : 0};
+    turn->pass->rule = (struct removal_rule){age_ns > 0 ? turn->now_unix_ns - age_ns : 0,
+                                             .running_since_unix_ns = INT64_MAX};
     return shipped_through(turn->db, &turn->pass->rule.last_id);
 }
 
@@ -205,34 +210,76 @@ static bool limit_can_be_met(const struct turn *turn)
     return turn->retention->max_bytes >= SMALLEST_LIMIT_BYTES;
 }
 
+/* Gives a rule the time before which lies that share of what it may take; or 0 if there is none. */
+static struct error *rule_find_horizon(struct turn *turn, double share, struct removal_rule *rule)
+{
+    return DB_VALUE(turn->db, HORIZON, &rule->before_unix_ns, BIND_REAL("share", share),
+                    BIND_INTEGER("last_id", rule->last_id),
+                    BIND_INTEGER("spares_pins", rule->spares_pins),
+                    BIND_INTEGER("running_since_unix_ns", rule->running_since_unix_ns));
+}
+
+static void turn_begin_round(struct turn *turn, struct removal_rule rule)
+{
+    struct pruning *pass = turn->pass;
+    rule.anchoring = !limit_can_be_met(turn)          ? ANCHOR_ALL
+                     : pass->sacrifice == GIVE_DETAIL ? ANCHOR_LONG_SERIES
+                                                      : ANCHOR_NONE;
+    turn->progress.has_cost_pins |= !rule.spares_pins;
+    pass->rule = rule;
+    pass_enter(pass, STAGE_EXPIRE);
+}
+
+/* The end of a process can pass unseen, and its last snapshot then has no pin. It goes with the
+ * pins once the store has had a day of others. */
+static struct error *rule_for_sacrifice(struct turn *turn, struct removal_rule *out)
+{
+    *out = (struct removal_rule){.last_id = turn->pass->last_id,
+                                 .spares_pins = turn->pass->sacrifice == GIVE_DETAIL};
+    if (out->spares_pins)
+        return NULL;
+    int64_t seen_ns;
+    TRY(DB_VALUE(turn->db, LAST_SIGHTING, &seen_ns));
+    out->running_since_unix_ns = MIN(seen_ns, turn->now_unix_ns) - DAY_NS;
+    return NULL;
+}
+
 /* Chooses the oldest snapshots to expire: half of what the excess suggests, since what they free is
  * only known afterwards. An anchor is as large as a pin, so the two go together, by age. */
 static struct error *sacrifice_snapshots(struct turn *turn, bool *out_has_any)
 {
-    struct pruning *pass = turn->pass;
-    bool spares_pins = pass->sacrifice == GIVE_DETAIL;
     double excess = 1 - (double)turn->retention->max_bytes / (double)turn->size_bytes;
-    struct bind share = BIND_REAL("share", MAX(excess / 2, 1.0 / 64));
-    int64_t horizon_ns;
-    TRY(DB_VALUE(turn->db, HORIZON, &horizon_ns, BIND_INTEGER("spares_pins", spares_pins), share));
+    double share = MAX(excess / 2, 1.0 / 64);
+    struct removal_rule rule;
+    TRY(rule_for_sacrifice(turn, &rule));
+    TRY(rule_find_horizon(turn, share, &rule));
     *out_has_any = true;
-    if (!spares_pins && limit_can_be_met(turn)) {
-        TRY(DB_RUN(turn->db, ANCHORS_DELETE_OLDEST, share,
-                   BIND_INTEGER("before_unix_ns", horizon_ns ? horizon_ns : INT64_MAX)));
+    if (!rule.spares_pins && limit_can_be_met(turn)) {
+        TRY(DB_RUN(turn->db, ANCHORS_DELETE_OLDEST, BIND_REAL("share", share),
+                   BIND_INTEGER("before_unix_ns", rule.before_unix_ns ?: INT64_MAX)));
         if (turn_note_deletion(turn))
             return NULL;
     }
-    if (!horizon_ns) {
-        TRY(turn_expire_gaps(turn, INT64_MAX));
-        *out_has_any = turn_note_deletion(turn);
+    *out_has_any = rule.before_unix_ns != 0;
+    if (*out_has_any) {
+        turn_begin_round(turn, rule);
         return NULL;
     }
-    enum anchoring anchoring = !limit_can_be_met(turn) ? ANCHOR_ALL
-                               : spares_pins           ? ANCHOR_LONG_SERIES
-                                                       : ANCHOR_NONE;
-    turn->progress.has_cost_pins |= !spares_pins;
-    pass->rule = (struct removal_rule){horizon_ns, INT64_MAX, spares_pins, true, anchoring};
-    pass_enter(pass, STAGE_EXPIRE);
+    TRY(turn_expire_gaps(turn, INT64_MAX));
+    turn_note_deletion(turn);
+    return NULL;
+}
+
+/* Before each round that costs more than detail, one takes the detail that has arrived. */
+static struct error *turn_catch_up(struct turn *turn)
+{
+    struct pruning *pass = turn->pass;
+    struct removal_rule rule = {.last_id = INT64_MAX, .spares_pins = true};
+    if (pass->sacrifice > GIVE_DETAIL && !pass->has_caught_up)
+        TRY(rule_find_horizon(turn, 1, &rule));
+    pass->has_caught_up = rule.before_unix_ns != 0;
+    if (pass->has_caught_up)
+        turn_begin_round(turn, rule);
     return NULL;
 }
 
@@ -259,7 +306,13 @@ static struct error *turn_measure(struct turn *turn)
         pass_enter(pass, STAGE_DONE);
         return NULL;
     }
-    pass->sacrifice = MAX(pass->sacrifice, GIVE_DETAIL);
+    if (pass->sacrifice == GIVE_NOTHING) {
+        pass->sacrifice = GIVE_DETAIL;
+        pass->last_id = turn->db->batch.last_snapshot;
+    }
+    TRY(turn_catch_up(turn));
+    if (pass->has_caught_up)
+        return NULL;
     bool has_any;
     TRY((pass->sacrifice <= GIVE_PINS ? sacrifice_snapshots : sacrifice_summary)(turn, &has_any));
     if (!has_any) {
@@ -274,7 +327,8 @@ static int64_t turn_empty_log(struct turn *turn)
 {
     SCOPED(error_release) struct error *error = lock_take(turn->db);
     if (!error) {
-        files_empty_log(turn->db);
+        if (!files_empty_log(turn->db))
+            files_limit_log(turn->db, USUAL_LOG_BYTES);
         lock_release(turn->db);
     }
     return files_log_bytes(turn->db);

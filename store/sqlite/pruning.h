@@ -18,9 +18,9 @@ enum anchoring { ANCHOR_ALL, ANCHOR_LONG_SERIES, ANCHOR_NONE };
 /* Which snapshots may go. */
 struct removal_rule {
     int64_t before_unix_ns;
-    int64_t last_id; /* later ones wait to be shipped */
+    int64_t last_id; /* later ones wait to be shipped, or for their turn */
     bool spares_pins;
-    bool spares_newest; /* of a process that may still be running */
+    int64_t running_since_unix_ns; /* a series seen since then keeps its newest, unless pinned */
     enum anchoring anchoring;
 };
 
@@ -28,7 +28,7 @@ struct removal_rule {
     BIND_INTEGER("before_unix_ns", (rule)->before_unix_ns), \
         BIND_INTEGER("last_id", (rule)->last_id),           \
         BIND_INTEGER("spares_pins", (rule)->spares_pins),   \
-        BIND_INTEGER("spares_newest", (rule)->spares_newest)
+        BIND_INTEGER("running_since_unix_ns", (rule)->running_since_unix_ns)
 
 /* Each of these does a bounded piece of work on one series, adds what it removed to *progress, and
  * sets *out_has_more if it should be called for that series again. */

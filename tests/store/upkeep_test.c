@@ -1,6 +1,9 @@
 #include "store/sqlite/files.h"
 #include "tests/support/stores.h"
 
+#include <pthread.h>
+#include <unistd.h>
+
 enum { ALLOC_SPACE = 1, INUSE_SPACE = 3 };
 
 static struct span span_of(struct store_fixture *fixture, const char *release)
@@ -155,6 +158,66 @@ static void size_limit_leaves_brief_processes_their_newest_snapshots(void **stat
     }
 }
 
+/* A pass to a limit, before each step of which `target_count` scrapes arrive. Returns its steps. */
+static int count_steps(struct store_fixture *fixture, int64_t max_bytes, int target_count)
+{
+    enum { MOST_STEPS = 2000 };
+    struct prune_progress progress = {0};
+    int step = 0;
+    for (; !progress.is_done; step++) {
+        assert_in_range(step, 0, MOST_STEPS);
+        for (int target = 0; target < target_count; target++)
+            test_put(fixture,
+                     test_origin(arena_printf(fixture->arena, "live-%d", target), "v7",
+                                 AT(500) + step * SECOND_NS),
+                     test_heap(fixture->arena, step, step));
+        assert_ok(store_prune_step(fixture->store, &(struct retention){.max_bytes = max_bytes},
+                                   AT(500), &progress));
+    }
+    assert_false(progress.is_over_size);
+    return step;
+}
+
+static void size_limit_is_met_though_scrapes_keep_arriving(void **state)
+{
+    struct store_fixture *fixture = *state;
+    put_releases(fixture);
+    count_steps(fixture, 480 * KIB, 1);
+    assert_contains(test_releases(fixture->store, fixture->arena), "v0:1");
+    assert_sound(fixture->store, fixture->arena);
+}
+
+static void pins_from_long_ago_do_not_slow_the_size_limit(void **state)
+{
+    struct store_fixture *fixture = *state;
+    put_releases(fixture);
+    int usual_count = count_steps(fixture, 1500 * KIB, 0);
+    store_fixture_reopen(fixture, "old.db");
+    test_put_minutes(fixture, test_origin("a", "old", AT(-10)), 1);
+    sql(fixture, "UPDATE meta SET last_snapshot = 500000000");
+    put_releases(fixture);
+    assert_in_range(count_steps(fixture, 1500 * KIB, 0), 1, 2 * usual_count);
+}
+
+/* Nobody says that these have ended: each pushed under a name of its own, as pods do. */
+static void size_limit_takes_the_last_snapshots_of_the_long_silent(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct arena *arena = fixture->arena;
+    struct profile *heap = test_profile_new(arena, "heap", 0);
+    for (int site = 0; site < 300; site++)
+        test_heap_add(arena, heap, arena_printf(arena, "main.f%d", site), MIB, MIB);
+    for (int pod = -100; pod <= 0; pod++) {
+        struct origin origin =
+            test_origin(arena_printf(arena, "pod%d", pod), "v1", pod ? AT(pod) - DAY_NS : AT(0));
+        origin.transport = TRANSPORT_PUSH;
+        test_put(fixture, origin, heap);
+    }
+    shrink_to(fixture, 500 * KIB);
+    snapshot_list left = test_snapshots(fixture->store, arena);
+    assert_int_equal(left.items[left.count - 1].time_unix_ns, AT(0));
+}
+
 /* Every other scrape fails, so each failure is a gap of its own. */
 static void note_flapping(struct store_fixture *fixture, int gap_count)
 {
@@ -186,6 +249,7 @@ static void reader_that_never_ends_cannot_fill_the_disk(void **state)
 {
     struct store_fixture *fixture = *state;
     struct database *db = (struct database *)fixture->store;
+    db->lock_wait_ns = MILLISECOND_NS;
     put_releases(fixture);
     struct retention limit = {.max_bytes = compact_size(fixture) * 3 / 4};
     assert_ok(store_open(fixture->path, STORE_READ, &fixture->reader));
@@ -202,6 +266,29 @@ static void reader_that_never_ends_cannot_fill_the_disk(void **state)
     store_close(&fixture->reader);
     test_put_minutes(fixture, test_origin("a", "v8", AT(500)), 1);
     shrink_to(fixture, limit.max_bytes);
+}
+
+static void *end_view_soon(void *reader)
+{
+    usleep(200000);
+    store_end_view(reader);
+    return NULL;
+}
+
+static void brief_reader_does_not_put_the_size_limit_off(void **state)
+{
+    struct store_fixture *fixture = *state;
+    ((struct database *)fixture->store)->lock_wait_ns = HOUR_NS;
+    put_releases(fixture);
+    assert_ok(store_open(fixture->path, STORE_READ, &fixture->reader));
+    assert_ok(store_begin_view(fixture->reader, 0));
+    sql(fixture, "CREATE TABLE ballast AS SELECT zeroblob(5000000); DROP TABLE ballast");
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, end_view_soon, fixture->reader), 0);
+    struct prune_progress progress =
+        test_prune(fixture->store, (struct retention){.max_bytes = 1500 * KIB}, AT(500));
+    pthread_join(thread, NULL);
+    assert_false(progress.is_put_off);
 }
 
 static void pages_that_cannot_be_given_back_cost_no_snapshots(void **state)
@@ -285,8 +372,12 @@ int main(void)
         STORE_TEST(expired_release_still_has_levels_and_rates),
         STORE_TEST(size_limit_takes_old_detail_then_pins_then_summaries),
         STORE_TEST(size_limit_leaves_brief_processes_their_newest_snapshots),
+        STORE_TEST(size_limit_is_met_though_scrapes_keep_arriving),
+        STORE_TEST(pins_from_long_ago_do_not_slow_the_size_limit),
+        STORE_TEST(size_limit_takes_the_last_snapshots_of_the_long_silent),
         STORE_TEST(size_limit_spares_gaps_up_to_a_share_of_it),
         STORE_TEST(reader_that_never_ends_cannot_fill_the_disk),
+        STORE_TEST(brief_reader_does_not_put_the_size_limit_off),
         STORE_TEST(pages_that_cannot_be_given_back_cost_no_snapshots),
         STORE_TEST(only_the_size_limit_drops_what_is_not_shipped),
         STORE_TEST(deleting_leaves_no_trace_even_in_another_writers_memory),

@@ -1,0 +1,1 @@
+SELECT max(last_unix_ns) FROM process;
