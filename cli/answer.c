@@ -42,8 +42,8 @@ static struct error *spare_stores(const struct request *request)
     const char *const paths[] = {request->output_path, request->json_path, request->html_path,
                                  request->profile_path};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (paths[i] && store_uses_file(paths[i]))
-            return error_new(ERROR_USAGE, "%s belongs to a store; write to another file", paths[i]);
+        if (paths[i])
+            TRY(store_spare_file(paths[i]));
     return NULL;
 }
 

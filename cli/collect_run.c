@@ -44,6 +44,8 @@ struct error *collect_check(struct invocation *invocation, struct collect_option
     SCOPED(buffer_release) struct buffer text = {0};
     if (listen->address)
         TRY(listener_check(listen));
+    if (options->metrics_path)
+        TRY(store_spare_file(options->metrics_path));
     TRY(shipping_check(&options->shipping));
     TRY(collector_check(&options->collector, &text));
     return file_write("-", buffer_bytes(&text));
@@ -74,6 +76,8 @@ struct error *collect_start(struct invocation *invocation, struct collect_option
                             struct collect_run **out)
 {
     options->collector.urls = invocation->operands;
+    if (options->metrics_path)
+        TRY(store_spare_file(options->metrics_path));
     SCOPED(collect_stop) struct collect_run *run = memory_allocate(sizeof *run);
     *run = (struct collect_run){.invocation = invocation, .options = options};
     run->signals = take_signals();

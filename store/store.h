@@ -33,6 +33,10 @@ bool store_is_cluster(const char *location);
  * a file: closing it ends every lock that SQLite holds on it in this program. */
 bool store_uses_file(const char *path);
 
+/* For a file that is about to be replaced: fails with ERROR_USAGE if it is one of those, or a
+ * backup or any other SQLite database. Call it before opening a store. */
+MUST_USE struct error *store_spare_file(const char *path);
+
 /* `location` is a path or a clickhouse:// URL. Migrates an older format; refuses a newer one and
  * any file that is not a store, and leaves those untouched. */
 MUST_USE struct error *store_open(const char *location, enum store_access access,

@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "store/upkeep.h"
 
+#include <fcntl.h>
 #include <limits.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char *database_file(const struct database *db)
@@ -148,4 +150,17 @@ bool store_uses_file(const char *path)
             return true;
     }
     return false;
+}
+
+struct error *store_spare_file(const char *path)
+{
+    static const char magic[] = "SQLite format 3";
+    char head[sizeof magic] = "";
+    if (!store_uses_file(path)) {
+        SCOPED(descriptor_close)
+        int file = file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+        if (file < 0 || read(file, head, sizeof head) < 0 || memcmp(head, magic, sizeof head) != 0)
+            return NULL;
+    }
+    return error_new(ERROR_USAGE, "%s belongs to a store; write to another file", path);
 }

@@ -61,6 +61,10 @@ static void nothing_replaces_a_store(void **state)
         assert_error(run(*state, arena_printf(&((struct fixture *)*state)->arena,
                                               "%s history.db --db history.db", lines[i])),
                      ERROR_USAGE, "a store");
+    assert_ok(run(*state, "db backup copy.db --db history.db"));
+    assert_error(run(*state, "top --db copy.db -o copy.db"), ERROR_USAGE, "a store");
+    assert_error(run(*state, "collect --check-config --metrics-file history.db localhost"),
+                 ERROR_USAGE, "a store");
     assert_near(ask(*state, REQUEST_TOP, "v1").top->side.total, 5 * MIB, 0);
 }
 
