@@ -108,6 +108,14 @@ struct error *url_parse_http(struct arena *arena, const char *text, struct url *
     return NULL;
 }
 
+struct error *url_parse_named(struct arena *arena, const char *text, struct url *out)
+{
+    struct error *error = url_parse_http(arena, text, out);
+    if (!error || error->kind != ERROR_USAGE)
+        return error;
+    return error_wrap(error, "'%s' is not a URL", url_redact(arena, text));
+}
+
 const char *url_format(struct arena *arena, const struct url *url)
 {
     const char *credentials = "";

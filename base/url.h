@@ -20,6 +20,9 @@ MUST_USE struct error *url_parse(struct arena *arena, const char *text, struct u
 /* The same, for the schemes http and https only. */
 MUST_USE struct error *url_parse_http(struct arena *arena, const char *text, struct url *out);
 
+/* The same, and the error for a malformed one quotes it without its secrets. */
+MUST_USE struct error *url_parse_named(struct arena *arena, const char *text, struct url *out);
+
 /* With its credentials. */
 const char *url_format(struct arena *arena, const struct url *url);
 

@@ -63,7 +63,7 @@ static struct error *build_url(struct arena *arena, const struct job *job, const
                          url_redact(arena, address));
     const char *text = arena_printf(arena, "%s://%s%s%s", labels_get(labels, "__scheme__"), address,
                                     *path == '/' ? "" : "/", path);
-    TRY_WRAP(url_parse_http(arena, text, out), "'%s' is not a URL", url_redact(arena, text));
+    TRY(url_parse_named(arena, text, out));
     label_list copy = {0};
     labels_merge(arena, &copy, labels);
     add_parameters(arena, job, copy, out);

@@ -54,8 +54,7 @@ static struct error *expand_operand(struct arena *arena, const struct target_bui
         operand.service = arena_text_span(arena, text, length);
         text += length + 1;
     }
-    TRY_WRAP(url_parse_http(arena, text, &operand.url), "'%s' is not a URL",
-             url_redact(arena, text));
+    TRY(url_parse_named(arena, text, &operand.url));
     const char *path = operand.url.path;
     const text_vector *names = &builder->options->profiles;
     bool is_open = endpoint_is_open(path);

@@ -164,5 +164,6 @@ func TestStaticBuild(t *testing.T) {
 	static.OK("export", "previous", "-o", "before")
 	static.OK("export", "current", "-o", "after")
 	Contains(t, static.Expect(1, "check", "before", "after", "--noise=off").Stdout, ShopRegression)
-	Contains(t, static.Expect(2, "collect", "--once", FreeAddress(t)).Stderr, "static build")
+	Contains(t, static.Expect(2, "collect", "--once", FreeAddress(t)).Stderr,
+		"pprof-diff: this needs libcurl.so.4, which the static build")
 }
