@@ -20,11 +20,11 @@ static struct error *read_filter(const struct request *request, struct store_fil
 
 static struct error *check_release(struct session *session, const char *name)
 {
-    struct select_context context = {session->store, session->request->service};
-    struct selector selector;
-    release_list found;
-    return select_releases(session->arena, &context,
-                           arena_printf(session->arena, "release:%s", name), &selector, &found);
+    release_list known;
+    TRY(store_list_releases(session->store, session->arena, session->request->service, &known));
+    return choices_with_release(session->arena, &known, name).count
+               ? NULL
+               : choices_unknown_release(session->arena, name, &known);
 }
 
 static bool overlaps(const struct store_filter *filter, int64_t first_unix_ns, int64_t last_unix_ns)

@@ -74,6 +74,12 @@ static void a_bound_names_the_release_that_a_side_would(void **state)
                  "separate operands");
 }
 
+static void snapshots_are_listed_by_a_release_of_any_name(void **state)
+{
+    fixture_run_process(*state, (struct test_process){NULL, "${TAG}", NULL, 0, 3, "main.a=5"});
+    assert_int_equal(ask(*state, REQUEST_LIST, "snapshots --release=${TAG}").snapshots->count, 3);
+}
+
 static void slow_creep_shows_since_the_first_release(void **state)
 {
     run_releases(
@@ -196,6 +202,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(history_names_the_release_and_its_biggest_mover),
         TEST(a_bound_names_the_release_that_a_side_would),
+        TEST(snapshots_are_listed_by_a_release_of_any_name),
         TEST(slow_creep_shows_since_the_first_release),
         TEST(only_the_services_that_have_the_release_are_listed),
         TEST(a_step_too_small_for_neighbours_is_found_across_a_rename),
