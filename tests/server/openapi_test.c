@@ -84,8 +84,7 @@ static void reference_add(json_t *references, const char *key)
     json_push(references, json_pack("{ss+}", "$ref", "#/components/parameters/", key));
 }
 
-/* Routes share a parameter, unless their flags of that name differ. */
-/* The key of an equal parameter, else a new one. */
+/* The key of an equal parameter, which routes then share; else a new one. */
 static const char *parameter_key(struct arena *arena, const struct route *route, json_t *parameters,
                                  const json_t *parameter)
 {

@@ -36,13 +36,15 @@ static int tear_down_as_owner(void **state)
 #define READER_TEST(function) \
     cmocka_unit_test_setup_teardown(function, store_fixture_set_up, tear_down_as_owner)
 
-/* One run of a collector. */
+/* One run of a collector. Two may fall within one tick of the clock that dates files. */
 static void put_and_close(struct store_fixture *fixture, const char *release, int minute)
 {
     become_owner(fixture);
     store_fixture_reopen(fixture, NULL);
     test_put_minutes(fixture, test_origin("a", release, AT(minute)), 1);
     store_close(&fixture->store);
+    struct timespec times[] = {{AT(minute) / SECOND_NS}, {AT(minute) / SECOND_NS}};
+    assert_int_equal(utimensat(AT_FDCWD, fixture->path, times, 0), 0);
     become_reader(fixture);
 }
 
