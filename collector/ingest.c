@@ -166,7 +166,7 @@ static void log_pass(struct ingest *ingest, const struct error *error)
     ingest->is_over_size = pass->is_over_size;
 }
 
-/* True once a pass has ended, or is put off. */
+/* True once a pass has ended and needs no other at once, or is put off. */
 static bool prune_step(struct ingest *ingest)
 {
     const struct retention *retention = &ingest->options.retention;
@@ -186,10 +186,12 @@ static bool prune_step(struct ingest *ingest)
     WORKER_LOCKED(&ingest->worker);
     ingest->counts.thinned_count += (int64_t)ingest->pruning.thinned_count;
     ingest->counts.deleted_count += (int64_t)ingest->pruning.deleted_count;
+    bool is_behind = ingest->pruning.is_behind;
     ingest->pruning = (struct prune_progress){0};
-    ingest->prune_due_ns =
-        clock_monotonic_ns() + (retention->max_bytes ? size_prune_period_ns : prune_period_ns);
-    return true;
+    ingest->prune_due_ns = clock_monotonic_ns() + (is_behind              ? hurried_prune_ns
+                                                   : retention->max_bytes ? size_prune_period_ns
+                                                                          : prune_period_ns);
+    return !is_behind;
 }
 
 enum task { TASK_WRITE, TASK_PRUNE, TASK_SETTLE, TASK_STOP };

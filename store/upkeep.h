@@ -22,6 +22,7 @@ struct prune_progress {
     bool is_done;
     bool has_cost_pins; /* max_bytes left no room for other snapshots */
     bool is_put_off;    /* done for now, since a reader keeps the store from shrinking */
+    bool is_behind;     /* done, but what arrived meanwhile needs another pass */
     bool is_over_size;  /* done, and what must stay is larger than max_bytes */
 };
 

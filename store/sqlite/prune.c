@@ -33,9 +33,10 @@ struct pruning {
     struct sweep sweep;
     bool is_compact; /* the file was rewritten, and nothing removed since */
 
-    /* Snapshots arrive between steps. If they prolonged a sacrifice, the next would never come. */
-    int64_t last_id;    /* when the first sacrifice began */
-    bool has_caught_up; /* the last round took the later arrivals */
+    /* What arrives once sacrifices have begun is left to the next pass. If it prolonged one, the
+     * next would never come; and it is no reason for the next either. */
+    int64_t last_id, arrived_bytes;
+    int64_t used_bytes; /* when last measured */
 };
 
 /* One step. */
@@ -62,7 +63,19 @@ static struct error *turn_measure_file(struct turn *turn)
     TRY(database_need_row(turn->db, &query, "meta"));
     turn->size_bytes = query_integer(&query, "size_bytes");
     turn->free_page_count = query_integer(&query, "free_page_count");
+    turn->pass->used_bytes = query_integer(&query, "used_bytes");
     return query_finish(&query);
+}
+
+/* The same, when only others have written since. */
+static struct error *turn_measure_arrivals(struct turn *turn)
+{
+    struct pruning *pass = turn->pass;
+    int64_t old_bytes = pass->used_bytes;
+    TRY(turn_measure_file(turn));
+    if (pass->sacrifice != GIVE_NOTHING)
+        pass->arrived_bytes += MAX(pass->used_bytes - old_bytes, 0);
+    return NULL;
 }
 
 static void pass_enter(struct pruning *pass, enum stage stage)
@@ -210,76 +223,61 @@ static bool limit_can_be_met(const struct turn *turn)
     return turn->retention->max_bytes >= SMALLEST_LIMIT_BYTES;
 }
 
-/* Gives a rule the time before which lies that share of what it may take; or 0 if there is none. */
-static struct error *rule_find_horizon(struct turn *turn, double share, struct removal_rule *rule)
-{
-    return DB_VALUE(turn->db, HORIZON, &rule->before_unix_ns, BIND_REAL("share", share),
-                    BIND_INTEGER("last_id", rule->last_id),
-                    BIND_INTEGER("spares_pins", rule->spares_pins),
-                    BIND_INTEGER("running_since_unix_ns", rule->running_since_unix_ns));
-}
-
-static void turn_begin_round(struct turn *turn, struct removal_rule rule)
-{
-    struct pruning *pass = turn->pass;
-    rule.anchoring = !limit_can_be_met(turn)          ? ANCHOR_ALL
-                     : pass->sacrifice == GIVE_DETAIL ? ANCHOR_LONG_SERIES
-                                                      : ANCHOR_NONE;
-    turn->progress.has_cost_pins |= !rule.spares_pins;
-    pass->rule = rule;
-    pass_enter(pass, STAGE_EXPIRE);
-}
-
 /* The end of a process can pass unseen, and its last snapshot then has no pin. It goes with the
  * pins once the store has had a day of others. */
-static struct error *rule_for_sacrifice(struct turn *turn, struct removal_rule *out)
+static struct error *running_since(struct turn *turn, int64_t *out_unix_ns)
 {
-    *out = (struct removal_rule){.last_id = turn->pass->last_id,
-                                 .spares_pins = turn->pass->sacrifice == GIVE_DETAIL};
-    if (out->spares_pins)
-        return NULL;
-    int64_t seen_ns;
-    TRY(DB_VALUE(turn->db, LAST_SIGHTING, &seen_ns));
-    out->running_since_unix_ns = MIN(seen_ns, turn->now_unix_ns) - DAY_NS;
+    TRY(DB_VALUE(turn->db, LAST_SIGHTING, out_unix_ns));
+    *out_unix_ns = MIN(*out_unix_ns, turn->now_unix_ns) - DAY_NS;
     return NULL;
+}
+
+/* A rule that takes about that share of the snapshots that may go; its time is 0 if none may. */
+static struct error *rule_for_size(struct turn *turn, struct bind share, struct removal_rule *out)
+{
+    bool spares_pins = turn->pass->sacrifice == GIVE_DETAIL;
+    *out = (struct removal_rule){.last_id = turn->pass->last_id,
+                                 .spares_pins = spares_pins,
+                                 .anchoring = !limit_can_be_met(turn) ? ANCHOR_ALL
+                                              : spares_pins           ? ANCHOR_LONG_SERIES
+                                                                      : ANCHOR_NONE};
+    if (!spares_pins)
+        TRY(running_since(turn, &out->running_since_unix_ns));
+    return DB_VALUE(turn->db, HORIZON, &out->before_unix_ns, share,
+                    BIND_INTEGER("last_id", out->last_id), BIND_INTEGER("spares_pins", spares_pins),
+                    BIND_INTEGER("running_since_unix_ns", out->running_since_unix_ns));
+}
+
+/* The size that the sacrifice in hand answers for. Arrivals may displace only older detail. */
+static int64_t turn_blamed_bytes(const struct turn *turn)
+{
+    return turn->size_bytes - (turn->pass->sacrifice > GIVE_DETAIL ? turn->pass->arrived_bytes : 0);
 }
 
 /* Chooses the oldest snapshots to expire: half of what the excess suggests, since what they free is
  * only known afterwards. An anchor is as large as a pin, so the two go together, by age. */
 static struct error *sacrifice_snapshots(struct turn *turn, bool *out_has_any)
 {
-    double excess = 1 - (double)turn->retention->max_bytes / (double)turn->size_bytes;
-    double share = MAX(excess / 2, 1.0 / 64);
+    double excess = 1 - (double)turn->retention->max_bytes / (double)turn_blamed_bytes(turn);
+    struct bind share = BIND_REAL("share", MAX(excess / 2, 1.0 / 64));
     struct removal_rule rule;
-    TRY(rule_for_sacrifice(turn, &rule));
-    TRY(rule_find_horizon(turn, share, &rule));
+    TRY(rule_for_size(turn, share, &rule));
     *out_has_any = true;
     if (!rule.spares_pins && limit_can_be_met(turn)) {
-        TRY(DB_RUN(turn->db, ANCHORS_DELETE_OLDEST, BIND_REAL("share", share),
+        TRY(DB_RUN(turn->db, ANCHORS_DELETE_OLDEST, share,
                    BIND_INTEGER("before_unix_ns", rule.before_unix_ns ?: INT64_MAX)));
         if (turn_note_deletion(turn))
             return NULL;
     }
     *out_has_any = rule.before_unix_ns != 0;
     if (*out_has_any) {
-        turn_begin_round(turn, rule);
+        turn->progress.has_cost_pins |= !rule.spares_pins;
+        turn->pass->rule = rule;
+        pass_enter(turn->pass, STAGE_EXPIRE);
         return NULL;
     }
     TRY(turn_expire_gaps(turn, INT64_MAX));
     turn_note_deletion(turn);
-    return NULL;
-}
-
-/* Before each round that costs more than detail, one takes the detail that has arrived. */
-static struct error *turn_catch_up(struct turn *turn)
-{
-    struct pruning *pass = turn->pass;
-    struct removal_rule rule = {.last_id = INT64_MAX, .spares_pins = true};
-    if (pass->sacrifice > GIVE_DETAIL && !pass->has_caught_up)
-        TRY(rule_find_horizon(turn, 1, &rule));
-    pass->has_caught_up = rule.before_unix_ns != 0;
-    if (pass->has_caught_up)
-        turn_begin_round(turn, rule);
     return NULL;
 }
 
@@ -301,8 +299,11 @@ static bool turn_is_over_size(const struct turn *turn)
 static struct error *turn_measure(struct turn *turn)
 {
     struct pruning *pass = turn->pass;
-    if (!turn_is_over_size(turn) || pass->sacrifice > GIVE_SUMMARIES) {
-        turn->progress.is_over_size = turn_is_over_size(turn);
+    bool is_to_blame =
+        turn_is_over_size(turn) && turn_blamed_bytes(turn) > turn->retention->max_bytes;
+    if (!is_to_blame || pass->sacrifice > GIVE_SUMMARIES) {
+        turn->progress.is_over_size = is_to_blame;
+        turn->progress.is_behind = !is_to_blame && turn_is_over_size(turn);
         pass_enter(pass, STAGE_DONE);
         return NULL;
     }
@@ -310,9 +311,6 @@ static struct error *turn_measure(struct turn *turn)
         pass->sacrifice = GIVE_DETAIL;
         pass->last_id = turn->db->batch.last_snapshot;
     }
-    TRY(turn_catch_up(turn));
-    if (pass->has_caught_up)
-        return NULL;
     bool has_any;
     TRY((pass->sacrifice <= GIVE_PINS ? sacrifice_snapshots : sacrifice_summary)(turn, &has_any));
     if (!has_any) {
@@ -368,13 +366,13 @@ static struct error *turn_run(struct turn *turn)
         [STAGE_SHRINK] = turn_shrink, [STAGE_MEASURE] = turn_measure,
     };
     struct pruning *pass = turn->pass;
-    TRY(turn_measure_file(turn));
+    TRY(turn_measure_arrivals(turn));
     int64_t old_bytes = turn->size_bytes;
     if (pass->stage == STAGE_MEASURE && rewrite_is_due(turn)) {
         turn_rewrite(turn);
     } else {
         TRY(store_begin(&turn->db->store));
-        TRY(batch_end(turn->db, stages[pass->stage](turn)));
+        TRY(batch_end(turn->db, turn_measure_arrivals(turn) ?: stages[pass->stage](turn)));
     }
     TRY(turn_measure_file(turn));
     turn->progress.freed_bytes += old_bytes - turn->size_bytes;

@@ -183,8 +183,32 @@ static void size_limit_is_met_though_scrapes_keep_arriving(void **state)
     struct store_fixture *fixture = *state;
     put_releases(fixture);
     count_steps(fixture, 480 * KIB, 1);
+    assert_false(test_snapshots(fixture->store, fixture->arena).items[0].time_unix_ns == AT(57));
     assert_contains(test_releases(fixture->store, fixture->arena), "v0:1");
     assert_sound(fixture->store, fixture->arena);
+}
+
+static void scrapes_that_arrive_during_a_pass_cost_no_pins(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct arena *arena = fixture->arena;
+    struct profile *heap = test_profile_new(arena, "heap", 0);
+    for (int site = 0; site < 1000; site++)
+        test_heap_add(arena, heap, arena_printf(arena, "main.f%d", site), MIB, MIB);
+    test_put_minutes(fixture, test_origin("a", "v0", AT(0)), 3);
+    struct prune_progress progress = {0};
+    for (int step = -30; !progress.is_done; step++) {
+        assert_true(step < 1000);
+        for (size_t site = 0; site < 1000; site++)
+            heap->values[site * 4 + ALLOC_SPACE] += MIB;
+        test_put(fixture, test_origin("a", "v1", AT(40) + step * SECOND_NS), heap);
+        if (step >= 0)
+            assert_ok(store_prune_step(fixture->store, &(struct retention){.max_bytes = 600 * KIB},
+                                       AT(500), &progress));
+    }
+    assert_false(progress.has_cost_pins || progress.is_over_size);
+    assert_true(progress.is_behind);
+    assert_false(shrink_to(fixture, 600 * KIB).has_cost_pins);
 }
 
 static void pins_from_long_ago_do_not_slow_the_size_limit(void **state)
@@ -373,6 +397,7 @@ int main(void)
         STORE_TEST(size_limit_takes_old_detail_then_pins_then_summaries),
         STORE_TEST(size_limit_leaves_brief_processes_their_newest_snapshots),
         STORE_TEST(size_limit_is_met_though_scrapes_keep_arriving),
+        STORE_TEST(scrapes_that_arrive_during_a_pass_cost_no_pins),
         STORE_TEST(pins_from_long_ago_do_not_slow_the_size_limit),
         STORE_TEST(size_limit_takes_the_last_snapshots_of_the_long_silent),
         STORE_TEST(size_limit_spares_gaps_up_to_a_share_of_it),
