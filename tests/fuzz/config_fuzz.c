@@ -3,8 +3,6 @@
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* Such settings would have the loader read files of this machine. */
 static bool names_other_files(const uint8_t *data, size_t size)
@@ -32,11 +30,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     SCOPED(arena_release) struct arena arena = {0};
     SCOPED(config_free) struct config *config = NULL;
-    int file = memfd_create("config", 0);
-    REQUIRE(file >= 0 && write(file, data, size) == (ssize_t)size);
-    if (succeeds(config_load(arena_printf(&arena, "/proc/self/fd/%d", file), &config)))
+    if (succeeds(config_load(memory_file(&arena, data, size), &config)))
         for (size_t i = 0; i < config->jobs.count; i++)
             job_apply(&arena, &config->jobs.items[i]);
-    close(file);
     return 0;
 }

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -25,4 +27,14 @@ static inline bool succeeds(struct error *error)
     REQUIRE(is_success || *error->message);
     error_free(error);
     return is_success;
+}
+
+/* For a parser that takes a path. Each call replaces the content of the same file. */
+static inline const char *memory_file(struct arena *arena, const void *data, size_t size)
+{
+    static int file = -1;
+    if (file < 0)
+        file = memfd_create("input", 0);
+    REQUIRE(ftruncate(file, 0) == 0 && pwrite(file, data, size, 0) == (ssize_t)size);
+    return arena_printf(arena, "/proc/self/fd/%d", file);
 }
