@@ -180,6 +180,9 @@ const char *url_redact(struct arena *arena, const char *text)
     size_t scheme = scheme_length(text);
     const char *rest = text + scheme;
     const char *at = memrchr(rest, '@', malformed ? strlen(rest) : strcspn(rest, "/?#"));
+    /* That @ may as well be in a query, whose rest is then no host. */
+    if (at && memchr(rest, '?', (size_t)(at - rest)))
+        return arena_printf(arena, "%.*sxxxxx", (int)scheme, text);
     rest = at ? at + 1 : rest;
     size_t length = strcspn(rest, "?#");
     bool has_query = rest[length] == '?';
