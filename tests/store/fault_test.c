@@ -107,6 +107,15 @@ static struct error *prune(struct store_fixture *fixture)
     return NULL;
 }
 
+/* No store is this small, so every sacrifice is made, and the file is rewritten in between. */
+static struct error *shrink(struct store_fixture *fixture)
+{
+    for (struct prune_progress progress = {0}; !progress.is_done;)
+        TRY(store_prune_step(fixture->store, &(struct retention){.max_bytes = 1}, AT(14),
+                             &progress));
+    return NULL;
+}
+
 /* Returns false once N is past the last call. */
 static bool trial(struct store_fixture *fixture, operation *run, struct bytes start,
                   enum fault kind, int n, size_t wanted_count)
@@ -169,6 +178,11 @@ static void pruning_survives_every_fault(void **state)
     try_every_fault(*state, prune, 14);
 }
 
+static void shrinking_survives_every_fault(void **state)
+{
+    try_every_fault(*state, shrink, 14);
+}
+
 /* After some failures SQLite ends the transaction, and would go on with the newest state. */
 static void view_never_moves_on_after_a_fault(void **state)
 {
@@ -194,9 +208,8 @@ static void view_never_moves_on_after_a_fault(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        STORE_TEST(migration_survives_every_fault),
-        STORE_TEST(put_survives_every_fault),
-        STORE_TEST(pruning_survives_every_fault),
+        STORE_TEST(migration_survives_every_fault),    STORE_TEST(put_survives_every_fault),
+        STORE_TEST(pruning_survives_every_fault),      STORE_TEST(shrinking_survives_every_fault),
         STORE_TEST(view_never_moves_on_after_a_fault),
     };
     faults_install();

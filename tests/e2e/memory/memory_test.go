@@ -43,7 +43,7 @@ func starve(t *testing.T, tool *harness.Tool, try attempt) {
 		starved.Env = append([]string{fmt.Sprint("FAILING_ALLOCATION=", n)}, tool.Env...)
 		result, acknowledged := try(&starved)
 		needWhole(t, tool, n, 1+acknowledged)
-		if result.Status == 0 && n > 1 && acknowledged > 0 {
+		if result.Status == 0 && n > 1 {
 			t.Logf("%d allocations failed in turn", n-1)
 			return
 		}
@@ -84,6 +84,12 @@ func TestImport(t *testing.T) {
 	tool.WriteProfile("more/1.pb.gz", heap(1))
 	tool.WriteProfile("more/2.pb.gz", heap(2))
 	starve(t, tool, command(2, "import", "more", "--service", "shop"))
+}
+
+func TestPruning(t *testing.T) {
+	tool := harness.New(t)
+	tool.OK("import", tool.WriteProfile("old.pb.gz", heap(1)), "--time", "3h", "--service", "shop")
+	starve(t, tool, command(0, "db", "prune", "--keep", "2h"))
 }
 
 func TestCollection(t *testing.T) {
