@@ -30,6 +30,7 @@ struct ingest {
     struct prune_progress pruning;
     int64_t prune_due_ns;
     int64_t locked_until_ns; /* till then, retention would only wait for the same lock in vain */
+    bool has_pushers;        /* so their silence means something */
     bool is_prune_failing, is_over_size, is_put_off, has_cost_pins;
 };
 
@@ -111,8 +112,10 @@ static bool write_batch(struct ingest *ingest, struct error *failure)
         .store = ingest->store, .parse = &ingest->options.parse, .failure = failure};
     int64_t deadline_ns = clock_monotonic_ns() + batch_limit_ns;
     struct ingest_item *item;
-    while ((batch.failure || clock_monotonic_ns() < deadline_ns) && (item = queue_pop(ingest)))
+    while ((batch.failure || clock_monotonic_ns() < deadline_ns) && (item = queue_pop(ingest))) {
+        ingest->has_pushers |= item->origin.transport == TRANSPORT_PUSH;
         batch_add(&batch, item);
+    }
     if (!batch.first)
         return false;
     batch_commit(&batch);
@@ -181,6 +184,8 @@ static bool prune_step(struct ingest *ingest)
         ingest->prune_due_ns = clock_monotonic_ns() + prune_pause_ns;
         return false;
     }
+    if (!error && ingest->has_pushers)
+        error = store_pin_silent(ingest->store, clock_unix_ns());
     note_lock(ingest, error);
     log_pass(ingest, error);
     WORKER_LOCKED(&ingest->worker);

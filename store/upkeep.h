@@ -34,6 +34,9 @@ void store_cap_log(struct store *store, int64_t max_bytes);
 MUST_USE struct error *store_prune_step(struct store *store, const struct retention *retention,
                                         int64_t now_unix_ns, struct prune_progress *progress);
 
+/* Pins the last snapshots of pushers that have fallen silent, of which nothing else tells. */
+MUST_USE struct error *store_pin_silent(struct store *store, int64_t now_unix_ns);
+
 /* Checks the file and the store's own invariants, and lists what is wrong. */
 MUST_USE struct error *store_check(struct store *store, struct arena *arena, text_vector *out);
 

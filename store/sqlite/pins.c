@@ -1,5 +1,8 @@
 #include "store/sqlite/pins.h"
 
+#include "base/units.h"
+#include "store/upkeep.h"
+
 enum { PINNED_FRESH_COUNT = 3 };
 
 struct error *process_unpin(struct database *db, int64_t id)
@@ -34,13 +37,32 @@ struct error *store_pin_last(struct store *store, const char *service, const cha
     return process ? process_pin(db, process) : NULL;
 }
 
-struct error *pushers_pin_ended(struct database *db, const struct origin *origin)
+static struct error *processes_pin(struct database *db, const struct embedded_file *query,
+                                   const struct bind *binds)
 {
     SCOPED(arena_release) struct arena arena = {0};
     id_list ids = {0};
-    TRY(DB_IDS(db, &arena, PROCESSES_REPLACED, &ids, BIND_TEXT("service", origin->service),
-               BIND_TEXT("name", origin->instance)));
+    TRY(database_ids(db, &arena, query, binds, &ids));
     for (size_t i = 0; i < ids.count; i++)
         TRY(process_pin(db, ids.items[i]));
     return NULL;
+}
+
+struct error *pushers_pin_ended(struct database *db, const struct origin *origin)
+{
+    return processes_pin(
+        db, DB_FILE(PROCESSES_REPLACED),
+        BINDS(BIND_TEXT("service", origin->service), BIND_TEXT("name", origin->instance)));
+}
+
+struct error *store_pin_silent(struct store *store, int64_t now_unix_ns)
+{
+    /* Pushes carry their sender's time, and may be retried for a while. */
+    static const int64_t slack_ns = 2 * MINUTE_NS;
+    struct database *db;
+    TRY(database_of(store, &db));
+    TRY(store_begin(store));
+    return batch_end(db, processes_pin(db, DB_FILE(PROCESSES_SILENT),
+                                       BINDS(BIND_INTEGER("now_unix_ns", now_unix_ns),
+                                             BIND_INTEGER("slack_ns", slack_ns))));
 }

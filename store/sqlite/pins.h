@@ -2,7 +2,7 @@
  * answers or pushes after all.
  *
  * Nobody says that a pusher has ended, and several can push under one name. So one counts as ended
- * once another has begun and it has missed its turn. */
+ * once another has begun and it has missed its turn, or else after a longer silence. */
 #pragma once
 
 #include "store/sqlite/records.h"

@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "base/units.h"
 #include "collector/ingest.h"
 #include "tests/support/profiles.h"
@@ -104,12 +105,36 @@ static void stopping_writes_what_is_queued(void **state)
     assert_int_equal(stored(fixture).count, 1);
 }
 
+static void a_pusher_that_falls_silent_is_pinned(void **state)
+{
+    static const struct {
+        const char *instance;
+        int minutes_ago[2];
+        bool is_pinned;
+    } pushers[] = {{"dead", {31, 30}, true}, {"hourly", {90, 30}, false}, {"live", {1, 0}, false}};
+    struct fixture *fixture = *state;
+    struct ingest *ingest = start(fixture, MIB);
+    for (size_t i = 0; i < 2 * COUNT_OF(pushers); i++) {
+        struct ingest_item item = heap_item(fixture, pushers[i / 2].instance);
+        item.origin.time_unix_ns = clock_unix_ns() - pushers[i / 2].minutes_ago[i % 2] * MINUTE_NS;
+        assert_ok(ingest_store(ingest, &item, 1));
+    }
+    ingest_settle(ingest);
+    ingest_stop(&ingest);
+    snapshot_list snapshots = stored(fixture);
+    assert_int_equal(snapshots.count, 6);
+    for (size_t i = 0; i < snapshots.count; i++)
+        assert_int_equal(snapshots.items[i].is_pinned,
+                         pushers[(snapshots.items[i].id - 1) / 2].is_pinned);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_refused_item_leaves_the_others_committed),
         TEST(a_full_queue_refuses_until_it_is_written),
         TEST(stopping_writes_what_is_queued),
+        TEST(a_pusher_that_falls_silent_is_pinned),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
