@@ -141,7 +141,15 @@ static bool trial(struct store_fixture *fixture, operation *run, struct bytes st
     return faults.countdown <= 0;
 }
 
-/* Allocations number thousands, so only $PPROF_DIFF_EVERY_FAULT tries them all. */
+/* Allocations number thousands, and so do the writes of shrinking. Only $PPROF_DIFF_EVERY_FAULT
+ * tries them all. */
+static int stride_of(operation *run, enum fault kind)
+{
+    if (getenv("PPROF_DIFF_EVERY_FAULT") || kind == FAULT_SYNC)
+        return 1;
+    return (kind == FAULT_ALLOCATION ? 37 : 1) * (run == shrink ? 13 : 1);
+}
+
 static void try_every_fault(struct store_fixture *fixture, operation *run, size_t wanted_count)
 {
     struct bytes start = bytes_of("");
@@ -155,7 +163,7 @@ static void try_every_fault(struct store_fixture *fixture, operation *run, size_
     }
     int count = 0;
     for (enum fault kind = FAULT_ALLOCATION; kind < FAULT_END; kind++) {
-        int stride = kind == FAULT_ALLOCATION && !getenv("PPROF_DIFF_EVERY_FAULT") ? 37 : 1, n = 1;
+        int stride = stride_of(run, kind), n = 1;
         for (; trial(fixture, run, start, kind, n, wanted_count); n += stride)
             count++;
         assert_true(n > 1);
