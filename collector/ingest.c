@@ -222,6 +222,22 @@ static enum task wait_for_task(struct ingest *ingest)
     return TASK_STOP;
 }
 
+/* Whoever stops a collector waits for it, so each of its last two jobs has a time limit. */
+static void writer_finish(struct ingest *ingest)
+{
+    int64_t deadline_ns = clock_monotonic_ns() + drain_limit_ns;
+    while (clock_monotonic_ns() < deadline_ns && write_batch(ingest, NULL))
+        continue;
+    write_batch(ingest, error_new(ERROR_BUSY, "the collector is stopping"));
+    deadline_ns = clock_monotonic_ns() + drain_limit_ns;
+    while (ingest->options.retention.max_bytes && !ingest->is_over_size && !prune_step(ingest)) {
+        if (clock_monotonic_ns() > deadline_ns) {
+            log_event(LOG_LEVEL_WARN, "stopping before --max-size was applied", NULL);
+            return;
+        }
+    }
+}
+
 static void *writer_run(void *context)
 {
     struct ingest *ingest = context;
@@ -239,13 +255,7 @@ static void *writer_run(void *context)
             worker_wake(&ingest->worker);
         }
     }
-    int64_t deadline_ns = clock_monotonic_ns() + drain_limit_ns;
-    while (clock_monotonic_ns() < deadline_ns && write_batch(ingest, NULL))
-        continue;
-    write_batch(ingest, error_new(ERROR_BUSY, "the collector is stopping"));
-    while (ingest->options.retention.max_bytes && !ingest->is_over_size &&
-           clock_monotonic_ns() < deadline_ns && !prune_step(ingest))
-        continue;
+    writer_finish(ingest);
     return NULL;
 }
 
