@@ -51,8 +51,12 @@ static struct error *spell_out(const char *text, struct buffer *out)
     buffer_add_text(out, authority == text ? "http://" : "");
     for (const char *next = text; *next; next++) {
         bool needs_escape = *next == ' ' || (*next == '@' && next + 1 < host);
-        buffer_add_text(out, next == host && *next == ':' ? "localhost" : "");
-        buffer_printf(out, needs_escape ? "%%%02X" : "%c", *next);
+        if (next == host && *next == ':')
+            buffer_add_text(out, "localhost");
+        if (needs_escape)
+            buffer_printf(out, "%%%02X", *next);
+        else
+            buffer_add_char(out, *next);
     }
     return NULL;
 }
