@@ -168,3 +168,12 @@ struct error *file_list(struct arena *arena, const char *directory, text_vector 
     *out = paths;
     return NULL;
 }
+
+bool file_begins_as(const char *path, bool (*test)(struct bytes head))
+{
+    uint8_t head[FILE_HEAD_BYTES];
+    SCOPED(descriptor_close)
+    int file = file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    ssize_t size = file < 0 ? 0 : read(file, head, sizeof head);
+    return size > 0 && test((struct bytes){head, (size_t)size});
+}

@@ -24,6 +24,10 @@ bool file_exists(const char *path);
 bool file_is_directory(const char *path);
 bool file_is_regular(const char *path);
 
+/* Tests the first bytes of a regular file. False for a pipe, which could not be read again. */
+enum { FILE_HEAD_BYTES = 512 };
+bool file_begins_as(const char *path, bool (*test)(struct bytes head));
+
 /* The paths in a directory, in version order (2 before 10), without the hidden ones. */
 MUST_USE struct error *file_list(struct arena *arena, const char *directory, text_vector *out);
 

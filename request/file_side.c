@@ -7,11 +7,9 @@
 #include "profile/gzip.h"
 #include "profile/options.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-enum { HEAD_BYTES = 512, THREAD_WORTHY_BYTES = 128 * KIB };
+enum { THREAD_WORTHY_BYTES = 128 * KIB };
 
 /* A JSON object, and not one of V8's: a tool may have reordered the fields of ours, but none of
  * them begins as V8's do. */
@@ -20,9 +18,10 @@ static bool is_our_report(struct bytes content)
     static const char *const first_keys[] = {"\"version\"", "\"type\"", "\"by\"",    "\"saved\"",
                                              "\"verdict\"", "\"base\"", "\"metric\""};
     SCOPED(arena_release) struct arena scratch = {0};
-    const char *head = (const char *)text_decode(
-                           &scratch, (struct bytes){content.data, MIN(content.size, HEAD_BYTES)})
-                           .data;
+    const char *head =
+        (const char *)text_decode(&scratch,
+                                  (struct bytes){content.data, MIN(content.size, FILE_HEAD_BYTES)})
+            .data;
     head += strspn(head, " \t\n");
     if (*head != '{')
         return false;
@@ -31,16 +30,6 @@ static bool is_our_report(struct bytes content)
         if (text_starts_with(head, first_keys[i]))
             return true;
     return false;
-}
-
-/* Tests the start of a regular file; a pipe could not be read again. */
-static bool file_begins_as(const char *path, bool (*test)(struct bytes head))
-{
-    uint8_t head[HEAD_BYTES];
-    SCOPED(descriptor_close)
-    int file = file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    ssize_t size = file < 0 ? 0 : read(file, head, sizeof head);
-    return size > 0 && test((struct bytes){head, (size_t)size});
 }
 
 bool file_is_gzipped(const char *path)

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "store/upkeep.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -107,9 +106,10 @@ bool files_empty_log(struct database *db)
 void files_limit_log(struct database *db, int64_t limit_bytes)
 {
     enum { PAUSE_US = 5000, SHARE_OF_LOCK_WAIT = 8 };
-    if (files_log_bytes(db) < db->stuck_log_bytes)
+    int64_t log_bytes = files_log_bytes(db);
+    if (log_bytes < db->stuck_log_bytes)
         db->stuck_log_bytes = 0;
-    if (files_log_bytes(db) <= MAX(limit_bytes, 2 * db->stuck_log_bytes))
+    if (log_bytes <= MAX(limit_bytes, 2 * db->stuck_log_bytes))
         return;
     int64_t deadline_ns = clock_monotonic_ns() + db->lock_wait_ns / SHARE_OF_LOCK_WAIT;
     while (log_try_empty(db) == SQLITE_BUSY && clock_monotonic_ns() < deadline_ns)
@@ -152,15 +152,15 @@ bool store_uses_file(const char *path)
     return false;
 }
 
-struct error *store_spare_file(const char *path)
+static bool has_sqlite_magic(struct bytes head)
 {
     static const char magic[] = "SQLite format 3";
-    char head[sizeof magic] = "";
-    if (!store_uses_file(path)) {
-        SCOPED(descriptor_close)
-        int file = file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-        if (file < 0 || read(file, head, sizeof head) < 0 || memcmp(head, magic, sizeof head) != 0)
-            return NULL;
-    }
-    return error_new(ERROR_USAGE, "%s belongs to a store; write to another file", path);
+    return head.size >= sizeof magic && memcmp(head.data, magic, sizeof magic) == 0;
+}
+
+struct error *store_spare_file(const char *path)
+{
+    if (store_uses_file(path) || file_begins_as(path, has_sqlite_magic))
+        return error_new(ERROR_USAGE, "%s belongs to a store; write to another file", path);
+    return NULL;
 }
