@@ -61,3 +61,14 @@ void database_wait_for_locks(struct database *db)
 {
     sqlite3_busy_timeout(db->connection.handle, (int)(db->lock_wait_ns / MILLISECOND_NS));
 }
+
+struct error *database_each(struct database *db, const struct embedded_file *file,
+                            const struct bind *binds, row_action *act)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    id_list ids = {0};
+    TRY(database_ids(db, &arena, file, binds, &ids));
+    for (size_t i = 0; i < ids.count; i++)
+        TRY(act(db, ids.items[i]));
+    return NULL;
+}

@@ -86,6 +86,12 @@ MUST_USE struct error *database_ids(struct database *db, struct arena *arena,
 MUST_USE struct error *database_need_row(struct database *db, struct query *query,
                                          const char *table);
 
+/* Acts on each id that a query gives. It has ended by then, so the action may change its rows. */
+typedef struct error *row_action(struct database *db, int64_t id);
+MUST_USE struct error *database_each(struct database *db, const struct embedded_file *file,
+                                     const struct bind *binds, row_action *act);
+#define DB_EACH(db, name, act, ...) database_each(db, DB_FILE(name), BINDS(__VA_ARGS__), act)
+
 MUST_USE struct error *database_damaged(const struct database *db, const char *table);
 
 /* Has SQLite wait for db->lock_wait_ns where it finds the file locked. */

@@ -37,22 +37,10 @@ struct error *store_pin_last(struct store *store, const char *service, const cha
     return process ? process_pin(db, process) : NULL;
 }
 
-static struct error *processes_pin(struct database *db, const struct embedded_file *query,
-                                   const struct bind *binds)
-{
-    SCOPED(arena_release) struct arena arena = {0};
-    id_list ids = {0};
-    TRY(database_ids(db, &arena, query, binds, &ids));
-    for (size_t i = 0; i < ids.count; i++)
-        TRY(process_pin(db, ids.items[i]));
-    return NULL;
-}
-
 struct error *pushers_pin_ended(struct database *db, const struct origin *origin)
 {
-    return processes_pin(
-        db, DB_FILE(PROCESSES_REPLACED),
-        BINDS(BIND_TEXT("service", origin->service), BIND_TEXT("name", origin->instance)));
+    return DB_EACH(db, PROCESSES_REPLACED, process_pin, BIND_TEXT("service", origin->service),
+                   BIND_TEXT("name", origin->instance));
 }
 
 struct error *store_pin_silent(struct store *store, int64_t now_unix_ns)
@@ -62,7 +50,7 @@ struct error *store_pin_silent(struct store *store, int64_t now_unix_ns)
     struct database *db;
     TRY(database_of(store, &db));
     TRY(store_begin(store));
-    return batch_end(db, processes_pin(db, DB_FILE(PROCESSES_SILENT),
-                                       BINDS(BIND_INTEGER("now_unix_ns", now_unix_ns),
-                                             BIND_INTEGER("slack_ns", slack_ns))));
+    return batch_end(db, DB_EACH(db, PROCESSES_SILENT, process_pin,
+                                 BIND_INTEGER("now_unix_ns", now_unix_ns),
+                                 BIND_INTEGER("slack_ns", slack_ns)));
 }

@@ -63,11 +63,7 @@ static struct error *series_recount(struct database *db, int64_t id)
 
 struct error *process_refresh(struct database *db, int64_t id)
 {
-    SCOPED(arena_release) struct arena arena = {0};
-    id_list series = {0};
-    TRY(DB_IDS(db, &arena, PROCESS_SERIES, &series, BIND_INTEGER("process", id)));
-    for (size_t i = 0; i < series.count; i++)
-        TRY(series_recount(db, series.items[i]));
+    TRY(DB_EACH(db, PROCESS_SERIES, series_recount, BIND_INTEGER("process", id)));
     int64_t remaining;
     TRY(DB_VALUE(db, PROCESS_SERIES, &remaining, BIND_INTEGER("process", id)));
     if (!remaining)

@@ -145,10 +145,6 @@ struct error *instance_regroup(struct database *db, int64_t instance, int64_t fr
     }
     for (size_t i = 0; i < timeline.changed.count; i++)
         TRY(process_refresh(db, timeline.changed.items[i]));
-    id_list ended = {0};
-    TRY(DB_IDS(db, &timeline.arena, PROCESSES_FOLLOWED, &ended, BIND_INTEGER("instance", instance),
-               BIND_INTEGER("from_unix_ns", from_unix_ns)));
-    for (size_t i = 0; i < ended.count; i++)
-        TRY(process_pin(db, ended.items[i]));
-    return NULL;
+    return DB_EACH(db, PROCESSES_FOLLOWED, process_pin, BIND_INTEGER("instance", instance),
+                   BIND_INTEGER("from_unix_ns", from_unix_ns));
 }

@@ -69,15 +69,9 @@ struct error *process_name(struct database *db, int64_t id, bool *out_is_new)
                   BIND_INTEGER("revision", db->batch.revision), BIND_INTEGER("id", id));
 }
 
-static struct error *processes_name(struct database *db, const struct embedded_file *file,
-                                    const struct bind *binds)
+static struct error *process_name_anew(struct database *db, int64_t id)
 {
-    SCOPED(arena_release) struct arena arena = {0};
-    id_list processes = {0};
-    TRY(database_ids(db, &arena, file, binds, &processes));
-    for (size_t i = 0; i < processes.count; i++)
-        TRY(process_name(db, processes.items[i], NULL));
-    return NULL;
+    return process_name(db, id, NULL);
 }
 
 static struct error *name_check(const char *name)
@@ -94,7 +88,7 @@ struct error *store_mark(struct store *store, const char *service, const char *n
     struct bind scope = BIND_TEXT("service", service ? service : "");
     struct bind from = BIND_INTEGER("from_unix_ns", from_unix_ns);
     TRY(DB_RUN(db, MARK_ADD, scope, from, BIND_TEXT("name", name)));
-    return processes_name(db, DB_FILE(PROCESSES_SINCE), BINDS(scope, from));
+    return DB_EACH(db, PROCESSES_SINCE, process_name_anew, scope, from);
 }
 
 struct error *store_rename_release(struct store *store, const char *service, const char *old_name,
@@ -109,5 +103,5 @@ struct error *store_rename_release(struct store *store, const char *service, con
     if (!release)
         return error_new(ERROR_NOT_FOUND, "%s has no release %s", service, old_name);
     TRY(DB_RUN(db, RENAMINGS_ADD, BIND_TEXT("name", new_name), BIND_INTEGER("release", release)));
-    return processes_name(db, DB_FILE(RELEASE_PROCESSES), BINDS(BIND_INTEGER("release", release)));
+    return DB_EACH(db, RELEASE_PROCESSES, process_name_anew, BIND_INTEGER("release", release));
 }
