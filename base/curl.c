@@ -1,6 +1,6 @@
 #include "base/curl.h"
 
-#include "base/library.h"
+#include "base/dynamic_load.h"
 
 #include <pthread.h>
 

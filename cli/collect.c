@@ -1,6 +1,6 @@
 #include "cli/collect.h"
 
-#include "server/metrics_listener.h"
+#include "server/http/metrics_listener.h"
 
 struct options {
     struct collect_options collect;
@@ -20,11 +20,20 @@ static const struct flag_group groups[] = {
     {0},
 };
 
+struct error *collect_until_stopped(struct invocation *invocation, struct collect_run *run)
+{
+    bool has_failed;
+    TRY(collect_wait(run, &has_failed));
+    invocation->exit_status = has_failed ? EXIT_FAILED : EXIT_DONE;
+    return NULL;
+}
+
 static struct error *run_collect(struct invocation *invocation)
 {
     struct options *options = invocation->options;
+    options->collect.collector.urls = invocation->operands;
     if (options->collect.checks_config)
-        return collect_check(invocation, &options->collect, &options->listen);
+        return collect_check(&options->collect, &options->listen);
     if (!invocation->operands.count && !options->collect.collector.config_path)
         return error_new(ERROR_USAGE, "give a URL or --config FILE, as in: "
                                       "pprof-diff collect api=localhost:6060");
@@ -34,11 +43,11 @@ static struct error *run_collect(struct invocation *invocation)
     SCOPED(listener_close) struct listener *listener = NULL;
     if (options->listen.address)
         TRY(listener_open(&options->listen, &listener));
-    TRY(collect_start(invocation, &options->collect, &run));
+    TRY(collect_start(&options->collect, &run));
     metrics.context = run;
     if (listener)
         TRY(metrics_listener_start(listener, &metrics));
-    return collect_wait(run);
+    return collect_until_stopped(invocation, run);
 }
 
 const struct command collect_command = {

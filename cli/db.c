@@ -1,12 +1,12 @@
-/* The `db` command: one table of actions, each a few lines over store/upkeep.h. */
+/* The `db` command: one table of actions, each a few lines over store/maintenance.h. */
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/ship.h"
-#include "request/request.h"
-#include "store/upkeep.h"
+#include "cli/db_ship.h"
+#include "request/sides.h"
+#include "store/maintenance.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -130,7 +130,7 @@ static struct error *run_delete(const struct job *job)
 
 static struct error *run_ship(const struct job *job)
 {
-    return shipping_run_once(job->store, &job->options->shipping, job->report);
+    return db_ship(job->store, &job->options->shipping, job->report);
 }
 
 static const struct action {

@@ -1,4 +1,4 @@
-#include "collector/import.h"
+#include "collector/ingest/import.h"
 
 #include "base/file.h"
 #include "base/text.h"

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "request/sides.h"
 #include "store/write.h"
 
 struct options {

@@ -55,9 +55,10 @@ static struct error *serve_run(struct invocation *invocation)
         .location = store_locate(invocation->arena, options->collect.db),
         .parse = options->collect.collector.ingest.parse,
     };
+    options->collect.collector.urls = invocation->operands;
     if (options->collect.checks_config) {
         TRY(api_check(&options->server.api));
-        return collect_check(invocation, &options->collect, &options->server.listen);
+        return collect_check(&options->collect, &options->server.listen);
     }
     if (options->is_read_only || store_is_cluster(subject.location))
         return serve_read_only(invocation, &subject);
@@ -66,11 +67,11 @@ static struct error *serve_run(struct invocation *invocation)
     SCOPED(collect_stop) struct collect_run *run = NULL;
     SCOPED(server_close) struct server server = {0};
     TRY(server_open(&server, &options->server, &subject));
-    TRY(collect_start(invocation, &options->collect, &run));
+    TRY(collect_start(&options->collect, &run));
     TRY(server_add_collector(&server, collect_ingest(run), subject.location,
                              (struct metrics_source){collect_write_metrics, run}));
     TRY(server_start(&server));
-    return collect_wait(run);
+    return collect_until_stopped(invocation, run);
 }
 
 const struct command serve_command = {

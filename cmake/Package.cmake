@@ -10,7 +10,7 @@ set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
-# dpkg-shlibdeps finds the libraries that are linked, but not those that base/library.h loads.
+# dpkg-shlibdeps finds the libraries that are linked, but not those that base/dynamic_load.h loads.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(loaded "libcurl4 | libcurl4t64, libdw1 | libdw1t64")
 

@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "collector/collector_private.h"
-#include "collector/config_client.h"
+#include "collector/config/http_client.h"
 
 struct error *collector_build_urls(struct target_builder *builder)
 {

@@ -2,49 +2,7 @@
  * they and pushing clients send. Each has a thread. It runs without targets too, for pushes. */
 #pragma once
 
-#include "base/http.h"
-#include "collector/ingest.h"
-#include "collector/labels.h"
-#include "collector/shard.h"
-
-/* What the command line says about targets that are given as URLs. */
-struct url_options {
-    int64_t cpu_duration_ns;
-    const char *gauges_path;
-    const char *release_path, *release_field, *release_metric;
-    struct http_client client;
-};
-
-struct collector_options {
-    text_vector urls; /* [SERVICE=]URL; set by the caller */
-    const char *config_path;
-    bool is_once;
-    int64_t round_count;
-    struct shard shard;
-    int64_t max_scrape_bytes;
-
-    /* These apply to the targets of the configuration too. Each is zero unless it was given. */
-    int64_t interval_ns, timeout_ns;
-    text_vector profiles;
-    bool forces_gc;
-    const char *service, *release;
-    label_list labels;
-
-    struct url_options url;
-    struct ingest_options ingest;
-};
-
-/* Of --once or --count; 0 is until stopped. */
-static inline int64_t collector_round_count(const struct collector_options *options)
-{
-    return options->is_once ? 1 : options->round_count;
-}
-
-/* These fill a struct collector_options. parse_flags and retention_flags fill parts of `ingest`. */
-extern const struct flag collector_flags[], collector_release_flags[], collector_access_flags[];
-
-/* int64_t: a duration that can be an interval or a timeout. */
-flag_parser flag_parse_period;
+#include "collector/ingest/queue.h"
 
 struct collector;
 
@@ -75,9 +33,6 @@ struct collector_summary {
 /* After that: applies retention, and says how the run went. Fails if the store lost anything. */
 MUST_USE struct error *collector_conclude(struct collector *collector,
                                           struct collector_summary *out);
-
-/* A target has gone dark after this many failed scrapes in a row. */
-enum { COLLECTOR_DARK_COUNT = 3 };
 
 /* The endpoints that are being polled now. Thread-safe. */
 target_list collector_list_targets(struct collector *collector, struct arena *arena);

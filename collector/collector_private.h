@@ -1,7 +1,8 @@
 /* What collector.c shares with the files that describe it. */
 #pragma once
 
-#include "collector/discovery.h"
+#include "collector/collector.h"
+#include "collector/discovery_manager.h"
 
 struct collector {
     const struct collector_options *options;

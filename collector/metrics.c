@@ -1,8 +1,8 @@
 /* The collector's own metrics. The instance is the label `target`, since Prometheus gives
  * `instance` to the collector itself. */
+#include "base/prometheus_text.h"
 #include "base/units.h"
 #include "collector/collector_private.h"
-#include "collector/exposition.h"
 
 #include <math.h>
 

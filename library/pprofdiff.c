@@ -1,10 +1,10 @@
-/* A thin skin over request/request.h. The public structs are copies of parts of the result model,
+/* A thin skin over request/run.h. The public structs are copies of parts of the result model,
  * so that the model can change while they stay as they are. */
 #include "library/pprofdiff.h"
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "request/request.h"
+#include "request/run.h"
 
 #include <locale.h>
 #include <stdlib.h>

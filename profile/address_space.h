@@ -3,7 +3,7 @@
 #pragma once
 
 #include "profile/builder.h"
-#include "profile/span.h"
+#include "profile/scanner.h"
 
 /* Start with {.builder = builder}. */
 struct address_space {

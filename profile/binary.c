@@ -1,7 +1,7 @@
 #include "profile/binary.h"
 
 #include "base/buffer.h"
-#include "base/library.h"
+#include "base/dynamic_load.h"
 #include "base/text.h"
 
 #include <dwarf.h>

@@ -1,8 +1,8 @@
 #include "profile/builder.h"
 
 #include "base/text.h"
-#include "profile/layout.h"
-#include "profile/span.h"
+#include "profile/sample_types.h"
+#include "profile/scanner.h"
 
 struct builder builder_new(const struct parse_options *options)
 {

@@ -3,8 +3,10 @@
  * profile.h. A reader declares the metrics, then for each site pushes frames and adds the site. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/map.h"
 #include "profile/options.h"
+#include "profile/profile.h"
 
 struct builder {
     struct parse_options options; /* resolved */

@@ -2,10 +2,10 @@
  * demangler, which a crafted symbol can crash or stall, away from this one. */
 #include "profile/frames.h"
 
-#include "base/program.h"
+#include "base/subprocess.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "profile/span.h"
+#include "profile/scanner.h"
 
 #define SYMBOL_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.@"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "profile/builder.h"
-#include "profile/span.h"
+#include "profile/scanner.h"
 
 struct binary_format {
     bool (*matches)(struct bytes input);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profile/builder.h"
-#include "profile/span.h"
+#include "profile/scanner.h"
 
 struct heap_amount {
     int64_t objects, bytes;

@@ -3,7 +3,7 @@
 #include "profile/parse.h"
 
 #include "base/file.h"
-#include "base/program.h"
+#include "base/subprocess.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "profile/formats.h"

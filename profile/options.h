@@ -2,7 +2,19 @@
  * that later code can rely on them. docs/limits.md lists them for users. */
 #pragma once
 
-#include "profile/parse.h"
+#include "base/flags.h"
+
+/* {0} means the default limits and no symbolization. */
+struct parse_options {
+    int64_t max_file_bytes;
+    int64_t max_inflated_bytes;
+    int64_t max_memory_bytes; /* for one parsed profile */
+    const char *binary_path;  /* a file, or a directory of them, to name native frames from */
+    bool demangle;
+};
+
+/* Fills a struct parse_options. */
+extern const struct flag parse_flags[];
 
 enum {
     MAX_STACK_DEPTH = 16384,

@@ -2,20 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/flags.h"
+#include "profile/options.h"
 #include "profile/profile.h"
-
-/* {0} means the default limits and no symbolization. */
-struct parse_options {
-    int64_t max_file_bytes;
-    int64_t max_inflated_bytes;
-    int64_t max_memory_bytes; /* for one parsed profile */
-    const char *binary_path;  /* a file, or a directory of them, to name native frames from */
-    bool demangle;
-};
-
-/* Fills a struct parse_options. */
-extern const struct flag parse_flags[];
 
 /* Parses one profile; the content decides the format. Keeps no pointer into `input`, and applies
  * the profile's drop_frames. *out lives as long as `arena`. Thread-safe with separate arenas.

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "profile/id_table.h"
-#include "profile/layout.h"
 #include "profile/pprof_outline.h"
+#include "profile/sample_types.h"
 #include "profile/unpacker.h"
 #include "proto/profile.pb-c.h"
 

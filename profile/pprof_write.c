@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "profile/gzip.h"
-#include "profile/layout.h"
+#include "profile/sample_types.h"
 #include "proto/profile.pb-c.h"
 
 #include <string.h>

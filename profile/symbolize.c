@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "profile/binary.h"
-#include "profile/span.h"
+#include "profile/scanner.h"
 
 #include <strings.h>
 

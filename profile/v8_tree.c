@@ -1,7 +1,7 @@
 #include "profile/v8_tree.h"
 
 #include "base/text.h"
-#include "profile/span.h"
+#include "profile/scanner.h"
 
 static struct bytes member_span(const json_t *object, const char *key)
 {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "report/escape.h"
-#include "report/json.h"
+#include "report/json/json.h"
 #include "report/width.h"
 
 static const struct sheet {

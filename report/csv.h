@@ -1,6 +1,6 @@
 /* The rows of a result as CSV that is safe to open in a spreadsheet. */
 #pragma once
 
-#include "report/report.h"
+#include "report/options.h"
 
 void csv_render(const struct result *result, struct buffer *out);

@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 #include "embedded/html.h"
-#include "report/json.h"
+#include "report/json/json.h"
+#include "report/text/text.h"
 
 /* Adds the page from *cursor up to the slot, and moves the cursor past that. */
 static void add_page_until(const char **cursor, const char *slot, struct buffer *out)
@@ -47,7 +48,7 @@ struct error *html_render(const struct result *result, const struct report_optio
                           struct buffer *out)
 {
     SCOPED(buffer_release) struct buffer text = {0};
-    TRY(report_render(result, &(struct report_options){.format = FORMAT_TEXT}, &text));
+    text_render(result, &(struct report_options){.format = FORMAT_TEXT}, &text);
 
     const char *cursor = html_files[HTML_REPORT_HTML].text;
     add_page_until(&cursor, "<!--data-->", out);

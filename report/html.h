@@ -1,7 +1,7 @@
 /* The HTML report. */
 #pragma once
 
-#include "report/report.h"
+#include "report/options.h"
 
 /* One file that needs no network, for any result that has JSON. */
 MUST_USE struct error *html_render(const struct result *result,

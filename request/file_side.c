@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "diff/saved.h"
+#include "diff/analysis/baseline.h"
 #include "profile/gzip.h"
 #include "profile/options.h"
 

@@ -1,7 +1,7 @@
 /* One file as a side: a profile, or a saved baseline. The content decides which. */
 #pragma once
 
-#include "diff/side.h"
+#include "diff/side/side.h"
 #include "profile/parse.h"
 
 #include <locale.h>

@@ -1,9 +1,9 @@
 /* Which releases of which services `history` is about. */
-#include "diff/history.h"
+#include "diff/analysis/history.h"
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "diff/choices.h"
+#include "diff/side/candidates.h"
 #include "request/session.h"
 
 /* --since or --until. {0} is open. */

@@ -2,8 +2,9 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "diff/choices.h"
+#include "diff/side/candidates.h"
 #include "request/session.h"
+#include "request/sides.h"
 
 enum { STATUS_GAP_COUNT = 10, STATUS_PIN_COUNT = 10 };
 

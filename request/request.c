@@ -1,213 +1,115 @@
-#include "base/text.h"
-#include "diff/compare.h"
-#include "diff/gate.h"
-#include "diff/leaks.h"
-#include "diff/mean_profile.h"
-#include "diff/saved.h"
-#include "diff/stacks.h"
-#include "diff/top.h"
-#include "diff/why.h"
-#include "request/session.h"
+/* The flags that each type of request takes. */
+#include "request/request.h"
 
-/* The operands from `first` on. */
-static text_vector operands_from(const struct request *request, size_t first)
+#define FIELD(name) offsetof(struct request, name)
+
+/* clang-format off */
+const struct flag db_flags[] = {
+    {"db", "PATH", NULL, flag_parse_text, 0,
+     "the store, or a clickhouse:// URL (default: $PPROF_DIFF_DB, else ~/.local/share/pprof-diff/history.db)", .is_local = true},
+    {0},
+};
+
+static const struct flag service_flags[] = {
+    {"service", "NAME", NULL, flag_parse_text, FIELD(service), "the service, if the store has several"},
+    {0},
+};
+
+static const struct flag compare_flags[] = {
+    {"compare", "BASE", NULL, flag_parse_text, FIELD(compare),
+     "the baseline, such as a file saved by 'top --json'; the operand is then the newer side"},
+    {0},
+};
+
+static const struct flag history_flags[] = {
+    {"since", "X", NULL, flag_parse_text, FIELD(since), "begin at this release or time"},
+    {"until", "X", NULL, flag_parse_text, FIELD(until), "end at this release or time"},
+    {"function", "REGEX", NULL, flag_parse_text, FIELD(function),
+     "follow the matching rows only, and find the release at which each stepped"},
+    {0},
+};
+
+static const struct flag check_flags[] = {
+    {"leaks", NULL, NULL, flag_parse_bool, FIELD(checks_leaks), "gate on leaks within one side instead"},
+    {0},
+};
+
+static const struct flag list_flags[] = {
+    {"since", "TIME", NULL, flag_parse_text, FIELD(since), "only what was seen at this time or later"},
+    {"until", "TIME", NULL, flag_parse_text, FIELD(until), "only what was seen at this time or earlier"},
+    {"release", "NAME", NULL, flag_parse_text, FIELD(release), "only this release"},
+    {"kind", "KIND", NULL, flag_parse_text, FIELD(diff.kind), "only snapshots of this kind"},
+    {"last", "N", NULL, flag_parse_count, FIELD(newest_count), "only the newest N snapshots"},
+    {"step", "D", NULL, flag_parse_duration, FIELD(step_ns), "only each process's last snapshot in every such period"},
+    {"pinned", NULL, NULL, flag_parse_bool, FIELD(lists_pinned), "only the last snapshots of processes that vanished"},
+    {0},
+};
+
+static const struct flag output_flags[] = {
+    {"output", "FILE", NULL, flag_parse_text, FIELD(output_path),
+     "write to this file; without --format, an ending such as .json, .html, .md or .csv chooses one",
+     .letter = 'o', .is_local = true},
+    {0},
+};
+
+static const struct flag export_flags[] = {
+    {"output", "FILE", NULL, flag_parse_text, FIELD(output_path), "write to this file", .letter = 'o', .is_local = true},
+    {0},
+};
+
+static const struct flag copy_flags[] = {
+    {"json", "PATH", NULL, flag_parse_text, FIELD(json_path), "write JSON to this file as well", .is_local = true},
+    {"html", "PATH", NULL, flag_parse_text, FIELD(html_path), "write HTML to this file as well", .is_local = true},
+    {0},
+};
+
+static const struct flag save_flags[] = {
+    {"save-profile", "PATH", NULL, flag_parse_text, FIELD(profile_path), "keep the newer side as a pprof file", .is_local = true},
+    {0},
+};
+
+#define STORE {"Data", db_flags, FIELD(db)}, {"Data", service_flags, 0}
+#define MEASURE {"Data", measure_flags, FIELD(diff)}
+#define ROWS {"Rows", row_flags, FIELD(diff)}
+#define NOISE {"Statistics", noise_flags, FIELD(diff)}
+#define FILTERS {"Filters, as in pprof", filter_flags, FIELD(diff)}
+#define FILES {"Reading files", parse_flags, FIELD(parse)}
+#define PAIRING {"Statistics", comparison_flags, FIELD(diff)}
+#define FILES_OUT {"Output", output_flags, 0}, {"Output", copy_flags, 0}
+#define PICTURES {"Output", picture_format_flags, FIELD(report)}, {"Output", picture_flags, FIELD(report)}, FILES_OUT
+#define TABLES {"Output", table_format_flags, FIELD(report)}, FILES_OUT, {UNLISTED, picture_flags, FIELD(report)}
+#define SAVE {"Output", save_flags, 0}
+
+const struct flag_group request_groups[][REQUEST_GROUP_COUNT] = {
+    [REQUEST_DIFF] = {STORE, {"Data", compare_flags, 0}, MEASURE, ROWS, {"Rows", table_flags, FIELD(diff)},
+                      NOISE, PAIRING, FILTERS, FILES, PICTURES, SAVE},
+    [REQUEST_CHECK] = {{"Gate", gate_flags, FIELD(gate)}, {"Gate", check_flags, 0}, STORE, {"Data", compare_flags, 0},
+                       MEASURE, ROWS, NOISE, PAIRING, {"Statistics", leak_flags, FIELD(diff)}, FILTERS, FILES, PICTURES, SAVE},
+    [REQUEST_HISTORY] = {{"Range", history_flags, 0}, STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, TABLES},
+    [REQUEST_LEAKS] = {STORE, MEASURE, ROWS, NOISE, {"Statistics", leak_flags, FIELD(diff)}, FILTERS, FILES, TABLES},
+    [REQUEST_WHY] = {STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, FILES, TABLES},
+    [REQUEST_TOP] = {STORE, MEASURE, ROWS, NOISE, FILTERS, FILES, PICTURES, SAVE},
+    [REQUEST_SOURCE] = {{"Source", source_flags, FIELD(source)}, STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, FILES, TABLES},
+    [REQUEST_EXPORT] = {STORE, MEASURE, FILTERS, FILES, {"Output", export_flags, 0}},
+    [REQUEST_LIST] = {STORE, {"Data", list_flags, 0}, TABLES},
+    [REQUEST_STATUS] = {STORE, TABLES},
+};
+/* clang-format on */
+
+struct request *request_new(struct arena *arena, enum request_type type)
 {
-    const text_vector *all = &request->operands;
-    return all->count > first ? (text_vector){all->items + first, all->count - first, 0}
-                              : (text_vector){0};
+    struct request *request = ARENA_NEW(arena, struct request);
+    flags_set_defaults(arena, request_flags(type), request);
+    request->type = type;
+    return request;
 }
 
-static struct error *open_one_side(struct session *session, struct side **out)
+struct error *request_set(struct arena *arena, struct request *request, const char *name,
+                          const char *value)
 {
-    const text_vector *operands = &session->request->operands;
-    if (operands->count > 1)
-        return error_new(ERROR_USAGE, "unexpected operand '%s'; this takes one side",
-                         operands->items[1]);
-    const char *text = operands->count ? operands->items[0] : "current";
-    struct side **sides;
-    TRY(session_open_sides(session, &text, 1, &sides));
-    *out = sides[0];
-    return NULL;
-}
-
-/* `previous` and `current` stand in for the sides that are not given. */
-static struct error *open_compared_sides(struct session *session, text_vector given,
-                                         struct side ***sides, size_t *count)
-{
-    text_vector texts = {0};
-    if (session->request->compare)
-        VECTOR_PUSH(session->arena, &texts, session->request->compare);
-    for (size_t i = 0; i < given.count; i++)
-        VECTOR_PUSH(session->arena, &texts, given.items[i]);
-    if (texts.count == 0)
-        VECTOR_PUSH(session->arena, &texts, "previous");
-    if (texts.count == 1)
-        VECTOR_PUSH(session->arena, &texts, "current");
-    if (texts.count > 2 && (session->request->type != REQUEST_DIFF || session->request->compare))
-        return error_new(ERROR_USAGE, "unexpected operand '%s'; this compares two sides",
-                         texts.items[2]);
-    *count = texts.count;
-    return session_open_sides(session, texts.items, texts.count, sides);
-}
-
-static enum stack_detail wanted_stacks(const struct request *request)
-{
-    return request->wants_stacks || report_needs_stacks(&request->report) ? DETAIL_FUNCTIONS
-                                                                          : DETAIL_NONE;
-}
-
-static struct error *keep_profile(struct session *session, struct side *side, struct result *out)
-{
-    return session->request->wants_profile
-               ? side_to_profile(session->arena, side, &session->request->diff, &out->profile)
-               : NULL;
-}
-
-/* `check v2` just after the deploy of v2 reads well, but a lone operand is the baseline. */
-static void mind_lone_current(struct arena *arena, struct diff_result *diff)
-{
-    const struct side_summary *base = &diff->sides[0], *new = &diff->sides[1];
-    if (!base->release || !text_equal(base->service, new->service) ||
-        !text_equal(base->release, new->release) || base->snapshot_count != new->snapshot_count)
-        return;
-    const char *reason =
-        arena_printf(arena,
-                     "a lone side is the baseline, and %s is current, so it was compared with "
-                     "itself; put previous before it",
-                     base->selector);
-    VECTOR_PUSH(arena, &diff->warnings, reason);
-    if (diff->gate)
-        gate_add(arena, diff->gate, (struct gate_rule){"data", GATE_UNDECIDED, reason});
-}
-
-static struct error *answer_diff(struct session *session, struct result *out)
-{
-    const struct request *request = session->request;
-    if (request->diff.limit)
-        return error_new(ERROR_USAGE, "--limit goes with --leaks; for a budget, use --max-growth");
-    struct side **sides;
-    size_t count;
-    TRY(open_compared_sides(session, request->operands, &sides, &count));
-    struct diff_result *diff = ARENA_NEW(session->arena, struct diff_result);
-    *out = (struct result){RESULT_DIFF, .diff = diff};
-    struct compare_request comparison = {&request->diff,
-                                         request->type == REQUEST_CHECK ? &request->gate : NULL,
-                                         wanted_stacks(request)};
-    TRY(diff_compare(session->arena, sides, count, &comparison, diff));
-    if (request->operands.count + (request->compare != NULL) == 1)
-        mind_lone_current(session->arena, diff);
-    return keep_profile(session, sides[1], out);
-}
-
-static struct error *answer_leaks(struct session *session, struct result *out)
-{
-    const struct request *request = session->request;
-    if (request->compare || request->gate.budgets.count || request->gate.max_growth.is_given ||
-        request->gate.fail_on)
-        return error_new(ERROR_USAGE, "--leaks looks at one side, so it takes no --compare, "
-                                      "--fail-on or budget; run two checks");
-    struct side *side;
-    TRY(open_one_side(session, &side));
-    struct leaks_result *leaks = ARENA_NEW(session->arena, struct leaks_result);
-    *out = (struct result){RESULT_LEAKS, .leaks = leaks};
-    TRY(leaks_find(session->arena, side, &request->diff, request->type == REQUEST_CHECK, leaks));
-    return keep_profile(session, side, out);
-}
-
-static struct error *answer_top(struct session *session, struct result *out)
-{
-    const struct request *request = session->request;
-    struct side *side;
-    struct study study;
-    TRY(open_one_side(session, &side));
-    TRY(study_open(session->arena, &side, 1, &request->diff,
-                   (struct study_plan){.default_by = BY_LEAF}, &study));
-    struct top_result *top = ARENA_NEW(session->arena, struct top_result);
-    *out = (struct result){RESULT_TOP, .top = top};
-    TRY(top_list(&study, wanted_stacks(request), top));
-    if (request->wants_saved)
-        TRY(saved_write(session->arena, side, &request->diff, &top->saved));
-    return keep_profile(session, side, out);
-}
-
-static struct error *answer_export(struct session *session, struct result *out)
-{
-    struct side *side;
-    TRY(open_one_side(session, &side));
-    *out = (struct result){RESULT_PROFILE};
-    return side_to_profile(session->arena, side, &session->request->diff, &out->profile);
-}
-
-static struct error *answer_history(struct session *session, struct result *out)
-{
-    struct history_result *history = ARENA_NEW(session->arena, struct history_result);
-    *out = (struct result){RESULT_HISTORY, .history = history};
-    return session_answer_history(session, history);
-}
-
-static struct error *answer_why(struct session *session, struct result *out)
-{
-    const struct request *request = session->request;
-    if (!request->operands.count || !*request->operands.items[0])
-        return error_new(ERROR_USAGE, "why needs the name of a function");
-    struct side **sides;
-    size_t count;
-    TRY(open_compared_sides(session, operands_from(request, 1), &sides, &count));
-    struct why_result *why = ARENA_NEW(session->arena, struct why_result);
-    const struct diff_options *row_options;
-    *out = (struct result){RESULT_WHY, .why = why};
-    SCOPED(arena_release) struct arena readings = {0};
-    sides[0]->arena = sides[1]->arena = &readings;
-    TRY(why_explain(session->arena, sides, request->operands.items[0], &request->diff, &row_options,
-                    why));
-    arena_release(&readings); /* to make room for those of the history */
-    if (!row_options || !why->sides[1].service ||
-        !text_equal(why->sides[0].service, why->sides[1].service))
-        return NULL;
-    struct history_result history = {0};
-    TRY(session_trace_row(session, why->sides[1].service, row_options, why->row.place.name,
-                          &history));
-    why->history = history.services.count ? history.services.items : NULL;
-    return NULL;
-}
-
-static struct error *answer_source(struct session *session, struct result *out)
-{
-    const struct request *request = session->request;
-    text_vector texts = operands_from(request, 1);
-    if (!request->operands.count || texts.count > 2)
-        return error_new(ERROR_USAGE, "source takes a regular expression, then one side or two");
-    if (!texts.count)
-        VECTOR_PUSH(session->arena, &texts, "current");
-    struct side **sides;
-    struct study study;
-    const struct stack_set *stacks;
-    TRY(session_open_sides(session, texts.items, texts.count, &sides));
-    TRY(study_open(session->arena, sides, texts.count, &request->diff,
-                   (struct study_plan){.default_by = BY_LEAF}, &study));
-    TRY(study_need_values(&study));
-    TRY(stacks_collect(&study, request->source.disassemble ? DETAIL_ADDRESSES : DETAIL_LINES,
-                       &stacks));
-    struct side_summary *summaries = ARENA_ARRAY(session->arena, struct side_summary, texts.count);
-    for (size_t i = 0; i < texts.count; i++)
-        summaries[i] = study.sides[i].summary;
-    struct source_options options = request->source;
-    options.top_count = request->diff.top_count;
-    options.sides = summaries;
-    *out = (struct result){RESULT_SOURCE};
-    return source_annotate(session->arena, stacks, request->operands.items[0], &options,
-                           request->parse.binary_path, &out->source);
-}
-
-struct error *request_run(struct arena *arena, const struct request *request, struct result *out)
-{
-    static struct error *(*const answers[])(struct session *, struct result *) = {
-        [REQUEST_DIFF] = answer_diff,         [REQUEST_CHECK] = answer_diff,
-        [REQUEST_HISTORY] = answer_history,   [REQUEST_LEAKS] = answer_leaks,
-        [REQUEST_WHY] = answer_why,           [REQUEST_TOP] = answer_top,
-        [REQUEST_SOURCE] = answer_source,     [REQUEST_EXPORT] = answer_export,
-        [REQUEST_LIST] = session_answer_list, [REQUEST_STATUS] = session_answer_status,
-    };
-    SCOPED(session_close) struct session session = {.arena = arena, .request = request};
-    return answers[request->checks_leaks ? REQUEST_LEAKS : request->type](&session, out);
+    const struct flag *flag;
+    TRY(flags_find(request_flags(request->type), name, &flag));
+    if (flag->is_local && request->is_remote)
+        return error_new(ERROR_USAGE, "--%s works on the command line only", flag->name);
+    return flags_set(arena, request_flags(request->type), name, value, request);
 }

@@ -3,9 +3,9 @@
  * into files, URLs and store reads. */
 #pragma once
 
-#include "diff/select.h"
+#include "diff/side/resolve.h"
 #include "profile/parse.h"
-#include "report/report.h"
+#include "report/formats.h"
 #include "request/source.h"
 
 enum request_type {
@@ -77,14 +77,3 @@ struct request *request_new(struct arena *arena, enum request_type type);
 /* Sets a flag by name. Fails with ERROR_USAGE. */
 MUST_USE struct error *request_set(struct arena *arena, struct request *request, const char *name,
                                    const char *value);
-
-/* *out lives as long as `arena`. Thread-safe with separate arenas and stores. */
-MUST_USE struct error *request_run(struct arena *arena, const struct request *request,
-                                   struct result *out);
-
-/* What the text of a stored side selects, of every kind unless request->diff.kind is set. */
-MUST_USE struct error *request_select(struct arena *arena, const struct request *request,
-                                      struct store *store, const char *side, struct selection *out);
-
-/* Whether a side is written as a URL or as host:port. */
-bool request_side_is_url(const char *side);

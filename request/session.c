@@ -3,9 +3,10 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/url.h"
-#include "collector/fetch.h"
-#include "collector/import.h"
+#include "collector/ingest/import.h"
+#include "collector/target/fetch.h"
 #include "request/file_side.h"
+#include "request/sides.h"
 
 #include <ctype.h>
 

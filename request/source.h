@@ -2,17 +2,8 @@
 #pragma once
 
 #include "base/flags.h"
-#include "diff/source.h"
-
-struct source_options {
-    text_vector source_paths, trim_paths;
-    bool disassemble;
-
-    /* Set by the caller, not by flags. */
-    bool is_confined;  /* for the server: only files under source_paths may be read */
-    int64_t top_count; /* of functions; 0 is all */
-    const struct side_summary *sides; /* of the stacks, for the report's heading; or NULL */
-};
+#include "diff/analysis/source.h"
+#include "request/source_options.h"
 
 /* Fills a struct source_options. */
 extern const struct flag source_flags[];

@@ -4,7 +4,7 @@
 #include "request/source_disassembly.h"
 
 #include "base/file.h"
-#include "base/program.h"
+#include "base/subprocess.h"
 #include "base/text.h"
 #include "base/units.h"
 

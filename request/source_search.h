@@ -1,7 +1,7 @@
 /* Private to `source`: where on this machine a file that a profile names may be. */
 #pragma once
 
-#include "request/source.h"
+#include "request/source_options.h"
 
 struct source_candidate {
     const char *path;

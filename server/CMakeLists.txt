@@ -11,4 +11,4 @@ add_custom_command(
   VERBATIM)
 embed_files(server site web/index.html web/icon.svg ../report/web/demo.json ${pages}/app.js
             ${pages}/app.css ${pages}/viewer.html)
-embed_files(server api openapi.json)
+embed_files(server api api/openapi.json)

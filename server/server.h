@@ -2,9 +2,9 @@
  * routes, on one listener. */
 #pragma once
 
-#include "server/api.h"
-#include "server/metrics_listener.h"
-#include "server/receiver.h"
+#include "server/api/api.h"
+#include "server/http/metrics_listener.h"
+#include "server/push/receiver.h"
 
 struct server_options {
     struct listen_options listen;

@@ -1,5 +1,5 @@
 /* The history store: opening it and asking it questions. Writing is in store/write.h and upkeep in
- * store/upkeep.h.
+ * store/maintenance.h.
  *
  * Questions are typed and answers are summed rows. No SQL crosses this interface, so a second
  * engine fits behind it. A `struct store` is one connection, for one thread at a time; any number

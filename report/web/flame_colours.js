@@ -1,5 +1,5 @@
 // What the colours of a flame graph mean. Red against blue differs for every common kind of colour
-// blindness, and labels carry an arrow too. The light palette is that of report/flamegraph.c.
+// blindness, and labels carry an arrow too. The light palette is that of report/pictures/flamegraph.c.
 
 import { html } from "./dom.js";
 import { splitPath } from "./format.js";

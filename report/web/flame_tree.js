@@ -1,5 +1,5 @@
 // The tree of a flame graph. Most frames of a large profile are too narrow to see, so a frame's
-// children are only worked out when it is first drawn. report/flamegraph_tree.c has the same rules.
+// children are only worked out when it is first drawn. report/pictures/flamegraph_tree.c has the same rules.
 
 import { addSums } from "./flame_stacks.js";
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/units.h"
-#include "store/clickhouse/roster.h"
+#include "store/clickhouse/series_index.h"
 
 struct range {
     uint64_t stream;

@@ -9,7 +9,7 @@
 #include "base/embedded.h"
 #include "embedded/sql_clickhouse.h"
 #include "store/clickhouse/address.h"
-#include "store/clickhouse/wire.h"
+#include "store/clickhouse/row_binary.h"
 
 /* For one thread at a time. It holds no connection. */
 struct client {

@@ -1,6 +1,6 @@
 #include "store/clickhouse/dictionary.h"
 
-#include "store/content.h"
+#include "store/content_hash.h"
 
 #include <inttypes.h>
 

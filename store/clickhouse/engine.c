@@ -1,6 +1,6 @@
 /* Opens a cluster for reading, and keeps its views. */
 #include "base/clock.h"
-#include "store/clickhouse/cluster.h"
+#include "store/clickhouse/clickhouse_store.h"
 
 #define SCHEMA_LIFE_NS MINUTE_NS
 

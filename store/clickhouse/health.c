@@ -1,6 +1,6 @@
 /* What is known beside the profiles: runtime gauges, the targets' health, and the cluster's size.
  */
-#include "store/clickhouse/tiling.h"
+#include "store/clickhouse/cover.h"
 
 static void readings_add(struct readings *sum, const struct block *block)
 {

@@ -1,9 +1,9 @@
 /* What is stored: services, releases, series and snapshots. A series' own row has its counts,
  * unless a window cuts it or several sources saw it. */
 #include "base/text.h"
-#include "store/answers.h"
-#include "store/clickhouse/tiling.h"
-#include "store/content.h"
+#include "store/clickhouse/cover.h"
+#include "store/content_hash.h"
+#include "store/list_helpers.h"
 
 /* A member, with its times and counts within a window. */
 struct match {

@@ -1,8 +1,8 @@
-/* Reads spans as observations, by the rules of store/track.h. All spans go through each stage
+/* Reads spans as observations, by the rules of store/read_plan.h. All spans go through each stage
  * together, so that the number of requests does not grow with the number of processes. */
-#include "store/answers.h"
+#include "store/clickhouse/cover.h"
 #include "store/clickhouse/sum.h"
-#include "store/clickhouse/tiling.h"
+#include "store/list_helpers.h"
 
 struct job {
     const struct member *member;

@@ -2,9 +2,9 @@
  * in schema/clickhouse/. */
 #pragma once
 
-#include "store/clickhouse/wire.h"
-#include "store/extent.h"
-#include "store/moments.h"
+#include "store/clickhouse/row_binary.h"
+#include "store/gauge_stats.h"
+#include "store/time_stats.h"
 
 /* These numbers are stored. A higher tier sums more. */
 enum block_tier {

@@ -2,7 +2,7 @@
 
 #include "store/clickhouse/blocks.h"
 #include "store/clickhouse/dictionary.h"
-#include "store/track.h"
+#include "store/read_plan.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* Has the shards add up blocks, and turns their sums into observations over one catalog. */
 #pragma once
 
-#include "store/clickhouse/cluster.h"
+#include "store/clickhouse/clickhouse_store.h"
 
 /* One observation to be made. */
 struct order {

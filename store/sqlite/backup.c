@@ -2,8 +2,8 @@
  */
 #include "base/file.h"
 #include "base/text.h"
+#include "store/maintenance.h"
 #include "store/sqlite/files.h"
-#include "store/upkeep.h"
 
 #include <fcntl.h>
 #include <stdio.h>

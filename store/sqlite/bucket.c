@@ -1,7 +1,7 @@
 #include "store/sqlite/bucket.h"
 
 #include "base/units.h"
-#include "store/sqlite/chain.h"
+#include "store/sqlite/delta_chain.h"
 
 struct extent extent_of(const struct snapshot *snapshot)
 {

@@ -4,9 +4,9 @@
  * thinned it is the only record, and is never taken apart. */
 #pragma once
 
-#include "store/extent.h"
-#include "store/sqlite/readings.h"
+#include "store/sqlite/gauge_samples.h"
 #include "store/sqlite/records.h"
+#include "store/time_stats.h"
 
 /* These numbers are stored. */
 enum tier {

@@ -1,9 +1,9 @@
 /* Each statement in schema/sqlite/check/ lists the rows that break one invariant. Besides those,
  * the values of every snapshot are added up and held against the hash taken when it arrived. */
 #include "embedded/sql_sqlite_check.h"
-#include "store/content.h"
-#include "store/sqlite/database.h"
-#include "store/upkeep.h"
+#include "store/content_hash.h"
+#include "store/maintenance.h"
+#include "store/sqlite/sqlite_store.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "store/sqlite/connect.h"
 
 #include "base/file.h"
-#include "store/sqlite/chain.h"
+#include "store/sqlite/delta_chain.h"
 #include "store/sqlite/files.h"
 #include "store/sqlite/format.h"
 #include "store/sqlite/lock.h"

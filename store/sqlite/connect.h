@@ -2,7 +2,7 @@
  * beside it, until it is known to be ours. */
 #pragma once
 
-#include "store/sqlite/database.h"
+#include "store/sqlite/sqlite_store.h"
 
 /* Replaces db->connection. Close that even if this fails. */
 MUST_USE struct error *database_connect(struct database *db, enum store_access access);

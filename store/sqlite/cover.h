@@ -3,8 +3,8 @@
  * in the window, the snapshots that it still has there do. */
 #pragma once
 
+#include "store/read_plan.h"
 #include "store/sqlite/bucket.h"
-#include "store/track.h"
 
 struct cover {
     bucket_vector buckets;

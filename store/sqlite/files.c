@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "store/upkeep.h"
+#include "store/maintenance.h"
 
 #include <limits.h>
 #include <string.h>

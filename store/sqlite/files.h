@@ -6,7 +6,7 @@
  * change, nor does it ever notice that a file in WAL mode was moved. Both are looked for here. */
 #pragma once
 
-#include "store/sqlite/database.h"
+#include "store/sqlite/sqlite_store.h"
 
 /* Sets db->is_frozen, before the connection is opened. */
 void files_decide_frozen(struct database *db);

@@ -3,7 +3,7 @@
  * would shut a collector out. */
 #pragma once
 
-#include "store/sqlite/database.h"
+#include "store/sqlite/sqlite_store.h"
 
 /* Fails with ERROR_BUSY after db->lock_wait_ns. */
 MUST_USE struct error *lock_take(struct database *db);

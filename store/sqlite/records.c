@@ -1,6 +1,6 @@
 #include "store/sqlite/records.h"
 
-#include "store/content.h"
+#include "store/content_hash.h"
 
 struct snapshot snapshot_from_row(struct query *query)
 {

@@ -1,8 +1,8 @@
 /* The rows of the tables `snapshot`, `series` and `layout`, as the engine handles them. */
 #pragma once
 
-#include "store/sqlite/database.h"
-#include "store/traits.h"
+#include "store/process_identity.h"
+#include "store/sqlite/sqlite_store.h"
 #include "store/write.h"
 
 struct snapshot {

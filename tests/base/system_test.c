@@ -1,5 +1,5 @@
 #include "base/file.h"
-#include "base/program.h"
+#include "base/subprocess.h"
 #include "base/units.h"
 #include "tests/support/test.h"
 

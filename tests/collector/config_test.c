@@ -1,8 +1,8 @@
 /* Configurations and command lines, judged by what --check-config says would be polled. */
 #include "base/units.h"
 #include "collector/collector.h"
-#include "collector/document.h"
-#include "collector/endpoint.h"
+#include "collector/config/tree.h"
+#include "collector/target/endpoint.h"
 #include "tests/support/test.h"
 
 #define JOB "scrape_configs:\n- job_name: shop\n"

@@ -1,6 +1,6 @@
 #include "base/clock.h"
 #include "base/units.h"
-#include "collector/ingest.h"
+#include "collector/ingest/queue.h"
 #include "tests/support/profiles.h"
 #include "tests/support/test.h"
 

@@ -1,9 +1,9 @@
 /* What is read beside a profile: gauges, release names and the time. */
+#include "base/prometheus_text.h"
 #include "base/units.h"
-#include "collector/exposition.h"
-#include "collector/gauges.h"
-#include "collector/release.h"
-#include "collector/stamp.h"
+#include "collector/scrape/gauges.h"
+#include "collector/scrape/timestamp.h"
+#include "collector/target/release.h"
 #include "tests/support/test.h"
 
 #include <math.h>

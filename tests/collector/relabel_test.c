@@ -1,6 +1,6 @@
-#include "collector/kubernetes.h"
-#include "collector/relabel.h"
-#include "collector/target.h"
+#include "collector/config/relabel.h"
+#include "collector/discovery/kubernetes.h"
+#include "collector/target/target.h"
 #include "tests/support/test.h"
 
 /* Labels are written "a=1 b=2", and come back sorted; NULL if the target is dropped. */

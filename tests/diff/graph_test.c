@@ -1,4 +1,4 @@
-#include "diff/graph.h"
+#include "diff/analysis/graph.h"
 #include "tests/support/stacks.h"
 #include "tests/support/test.h"
 

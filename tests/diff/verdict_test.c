@@ -1,4 +1,4 @@
-#include "diff/noise.h"
+#include "diff/stats/noise.h"
 #include "tests/support/asking.h"
 #include "tests/support/results.h"
 

@@ -1,5 +1,5 @@
 /* The collector's configuration, and the relabel rules that it holds. */
-#include "collector/config.h"
+#include "collector/target/jobs.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

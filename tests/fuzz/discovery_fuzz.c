@@ -1,8 +1,8 @@
 /* What discovery reads: lists of targets, pods and kubeconfig files. Each address is then made a
  * target, under each set of built-in rules. */
 #include "base/text.h"
-#include "collector/kubernetes.h"
-#include "collector/target.h"
+#include "collector/discovery/kubernetes.h"
+#include "collector/target/target.h"
 #include "tests/fuzz/fuzz.h"
 
 static const struct config *jobs_load(void)

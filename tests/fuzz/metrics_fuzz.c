@@ -1,6 +1,6 @@
 /* What a target serves beside profiles: its /metrics text and its version page. */
-#include "collector/gauges.h"
-#include "collector/release.h"
+#include "collector/scrape/gauges.h"
+#include "collector/target/release.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Push requests. The first line holds the query, without escapes, and the rest is the body. */
 #include "base/text.h"
-#include "server/push.h"
+#include "server/push/push.h"
 #include "tests/fuzz/fuzz.h"
 
 static void pushes_check(const push_list *pushes)

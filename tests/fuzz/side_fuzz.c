@@ -1,7 +1,7 @@
 /* A side as it is typed: a selector with its matchers, or a URL. */
 #include "base/text.h"
 #include "base/url.h"
-#include "diff/selector.h"
+#include "diff/side/selector.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

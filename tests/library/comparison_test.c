@@ -1,4 +1,4 @@
-#include "base/program.h"
+#include "base/subprocess.h"
 #include "base/units.h"
 #include "library/pprofdiff.h"
 #include "profile/parse.h"

@@ -1,5 +1,5 @@
 /* Real programs are compiled, run under real profilers, and their frames named from the binary. */
-#include "base/program.h"
+#include "base/subprocess.h"
 #include "base/units.h"
 #include "tests/support/parsing.h"
 

@@ -1,5 +1,5 @@
 /* What is written reads back the same, here and in pprof. */
-#include "base/program.h"
+#include "base/subprocess.h"
 #include "base/units.h"
 #include "tests/support/parsing.h"
 

@@ -1,7 +1,7 @@
 #include "tests/support/test.h"
 
-#include "report/flamegraph.h"
-#include "report/flamegraph_tree.h"
+#include "report/pictures/flamegraph.h"
+#include "report/pictures/flamegraph_tree.h"
 
 static const char strongest_red[] = "#bd2f1c", palest_red[] = "#fbe3dc";
 static const char strongest_blue[] = "#1f62ad", grey[] = "#e4e6e9";

@@ -1,4 +1,5 @@
 #include "base/base64.h"
+#include "request/run.h"
 #include "tests/support/asking.h"
 #include "tests/support/parsing.h"
 

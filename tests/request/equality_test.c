@@ -1,5 +1,5 @@
 /* Files, stored rows and a naive sum give one answer, in whatever order the files were imported. */
-#include "collector/import.h"
+#include "collector/ingest/import.h"
 #include "tests/support/asking.h"
 
 enum { FUNCTION_COUNT = 6, SITE_COUNT = 12, ROUND_COUNT = 12 };

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "request/run.h"
 #include "tests/support/asking.h"
 
 #include <inttypes.h>

@@ -1,10 +1,10 @@
 /* The rules for letting a request in that cannot be reached from a test on loopback, or only by
  * waiting. tests/e2e/server has the rest. */
 #include "base/clock.h"
-#include "server/guard.h"
-#include "server/quota.h"
-#include "server/sharing.h"
-#include "server/turnstile.h"
+#include "server/api/sharing.h"
+#include "server/http/auth.h"
+#include "server/http/semaphore.h"
+#include "server/push/quota.h"
 #include "tests/support/test.h"
 
 #include <pthread.h>

@@ -1,4 +1,4 @@
-/* Holds server/openapi.json to the routes and to the flag tables. Its routes and schemas are
+/* Holds server/api/openapi.json to the routes and to the flag tables. Its routes and schemas are
  * written by hand. The parameters of queries come from the tables: with UPDATE_GOLDEN=1, as in the
  * target update-docs, this program writes them into the file. */
 #include "base/file.h"
@@ -6,10 +6,10 @@
 #include "server/server.h"
 #include "tests/support/test.h"
 
-#define REQUIRE(condition, ...)                                                 \
-    do {                                                                        \
-        if (!(condition))                                                       \
-            test_fail(__FILE__, __LINE__, "server/openapi.json: " __VA_ARGS__); \
+#define REQUIRE(condition, ...)                                                     \
+    do {                                                                            \
+        if (!(condition))                                                           \
+            test_fail(__FILE__, __LINE__, "server/api/openapi.json: " __VA_ARGS__); \
     } while (0)
 
 #define FLAG_PREFIX "flag-"
@@ -178,7 +178,7 @@ static void a_query_lists_exactly_its_operands_and_remote_flags(void **state)
     value_write(document, 0, 0, &text);
     buffer_add_char(&text, '\n');
     if (getenv("UPDATE_GOLDEN"))
-        assert_ok(file_write(TESTS_DIRECTORY "/../server/openapi.json", buffer_bytes(&text)));
+        assert_ok(file_write(TESTS_DIRECTORY "/../server/api/openapi.json", buffer_bytes(&text)));
     else
         REQUIRE(text_equal(buffer_text(&text), api_files[API_OPENAPI_JSON].text),
                 "it is out of date; run `cmake --build build --target update-docs`");

@@ -1,4 +1,4 @@
-#include "server/push.h"
+#include "server/push/push.h"
 
 #include "base/units.h"
 #include "proto/push.pb-c.h"

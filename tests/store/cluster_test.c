@@ -1,7 +1,7 @@
 /* Whatever is done to a store, the cluster that it ships to answers as the store does. */
 #include "base/clock.h"
 #include "store/clickhouse/schema.h"
-#include "store/upkeep.h"
+#include "store/maintenance.h"
 #include "store/write.h"
 #include "tests/support/answers.h"
 #include "tests/support/cluster.h"

@@ -1,7 +1,7 @@
 /* A connection, while others move, replace, upgrade or write its file. */
 #include "base/file.h"
-#include "collector/import.h"
-#include "store/sqlite/database.h"
+#include "collector/ingest/import.h"
+#include "store/sqlite/sqlite_store.h"
 #include "tests/support/stores.h"
 
 #include <fcntl.h>

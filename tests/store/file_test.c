@@ -1,7 +1,7 @@
 /* The store as a file: other files, other programs, its format and its query plans. */
 #include "base/file.h"
-#include "store/sqlite/database.h"
 #include "store/sqlite/format.h"
+#include "store/sqlite/sqlite_store.h"
 #include "tests/support/stores.h"
 
 #include <pthread.h>

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/units.h"
-#include "store/content.h"
+#include "store/content_hash.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,7 @@
 #include "tests/support/asking.h"
 
 #include "base/file.h"
+#include "request/run.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "tests/support/results.h"
 
 #include "base/units.h"
-#include "diff/source.h"
+#include "diff/analysis/source.h"
 #include "tests/support/stacks.h"
 #include "tests/support/test.h"
 

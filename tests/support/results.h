@@ -1,7 +1,7 @@
 /* Results built in code, with every optional part present, for tests of the renderers. */
 #pragma once
 
-#include "report/report.h"
+#include "report/formats.h"
 
 /* If `planted` is not NULL, it stands wherever a profile, a label or a user supplies the text. */
 struct result test_result(struct arena *arena, enum result_type type, const char *planted);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/units.h"
-#include "store/upkeep.h"
+#include "store/maintenance.h"
 #include "store/write.h"
 #include "tests/support/profiles.h"
 #include "tests/support/test.h"

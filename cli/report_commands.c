@@ -1,0 +1,150 @@
+/* The commands that ask a question. Each is its help and a type of request. */
+#include "cli/run_report.h"
+
+#define ASKS(type) \
+    .groups = request_groups[type], .options_bytes = sizeof(struct request), .run = answer_request
+
+/* clang-format off */
+const struct command diff_command = {
+    "diff", "[BASE [NEW [MORE...]]]", 0, SIZE_MAX,
+    .summary = "Compare two releases, windows, snapshots or files",
+    .description =
+        "Says whether NEW is worse than BASE, by how much and in which functions, and\n"
+        "whether that is more than sampling noise. Without operands it compares the\n"
+        "previous release with the current one. A side's value is a mean per process.\n"
+        "The exit status is 0 whatever the verdict; 'check' is the gate.\n",
+    .examples =
+        "pprof-diff diff                                 # previous against current\n"
+        "pprof-diff diff release-1.4 release-1.5 --html report.html\n"
+        "pprof-diff diff before.pb.gz after.pb.gz --all --by leaf\n"
+        "pprof-diff diff 26h..24h 2h..now --metric alloc_space\n"
+        "pprof-diff diff '{track=\"stable\"}' '{track=\"canary\"}'\n"
+        "pprof-diff diff --kind cpu --format flamegraph -o cpu.svg\n",
+    ASKS(REQUEST_DIFF),
+};
+
+const struct command check_command = {
+    "check", "[BASE [NEW]]", 0, 2,
+    .summary = "The same comparison as a gate, with an exit status",
+    .description =
+        "Compares as 'diff' does, and exits with 0 if the check passed, 1 if it failed,\n"
+        "2 on an error and 3 if it cannot tell. It fails on REGRESSED, unless budgets\n"
+        "are given: those then decide. Too little data never passes.\n",
+    .examples =
+        "pprof-diff check                                # did the last deploy regress?\n"
+        "pprof-diff check release-1.4 release-1.5 --max-growth 10%\n"
+        "pprof-diff check --budget 'cache\\.=32MiB' --format markdown -o comment.md\n"
+        "pprof-diff check --leaks current\n"
+        "pprof-diff check mem.prof --compare base.json --noise off --min-change 5%\n",
+    ASKS(REQUEST_CHECK),
+};
+
+const struct command history_command = {
+    "history", "", 0, 0,
+    .summary = "Show which release changed memory, and where",
+    .description =
+        "Lists each service's releases in the order that they were first seen, each with\n"
+        "its total, its change and verdict against the one before, and the row that\n"
+        "moved most. The change since the first release catches slow creep.\n",
+    .examples =
+        "pprof-diff history --since release-1.4\n"
+        "pprof-diff history --service api --since 30d\n"
+        "pprof-diff history --function 'cache\\.'         # when did these rows step up?\n"
+        "pprof-diff history --kind goroutine --html history.html\n",
+    ASKS(REQUEST_HISTORY),
+};
+
+const struct command leaks_command = {
+    "leaks", "[SIDE]", 0, 1,
+    .summary = "Find what keeps growing within a process",
+    .description =
+        "Lists the rows that grow, per hour and with an interval, in the current release\n"
+        "or in SIDE. Calling a leak takes 16 garbage collections of one process; with\n"
+        "fewer, the rows that grew are still listed. Nothing is fitted across a restart.\n",
+    .examples =
+        "pprof-diff leaks\n"
+        "pprof-diff leaks 6h..now --limit 2GiB           # and how long is left?\n"
+        "pprof-diff leaks --kind goroutine\n",
+    ASKS(REQUEST_LEAKS),
+};
+
+const struct command why_command = {
+    "why", "FUNCTION [BASE NEW]", 1, 3,
+    .summary = "Look into one row: callers, lines, sizes and replicas",
+    .description =
+        "Breaks one row of a comparison down by caller, line, object size and process,\n"
+        "and finds the release at which it stepped. FUNCTION is a name, part of one, or\n"
+        "a regular expression. The sides are previous and current unless given.\n",
+    .examples =
+        "pprof-diff why prerenderPages\n"
+        "pprof-diff why 'cache.(*Store).Put' release-1.4 release-1.5\n",
+    ASKS(REQUEST_WHY),
+};
+
+const struct command top_command = {
+    "top", "[SIDE]", 0, 1,
+    .summary = "List the largest functions of one side",
+    .description =
+        "Lists flat and cumulative values, as 'go tool pprof -top' does, for the current\n"
+        "release or for SIDE. With --json it also saves the whole side in that file,\n"
+        "which then serves as a baseline wherever a side is expected.\n",
+    .examples =
+        "pprof-diff top heap.pb.gz\n"
+        "pprof-diff top http://localhost:6060 --by owner\n"
+        "pprof-diff top release-1.4 --json baseline.json\n"
+        "pprof-diff top latest --format flamegraph -o heap.svg\n",
+    ASKS(REQUEST_TOP),
+};
+
+const struct command source_command = {
+    "source", "REGEX [BASE] NEW", 1, 3,
+    .summary = "Annotate source lines or instructions",
+    .description =
+        "Shows the source of the functions that match REGEX, each line with its value, or\n"
+        "with its value before, after and the change. With --disasm and --binary it\n"
+        "annotates the instructions of profile files instead.\n",
+    .examples =
+        "pprof-diff source prerenderPages previous current --source-path ~/src/shop\n"
+        "pprof-diff source 'cache\\.' heap.pb.gz\n"
+        "pprof-diff source hash cpu.pb.gz --disasm --binary ./shop\n",
+    ASKS(REQUEST_SOURCE),
+};
+
+const struct command export_command = {
+    "export", "SIDE", 1, 1,
+    .summary = "Write a side as a pprof file",
+    .description =
+        "Writes one snapshot as it was, or the mean of several, as gzipped pprof. In a\n"
+        "mean, a counter such as alloc_space holds what a process added while it was\n"
+        "watched. Filters and transforms apply.\n",
+    .examples =
+        "pprof-diff export latest -o heap.pb.gz\n"
+        "pprof-diff export release-1.4 --kind cpu -o default.pgo   # for go build -pgo\n",
+    ASKS(REQUEST_EXPORT),
+};
+
+const struct command list_command = {
+    "list", "services|releases|snapshots [SIDE]", 0, 2,
+    .summary = "List what is stored",
+    .description =
+        "Lists the services, their releases with where each name came from, or the\n"
+        "snapshots, oldest first. A side narrows the snapshots.\n",
+    .examples =
+        "pprof-diff list releases\n"
+        "pprof-diff list snapshots --service api --last 20\n"
+        "pprof-diff list snapshots 'release-1.4{instance=\"10.0.0.7:6060\"}'\n",
+    ASKS(REQUEST_LIST),
+};
+
+const struct command status_command = {
+    "status", "", 0, 0,
+    .summary = "Show each target's health, and the store's size",
+    .description =
+        "Shows each target's last success and last error, the latest gaps in collection,\n"
+        "and the pinned snapshots: what processes held just before they vanished.\n",
+    .examples =
+        "pprof-diff status\n"
+        "pprof-diff status --format json\n",
+    ASKS(REQUEST_STATUS),
+};
+/* clang-format on */

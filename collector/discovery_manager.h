@@ -1,0 +1,23 @@
+/* Keeps the scraper's targets in step with the jobs of a configuration. Files are read on the
+ * caller's thread first, so their targets never wait for a source that is down. */
+#pragma once
+
+#include "collector/scrape/scraper.h"
+
+struct discovery;
+
+/* `options` and `scraper` must outlive it. It has no jobs yet. */
+struct discovery *discovery_open(const struct collector_options *options, struct scraper *scraper);
+
+/* Takes over `config`, in place of the one before, once its OAuth 2 grants have had a first
+ * answer. For one thread at a time. */
+void discovery_configure(struct discovery *discovery, struct config *config);
+
+/* The parts of sources that are failing, and the jobs with a target that cannot be made.
+ * Thread-safe. */
+size_t discovery_count_failing(struct discovery *discovery);
+
+/* Stop it before the scraper, and close it after, since targets point into the configuration. Both
+ * accept NULL. */
+void discovery_stop(struct discovery *discovery);
+void discovery_close(struct discovery **discovery);

@@ -1,0 +1,274 @@
+#include "collector/ingest/import.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/log.h"
+#include "base/map.h"
+#include "base/text.h"
+
+#include <limits.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+/* Deeper than this is a loop of links, or the wrong directory. */
+enum { DEEPEST_DIRECTORY = 8 };
+
+/* Other writers wait while a batch is open. */
+static const int64_t longest_batch_ns = 500 * MILLISECOND_NS;
+
+struct entry {
+    const char *path, *instance;
+    bool was_named; /* by the user, not found in a directory */
+};
+typedef VECTOR(struct entry) entry_list;
+
+struct importer {
+    struct arena *arena;
+    struct store *store;
+    const struct import_options *options;
+    struct origin origin;
+    int64_t time_shift_ns, last_file_time_ns, tie_count;
+    bool has_shifted;
+    int64_t batch_end_ns; /* 0 without an open batch */
+    struct interner releases;
+    struct map processes;
+    struct import_summary *summary;
+};
+
+static const char *directory_name(struct arena *arena, const char *path)
+{
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) && *text_base_name(resolved)
+               ? arena_text(arena, text_base_name(resolved))
+               : "default";
+}
+
+struct pending_directory {
+    const char *path;
+    const char *name; /* its path from the directory that was named; NULL for that one */
+    int depth;
+};
+
+static struct error *list_directory(struct arena *arena, const char *root, entry_list *out)
+{
+    VECTOR(struct pending_directory) pending = {0};
+    VECTOR_PUSH(arena, &pending, (struct pending_directory){root, NULL, 0});
+    for (size_t next = 0; next < pending.count; next++) {
+        struct pending_directory directory = pending.items[next];
+        if (directory.depth > DEEPEST_DIRECTORY)
+            return error_new(ERROR_TOO_LARGE, "%s: directories nest deeper than the limit of %d",
+                             directory.path, DEEPEST_DIRECTORY);
+        text_vector paths;
+        TRY_WRAP(file_list(arena, directory.path, &paths), "%s", directory.path);
+        const char *instance = directory.name ? directory.name : directory_name(arena, root);
+        for (size_t i = 0; i < paths.count; i++) {
+            const char *path = paths.items[i], *name = text_base_name(path);
+            if (store_uses_file(path))
+                continue;
+            if (!file_is_directory(path))
+                VECTOR_PUSH(arena, out, (struct entry){path, instance, false});
+            else if (!text_equal(name, "__MACOSX"))
+                VECTOR_PUSH(
+                    arena, &pending,
+                    (struct pending_directory){
+                        path,
+                        directory.name ? arena_printf(arena, "%s/%s", directory.name, name) : name,
+                        directory.depth + 1});
+        }
+    }
+    return NULL;
+}
+
+static struct error *list_entries(struct arena *arena, const text_vector *paths, entry_list *out)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *path = paths->items[i];
+        size_t known_count = out->count;
+        if (file_is_directory(path)) {
+            TRY(list_directory(arena, path, out));
+        } else if (store_uses_file(path)) {
+            return error_new(ERROR_BAD_INPUT, "%s belongs to a store, and is no profile", path);
+        } else {
+            const char *parent =
+                arena_printf(arena, "%.*s.", (int)(text_base_name(path) - path), path);
+            VECTOR_PUSH(
+                arena, out,
+                (struct entry){
+                    path, file_is_regular(path) ? directory_name(arena, parent) : "default", true});
+        }
+        if (out->count == known_count)
+            return error_new(ERROR_NOT_FOUND, "%s: the directory holds no profiles", path);
+    }
+    return NULL;
+}
+
+/* What people keep beside their profiles. Such a file is passed over only if it is no profile. */
+static bool is_companion(const char *path)
+{
+    static const char *const endings[] = {".md",   ".log", ".sh",   ".tsv", ".csv",
+                                          ".yaml", ".yml", ".html", ".svg", ".png",
+                                          ".pdf",  ".db",  ".ini",  ".test"};
+    const char *name = text_base_name(path);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends_with(name, endings[i]))
+            return true;
+    return strncasecmp(name, "readme", 6) == 0 || strncasecmp(name, "notes", 5) == 0;
+}
+
+static int64_t profile_time(struct importer *importer, const char *path,
+                            const struct profile *profile)
+{
+    int64_t time_ns = profile->time_unix_ns;
+    struct stat status;
+    if (!time_ns) {
+        time_ns = file_is_regular(path) && stat(path, &status) == 0
+                      ? status.st_mtim.tv_sec * SECOND_NS + status.st_mtim.tv_nsec
+                      : clock_unix_ns();
+        /* Files that were copied together keep the order of their names. */
+        importer->tie_count = time_ns == importer->last_file_time_ns ? importer->tie_count + 1 : 0;
+        importer->last_file_time_ns = time_ns;
+        time_ns += importer->tie_count;
+    }
+    if (importer->options->time_unix_ns && !importer->has_shifted)
+        importer->has_shifted = !__builtin_sub_overflow(importer->options->time_unix_ns, time_ns,
+                                                        &importer->time_shift_ns);
+    int64_t shifted_ns;
+    return __builtin_add_overflow(time_ns, importer->time_shift_ns, &shifted_ns) ? time_ns
+                                                                                 : shifted_ns;
+}
+
+static const char *profile_service(const struct profile *profile)
+{
+    const char *binary = profile->catalog.mappings.count
+                             ? text_base_name(profile->catalog.mappings.items[0].file)
+                             : "";
+    return *binary ? binary : "default";
+}
+
+static void count_receipt(struct importer *importer, const char *service,
+                          const struct receipt *receipt)
+{
+    struct import_summary *summary = importer->summary;
+    if (receipt->is_duplicate) {
+        summary->duplicate_count++;
+        return;
+    }
+    SCOPED(buffer_release) struct buffer name = {0};
+    buffer_printf(&name, "%s@%s", service, receipt->release);
+    uint32_t release = interner_add_text(importer->arena, &importer->releases, buffer_text(&name));
+    if (release == summary->releases.count)
+        VECTOR_PUSH(importer->arena, &summary->releases,
+                    interner_text(&importer->releases, release));
+    map_insert(importer->arena, &importer->processes, (uint64_t)receipt->process, NULL);
+    summary->process_count = importer->processes.count;
+    summary->stored_count++;
+}
+
+static struct error *store_profile(struct importer *importer, const struct entry *entry,
+                                   struct profile *profile)
+{
+    const struct import_options *options = importer->options;
+    /* Go's mutex and block profiles differ only in where they came from. */
+    if (text_equal(profile->layout.kind, "mutex") &&
+        strcasestr(text_base_name(entry->path), "block"))
+        profile->layout.kind = "block";
+    if (options->kind)
+        profile->layout.kind = options->kind;
+    struct origin origin = importer->origin;
+    origin.service = origin.service ? origin.service : profile_service(profile);
+    origin.instance = origin.instance ? origin.instance : entry->instance;
+    origin.time_unix_ns = profile_time(importer, entry->path, profile);
+    if (!importer->batch_end_ns) {
+        TRY(store_begin(importer->store));
+        importer->batch_end_ns = clock_monotonic_ns() + longest_batch_ns;
+    }
+    struct receipt receipt;
+    TRY_WRAP(store_put(importer->store, &origin, profile, &receipt), "storing %s", entry->path);
+    count_receipt(importer, origin.service, &receipt);
+    return NULL;
+}
+
+static struct error *import_entry(struct importer *importer, const struct entry *entry)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct profile *profile;
+    struct error *error = profile_load(&scratch, entry->path, &importer->options->parse, &profile);
+    bool is_the_file_at_fault = error != NULL;
+    if (!error) {
+        error = store_profile(importer, entry, profile);
+        is_the_file_at_fault =
+            error && (error->kind == ERROR_BAD_INPUT || error->kind == ERROR_TOO_LARGE);
+    }
+    bool is_passed_over = !entry->was_named && is_companion(entry->path);
+    if (!is_the_file_at_fault || (!is_passed_over && !importer->options->skips_bad_files))
+        return error;
+    if (is_passed_over)
+        log_message("warning: skipped %s, which is no profile", entry->path);
+    else
+        log_message("%s", error->message);
+    importer->summary->bad_count += !is_passed_over;
+    error_free(error);
+    return NULL;
+}
+
+static struct error *import_entries(struct importer *importer, const entry_list *entries)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        log_progress("reading profiles", i, entries->count);
+        TRY(import_entry(importer, &entries->items[i]));
+        if (importer->batch_end_ns &&
+            (i + 1 == entries->count || clock_monotonic_ns() > importer->batch_end_ns)) {
+            importer->batch_end_ns = 0;
+            TRY(store_commit(importer->store));
+        }
+    }
+    return NULL;
+}
+
+/* As on a scraped target, the labels `service`, `release` and `instance` name those. */
+static struct error *describe_origin(struct arena *arena, const struct import_options *options,
+                                     struct origin *out)
+{
+    *out = (struct origin){.transport = TRANSPORT_IMPORT, .release_source = RELEASE_FROM_LABEL};
+    struct label *labels = ARENA_ARRAY(arena, struct label, options->labels.count);
+    out->labels.items = labels;
+    for (size_t i = 0; i < options->labels.count; i++) {
+        const char *text = options->labels.items[i], *equals = strchr(text, '=');
+        if (!equals || equals == text || !equals[1])
+            return error_new(ERROR_USAGE, "--label: '%s' is not key=value", text);
+        const char *key = arena_text_span(arena, text, (size_t)(equals - text));
+        const char **own = text_equal(key, "service")    ? &out->service
+                           : text_equal(key, "release")  ? &out->release
+                           : text_equal(key, "instance") ? &out->instance
+                                                         : NULL;
+        size_t at = 0;
+        while (at < out->labels.count && !text_equal(labels[at].key, key))
+            at++;
+        if (own) {
+            *own = equals + 1;
+        } else {
+            labels[at] = (struct label){.key = key, .text = equals + 1, .unit = ""};
+            out->labels.count = MAX(out->labels.count, at + 1);
+        }
+    }
+    out->service = options->service ? options->service : out->service;
+    out->release = options->release ? options->release : out->release;
+    out->instance = options->instance ? options->instance : out->instance;
+    return NULL;
+}
+
+struct error *import_paths(struct arena *arena, struct store *store, const text_vector *paths,
+                           const struct import_options *options, struct import_summary *out)
+{
+    *out = (struct import_summary){0};
+    struct importer importer = {.arena = arena, .store = store, .options = options, .summary = out};
+    entry_list entries = {0};
+    TRY(describe_origin(arena, options, &importer.origin));
+    TRY(list_entries(arena, paths, &entries));
+    struct error *error = import_entries(&importer, &entries);
+    log_progress("", 0, 0);
+    store_rollback(store);
+    if (!error && !out->stored_count && !out->duplicate_count && !out->bad_count)
+        return error_new(ERROR_NOT_FOUND, "%s: the directory holds no profiles", paths->items[0]);
+    return error;
+}

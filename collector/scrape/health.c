@@ -1,0 +1,104 @@
+/* An endpoint's record of successes, failures and missed rounds. The log gets changes only, so a
+ * target that is down for a week costs two lines. */
+#include "base/log.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "collector/scrape/scraper_private.h"
+
+/* So many restarts within so many scrapes are more likely replicas that take turns. */
+enum { UNSTEADY_RESTARTS = 3, RECENT_SCRAPES = 12 };
+
+void health_resume(struct poll *poll, const struct target_info *known)
+{
+    poll->health.last_success_unix_ns = known->last_success_unix_ns;
+    poll->health.last_error_unix_ns = known->last_error_unix_ns;
+    poll->health.failing_count = known->failing_count;
+    /* Runs of so many rounds are started from outside, on a schedule that is not known here. */
+    if (poll->watch->scraper->round_count)
+        return;
+    poll->recorded_unix_ns = MAX(known->last_success_unix_ns, known->last_error_unix_ns);
+    poll->missed_cause = "the collector was not running";
+}
+
+struct gap_info health_find_missed(const struct poll *poll)
+{
+    int64_t period_ns = poll->watch->target->interval_ns;
+    if (poll->endpoint->duration_ns)
+        period_ns = MAX(period_ns, poll->endpoint->duration_ns + SECOND_NS);
+    int64_t distance_ns = poll->item.origin.time_unix_ns - poll->recorded_unix_ns;
+    int64_t count = (distance_ns + period_ns / 3) / period_ns - 1;
+    if (!poll->recorded_unix_ns || count <= 0)
+        return (struct gap_info){0};
+    const char *cause = poll->missed_cause;
+    return (struct gap_info){.service = poll->health.service,
+                             .instance = poll->health.instance,
+                             .kind = poll->health.kind,
+                             .cause =
+                                 cause ? cause : "the collector was paused, or its clock stepped",
+                             .first_unix_ns = poll->recorded_unix_ns + period_ns,
+                             .last_unix_ns = poll->recorded_unix_ns + count * period_ns,
+                             .scrape_count = (size_t)count};
+}
+
+static void note_failure(struct target_info *health, const char *cause, int64_t time_unix_ns)
+{
+    if (!health->failing_count || !text_equal(health->last_error, cause)) {
+        log_event(LOG_LEVEL_WARN, "scrape failed", "service", health->service, "instance",
+                  health->instance, "url", health->url, "error", cause, NULL);
+        free((void *)health->last_error);
+        health->last_error = memory_copy_text(cause);
+    }
+    health->last_error_unix_ns = time_unix_ns;
+    health->error_count++;
+    health->failing_count++;
+}
+
+static void note_success(struct target_info *health, int64_t time_unix_ns)
+{
+    if (health->failing_count)
+        log_event(LOG_LEVEL_INFO, "scrape recovered", "service", health->service, "instance",
+                  health->instance, "url", health->url, NULL);
+    health->last_success_unix_ns = time_unix_ns;
+    health->success_count++;
+    health->failing_count = 0;
+}
+
+static void note_restart(struct watch *watch, bool has_restarted)
+{
+    watch->restart_bits = (watch->restart_bits << 1 | has_restarted) & ((1U << RECENT_SCRAPES) - 1);
+    if (!watch->restart_bits)
+        watch->is_unsteady = false;
+    if (watch->is_unsteady || __builtin_popcount(watch->restart_bits) < UNSTEADY_RESTARTS)
+        return;
+    watch->is_unsteady = true;
+    log_event(LOG_LEVEL_WARN,
+              "one address answers for several processes, as a load balancer or a crash loop does",
+              "service", watch->target->service, "instance", watch->target->instance, "advice",
+              "poll each replica at its own address", NULL);
+}
+
+void health_update(struct poll *poll)
+{
+    const struct ingest_item *item = &poll->item;
+    int64_t time_unix_ns = item->origin.time_unix_ns;
+    const struct error *failure = poll->failure;
+    if (item->is_recorded) {
+        poll->recorded_unix_ns = time_unix_ns;
+        poll->missed_cause = NULL;
+        failure = failure ? failure : item->error;
+    } else {
+        if (!poll->recorded_unix_ns)
+            poll->recorded_unix_ns = time_unix_ns - poll->watch->target->interval_ns;
+        poll->missed_cause = "the store could not be written";
+    }
+    if (failure)
+        note_failure(&poll->health, failure->message, time_unix_ns);
+    else
+        note_success(&poll->health, time_unix_ns);
+
+    bool has_restarted = item->receipt.is_new_process && item->receipt.restart_cause;
+    if (has_restarted || (failure && poll == poll->watch->main_poll))
+        probe_forget_misses(&poll->watch->probe);
+    if (has_restarted || (!failure && poll == poll->watch->main_poll))
+        note_restart(poll->watch, has_restarted);
+}

@@ -1,0 +1,259 @@
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "collector/scrape/scraper_private.h"
+
+#include <sys/eventfd.h>
+
+/* Targets are spread evenly over the interval, but a few do not keep their user waiting for it. */
+static const int64_t widest_spacing_ns = SECOND_NS;
+
+static const size_t least_budget_bytes = 128 * MIB;  /* for all replies under way */
+static const int64_t retry_ns = 20 * MILLISECOND_NS; /* when there is no room to start a scrape */
+
+/* Returns when to look again. The kinds of one round get one stamp, so that they sort together. */
+static int64_t start_due_polls(struct scraper *scraper)
+{
+    int64_t now_ns = clock_monotonic_ns();
+    int64_t stamp_unix_ns = stamp_clock_read(&scraper->clock, clock_unix_ns(), now_ns);
+    while (scraper->scheduled.count) {
+        if (scraper->scheduled.items[0]->due_ns > now_ns)
+            return scraper->scheduled.items[0]->due_ns;
+        if (!transfers_have_room(scraper->transfers) || !ingest_has_room(scraper->ingest))
+            return now_ns + retry_ns;
+        poll_start(schedule_pop(&scraper->scheduled), stamp_unix_ns);
+    }
+    return NEVER;
+}
+
+static void free_retired(struct scraper *scraper)
+{
+    size_t kept_count = 0;
+    for (size_t i = 0; i < scraper->watches.count; i++) {
+        struct watch *watch = scraper->watches.items[i];
+        if (watch->is_retired && watch_is_idle(watch)) {
+            watch_free(watch);
+            scraper->retired_count--;
+        } else {
+            scraper->watches.items[kept_count++] = watch;
+        }
+    }
+    scraper->watches.count = kept_count;
+}
+
+static int64_t scraper_turn(struct scraper *scraper)
+{
+    WORKER_LOCKED(&scraper->worker);
+    transfers_advance(scraper->transfers);
+    if (scraper->retired_count)
+        free_retired(scraper);
+    if (scraper->round_count && scraper->is_discovered && !scraper->live_count)
+        eventfd_write(scraper->finished, 1);
+    return start_due_polls(scraper);
+}
+
+static void *scraper_run(void *context)
+{
+    struct scraper *scraper = context;
+    while (!scraper->worker.is_stopping)
+        transfers_wait(scraper->transfers, scraper_turn(scraper));
+    return NULL;
+}
+
+static const char *endpoint_key(struct arena *arena, const struct target_info *info)
+{
+    return arena_printf(arena, "%s\n%s\n%s", info->service, info->instance, info->kind);
+}
+
+static void keep_history(struct scraper *scraper, const target_list *history)
+{
+    struct arena *arena = &scraper->history_arena;
+    for (size_t i = 0; i < history->count; i++) {
+        const struct target_info *info = &history->items[i];
+        if (interner_add_text(arena, &scraper->history_keys, endpoint_key(arena, info)) ==
+            scraper->history.count)
+            VECTOR_PUSH(arena, &scraper->history,
+                        (struct target_info){.last_success_unix_ns = info->last_success_unix_ns,
+                                             .last_error_unix_ns = info->last_error_unix_ns,
+                                             .failing_count = info->failing_count});
+        scraper->clock.last_unix_ns = MAX(scraper->clock.last_unix_ns, info->last_success_unix_ns);
+    }
+}
+
+struct error *scraper_start(const struct collector_options *options, struct ingest *ingest,
+                            const target_list *history, struct scraper **out)
+{
+    SCOPED(scraper_close) struct scraper *scraper = memory_allocate(sizeof *scraper);
+    worker_init(&scraper->worker);
+    scraper->ingest = ingest;
+    scraper->round_count = collector_round_count(options);
+    scraper->max_reply_bytes = (size_t)options->max_scrape_bytes;
+    scraper->finished = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (scraper->finished < 0)
+        return error_from_errno("cannot start polling");
+    TRY(transfers_open(MAX(scraper->max_reply_bytes, least_budget_bytes), &scraper->transfers));
+    keep_history(scraper, history);
+    worker_start(&scraper->worker, "scraper", scraper_run, scraper);
+    *out = scraper;
+    scraper = NULL;
+    return NULL;
+}
+
+static void add_watches(struct arena *scratch, struct scraper *scraper, const char *group,
+                        const target_vector *targets)
+{
+    int64_t now_ns = clock_monotonic_ns();
+    for (size_t i = 0; i < targets->count; i++) {
+        struct target *target = targets->items[i];
+        int64_t spacing_ns = MIN(target->interval_ns / (int64_t)targets->count, widest_spacing_ns);
+        int64_t delay_ns = scraper->round_count == 1 ? 0 : (int64_t)i * spacing_ns;
+        struct watch *watch = watch_new(scraper, group, target, now_ns + delay_ns);
+        VECTOR_PUSH(&scraper->arena, &scraper->watches, watch);
+        for (size_t j = 0; scraper->history.count && j < watch->poll_count; j++) {
+            struct poll *poll = &watch->polls[j];
+            uint32_t index =
+                interner_find_text(&scraper->history_keys, endpoint_key(scratch, &poll->health));
+            if (index != NO_INDEX)
+                health_resume(poll, &scraper->history.items[index]);
+        }
+    }
+}
+
+static const char *instance_key(struct arena *arena, const struct watch *watch)
+{
+    return arena_printf(arena, "%s\n%s", watch->target->service, watch->target->instance);
+}
+
+/* A target whose labels or URLs changed is retired too, but its instance is still there. */
+static void pin_vanished(struct arena *scratch, struct scraper *scraper, struct watch **retired,
+                         size_t retired_count)
+{
+    struct interner present = {0};
+    for (size_t i = 0; retired_count && i < scraper->watches.count; i++)
+        if (!scraper->watches.items[i]->is_retired)
+            interner_add_text(scratch, &present, instance_key(scratch, scraper->watches.items[i]));
+    for (size_t i = 0; i < retired_count; i++)
+        if (interner_find_text(&present, instance_key(scratch, retired[i])) == NO_INDEX)
+            watch_pin(retired[i]);
+}
+
+static void rebuild_schedule(struct scraper *scraper)
+{
+    scraper->scheduled.count = 0;
+    for (size_t i = 0; i < scraper->watches.count; i++) {
+        struct watch *watch = scraper->watches.items[i];
+        for (size_t j = 0; j < watch->poll_count; j++)
+            if (watch->polls[j].state == POLL_SCHEDULED)
+                schedule_push(&scraper->arena, &scraper->scheduled, &watch->polls[j]);
+    }
+}
+
+bool scraper_replace(struct scraper *scraper, const char *group, target_vector *targets)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct map positions = {0};
+    for (size_t i = 0; i < targets->count; i++)
+        *map_insert(&scratch, &positions, target_hash(targets->items[i]), NULL) = i;
+
+    WORKER_LOCKED(&scraper->worker);
+    VECTOR(struct watch *) retired = {0};
+    for (size_t i = 0; i < scraper->watches.count; i++) {
+        struct watch *watch = scraper->watches.items[i];
+        if (watch->is_retired || !text_equal(watch->group, group))
+            continue;
+        const uint64_t *position = map_find(&positions, watch->hash);
+        if (position) {
+            watch->target->client = targets->items[*position]->client;
+            target_free(targets->items[*position]);
+            targets->items[*position] = NULL;
+        } else {
+            watch_retire(watch);
+            VECTOR_PUSH(&scratch, &retired, watch);
+        }
+    }
+    target_vector fresh = {0};
+    for (size_t i = 0; i < targets->count; i++)
+        if (targets->items[i])
+            VECTOR_PUSH(&scratch, &fresh, targets->items[i]);
+    targets->count = 0;
+    add_watches(&scratch, scraper, group, &fresh);
+    pin_vanished(&scratch, scraper, retired.items, retired.count);
+    rebuild_schedule(scraper);
+    transfers_wake(scraper->transfers);
+    return fresh.count || retired.count;
+}
+
+void scraper_mark_discovered(struct scraper *scraper)
+{
+    WORKER_LOCKED(&scraper->worker);
+    scraper->is_discovered = true;
+    scraper->history = (target_list){0};
+    scraper->history_keys = (struct interner){0};
+    arena_release(&scraper->history_arena);
+    transfers_wake(scraper->transfers);
+}
+
+int scraper_finished_descriptor(const struct scraper *scraper)
+{
+    return scraper->finished;
+}
+
+struct scraper_counts scraper_read_counts(struct scraper *scraper)
+{
+    WORKER_LOCKED(&scraper->worker);
+    struct scraper_counts counts = {0};
+    for (size_t i = 0; i < scraper->watches.count; i++) {
+        const struct watch *watch = scraper->watches.items[i];
+        if (watch->is_retired)
+            continue;
+        size_t success_count = 0;
+        for (size_t j = 0; j < watch->poll_count; j++)
+            success_count += watch->polls[j].health.success_count;
+        counts.target_count++;
+        counts.silent_count += !success_count;
+        counts.unsteady_count += watch->is_unsteady;
+    }
+    return counts;
+}
+
+target_list scraper_list(struct scraper *scraper, struct arena *arena)
+{
+    WORKER_LOCKED(&scraper->worker);
+    target_list list = {0};
+    for (size_t i = 0; i < scraper->watches.count; i++) {
+        const struct watch *watch = scraper->watches.items[i];
+        for (size_t j = 0; !watch->is_retired && j < watch->poll_count; j++) {
+            struct target_info info = watch->polls[j].health;
+            const char **texts[] = {&info.service, &info.instance, &info.kind, &info.url,
+                                    &info.last_error};
+            for (size_t k = 0; k < COUNT_OF(texts); k++)
+                *texts[k] = arena_text(arena, *texts[k]);
+            VECTOR_PUSH(arena, &list, info);
+        }
+    }
+    return list;
+}
+
+void scraper_stop(struct scraper *scraper)
+{
+    if (!scraper)
+        return;
+    atomic_store(&scraper->worker.is_stopping, true);
+    transfers_wake(scraper->transfers);
+    worker_stop(&scraper->worker);
+}
+
+void scraper_close(struct scraper **scraper)
+{
+    struct scraper *closing = *scraper;
+    if (!closing)
+        return;
+    for (size_t i = 0; i < closing->watches.count; i++)
+        watch_free(closing->watches.items[i]);
+    transfers_close(&closing->transfers);
+    descriptor_close(&closing->finished);
+    arena_release(&closing->history_arena);
+    arena_release(&closing->arena);
+    free(closing);
+    *scraper = NULL;
+}

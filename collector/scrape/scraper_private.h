@@ -1,0 +1,103 @@
+/* Each endpoint has a poll, which goes round by itself: scheduled, fetching, waiting for the probe,
+ * storing, and scheduled again. It never has two scrapes under way, so a slow target or a slow disk
+ * costs no memory and delays no other target. The price is that rounds can be missed; those are
+ * found from the distance between two recorded scrapes, whatever the cause, and stored as a gap.
+ *
+ * All of this is guarded by the scraper's lock. */
+#pragma once
+
+#include "base/worker.h"
+#include "collector/scrape/probe.h"
+#include "collector/scrape/scraper.h"
+#include "collector/scrape/timestamp.h"
+
+enum poll_state { POLL_SCHEDULED, POLL_FETCHING, POLL_WAITING, POLL_STORING, POLL_ENDED };
+
+struct poll {
+    struct watch *watch;
+    const struct endpoint *endpoint;
+    enum poll_state state;
+    int64_t due_ns, round_count;
+
+    /* The scrape under way. */
+    struct pending pending;
+    int64_t probe_after_ns; /* only a probe that began since then describes its process */
+    struct buffer body;
+    struct error *failure;
+    double gauges[GAUGE_COUNT];
+    char *release;
+    struct ingest_item item;
+
+    int64_t recorded_unix_ns; /* of the last scrape that the store knows of; or 0 */
+    const char *missed_cause; /* why any since then were missed; or NULL */
+    struct target_info health;
+};
+
+/* A target that is being polled. */
+struct watch {
+    struct scraper *scraper;
+    struct target *target;
+    const char *group;
+    uint64_t hash;
+    struct probe probe;
+    struct poll *main_poll; /* the heap's, else the first: it carries the gauges */
+    uint32_t restart_bits;  /* one for each of its latest scrapes */
+    bool is_unsteady;
+    bool is_retired; /* no longer a target; it is freed when it has nothing under way */
+    bool has_left;   /* retired, and no other watch has its instance */
+    bool is_pinning;
+    struct ingest_item pin;
+    size_t poll_count;
+    struct poll polls[];
+};
+
+/* A binary heap, by due_ns. */
+typedef VECTOR(struct poll *) schedule;
+
+void schedule_push(struct arena *arena, schedule *polls, struct poll *poll);
+struct poll *schedule_pop(schedule *polls);
+
+struct scraper {
+    struct worker worker;
+    struct arena arena;
+    struct ingest *ingest;
+    struct transfers *transfers;
+    int64_t round_count; /* 0 is no end */
+    size_t max_reply_bytes;
+    VECTOR(struct watch *) watches;
+    size_t retired_count;
+    schedule scheduled;
+    size_t live_count; /* polls that have not ended */
+    struct stamp_clock clock;
+    bool is_discovered;
+    int finished;
+
+    /* What the store knew at the start, until discovery has been round once. */
+    struct arena history_arena;
+    struct interner history_keys;
+    target_list history;
+};
+
+/* Takes over `target`. Its polls are scheduled for `due_ns`, but not yet in the schedule. */
+struct watch *watch_new(struct scraper *scraper, const char *group, struct target *target,
+                        int64_t due_ns);
+void watch_retire(struct watch *watch);
+void watch_pin(struct watch *watch);
+bool watch_is_idle(const struct watch *watch);
+void watch_free(struct watch *watch);
+
+/* For a poll that was just taken from the schedule. */
+void poll_start(struct poll *poll, int64_t stamp_unix_ns);
+
+/* Submits the waiting scrapes that the probe describes, and starts another for the rest. `context`
+ * is their watch. */
+void poll_advance_waiting(void *context);
+
+/* Goes on from what the store knows of the endpoint. */
+void health_resume(struct poll *poll, const struct target_info *known);
+
+/* The rounds between the last recorded scrape and the one under way. */
+struct gap_info health_find_missed(const struct poll *poll);
+
+/* Takes note of a scrape that ingest is done with, and logs what changed. */
+void health_update(struct poll *poll);

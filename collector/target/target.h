@@ -1,0 +1,54 @@
+/* A target is one instance of a service, with the URLs at which it is asked for its profiles, its
+ * gauges and its release. The command line and discovery both come down to a list of them. */
+#pragma once
+
+#include "base/map.h"
+#include "collector/options.h"
+#include "collector/target/jobs.h"
+
+struct target {
+    struct arena arena; /* holds all of it but `client` */
+    const char *service, *instance;
+    struct label_set labels;
+    const char *release; /* from a label or the pod; or NULL */
+    enum release_source release_source;
+    VECTOR(struct endpoint) endpoints;
+    const char *gauges_url, *release_url; /* or NULL */
+    const char *release_field, *release_metric;
+    int64_t interval_ns, timeout_ns;
+    const struct http_client *client; /* its job's */
+};
+typedef VECTOR(struct target *) target_vector;
+
+/* Equal for two targets that differ at most in `client`. */
+uint64_t target_hash(const struct target *target);
+
+void target_free(struct target *target);
+
+/* Set the first two fields, and zero the rest. */
+struct target_builder {
+    const struct collector_options *options;
+    const struct job *job;
+    struct arena arena;
+    struct interner identities; /* of `targets` */
+    target_vector targets;      /* to take them over, set the count to 0 */
+};
+
+/* Adds the job's profiles of one discovered address, as far as relabeling keeps them. One that
+ * cannot be added is left out, and its error goes to *first_error if that is still NULL. */
+void target_builder_add_discovered(struct target_builder *builder, const label_list *labels,
+                                   struct error **first_error);
+
+/* Adds the operands of the command line. */
+MUST_USE struct error *target_builder_add_urls(struct target_builder *builder);
+
+/* What both of these come down to. `profile` is NULL for a URL of the command line. Fails with
+ * ERROR_USAGE for a second URL of one instance and kind. */
+MUST_USE struct error *target_builder_add(struct target_builder *builder, const label_list *labels,
+                                          struct url url, const struct profile_config *profile);
+
+/* For SCOPED. */
+void target_builder_release(struct target_builder *builder);
+
+/* The job that the command line describes. It points into `options`. */
+struct job job_from_options(const struct collector_options *options);

@@ -1,0 +1,180 @@
+#include "collector/target/target_groups.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "base/worker.h"
+
+/* A source that fails is asked again this soon, if that is sooner than usual. */
+static const int64_t retry_ns = 10 * SECOND_NS;
+
+struct part_state {
+    char *name, *complaint; /* complaint is NULL unless the last read failed */
+    uint64_t version, hash;
+    struct arena arena;
+    address_list addresses;
+};
+
+struct source_state {
+    int64_t due_ns;
+    struct part_state *parts;
+    size_t part_count;
+};
+
+void roster_init(struct roster *roster, const struct job *job)
+{
+    roster->job = job;
+    roster->sources = memory_allocate((job->sources.count + 1) * sizeof *roster->sources);
+}
+
+void roster_inherit(struct roster *roster, struct roster *earlier)
+{
+    const source_list *sources = &roster->job->sources, *earlier_sources = &earlier->job->sources;
+    for (size_t i = 0; i < sources->count; i++) {
+        for (size_t j = 0; j < earlier_sources->count && !roster->sources[i].parts; j++) {
+            if (sources->items[i].type != earlier_sources->items[j].type)
+                continue;
+            roster->sources[i] = earlier->sources[j];
+            roster->sources[i].due_ns = 0;
+            earlier->sources[j] = (struct source_state){0};
+        }
+    }
+}
+
+int64_t roster_due_ns(const struct roster *roster, size_t source)
+{
+    return roster->sources[source].due_ns;
+}
+
+static uint64_t addresses_hash(const address_list *addresses)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < addresses->count; i++) {
+        const label_list *labels = &addresses->items[i];
+        for (size_t j = 0; j < labels->count; j++)
+            hash = hash_text(labels->items[j].text, hash_text(labels->items[j].key, hash + j));
+    }
+    return hash;
+}
+
+static void note_outcome(const struct job *job, const struct source *source,
+                         struct part_state *part, const struct error *error)
+{
+    if (error && !text_equal(error->message, part->complaint))
+        log_event(LOG_LEVEL_WARN, "discovery failed", "job", job->name, "source",
+                  source->type->name, "part", part->name, "error", error->message, NULL);
+    else if (!error && part->complaint)
+        log_event(LOG_LEVEL_INFO, "discovery recovered", "job", job->name, "source",
+                  source->type->name, "part", part->name, NULL);
+    free(part->complaint);
+    part->complaint = error ? memory_copy_text(error->message) : NULL;
+}
+
+/* True if its addresses changed. */
+static bool part_refresh(const struct job *job, const struct source *source,
+                         const atomic_bool *is_cancelled, struct part_state *part)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    address_list addresses = {0};
+    SCOPED(error_release)
+    struct error *error = source->type->read(&arena, source, part->name, is_cancelled, &addresses);
+    if (!error || !*is_cancelled)
+        note_outcome(job, source, part, error);
+    uint64_t hash = addresses_hash(&addresses);
+    if (error || hash == part->hash)
+        return false;
+    arena_release(&part->arena);
+    arena_adopt(&part->arena, &arena);
+    part->addresses = addresses;
+    part->hash = hash;
+    return true;
+}
+
+/* True if they had any address. */
+static bool parts_free(struct source_state *state)
+{
+    bool had_addresses = false;
+    for (size_t i = 0; i < state->part_count; i++) {
+        had_addresses = had_addresses || state->parts[i].addresses.count;
+        free(state->parts[i].name);
+        free(state->parts[i].complaint);
+        arena_release(&state->parts[i].arena);
+    }
+    free(state->parts);
+    return had_addresses;
+}
+
+static struct part_state take_part(struct source_state *state, const char *name)
+{
+    for (size_t i = 0; i < state->part_count; i++) {
+        struct part_state part = state->parts[i];
+        if (text_equal(part.name, name)) {
+            state->parts[i] = (struct part_state){0};
+            return part;
+        }
+    }
+    return (struct part_state){.name = memory_copy_text(name)};
+}
+
+static size_t count_failing(const struct source_state *state)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < state->part_count; i++)
+        count += state->parts[i].complaint != NULL;
+    return count;
+}
+
+bool roster_refresh(struct roster *roster, size_t index, const atomic_bool *is_cancelled)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    const struct source *source = &roster->job->sources.items[index];
+    source_parts listed = source->type->list(&scratch, source);
+    struct source_state *old = &roster->sources[index];
+    struct source_state state = {.parts = memory_allocate((listed.count + 1) * sizeof *state.parts),
+                                 .part_count = listed.count};
+    bool has_changed = false;
+    for (size_t i = 0; i < listed.count; i++) {
+        struct part_state *part = &state.parts[i];
+        *part = take_part(old, listed.items[i].name);
+        bool is_current = part->version && part->version == listed.items[i].version;
+        if (is_current || *is_cancelled)
+            continue;
+        part->version = listed.items[i].version;
+        has_changed |= part_refresh(roster->job, source, is_cancelled, part);
+    }
+    has_changed |= parts_free(old);
+    int64_t wait_ns =
+        count_failing(&state) ? MIN(source->refresh_ns, retry_ns) : source->refresh_ns;
+    state.due_ns = wait_ns ? clock_monotonic_ns() + wait_ns : NEVER;
+    *old = state;
+    return has_changed;
+}
+
+size_t roster_count_failing(const struct roster *roster)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < roster->job->sources.count; i++)
+        count += count_failing(&roster->sources[i]);
+    return count;
+}
+
+struct error *roster_build(const struct roster *roster, struct target_builder *builder)
+{
+    struct error *first = NULL;
+    for (size_t i = 0; i < roster->job->sources.count; i++) {
+        for (size_t j = 0; j < roster->sources[i].part_count; j++) {
+            const address_list *addresses = &roster->sources[i].parts[j].addresses;
+            for (size_t k = 0; k < addresses->count; k++)
+                target_builder_add_discovered(builder, &addresses->items[k], &first);
+        }
+    }
+    return first;
+}
+
+void roster_release(struct roster *roster)
+{
+    for (size_t i = 0; i < roster->job->sources.count; i++)
+        parts_free(&roster->sources[i]);
+    free(roster->sources);
+}

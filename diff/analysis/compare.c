@@ -1,0 +1,167 @@
+#include "diff/analysis/compare.h"
+
+#include "base/text.h"
+#include "base/top_n.h"
+#include "diff/analysis/findings.h"
+#include "diff/analysis/gate.h"
+#include "diff/analysis/leaks.h"
+#include "diff/analysis/perf_table.h"
+#include "diff/analysis/warnings.h"
+#include "diff/stats/call_tree.h"
+#include "diff/stats/gauges.h"
+
+#include <math.h>
+
+enum { SECTION_COUNT = ROW_UNCHANGED, LISTED_RENAME_COUNT = 200 };
+
+static void list_rows(const struct study *study, const struct judgement *judgement,
+                      struct diff_result *result)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    const struct diff_options *options = study->options;
+    const struct contrast *contrast = &judgement->contrast;
+    struct ranking sections[SECTION_COUNT], listed = {0};
+    for (size_t i = 0; i < SECTION_COUNT; i++)
+        sections[i] = (struct ranking){.limit = (size_t)options->top_count};
+    for (uint32_t key = FIRST_ROW_KEY; key < contrast->key_count; key++) {
+        const struct key_comparison *sides = &contrast->comparisons[key];
+        struct diff_row row = {
+            .estimate = {sides->base.mean, sides->new.mean, sides->new.mean - sides->base.mean}};
+        if (row.estimate.base == 0 && row.estimate.new == 0)
+            continue;
+        bool is_significant = fabs(row.estimate.delta) >= contrast->floor &&
+                              contrast_estimate(contrast, key).is_significant;
+        result->other_count++;
+        result->other_significant_count += is_significant;
+        /* A row that did not move at all is of use only to a program that asked for everything. */
+        if (is_significant ||
+            (options->lists_all && (row.estimate.delta != 0 || !options->top_count)))
+            ranking_offer(&scratch, &sections[diff_row_section(&row)],
+                          (struct ranked){key, is_significant, fabs(row.estimate.delta),
+                                          judgement->keying.keys.items[key].name});
+    }
+    for (size_t i = 0; i < SECTION_COUNT; i++) {
+        ranking_finish(&sections[i]);
+        for (size_t row = 0; row < sections[i].rows.count; row++)
+            ranking_offer(&scratch, &listed, sections[i].rows.items[row]);
+    }
+    ranking_finish(&listed);
+    long double listed_delta = 0;
+    for (size_t i = 0; i < listed.rows.count; i++) {
+        struct diff_row row = judgement_row(judgement, listed.rows.items[i].key);
+        VECTOR_PUSH(study->arena, &result->rows, row);
+        result->other_count--;
+        result->other_significant_count -= row.estimate.is_significant;
+        listed_delta += row.estimate.delta;
+    }
+    result->other_delta = result->other_count ? (double)(result->total.delta - listed_delta) : 0;
+}
+
+/* Only the pairs that joined something, the heaviest first. */
+static void list_renames(const struct study *study, const struct judgement *judgement,
+                         struct diff_result *result)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    const struct key *keys = judgement->keying.keys.items;
+    struct ranking heaviest = {.limit = LISTED_RENAME_COUNT};
+    for (uint32_t key = FIRST_ROW_KEY; key < judgement->contrast.key_count; key++) {
+        const struct key_comparison *row = &judgement->contrast.comparisons[key];
+        if (keys[key].former && row->base.mean != 0)
+            ranking_offer(&scratch, &heaviest,
+                          (struct ranked){key, 0, fabs(row->base.mean) + fabs(row->new.mean),
+                                          keys[key].name});
+    }
+    ranking_finish(&heaviest);
+    struct map seen = {0};
+    for (size_t i = 0; i < heaviest.rows.count; i++) {
+        const struct key *key = &keys[heaviest.rows.items[i].key];
+        bool is_new;
+        map_insert(&scratch, &seen, (uintptr_t)key->former, &is_new);
+        if (is_new)
+            VECTOR_PUSH(
+                study->arena, &result->renames,
+                (struct rename){key->former->name, key->former->current_name, key->former->rule});
+    }
+}
+
+static void describe_sensitivity(const struct judgement *judgement, struct diff_result *result)
+{
+    const struct contrast *contrast = &judgement->contrast;
+    double largest = 0;
+    result->largest_row_detectable = NAN;
+    for (uint32_t key = FIRST_ROW_KEY; key < contrast->key_count; key++) {
+        if (key == contrast->unjudged_key || contrast->comparisons[key].new.mean <= largest)
+            continue;
+        largest = contrast->comparisons[key].new.mean;
+        result->largest_row_name = judgement->keying.keys.items[key].name;
+        result->largest_row_detectable = contrast_estimate(contrast, key).detectable;
+    }
+    struct estimate nothing = {0};
+    estimate_judge(&contrast->model, contrast->row_z, contrast->floor, &nothing);
+    result->new_row_detectable = nothing.detectable;
+}
+
+/* The baseline was never seen at such an age, so this can stop a gate but not fail it. */
+static struct error *mind_later_growth(const struct study *study, struct diff_result *result)
+{
+    const char *warning;
+    TRY(leaks_describe_unseen(study, &warning));
+    if (warning)
+        VECTOR_PUSH(study->arena, &result->warnings, warning);
+    if (warning && result->gate)
+        gate_add(study->arena, result->gate, (struct gate_rule){"age", GATE_UNDECIDED, warning});
+    return NULL;
+}
+
+/* perf's table has its own rows and needs none of the rest. */
+static const struct diff_options *
+settle_options(struct arena *arena, const struct diff_options *given, size_t side_count)
+{
+    struct diff_options *options = arena_copy(arena, given, sizeof *given);
+    struct table_options *table = &options->table;
+    if (!table->compute && (table_is_wanted(table) || side_count > 2))
+        table->compute = COMPUTE_DELTA_ABS;
+    if (table->compute) {
+        options->by = options->by ? options->by : BY_LEAF;
+        options->has_findings = false;
+    }
+    return options;
+}
+
+struct error *diff_compare(struct arena *arena, struct side *const *sides, size_t count,
+                           const struct compare_request *request, struct diff_result *out)
+{
+    const struct diff_options *options = settle_options(arena, request->options, count);
+    struct study study;
+    struct judgement judgement;
+    TRY(study_open(arena, sides, count, options, (struct study_plan){.default_by = BY_OWNER},
+                   &study));
+    TRY(judgement_make(&study, &judgement));
+    *out = (struct diff_result){.measure = study.measure,
+                                .verdict = judgement.verdict,
+                                .is_confident = judgement.contrast.is_confident,
+                                .has_noise_model = options->has_noise_model,
+                                .sides = ARENA_ARRAY(arena, struct side_summary, count),
+                                .side_count = count,
+                                .total = judgement.total,
+                                .gauge = judgement.gauge};
+    for (size_t i = 0; i < count; i++)
+        out->sides[i] = study.sides[i].summary;
+    describe_sensitivity(&judgement, out);
+    doubts_describe(&study, &judgement, out);
+    if (request->gate)
+        TRY(gate_judge(&study, &judgement, request->gate, out));
+    TRY(mind_later_growth(&study, out));
+    if (!judgement.contrast.base.count || !judgement.contrast.new.count)
+        return NULL;
+    if (options->table.compute)
+        TRY(perf_table_fill(&study, &judgement, out));
+    else
+        list_rows(&study, &judgement, out);
+    list_renames(&study, &judgement, out);
+    gauges_describe(&study, out);
+    if (options->has_findings)
+        TRY(findings_collect(&study, out));
+    return request->stack_detail ? stacks_collect(&study, request->stack_detail, &out->stacks)
+                                 : NULL;
+}

@@ -1,0 +1,14 @@
+/* `leaks` and `check --leaks`: what keeps growing within a process. */
+#pragma once
+
+#include "diff/rows/inputs.h"
+
+/* Unless a kind or metric is asked for, goroutines are checked beside the heap where the side has
+ * them: they get a warning, and a rule of the gate. */
+MUST_USE struct error *leaks_find(struct arena *arena, struct side *side,
+                                  const struct diff_options *options, bool is_gate,
+                                  struct leaks_result *out);
+
+/* Cutting the newer side to a like age hides what it did later. Sets *out to a warning if it went
+ * on growing, and otherwise to NULL. */
+MUST_USE struct error *leaks_describe_unseen(const struct study *comparison, const char **out);

@@ -1,0 +1,335 @@
+#include "diff/rows/grouping.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "diff/names/symbols.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+struct builder {
+    struct keying *keying;
+    const struct naming *naming;
+    struct arena *arena;
+    struct arena scratch;
+    struct map known; /* an identity to its key */
+};
+
+static void builder_release(struct builder *builder)
+{
+    arena_release(&builder->scratch);
+}
+
+const char *frame_dso(const struct catalog *catalog, const struct frame *frame)
+{
+    return frame->mapping == NO_INDEX
+               ? ""
+               : text_base_name(catalog->mappings.items[frame->mapping].file);
+}
+
+uint64_t frame_file_offset(const struct catalog *catalog, const struct frame *frame)
+{
+    if (frame->mapping == NO_INDEX || !frame->address)
+        return frame->address;
+    const struct mapping *mapping = &catalog->mappings.items[frame->mapping];
+    return frame->address - mapping->start + mapping->offset;
+}
+
+uint64_t frame_identity(const struct named_side *side, uint32_t index, enum stack_detail detail)
+{
+    uint64_t identity = side->frame_names[index];
+    if (detail < DETAIL_LINES)
+        return identity;
+    const struct frame *frame = &side->catalog->frames.items[index];
+    const struct function *function = &side->catalog->functions.items[frame->function];
+    const uint64_t parts[] = {identity, (uint64_t)frame->line, (uint64_t)function->start_line,
+                              detail == DETAIL_ADDRESSES ? frame_file_offset(side->catalog, frame)
+                                                         : 0};
+    return hash_bytes(parts, sizeof parts, hash_text(function->file, 0));
+}
+
+/* The key of that identity. A new one has no name yet. */
+static struct key *key_find(struct builder *builder, uint64_t identity, uint32_t *out)
+{
+    struct keying *keying = builder->keying;
+    bool is_new;
+    uint64_t *key = map_insert(&builder->scratch, &builder->known, identity, &is_new);
+    if (is_new) {
+        *key = keying->keys.count;
+        VECTOR_PUSH(builder->arena, &keying->keys, (struct key){.side = NO_INDEX});
+    }
+    *out = (uint32_t)*key;
+    return &keying->keys.items[*key];
+}
+
+static uint32_t key_of_text(struct builder *builder, const char *text)
+{
+    uint32_t index;
+    struct key *key = key_find(builder, hash_text(text, 1), &index);
+    if (!key->name)
+        key->name = arena_text(builder->arena, text);
+    return index;
+}
+
+static void key_take_name(const struct builder *builder, struct key *key, uint32_t name)
+{
+    key->name = interner_text(&builder->naming->names, name);
+    key->former = builder->naming->former[name].name ? &builder->naming->former[name] : NULL;
+}
+
+static uint32_t key_of_frame(struct builder *builder, const struct named_side *side, uint32_t index)
+{
+    const struct frame *frame = &side->catalog->frames.items[index];
+    bool is_by_line = builder->keying->by == BY_LINE;
+    uint64_t identity = side->frame_names[index] | (is_by_line ? (uint64_t)frame->line << 32 : 0);
+    if (builder->keying->study->options->table.shows_dso)
+        identity = hash_text(frame_dso(side->catalog, frame), identity);
+    uint32_t found;
+    struct key *key = key_find(builder, identity, &found);
+    if (key->name)
+        return found;
+    key_take_name(builder, key, side->frame_names[index]);
+    if (is_by_line && frame->line)
+        key->name = arena_printf(
+            builder->arena, "%s %s:%" PRId64, key->name,
+            text_base_name(side->catalog->functions.items[frame->function].file), frame->line);
+    return found;
+}
+
+const char *group_as_function(struct arena *arena, const char *group)
+{
+    return arena_printf(arena, "%s.", group);
+}
+
+/* The package or module of each function. */
+static struct name_list group_functions(struct builder *builder, const struct named_side *side,
+                                        struct interner *groups)
+{
+    struct arena *scratch = &builder->scratch;
+    const struct catalog *catalog = side->catalog;
+    uint32_t *found = ARENA_ARRAY(scratch, uint32_t, catalog->functions.count);
+    for (size_t i = 0; i < catalog->functions.count; i++) {
+        const char *name = interner_text(&builder->naming->names, side->function_names[i]);
+        const char *group = builder->keying->by == BY_PACKAGE ? symbol_package(scratch, name)
+                                                              : symbol_module(scratch, name);
+        const char *file = catalog->functions.items[i].file;
+        group = group ? group : *file ? file : "[no package]";
+        found[i] = interner_add_text(scratch, groups, group_as_function(scratch, group));
+    }
+    return (struct name_list){found, catalog->functions.count};
+}
+
+static const char *group_name(struct arena *arena, const char *text)
+{
+    return arena_text_span(arena, text, strlen(text) - 1);
+}
+
+/* Packages are paired as wholes: a function that only one side sampled still moves with its
+ * package. */
+static void key_frames_by_group(struct builder *builder)
+{
+    struct keying *keying = builder->keying;
+    const struct naming *naming = builder->naming;
+    struct arena *scratch = &builder->scratch;
+    struct interner groups = {0};
+    struct name_list *lists = ARENA_ARRAY(scratch, struct name_list, 2 * naming->side_count);
+    for (size_t side = 0; side < naming->side_count; side++)
+        lists[side] = group_functions(builder, &naming->sides[side], &groups);
+    struct former_name *former = ARENA_ARRAY(builder->arena, struct former_name, groups.keys.count);
+    const struct name_list *paired =
+        keying->study->options->pairs_renames ? lists : lists + naming->side_count;
+    uint32_t **finals = names_follow(scratch, &groups, paired, naming->side_count, former);
+    for (uint32_t group = 0; group < groups.keys.count; group++) {
+        const char *name = group_name(builder->arena, interner_text(&groups, group));
+        if (former[group].name)
+            former[group] = (struct former_name){group_name(builder->arena, former[group].name),
+                                                 former[group].rule, name};
+        VECTOR_PUSH(builder->arena, &keying->keys,
+                    (struct key){name, former[group].name ? &former[group] : NULL, NO_INDEX, 0});
+    }
+    for (size_t side = 0; side < naming->side_count; side++) {
+        const struct catalog *catalog = naming->sides[side].catalog;
+        for (size_t i = 0; i < catalog->frames.count; i++)
+            keying->frame_keys[side][i] =
+                FIRST_ROW_KEY + finals[side][lists[side].names[catalog->frames.items[i].function]];
+    }
+}
+
+static void key_frames(struct builder *builder)
+{
+    struct keying *keying = builder->keying;
+    const struct naming *naming = builder->naming;
+    keying->frame_keys = ARENA_ARRAY(builder->arena, uint32_t *, naming->side_count);
+    for (size_t side = 0; side < naming->side_count; side++)
+        keying->frame_keys[side] =
+            ARENA_ARRAY(builder->arena, uint32_t, naming->sides[side].catalog->frames.count);
+    if (keying->by == BY_PACKAGE || keying->by == BY_MODULE) {
+        key_frames_by_group(builder);
+        return;
+    }
+    for (size_t side = naming->side_count; side-- > 0;)
+        for (uint32_t i = 0; i < naming->sides[side].catalog->frames.count; i++)
+            keying->frame_keys[side][i] = key_of_frame(builder, &naming->sides[side], i);
+}
+
+static const char *frame_name(const struct builder *builder, size_t side, uint32_t frame)
+{
+    return interner_text(&builder->naming->names, builder->naming->sides[side].frame_names[frame]);
+}
+
+static uint32_t key_by_owner(struct builder *builder, size_t side, const struct site *site)
+{
+    const struct naming *naming = builder->naming;
+    uint32_t owner = site->frames[naming_find_owner(naming, side, site)];
+    /* Under a router, the profile endpoint's own work would be charged to the router. A goroutine
+     * profile holds the one goroutine that writes it, which is as well left out. */
+    if (naming_site_traits(naming, side, site) & SYMBOL_PROFILER)
+        return builder->keying->profiler_key = key_of_text(builder, "[profiler]");
+    if (naming->traits[naming->sides[side].frame_names[owner]] & SYMBOL_RUNTIME &&
+        text_equal(builder->keying->study->measure.kind, "heap")) {
+        for (uint32_t i = site->depth; i-- > 0;) {
+            if (text_equal(frame_name(builder, side, site->frames[i]), "runtime.allocm"))
+                return key_of_text(builder, "[threads]");
+            if (text_equal(frame_name(builder, side, site->frames[i]), "runtime.malg"))
+                return key_of_text(builder, "[goroutines]");
+        }
+    }
+    return builder->keying->frame_keys[side][owner];
+}
+
+static uint32_t key_by_stack(struct builder *builder, size_t side, const struct site *site)
+{
+    const struct named_side *named = &builder->naming->sides[side];
+    enum stack_detail detail = builder->keying->detail;
+    uint64_t identity = hash_mix(site->depth);
+    for (uint32_t i = 0; i < site->depth; i++) {
+        uint32_t frame = site->frames[i];
+        identity =
+            hash_step(identity, detail < DETAIL_LINES ? named->frame_names[frame]
+                                                      : frame_identity(named, frame, detail));
+    }
+    uint32_t found;
+    struct key *key = key_find(builder, identity, &found);
+    if (!key->name)
+        key_take_name(builder, key, named->frame_names[site->frames[0]]);
+    return found;
+}
+
+static uint32_t key_by_type(struct builder *builder, size_t side, const struct site *site)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    uint32_t owner = site->frames[naming_find_owner(builder->naming, side, site)];
+    return key_of_text(builder,
+                       symbol_guess_type(&scratch, frame_name(builder, side, site->frames[0]),
+                                         frame_name(builder, side, owner), site->object_bytes));
+}
+
+static uint32_t key_of_site(struct builder *builder, size_t side, const struct site *site)
+{
+    if (site->depth == DROPPED_DEPTH)
+        return NO_INDEX;
+    if (!site->depth)
+        return key_of_text(builder, "[no stack]");
+    switch (builder->keying->by) {
+    case BY_OWNER:
+        return key_by_owner(builder, side, site);
+    case BY_STACK:
+        return key_by_stack(builder, side, site);
+    case BY_TYPE:
+        return key_by_type(builder, side, site);
+    case BY_PACKAGE:
+    case BY_MODULE:
+        return builder->keying
+            ->frame_keys[side][site->frames[naming_find_owner(builder->naming, side, site)]];
+    default:
+        return builder->keying->frame_keys[side][site->frames[0]];
+    }
+}
+
+/* Sampled values are often equal, so lines break a tie: the order of sites differs between a file
+ * and each engine. */
+static bool site_outweighs(const struct named_side *named, const double *means, uint32_t site,
+                           uint32_t other)
+{
+    if (fabs(means[site]) != fabs(means[other]))
+        return fabs(means[site]) > fabs(means[other]);
+    const struct site *a = &named->sites[site], *b = &named->sites[other];
+    const struct frame *frames = named->catalog->frames.items;
+    for (uint32_t i = 0; i < MIN(a->depth, b->depth); i++)
+        if (frames[a->frames[i]].line != frames[b->frames[i]].line)
+            return frames[a->frames[i]].line < frames[b->frames[i]].line;
+    return a->depth < b->depth;
+}
+
+static void key_sites(struct builder *builder, uint32_t side)
+{
+    struct keying *keying = builder->keying;
+    const struct named_side *named = &builder->naming->sides[side];
+    const struct study_side *sides = keying->study->sides;
+    uint32_t *keys = keying->site_keys[side] =
+        ARENA_ARRAY(builder->arena, uint32_t, named->catalog->sites.count);
+    for (uint32_t site = 0; site < named->catalog->sites.count; site++) {
+        /* Most sites of a heap hold nothing, and keys by stack or type are dear. */
+        bool is_skipped = !keying->frame_keys && sides[side].site_means[site] == 0;
+        keys[site] = is_skipped ? NO_INDEX : key_of_site(builder, side, &named->sites[site]);
+        if (keys[site] == NO_INDEX)
+            continue;
+        struct key *key = &keying->keys.items[keys[site]];
+        const double *means = sides[side].site_means;
+        if (key->side == NO_INDEX ||
+            (means[site] != 0 &&
+             (key->side != side || site_outweighs(named, means, site, key->site)))) {
+            key->side = side;
+            key->site = site;
+        }
+    }
+}
+
+void keying_build(const struct study *study, enum row_key by, enum stack_detail detail,
+                  struct keying *out)
+{
+    *out = (struct keying){.study = study,
+                           .by = by,
+                           .detail = detail,
+                           .profiler_key = NO_INDEX,
+                           .site_keys = ARENA_ARRAY(study->arena, uint32_t *, study->side_count)};
+    SCOPED(builder_release)
+    struct builder builder = {.keying = out, .naming = &study->naming, .arena = study->arena};
+    for (size_t i = 0; i < FIRST_ROW_KEY; i++)
+        VECTOR_PUSH(study->arena, &out->keys, (struct key){.name = "total", .side = NO_INDEX});
+    if (by != BY_STACK && by != BY_TYPE)
+        key_frames(&builder);
+    for (uint32_t side = 0; side < study->side_count; side++)
+        key_sites(&builder, side);
+}
+
+struct key_map keying_map(const struct keying *keying, size_t side)
+{
+    return (struct key_map){keying->site_keys[side], keying->keys.count, keying->profiler_key};
+}
+
+bool keying_keep(struct keying *keying, const bool *keeps_key, struct regex *leaves)
+{
+    const struct study *study = keying->study;
+    const struct naming *naming = &study->naming;
+    bool *keeps_leaf = ARENA_ARRAY(study->arena, bool, naming->names.keys.count);
+    for (uint32_t name = 0; name < naming->names.keys.count && leaves; name++)
+        keeps_leaf[name] = regex_matches(leaves, interner_text(&naming->names, name));
+    bool keeps_any = false;
+    uint32_t **site_keys = ARENA_ARRAY(study->arena, uint32_t *, study->side_count);
+    for (size_t side = 0; side < study->side_count; side++) {
+        const struct named_side *named = &naming->sides[side];
+        site_keys[side] = ARENA_ARRAY(study->arena, uint32_t, named->catalog->sites.count);
+        for (size_t i = 0; i < named->catalog->sites.count; i++) {
+            uint32_t key = keying->site_keys[side][i];
+            const struct site *site = &named->sites[i];
+            bool stays = key != NO_INDEX &&
+                         (keeps_key[key] ||
+                          (site->depth && keeps_leaf[named->frame_names[site->frames[0]]]));
+            site_keys[side][i] = stays ? key : NO_INDEX;
+            keeps_any |= stays;
+        }
+    }
+    keying->site_keys = site_keys;
+    return keeps_any;
+}

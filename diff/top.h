@@ -1,8 +1,0 @@
-/* `top`: one side, flat and cumulative. */
-#pragma once
-
-#include "diff/study.h"
-
-/* For a study of one side. */
-MUST_USE struct error *top_list(const struct study *study, enum stack_detail detail,
-                                struct top_result *out);

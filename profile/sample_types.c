@@ -1,0 +1,146 @@
+#include "profile/sample_types.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#include <strings.h>
+
+uint32_t layout_find_metric(const struct layout *layout, const char *name)
+{
+    for (uint32_t i = 0; i < layout->metric_count; i++)
+        if (text_equal(layout->metrics[i].name, name))
+            return i;
+    return NO_INDEX;
+}
+
+uint32_t layout_preferred_metric(const struct layout *layout)
+{
+    uint32_t in_use = layout_find_metric(layout, "inuse_space");
+    return in_use == NO_INDEX ? (uint32_t)layout->default_metric : in_use;
+}
+
+struct known_metric {
+    const char *name; /* a final '_' makes it a prefix */
+    const char *kind;
+    enum temporality temporality;
+};
+
+static const struct known_metric known_metrics[] = {
+    {"inuse_", "heap", TEMPORALITY_LEVEL},         {"objects", "heap", TEMPORALITY_LEVEL},
+    {"space", "heap", TEMPORALITY_LEVEL},          {"alloc_objects", "heap", TEMPORALITY_COUNTER},
+    {"alloc_space", "heap", TEMPORALITY_COUNTER},  {"alloc_", "heap", TEMPORALITY_DELTA},
+    {"goroutine", "goroutine", TEMPORALITY_LEVEL}, {"goroutines", "goroutine", TEMPORALITY_LEVEL},
+    {"contentions", "mutex", TEMPORALITY_COUNTER}, {"delay", "mutex", TEMPORALITY_COUNTER},
+    {"lock_", "mutex", TEMPORALITY_DELTA},         {"cpu", "cpu", TEMPORALITY_DELTA},
+    {"wall", "wall", TEMPORALITY_DELTA},           {"time", "wall", TEMPORALITY_DELTA},
+    {"samples", NULL, TEMPORALITY_DELTA},          {"sample", NULL, TEMPORALITY_DELTA},
+};
+
+static const struct known_metric *metric_recognize(const struct metric *metric)
+{
+    for (size_t i = 0; i < COUNT_OF(known_metrics); i++) {
+        const char *name = known_metrics[i].name;
+        size_t length = strlen(name) + !text_ends_with(name, "_");
+        if (strncasecmp(metric->name, name, length) == 0)
+            return &known_metrics[i];
+    }
+    return NULL;
+}
+
+static const char *layout_guess_kind(const struct layout *layout)
+{
+    const char *unknown_name = NULL;
+    for (size_t i = 0; i < layout->metric_count; i++) {
+        const struct known_metric *known = metric_recognize(&layout->metrics[i]);
+        if (known && known->kind)
+            return known->kind;
+        if (!known)
+            unknown_name = layout->metrics[i].name;
+    }
+    if (!unknown_name)
+        return "cpu"; /* bare sample counts */
+    return *unknown_name ? unknown_name : "other";
+}
+
+/* Go answers ?seconds=N with a difference in every column, levels included. Other runtimes state a
+ * duration for plain levels too, but have no counter beside them, and no goroutines. */
+static bool layout_is_difference(const struct layout *layout, int64_t duration_ns)
+{
+    for (size_t i = 0; duration_ns > 0 && i < layout->metric_count; i++) {
+        const struct known_metric *known = metric_recognize(&layout->metrics[i]);
+        if (known &&
+            (known->temporality == TEMPORALITY_COUNTER || text_equal(known->name, "goroutine")))
+            return true;
+    }
+    return false;
+}
+
+void layout_guess(struct layout *layout, int64_t duration_ns)
+{
+    layout->kind = layout_guess_kind(layout);
+    bool is_difference = layout_is_difference(layout, duration_ns);
+    bool covers_time = duration_ns > 0 || text_equal(layout->kind, "cpu");
+    for (size_t i = 0; i < layout->metric_count; i++) {
+        struct metric *metric = &layout->metrics[i];
+        const struct known_metric *known = metric_recognize(metric);
+        if (known && !is_difference)
+            metric->temporality = known->temporality;
+        else if (covers_time || unit_nanoseconds(metric->unit) > 0)
+            metric->temporality = TEMPORALITY_DELTA;
+        else
+            metric->temporality = TEMPORALITY_LEVEL;
+    }
+}
+
+bool layout_take_counters_as_deltas(struct layout *layout)
+{
+    bool has_deltas = false;
+    for (size_t i = 0; i < layout->metric_count; i++) {
+        struct metric *metric = &layout->metrics[i];
+        if (text_starts_with(metric->name, "inuse_"))
+            metric->temporality = TEMPORALITY_LEVEL;
+        else if (metric->temporality == TEMPORALITY_COUNTER)
+            metric->temporality = TEMPORALITY_DELTA;
+        has_deltas |= metric->temporality == TEMPORALITY_DELTA;
+    }
+    return has_deltas;
+}
+
+static const char kind_prefix[] = "#pprof-diff:kind=";
+static const char *const temporality_prefixes[] = {
+    [TEMPORALITY_LEVEL] = "#pprof-diff:level=",
+    [TEMPORALITY_COUNTER] = "#pprof-diff:counter=",
+    [TEMPORALITY_DELTA] = "#pprof-diff:delta=",
+};
+
+text_vector layout_corrections(struct arena *arena, const struct layout *layout,
+                               int64_t duration_ns)
+{
+    struct layout guess = *layout;
+    guess.metrics = arena_copy(arena, guess.metrics, guess.metric_count * sizeof *guess.metrics);
+    layout_guess(&guess, duration_ns);
+    text_vector comments = {0};
+    if (!text_is_empty(layout->kind) && !text_equal(layout->kind, guess.kind))
+        VECTOR_PUSH(arena, &comments, arena_printf(arena, "%s%s", kind_prefix, layout->kind));
+    for (size_t i = 0; i < layout->metric_count; i++) {
+        const struct metric *metric = &layout->metrics[i];
+        if (metric->temporality != guess.metrics[i].temporality)
+            VECTOR_PUSH(arena, &comments,
+                        arena_printf(arena, "%s%s", temporality_prefixes[metric->temporality],
+                                     metric->name));
+    }
+    return comments;
+}
+
+void layout_correct(struct layout *layout, const char *comment)
+{
+    if (text_starts_with(comment, kind_prefix) && comment[strlen(kind_prefix)])
+        layout->kind = comment + strlen(kind_prefix);
+    for (size_t i = 0; i < COUNT_OF(temporality_prefixes); i++) {
+        if (!text_starts_with(comment, temporality_prefixes[i]))
+            continue;
+        uint32_t metric = layout_find_metric(layout, comment + strlen(temporality_prefixes[i]));
+        if (metric != NO_INDEX)
+            layout->metrics[metric].temporality = (enum temporality)i;
+    }
+}

@@ -1,0 +1,127 @@
+/* The documents that follow a value through time: `history`, `leaks` and `why`. */
+#include "report/json/parts.h"
+
+#include <math.h>
+
+static json_t *release_to_json(const struct history_release *release)
+{
+    json_t *object = json_object();
+    put_release(object, &release->info);
+    json_put_number(object, "total", release->total);
+    json_put_number(object, "total_error", release->total_error);
+    json_put_number(object, "delta", release->has_change ? release->change.delta : NAN);
+    json_put_text(object, "verdict", release->has_change ? verdict_name(release->verdict) : NULL);
+    if (release->has_change)
+        put_confidence(object, release->is_confident);
+    else
+        json_put(object, "confidence", json_null());
+    json_put(object, "change", estimate_to_json(release->has_change ? &release->change : NULL));
+    json_put(object, "gauge", estimate_to_json(release->gauge));
+    json_put(object, "mover", release->mover ? diff_row_to_json(release->mover) : json_null());
+    json_put_number(object, "live_heap", release->live_heap_bytes);
+    json_put_number(object, "rss", release->rss_bytes);
+    json_put(object, "points", points_to_json(&release->points));
+    return object;
+}
+
+static json_t *service_to_json(const struct history_service *service)
+{
+    json_t *object = json_object();
+    json_put_text(object, "service", service->service);
+    put_measure(object, &service->measure);
+    json_t *releases = json_put(object, "releases", json_array());
+    for (size_t i = 0; i < service->releases.count; i++)
+        json_push(releases, release_to_json(&service->releases.items[i]));
+    json_t *overall = estimate_to_json(service->has_overall ? &service->overall : NULL);
+    if (service->has_overall) {
+        json_put_text(overall, "verdict", verdict_name(service->overall_verdict));
+        json_put(overall, "gauge", estimate_to_json(service->overall_gauge));
+    }
+    json_put(object, "overall", overall);
+    json_t *steps = json_put(object, "steps", json_array());
+    for (size_t i = 0; i < service->steps.count; i++) {
+        json_t *step = json_push(steps, estimate_to_json(&service->steps.items[i].estimate));
+        json_put_text(step, "name", service->steps.items[i].name);
+        json_put_text(step, "release", service->steps.items[i].release);
+    }
+    return object;
+}
+
+void put_history(json_t *document, const struct history_result *history)
+{
+    json_put_text(document, "function", history->function);
+    json_t *services = json_put(document, "services", json_array());
+    for (size_t i = 0; i < history->services.count; i++)
+        json_push(services, service_to_json(&history->services.items[i]));
+    put_remarks(document, &history->warnings, &history->notes);
+}
+
+static void put_growth(json_t *object, const struct leak_row *row, bool has_grown)
+{
+    json_put_text(object, "status", row->is_leak ? "leak" : has_grown ? "grew" : "unchanged");
+    json_put_number(object, "per_hour", row->per_hour);
+    json_put(object, "interval", interval_to_json(row->low, row->high));
+    json_put_number(object, "now", row->now);
+    json_put_number(object, "kept_share", row->kept_share);
+    json_put(object, "points", points_to_json(&row->points));
+}
+
+void put_leaks(json_t *document, const struct leaks_result *leaks)
+{
+    json_put_text(document, "verdict", verdict_name(leaks->verdict));
+    json_put(document, "gate", gate_to_json(leaks->gate));
+    put_measure(document, &leaks->measure);
+    json_put(document, "side", side_to_json(&leaks->side));
+    json_put_number(document, "window_seconds", (double)leaks->window_ns / 1e9);
+    json_put_count(document, "collections", leaks->collection_count);
+    json_put_count(document, "collections_needed", leaks->needed_count);
+    put_growth(json_put(document, "total", json_object()), &leaks->total, leaks->has_total_grown);
+    json_t *rows = json_put(document, "rows", json_array());
+    for (size_t i = 0; i < leaks->rows.count; i++) {
+        json_t *row = json_push(rows, json_object());
+        put_place(row, &leaks->rows.items[i].place);
+        put_growth(row, &leaks->rows.items[i], true);
+    }
+    json_put_count(json_put(document, "other", json_object()), "count", leaks->other_count);
+    json_put_number(document, "limit", leaks->limit);
+    json_put_number(document, "seconds_left", leaks->seconds_left);
+    json_put_text(document, "advice", leaks->advice);
+    put_remarks(document, &leaks->warnings, &leaks->notes);
+}
+
+static json_t *parts_to_json(const why_parts *parts)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < parts->count; i++) {
+        const struct why_part *part = &parts->items[i];
+        json_t *object = json_push(array, json_object());
+        json_put_text(object, "name", part->name);
+        json_put_number(object, "base", part->base);
+        json_put_number(object, "new", part->new);
+        json_put_number(object, "delta", part->new - part->base);
+    }
+    return array;
+}
+
+void put_why(json_t *document, const struct why_result *why)
+{
+    put_measure(document, &why->measure);
+    json_put(document, "base", side_to_json(&why->sides[0]));
+    json_put(document, "new", side_to_json(&why->sides[1]));
+    json_put(document, "row", diff_row_to_json(&why->row));
+    json_put(document, "callers", parts_to_json(&why->callers));
+    json_put(document, "lines", parts_to_json(&why->lines));
+    json_put(document, "sizes", parts_to_json(&why->sizes));
+    json_t *processes = json_put(document, "processes", json_array());
+    for (size_t i = 0; i < why->processes.count; i++) {
+        const struct why_process *process = &why->processes.items[i];
+        json_t *object = json_push(processes, json_object());
+        json_put_text(object, "side", process->side ? "new" : "base");
+        json_put_text(object, "instance", process->instance);
+        json_put_integer(object, "process", process->process);
+        json_put_number(object, "value", process->value);
+        json_put_number(object, "error", process->error);
+    }
+    json_put(document, "history", why->history ? service_to_json(why->history) : json_null());
+    put_remarks(document, &why->warnings, &why->notes);
+}

@@ -1,0 +1,197 @@
+/* Release by release. A service's sparklines share one scale, so a step between releases shows. */
+#include "diff/side/selector.h"
+#include "report/escape.h"
+#include "report/text/parts.h"
+
+#include <math.h>
+
+static const struct column history_columns[] = {
+    {"Release", .kind = COLUMN_NAME},
+    {"Total", .kind = COLUMN_NUMBER},
+    {"Trend", .kind = COLUMN_TEXT},
+    {"Change", .kind = COLUMN_NUMBER},
+    {"95%", .kind = COLUMN_TEXT},
+    {"Verdict", .kind = COLUMN_TEXT},
+    {"Live heap", COLUMN_NUMBER, .is_extra = true},
+    {"RSS", COLUMN_NUMBER, .is_extra = true},
+    {"Procs", COLUMN_NUMBER, .is_extra = true},
+    {"First seen", COLUMN_TEXT, .is_extra = true},
+    {"Named by", COLUMN_TEXT, .is_extra = true},
+    {"Biggest mover", COLUMN_NAME, .is_aside = true},
+};
+
+static const char *verdict_text(struct arena *arena, const struct history_release *release)
+{
+    if (release->verdict == VERDICT_INSUFFICIENT)
+        return "too little data";
+    return arena_printf(arena, "%s%s",
+                        release->verdict == VERDICT_NO_CHANGE ? "within noise"
+                                                              : verdict_name(release->verdict),
+                        release->is_confident ? "" : " (?)");
+}
+
+static void add_change(struct table *table, const struct history_release *release, const char *unit)
+{
+    struct arena *arena = table->printer->arena;
+    const struct estimate *change = view_deciding_change(&release->change, release->gauge);
+    if (!release->has_change) {
+        table_skip(table, 2);
+        table_add_toned(table, TONE_FAINT, "baseline");
+        return;
+    }
+    bool is_quiet = release->verdict == VERDICT_NO_CHANGE;
+    table_add(table, arena_printf(arena, "%s%s", change == release->gauge ? "* " : "",
+                                  phrase_change(change->delta, unit).text));
+    table_add_toned(table, TONE_FAINT,
+                    phrase_margin(arena, change->delta, change->low, change->high, unit));
+    table_add_toned(table, is_quiet ? TONE_PLAIN : verdict_tone(release->verdict),
+                    verdict_text(arena, release));
+}
+
+static const char *gauge_text(struct arena *arena, double bytes)
+{
+    return bytes > 0 ? arena_text(arena, phrase_value(bytes, "bytes").text) : "";
+}
+
+static void add_release(struct table *table, const struct history_release *release,
+                        struct spark_range range, const char *unit)
+{
+    struct arena *arena = table->printer->arena;
+    table_add_row(table);
+    table_add(table, release->info.name);
+    table_add(table, phrase_value(release->total, unit).text);
+    table_add(table, phrase_sparkline(&release->points, range).text);
+    add_change(table, release, unit);
+    table_add(table, gauge_text(arena, release->live_heap_bytes));
+    table_add(table, gauge_text(arena, release->rss_bytes));
+    table_add_count(table, release->info.process_count);
+    table_add_toned(table, TONE_FAINT,
+                    arena_printf(arena, "%.16s", phrase_time(release->info.first_unix_ns).text));
+    table_add_toned(table, TONE_FAINT, release_source_name(release->info.source));
+    if (release->mover)
+        table_add(table, arena_printf(arena, "%s %s", release->mover->place.name,
+                                      phrase_change(release->mover->estimate.delta, unit).text));
+}
+
+static void print_overall(struct printer *printer, const struct history_service *service)
+{
+    if (service->releases.count < 2)
+        return;
+    const struct history_release *releases = service->releases.items;
+    const struct history_release *last = &releases[service->releases.count - 1];
+    if (!service->has_overall && (service->releases.count > 2 || !last->has_change))
+        return;
+    const struct estimate *gauge = service->has_overall ? service->overall_gauge : last->gauge;
+    const struct estimate *change =
+        view_deciding_change(service->has_overall ? &service->overall : &last->change, gauge);
+    if (!isfinite(change->delta))
+        return;
+    enum verdict verdict = service->has_overall ? service->overall_verdict : last->verdict;
+    const char *unit = service->measure.unit;
+    print_headline(printer, verdict_tone(verdict), verdict_name(verdict),
+                   arena_printf(printer->arena, " since %s: %s%s; %s.", releases[0].info.name,
+                                change == gauge ? "live heap " : "",
+                                phrase_movement(printer->arena, change, unit),
+                                phrase_interval(printer->arena, change->low, change->high, unit)));
+}
+
+static void print_steps(struct printer *printer, const struct history_service *service)
+{
+    if (service->steps.count)
+        printer_begin_block(printer);
+    for (size_t i = 0; i < service->steps.count; i++) {
+        const struct step *step = &service->steps.items[i];
+        print_item(
+            printer, change_tone(step->estimate.delta, true),
+            arena_printf(printer->arena, "Stepped %s in %s",
+                         step->estimate.delta > 0 ? "up" : "down", step->release),
+            arena_printf(printer->arena, ": %s %s.", step->name,
+                         phrase_movement(printer->arena, &step->estimate, service->measure.unit)));
+    }
+}
+
+void view_service_history(struct printer *printer, const struct history_service *service)
+{
+    struct spark_range range = {0};
+    bool has_doubt = false, shows_gauge = false;
+    for (size_t i = 0; i < service->releases.count; i++) {
+        const struct history_release *release = &service->releases.items[i];
+        spark_range_include(&range, &release->points);
+        shows_gauge |= view_deciding_change(&release->change, release->gauge) == release->gauge;
+        has_doubt |= release->has_change && !release->is_confident &&
+                     release->verdict != VERDICT_INSUFFICIENT;
+    }
+    struct table table = TABLE(printer, history_columns);
+    for (size_t i = 0; i < service->releases.count; i++)
+        add_release(&table, &service->releases.items[i], range, service->measure.unit);
+    print_overall(printer, service);
+    print_steps(printer, service);
+    table_print(&table);
+    if (shows_gauge)
+        print_paragraph(printer, "* marks a change of the runtime's live-heap gauge, too small for "
+                                 "the profiles to show.");
+    if (has_doubt)
+        print_paragraph(
+            printer, "(?) marks low confidence: more processes or more snapshots would settle it.");
+}
+
+/* The latest regression, or else the largest change with a verdict; 0 if there is neither. */
+static size_t release_to_explain(const struct history_service *service)
+{
+    const struct history_release *releases = service->releases.items;
+    size_t best = 0;
+    for (size_t i = service->releases.count; i-- > 1;) {
+        if (!releases[i].has_change)
+            continue;
+        if (releases[i].verdict == VERDICT_REGRESSED)
+            return i;
+        bool has_moved =
+            releases[i].verdict == VERDICT_IMPROVED || releases[i].verdict == VERDICT_MIXED;
+        if (has_moved &&
+            (!best || fabs(releases[i].change.delta) > fabs(releases[best].change.delta)))
+            best = i;
+    }
+    return best;
+}
+
+/* An image tag such as "latest" would otherwise be read as something else. */
+static const char *release_operand(struct arena *arena, const struct history_release *release)
+{
+    const char *name = release->info.name;
+    bool needs_prefix = target_form_of(name) != TARGET_OPEN || *name == '-';
+    return escape_shell(arena, needs_prefix ? arena_printf(arena, "release:%s", name) : name);
+}
+
+static void print_next_step(struct printer *printer, const struct history_service *service)
+{
+    struct arena *arena = printer->arena;
+    const struct history_release *releases = service->releases.items;
+    const char *flags = view_scope_flags(arena, &service->measure, service->service);
+    size_t after = release_to_explain(service), before = after ? after - 1 : 0;
+    if (!after && service->has_overall && service->overall.is_significant)
+        after = service->releases.count - 1;
+    if (after)
+        print_command(printer, "Next", "diff %s %s%s%s", release_operand(arena, &releases[before]),
+                      release_operand(arena, &releases[after]), flags, printer->repeated_flags);
+    else if (service->releases.count == 1)
+        print_command(printer, "A verdict needs a second release. Meanwhile", "top %s%s",
+                      release_operand(arena, &releases[0]), flags);
+}
+
+void view_history(struct printer *printer, const struct history_result *history)
+{
+    const char *subject =
+        history->function ? arena_printf(printer->arena, " of /%s/", history->function) : "";
+    for (size_t i = 0; i < history->services.count; i++) {
+        const struct history_service *service = &history->services.items[i];
+        print_heading(printer, "%s: %s%s per process, by release", service->service,
+                      service->measure.metric, subject);
+        view_service_history(printer, service);
+        print_next_step(printer, service);
+    }
+    if (!history->services.count) {
+        print_paragraph(printer, "No releases match.");
+        view_first_step(printer);
+    }
+    view_remarks(printer, &history->warnings, &history->notes);
+}

@@ -1,0 +1,96 @@
+#include "report/text/parts.h"
+
+#include "report/escape.h"
+
+void view_sides(struct printer *printer, const struct side_summary *sides, size_t count,
+                const char *unit)
+{
+    int label_width = count > 2 ? 8 : 7, total_width = 0;
+    for (size_t i = 0; i < count; i++)
+        total_width = MAX(total_width, (int)strlen(phrase_value(sides[i].total, unit).text));
+    printer_begin_block(printer);
+    for (size_t i = 0; i < count; i++) {
+        const char *label = i == 0   ? "Before:"
+                            : i == 1 ? "After:"
+                                     : arena_printf(printer->arena, "After %zu:", i);
+        struct short_text total = phrase_value(sides[i].total, unit);
+        const char *side = phrase_side(printer->arena, &sides[i]);
+        if (printer->is_markdown)
+            print_item(printer, TONE_PLAIN, label,
+                       arena_printf(printer->arena, " %s, %s", total.text, side));
+        else
+            print_labelled(printer,
+                           arena_printf(printer->arena, "%-*s %*s  ", label_width, label,
+                                        total_width, total.text),
+                           side);
+    }
+}
+
+void view_gate(struct printer *printer, const struct gate *gate)
+{
+    static const struct {
+        const char *headline;
+        enum tone tone;
+    } outcomes[] = {
+        [GATE_PASSED] = {"Check PASSED", TONE_GOOD},
+        [GATE_FAILED] = {"Check FAILED", TONE_BAD},
+        [GATE_UNDECIDED] = {"Check CANNOT TELL", TONE_DOUBT},
+    };
+    if (!gate)
+        return;
+    print_headline(printer, outcomes[gate->outcome].tone, outcomes[gate->outcome].headline,
+                   arena_printf(printer->arena, " (exit status %d)", (int)gate->outcome));
+    for (size_t i = 0; i < gate->rules.count; i++) {
+        const struct gate_rule *rule = &gate->rules.items[i];
+        print_item(printer, outcomes[rule->outcome].tone, gate_outcome_name(rule->outcome),
+                   arena_printf(printer->arena, ", %s: %s", rule->name, rule->reason));
+    }
+}
+
+void view_callers(struct table *table, const struct place *place, size_t most_count)
+{
+    if (place->via)
+        table_add_detail(table, arena_printf(table->printer->arena, "via %s", place->via));
+    /* The first frame is the row's own name. */
+    for (size_t i = 1; i < place->frames.count && i <= most_count; i++)
+        table_add_detail(table, place->frames.items[i]);
+    if (place->frames.count && place->frames.count - 1 > most_count)
+        table_add_detail(table, "…");
+}
+
+void view_first_step(struct printer *printer)
+{
+    print_command(printer, "To collect profiles", "collect http://HOST:6060");
+    print_command(printer, "To store files that you have",
+                  "import DIRECTORY --service NAME --release NAME");
+}
+
+void view_remarks(struct printer *printer, const text_vector *warnings, const text_vector *notes)
+{
+    if (printer->is_markdown)
+        print_list(printer, "Warnings", warnings);
+    print_list(printer, "Notes", notes);
+}
+
+const struct estimate *view_deciding_change(const struct estimate *total,
+                                            const struct estimate *gauge)
+{
+    return gauge && gauge->is_significant &&
+                   !(total->is_significant && total->delta * gauge->delta > 0)
+               ? gauge
+               : total;
+}
+
+const char *view_scope_flags(struct arena *arena, const struct measure *measure,
+                             const char *service)
+{
+    const char *flags = "";
+    if (!text_equal(measure->metric, "inuse_space"))
+        flags = arena_printf(arena, " --metric %s", escape_shell(arena, measure->metric));
+    /* These two kinds have the same metrics. */
+    if (text_equal(measure->kind, "mutex") || text_equal(measure->kind, "block"))
+        flags = arena_printf(arena, "%s --kind %s", flags, measure->kind);
+    if (service)
+        flags = arena_printf(arena, "%s --service %s", flags, escape_shell(arena, service));
+    return flags;
+}

@@ -1,0 +1,93 @@
+/* Chooses what to print for each type of result. */
+#include "base/text.h"
+#include "report/text/parts.h"
+#include "report/text/text.h"
+
+#include <ctype.h>
+
+static void add_marker_part(struct buffer *out, const char *part)
+{
+    if (text_is_empty(part))
+        return;
+    buffer_add_char(out, ':');
+    for (const char *at = part; *at; at++) {
+        bool is_safe = isalnum((unsigned char)*at) || *at == '.' || (*at == '-' && at[1] != '-');
+        buffer_add_char(out, is_safe ? *at : '_');
+    }
+}
+
+/* A CI job finds its earlier comment by this line, so it names what is reported on and no figure.
+ */
+static void add_marker(struct buffer *out, const struct result *result)
+{
+    buffer_printf(out, "<!-- pprof-diff:%s", result_type_name(result->type));
+    if (result->type == RESULT_DIFF) {
+        add_marker_part(out, result->diff->sides[1].service);
+        add_marker_part(out, result->diff->measure.metric);
+    } else if (result->type == RESULT_LEAKS) {
+        add_marker_part(out, result->leaks->side.service);
+        add_marker_part(out, result->leaks->measure.metric);
+    }
+    buffer_add_text(out, " -->\n");
+}
+
+static void view_result(struct printer *printer, const struct result *result)
+{
+    if (printer->is_markdown)
+        add_marker(printer->out, result);
+    switch (result->type) {
+    case RESULT_DIFF:
+        if (printer->is_markdown)
+            view_diff_comment(printer, result->diff);
+        else
+            view_diff(printer, result->diff);
+        break;
+    case RESULT_TOP:
+        view_top(printer, result->top);
+        break;
+    case RESULT_HISTORY:
+        view_history(printer, result->history);
+        break;
+    case RESULT_LEAKS:
+        view_leaks(printer, result->leaks);
+        break;
+    case RESULT_WHY:
+        view_why(printer, result->why);
+        break;
+    case RESULT_SERVICES:
+        view_services(printer, result->services);
+        break;
+    case RESULT_RELEASES:
+        view_releases(printer, result->releases);
+        break;
+    case RESULT_SNAPSHOTS:
+        view_snapshots(printer, result->snapshots);
+        break;
+    case RESULT_STATUS:
+        view_status(printer, result->status);
+        break;
+    case RESULT_SOURCE:
+        view_source(printer, result->source);
+        break;
+    case RESULT_PROFILE:
+        break;
+    }
+}
+
+void text_render(const struct result *result, const struct report_options *options,
+                 struct buffer *out)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    struct printer printer = {.arena = &arena,
+                              .out = out,
+                              .repeated_flags =
+                                  options->repeated_flags ? options->repeated_flags : ""};
+    if (options->format == FORMAT_MARKDOWN) {
+        printer.is_markdown = true;
+    } else {
+        printer.has_colour = options->has_colour;
+        printer.width = options->width;
+        printer.store_path = options->store_path;
+    }
+    view_result(&printer, result);
+}

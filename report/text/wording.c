@@ -1,0 +1,181 @@
+#include "report/text/wording.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { SPARKLINE_WIDTH = 10 };
+
+/* A sparkline spans at least this share of its highest value, or steady values would look wild. */
+static const double least_spark_share = 0.3;
+
+static const struct short_text nothing = {""};
+
+struct short_text phrase_value(double value, const char *unit)
+{
+    return isfinite(value) ? value_format(value, unit) : nothing;
+}
+
+struct short_text phrase_change(double change, const char *unit)
+{
+    return isfinite(change) ? change_format(change, unit) : nothing;
+}
+
+struct short_text phrase_share(double part, double whole)
+{
+    struct short_text out = nothing;
+    if (whole != 0 && isfinite(part / whole))
+        snprintf(out.text, sizeof out.text, "%.1f%%", 100 * part / fabs(whole) + 0.0);
+    return out;
+}
+
+struct short_text phrase_relative_change(double change, double whole)
+{
+    struct short_text out = nothing;
+    double percent = whole != 0 ? 100 * change / fabs(whole) : NAN;
+    if (isfinite(percent) && change != 0)
+        snprintf(out.text, sizeof out.text, "%+.*f%%", fabs(percent) < 9.95, percent);
+    return out;
+}
+
+const char *phrase_margin(struct arena *arena, double value, double low, double high,
+                          const char *unit)
+{
+    double width = high - low;
+    if (!isfinite(width) || width <= 0)
+        return "";
+    if (fabs(low + high - 2 * value) < 0.05 * width)
+        return arena_printf(arena, "±%s", value_format(width / 2, unit).text);
+    return arena_printf(arena, "%s to %s", change_format(low, unit).text,
+                        change_format(high, unit).text);
+}
+
+const char *phrase_movement(struct arena *arena, const struct estimate *estimate, const char *unit)
+{
+    if (!isfinite(estimate->delta))
+        return "unknown";
+    if (estimate->delta == 0)
+        return arena_printf(arena, "%s on both sides", phrase_value(estimate->new, unit).text);
+    struct short_text percent = phrase_relative_change(estimate->delta, estimate->base);
+    return arena_printf(arena, "%s%s, from %s to %s", change_format(estimate->delta, unit).text,
+                        *percent.text ? arena_printf(arena, " (%s)", percent.text) : "",
+                        phrase_value(estimate->base, unit).text,
+                        phrase_value(estimate->new, unit).text);
+}
+
+const char *phrase_interval(struct arena *arena, double low, double high, const char *unit)
+{
+    if (!isfinite(high - low))
+        return "no interval can be given";
+    if (low == high)
+        return "no sampling error";
+    return arena_printf(arena, "95%% interval %s to %s", change_format(low, unit).text,
+                        change_format(high, unit).text);
+}
+
+struct short_text phrase_count(size_t count, const char *noun)
+{
+    struct short_text out;
+    snprintf(out.text, sizeof out.text, "%zu %s%s%s", count, noun,
+             count != 1 && text_ends_with(noun, "s") ? "e" : "", text_plural(count));
+    return out;
+}
+
+const char *phrase_location(struct arena *arena, const struct place *place)
+{
+    if (text_is_empty(place->file))
+        return "";
+    const char *file = text_base_name(place->file);
+    const char *location =
+        place->line > 0 ? arena_printf(arena, "%s:%lld", file, (long long)place->line) : file;
+    return text_ends_with(place->name, location) ? "" : location;
+}
+
+const char *phrase_row_remarks(struct arena *arena, const struct diff_row *row)
+{
+    text_vector remarks = {0};
+    if (row->status == ROW_UNCHANGED)
+        VECTOR_PUSH(arena, &remarks, "within noise");
+    if (row->is_outside_verdict)
+        VECTOR_PUSH(arena, &remarks, "outside the verdict");
+    if (row->renamed_from)
+        VECTOR_PUSH(arena, &remarks, "renamed");
+    return text_join(arena, remarks.items, remarks.count, ", ");
+}
+
+const char *phrase_side(struct arena *arena, const struct side_summary *side)
+{
+    SCOPED(buffer_release) struct buffer text = {0};
+    const char *selector = side->selector ? side->selector : "";
+    const char *description = text_is_empty(side->description) ? selector : side->description;
+    /* Only a stored side's description repeats its selector; a file may be called "heap". */
+    if (side->service ? !strstr(description, selector) : !text_equal(description, selector))
+        buffer_printf(&text, "%s, ", selector);
+    buffer_add_text(&text, description);
+    if (side->snapshot_count != 1)
+        buffer_printf(&text, "; %s, %s", phrase_count(side->process_count, "process").text,
+                      phrase_count(side->snapshot_count, "snapshot").text);
+    text_vector causes = {0};
+    if (side->stale_count)
+        VECTOR_PUSH(arena, &causes, arena_printf(arena, "%zu stale", side->stale_count));
+    if (side->warmup_count)
+        VECTOR_PUSH(arena, &causes, arena_printf(arena, "%zu in warm-up", side->warmup_count));
+    if (causes.count)
+        buffer_printf(&text, " (left out: %s)", text_join(arena, causes.items, causes.count, ", "));
+    return arena_text(arena, buffer_text(&text));
+}
+
+struct short_text phrase_time(int64_t unix_ns)
+{
+    return unix_ns ? time_format(unix_ns) : nothing;
+}
+
+void spark_range_include(struct spark_range *range, const point_list *points)
+{
+    for (size_t i = 0; i < points->count; i++) {
+        double value = points->items[i].value;
+        range->low = range->is_set ? fmin(range->low, value) : value;
+        range->high = range->is_set ? fmax(range->high, value) : value;
+        range->is_set = true;
+    }
+}
+
+struct short_text phrase_sparkline(const point_list *points, struct spark_range range)
+{
+    static const char bars[][4] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    const size_t bar_bytes = sizeof bars[0] - 1, bar_count = COUNT_OF(bars);
+    struct short_text out = nothing;
+    double span = fmax(range.high - range.low, least_spark_share * fabs(range.high));
+    double middle = (range.low + range.high) / 2;
+    size_t width = points->count < 2 ? points->count : SPARKLINE_WIDTH;
+    for (size_t column = 0; column < width; column++) {
+        size_t first = column * points->count / width;
+        size_t end = MAX((column + 1) * points->count / width, first + 1);
+        double mean = 0;
+        for (size_t i = first; i < end; i++)
+            mean += points->items[i].value / (double)(end - first);
+        double height = span > 0 ? (0.5 + (mean - middle) / span) * (double)bar_count : 0;
+        size_t bar = (size_t)fmin(fmax(height, 0), (double)(bar_count - 1));
+        memcpy(out.text + column * bar_bytes, bars[bar], bar_bytes);
+    }
+    return out;
+}
+
+enum tone verdict_tone(enum verdict verdict)
+{
+    static const enum tone tones[] = {
+        [VERDICT_NO_CHANGE] = TONE_STRONG,   [VERDICT_IMPROVED] = TONE_GOOD,
+        [VERDICT_REGRESSED] = TONE_BAD,      [VERDICT_MIXED] = TONE_DOUBT,
+        [VERDICT_INSUFFICIENT] = TONE_DOUBT, [VERDICT_LEAK] = TONE_BAD,
+        [VERDICT_NO_LEAK] = TONE_GOOD,
+    };
+    return tones[verdict];
+}
+
+enum tone change_tone(double change, bool is_significant)
+{
+    if (!is_significant || change == 0)
+        return TONE_PLAIN;
+    return change > 0 ? TONE_BAD : TONE_GOOD;
+}

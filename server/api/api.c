@@ -1,0 +1,240 @@
+#include "server/api/api.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "embedded/api.h"
+#include "request/run.h"
+#include "server/api/sharing.h"
+#include "server/http/semaphore.h"
+
+/* Far fewer than there may be connections, so that queries never take the places of pushes. */
+enum { MAX_RUNNING_QUERIES = 64, MAX_WAITING_QUERIES = 64, LISTING_PLACE_COUNT = 2 };
+
+/* A report holds scripts, and text from profiles. The sandbox gives it an origin of its own, so
+ * that even a fault in escaping could not reach the API with the user's token. */
+#define REPORT_SECURITY_POLICY                                                                \
+    "sandbox allow-scripts allow-downloads; default-src 'none'; script-src 'unsafe-inline'; " \
+    "style-src 'unsafe-inline'; img-src data: blob:; frame-ancestors 'self'"
+
+#define FIELD(name) offsetof(struct api_options, name)
+
+const struct flag api_flags[] = {
+    {"max-queries", "N", "4", flag_parse_count, FIELD(max_query_count),
+     "run at most N queries at once; the others wait"},
+    {"query-timeout", "DURATION", "30s", flag_parse_duration, FIELD(query_timeout_ns),
+     "give up on a query that waits, or then runs, for DURATION"},
+    {"source-path", "DIR", NULL, flag_parse_list, FIELD(source.source_paths),
+     "show source from DIR, and from nowhere else; repeatable"},
+    {"trim-path", "PREFIX", NULL, flag_parse_list, FIELD(source.trim_paths),
+     "take PREFIX off file names before looking for them; repeatable"},
+    {0},
+};
+
+struct lane {
+    struct turnstile *turnstile;
+    struct store *stores[MAX_RUNNING_QUERIES]; /* by place in the turnstile; opened on first use */
+};
+
+struct api {
+    struct arena arena;
+    struct api_options options;
+    struct api_subject subject;
+    struct lane reports, listings; /* apart, so that a list never waits behind comparisons */
+    struct sharing sharing;
+};
+
+struct error *api_check(const struct api_options *options)
+{
+    if (options->max_query_count < 1 || options->max_query_count > MAX_RUNNING_QUERIES)
+        return error_new(ERROR_USAGE, "--max-queries must be from 1 to the limit of %d",
+                         MAX_RUNNING_QUERIES);
+    if (options->query_timeout_ns <= 0 || options->query_timeout_ns > DAY_NS)
+        return error_new(ERROR_USAGE, "--query-timeout must be above 0 and within the limit of 1d");
+    return NULL;
+}
+
+struct error *api_open(const struct api_options *options, const struct api_subject *subject,
+                       struct api **out)
+{
+    TRY(api_check(options));
+    struct api *api = memory_allocate(sizeof *api);
+    api->options = *options;
+    api->options.source.is_confined = true;
+    api->subject = *subject;
+    api->sharing = (struct sharing)SHARING_INITIALIZER;
+    api->listings.turnstile = turnstile_new(&api->arena, LISTING_PLACE_COUNT, MAX_WAITING_QUERIES);
+    api->reports.turnstile =
+        turnstile_new(&api->arena, (size_t)options->max_query_count, MAX_WAITING_QUERIES);
+    *out = api;
+    return NULL;
+}
+
+void api_turn_away(struct api *api)
+{
+    turnstile_close(api->reports.turnstile);
+    turnstile_close(api->listings.turnstile);
+}
+
+void api_close(struct api **api)
+{
+    if (!*api)
+        return;
+    for (size_t i = 0; i < MAX_RUNNING_QUERIES; i++) {
+        store_close(&(*api)->reports.stores[i]);
+        store_close(&(*api)->listings.stores[i]);
+    }
+    arena_release(&(*api)->arena);
+    free(*api);
+    *api = NULL;
+}
+
+static void response_describe(const struct request *request, const struct http_call *call,
+                              struct http_response *response)
+{
+    static const char *const content_types[] = {
+        [FORMAT_TEXT] = "text/plain; charset=utf-8",
+        [FORMAT_JSON] = "application/json",
+        [FORMAT_MARKDOWN] = "text/markdown; charset=utf-8",
+        [FORMAT_CSV] = "text/csv; charset=utf-8",
+        [FORMAT_HTML] = "text/html; charset=utf-8",
+        [FORMAT_FLAMEGRAPH] = "image/svg+xml",
+        [FORMAT_FOLDED] = "text/plain; charset=utf-8",
+        [FORMAT_DOT] = "text/vnd.graphviz; charset=utf-8",
+        [FORMAT_SVG] = "image/svg+xml",
+        [FORMAT_PDF] = "application/pdf",
+    };
+    enum format format = request->report.format;
+    if (request->type == REQUEST_EXPORT) {
+        response->content_type = "application/octet-stream";
+        http_add_header(call, response, "Content-Disposition",
+                        "attachment; filename=\"profile.pb.gz\"");
+        return;
+    }
+    response->content_type = content_types[format];
+    if (format == FORMAT_PDF)
+        http_add_header(call, response, "Content-Disposition",
+                        "attachment; filename=\"graph.pdf\"");
+    if (format == FORMAT_HTML || format == FORMAT_FLAMEGRAPH || format == FORMAT_SVG)
+        response->security_policy = REPORT_SECURITY_POLICY;
+}
+
+/* The result is freed before the response is sent, so a slow client holds only its bytes. */
+static struct error *request_render(const struct api *api, struct request *request,
+                                    struct store **store, struct buffer *out)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    struct result result;
+    if (!api->subject.view && !*store)
+        TRY(store_open(api->subject.location, STORE_READ, store));
+    request->store = *store;
+    TRY(request_run(&arena, request, &result));
+    if (api->subject.view)
+        view_restore_names(&arena, api->subject.view, &result);
+    return report_render(&result, &request->report, out);
+}
+
+static void query_key(const struct http_call *call, struct buffer *out)
+{
+    buffer_add_text(out, call->path);
+    for (size_t i = 0; i < call->query.count; i++)
+        buffer_printf(out, "%c%s%c%s", '\0', call->query.items[i].name, '\0',
+                      call->query.items[i].value);
+}
+
+static struct error *request_answer(struct api *api, const struct http_call *call,
+                                    struct request *request, struct buffer *out)
+{
+    bool is_listing = request->type == REQUEST_LIST || request->type == REQUEST_STATUS;
+    struct lane *lane = is_listing ? &api->listings : &api->reports;
+    SCOPED(buffer_release) struct buffer key = {0};
+    query_key(call, &key);
+    struct share share = {buffer_bytes(&key), out};
+    if (share_follow(&api->sharing, &share))
+        return share.error;
+
+    struct turn turn = {0};
+    int64_t timeout_ns = api->options.query_timeout_ns;
+    share.error = turn_take(lane->turnstile, clock_monotonic_ns() + timeout_ns, &turn);
+    share_seal(&api->sharing, &share);
+    /* Counted from here, or a long line would start only queries that have no time to finish. */
+    request->deadline_monotonic_ns = clock_monotonic_ns() + timeout_ns;
+    if (!share.error)
+        share.error = request_render(api, request, &lane->stores[turn.place], out);
+    turn_end(&turn);
+    share_deliver(&api->sharing, &share);
+    if (!is_listing)
+        memory_give_back();
+    return share.error;
+}
+
+static struct error *query_answer(void *context, const struct route *route,
+                                  const struct http_call *call, struct http_response *response)
+{
+    struct api *api = context;
+    const struct query_shape *shape = route->detail;
+    struct query query;
+    TRY(query_parse(call->arena, shape, &call->query, &query));
+    if (api->subject.view)
+        TRY(view_bind(call->arena, api->subject.view, shape, &query));
+    TRY(query_complete(call->arena, shape, &query));
+    query.request->parse = api->subject.parse;
+    query.request->source = api->options.source;
+    TRY(request_answer(api, call, query.request, &response->body));
+    response_describe(query.request, call, response);
+    return NULL;
+}
+
+static struct error *info_answer(void *context, const struct route *route,
+                                 const struct http_call *call, struct http_response *response)
+{
+    (void)route;
+    (void)call;
+    const struct view *view = ((const struct api *)context)->subject.view;
+    SCOPED(json_release) json_t *info = json_object();
+    json_put_integer(info, "version", 1);
+    json_put_text(info, "program_version", PPROF_DIFF_VERSION);
+    json_put_text(info, "mode", view ? "view" : "store");
+    json_t *sides = json_put(info, "sides", json_array());
+    for (size_t i = 0; view && i < view->side_count; i++)
+        json_push(sides, json_from_text(view->sides[i].name));
+    http_set_json(response, info);
+    return NULL;
+}
+
+static struct error *description_answer(void *context, const struct route *route,
+                                        const struct http_call *call,
+                                        struct http_response *response)
+{
+    (void)context;
+    (void)route;
+    (void)call;
+    response->content_type = "application/json";
+    buffer_add_text(&response->body, api_files[API_OPENAPI_JSON].text);
+    return NULL;
+}
+
+#define QUERY_ROUTE(name, ...)                                                            \
+    {                                                                                     \
+        "GET", "/api/v1/" name, PRIVILEGE_READ, query_answer, &(const struct query_shape) \
+        {                                                                                 \
+            __VA_ARGS__                                                                   \
+        }                                                                                 \
+    }
+
+const struct route api_routes[] = {
+    QUERY_ROUTE("diff", REQUEST_DIFF, QUERY_PAIR),
+    QUERY_ROUTE("check", REQUEST_CHECK, QUERY_PAIR | QUERY_SIDE),
+    QUERY_ROUTE("top", REQUEST_TOP, QUERY_SIDE),
+    QUERY_ROUTE("history", REQUEST_HISTORY),
+    QUERY_ROUTE("leaks", REQUEST_LEAKS, QUERY_SIDE),
+    QUERY_ROUTE("why", REQUEST_WHY, QUERY_FUNCTION | QUERY_PAIR),
+    QUERY_ROUTE("source", REQUEST_SOURCE, QUERY_FUNCTION | QUERY_PAIR | QUERY_SIDE),
+    QUERY_ROUTE("export", REQUEST_EXPORT, QUERY_SIDE),
+    QUERY_ROUTE("status", REQUEST_STATUS),
+    QUERY_ROUTE("services", REQUEST_LIST, QUERY_SIDE, "services"),
+    QUERY_ROUTE("releases", REQUEST_LIST, QUERY_SIDE, "releases"),
+    QUERY_ROUTE("snapshots", REQUEST_LIST, QUERY_SIDE, "snapshots"),
+    {"GET", "/api/v1/info", PRIVILEGE_READ, info_answer},
+    {"GET", "/api/v1/openapi.json", PRIVILEGE_READ, description_answer},
+    {0},
+};

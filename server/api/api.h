@@ -1,0 +1,41 @@
+/* /api/v1: the reports, parsed and answered by the code behind the command line. Only a few queries
+ * run at once, each on its own connection to the store and under a deadline. Those connections only
+ * read, so no query makes the writer wait. */
+#pragma once
+
+#include "server/api/fixed_sides.h"
+#include "server/http/router.h"
+
+struct api_options {
+    int64_t max_query_count, query_timeout_ns;
+    struct source_options source;
+};
+
+/* Fills a struct api_options. */
+extern const struct flag api_flags[];
+
+/* Fails with ERROR_USAGE. */
+MUST_USE struct error *api_check(const struct api_options *options);
+
+/* What the reports are of: a store, or else a view. */
+struct api_subject {
+    const char *location;
+    const struct view *view;
+    struct parse_options parse;
+};
+
+/* Their context is a struct api. A route that answers a request has a struct query_shape as its
+ * `detail`. server/api/openapi.json describes them. */
+extern const struct route api_routes[];
+
+struct api;
+
+/* What the two structs point to must outlive the API. Fails with ERROR_USAGE. */
+MUST_USE struct error *api_open(const struct api_options *options,
+                                const struct api_subject *subject, struct api **out);
+
+/* Answers the queries that wait for their turn, and all later ones, with status 503. */
+void api_turn_away(struct api *api);
+
+/* No request may be under way. Sets *api to NULL, and accepts that NULL. For SCOPED too. */
+void api_close(struct api **api);

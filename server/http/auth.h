@@ -1,0 +1,29 @@
+/* Who may ask. Three checks cover three threats: the token keeps out other machines, Host keeps out
+ * a web page whose own name was made to resolve to this server, and Origin and Sec-Fetch-Site keep
+ * out a web page that sends requests here under the server's real name. */
+#pragma once
+
+#include "server/http/address.h"
+#include "server/http/http.h"
+#include "server/http/options.h"
+
+enum privilege {
+    PRIVILEGE_NONE, /* anybody: the answer tells nothing */
+    PRIVILEGE_PUSH, /* either token */
+    PRIVILEGE_READ, /* the main token */
+};
+
+struct guard {
+    const char *token, *push_token; /* or NULL */
+    text_vector allowed_hosts;      /* as given, each with or without a port */
+    text_vector host_names;         /* answered besides addresses and localhost */
+    bool answers_any_host;
+};
+
+/* Reads the tokens. Fails with ERROR_USAGE if the address needs one and has none. */
+MUST_USE struct error *guard_load(struct arena *arena, const struct listen_options *options,
+                                  const struct address *address, struct guard *out);
+
+/* Refuses with status 401 or 403. Thread-safe. */
+MUST_USE struct error *guard_check(const struct guard *guard, enum privilege privilege,
+                                   const struct http_call *call, struct http_response *response);

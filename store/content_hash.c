@@ -1,0 +1,145 @@
+#include "store/content_hash.h"
+
+#include "base/text.h"
+
+enum seed {
+    SEED_FUNCTION = 1,
+    SEED_MAPPING = 2,
+    SEED_FRAME = 3,
+    SEED_STACK = 4,
+    SEED_LABEL = 5,
+    SEED_SITE = 6,
+    SEED_LAYOUT = 7,
+    SEED_INSTANCE = 8,
+};
+
+static uint64_t labels_hash(struct label_set labels)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < labels.count; i++) {
+        const struct label *label = &labels.items[i];
+        uint64_t key = hash_text(label->key, SEED_LABEL);
+        sum += label->text ? hash_text(label->text, key)
+                           : hash_join(hash_text(label->unit ? label->unit : "", key),
+                                       (uint64_t)label->number);
+    }
+    return hash_join(SEED_LABEL, sum);
+}
+
+/* Linux adds a note to the path of a running program whose file is replaced, as by a deploy. */
+static const char *mapping_file(struct arena *arena, const char *file)
+{
+    static const char note[] = " (deleted)";
+    return text_ends_with(file, note) ? arena_text_span(arena, file, strlen(file) - strlen(note))
+                                      : file;
+}
+
+static void content_hash_mappings(struct arena *arena, struct content *content)
+{
+    size_t count = content->catalog->mappings.count;
+    content->mappings = ARENA_ARRAY(arena, struct mapping, count);
+    content->plain_mappings = ARENA_ARRAY(arena, uint64_t, count);
+    content->exact_mappings = ARENA_ARRAY(arena, uint64_t, count);
+    for (size_t i = 0; i < count; i++) {
+        struct mapping *mapping = &content->mappings[i];
+        *mapping = content->catalog->mappings.items[i];
+        mapping->file = mapping_file(arena, mapping->file);
+        uint64_t file = hash_text(mapping->file, SEED_MAPPING);
+        content->plain_mappings[i] = hash_text("", file);
+        content->exact_mappings[i] = hash_text(mapping->build_id, file);
+    }
+}
+
+uint64_t content_mapping(const struct content *content, const struct frame *frame,
+                         struct mapping *out)
+{
+    const struct mapping *mapping = &content->mappings[frame->mapping];
+    *out = (struct mapping){mapping->file, frame->is_unnamed ? mapping->build_id : ""};
+    return (frame->is_unnamed ? content->exact_mappings : content->plain_mappings)[frame->mapping];
+}
+
+uint64_t content_file_offset(const struct content *content, const struct frame *frame)
+{
+    if (frame->mapping == NO_INDEX)
+        return frame->address;
+    const struct mapping *mapping = &content->mappings[frame->mapping];
+    return frame->address < mapping->start ? frame->address
+                                           : frame->address - mapping->start + mapping->offset;
+}
+
+static uint64_t frame_hash(const struct content *content, const struct frame *frame)
+{
+    struct mapping unused;
+    uint64_t hash = hash_join(content->functions[frame->function] + SEED_FRAME,
+                              (uint64_t)frame->line << 1 | frame->is_inlined);
+    if (frame->mapping != NO_INDEX)
+        hash = hash_join(hash, content_mapping(content, frame, &unused));
+    return frame->is_unnamed ? hash_join(hash, content_file_offset(content, frame)) : hash;
+}
+
+struct content content_of(struct arena *arena, const struct catalog *catalog)
+{
+    struct content content = {
+        .catalog = catalog,
+        .functions = ARENA_ARRAY(arena, uint64_t, catalog->functions.count),
+        .frames = ARENA_ARRAY(arena, uint64_t, catalog->frames.count),
+        .label_sets = ARENA_ARRAY(arena, uint64_t, catalog->label_sets.count),
+    };
+    content_hash_mappings(arena, &content);
+    for (size_t i = 0; i < catalog->functions.count; i++) {
+        const struct function *function = &catalog->functions.items[i];
+        uint64_t names = hash_text(function->file, hash_text(function->name, SEED_FUNCTION));
+        content.functions[i] = hash_join(names, (uint64_t)function->start_line);
+    }
+    for (size_t i = 0; i < catalog->frames.count; i++)
+        content.frames[i] = frame_hash(&content, &catalog->frames.items[i]);
+    for (size_t i = 0; i < catalog->label_sets.count; i++)
+        content.label_sets[i] = labels_hash(catalog->label_sets.items[i]);
+    return content;
+}
+
+uint64_t content_stack_hash(const struct content *content, const struct site *site)
+{
+    uint64_t hash = SEED_STACK;
+    for (uint32_t i = 0; i < site->depth; i++)
+        hash = hash_mix(hash + content->frames[site->frames[i]]);
+    return hash;
+}
+
+uint64_t content_site_hash(const struct content *content, const struct site *site)
+{
+    uint64_t hash =
+        hash_join(content_stack_hash(content, site) + SEED_SITE, (uint64_t)site->object_bytes);
+    return site->label_set == NO_INDEX ? hash
+                                       : hash_join(hash, content->label_sets[site->label_set]);
+}
+
+uint64_t content_values_hash(uint64_t site_hash, const int64_t *values, size_t count)
+{
+    /* The factor is odd, so that the high bits of a value count too. */
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += (hash_mix(site_hash + i) | 1) * (uint64_t)values[i];
+    return sum;
+}
+
+uint64_t content_layout_hash(const struct layout *layout)
+{
+    uint64_t hash = hash_join(hash_text(layout->kind, SEED_LAYOUT), layout->default_metric);
+    hash = hash_text(layout->period_unit, hash_text(layout->period_type, hash));
+    hash = hash_join(hash, (uint64_t)layout->period);
+    for (size_t i = 0; i < layout->metric_count; i++) {
+        const struct metric *metric = &layout->metrics[i];
+        hash =
+            hash_join(hash_text(metric->unit, hash_text(metric->name, hash)), metric->temporality);
+    }
+    return hash;
+}
+
+uint64_t content_instance_hash(const char *service, const char *name, const char *release_label,
+                               const char *session, struct label_set labels)
+{
+    uint64_t hash = hash_text(name, hash_text(service, SEED_INSTANCE));
+    hash = session ? hash_text(session, hash_mix(hash)) : hash;
+    return hash_join(hash_text(release_label ? release_label : "", hash), labels_hash(labels));
+}

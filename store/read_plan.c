@@ -1,0 +1,110 @@
+#include "store/read_plan.h"
+
+#include "base/units.h"
+
+#include <string.h>
+
+enum method method_choose(const struct read_plan *plan, const struct layout *layout,
+                          const struct extent *extent, bool is_thinned)
+{
+    if (!extent->fresh_count)
+        return METHOD_NEAREST;
+    if (!is_thinned && extent->fresh_count <= STORE_RAW_SNAPSHOT_COUNT)
+        return METHOD_EACH;
+    if (plan->wants_counters && layout_has_temporality(layout, TEMPORALITY_COUNTER))
+        return METHOD_POINTS;
+    return METHOD_SLICES;
+}
+
+void track_set_method(struct track *track, enum method method)
+{
+    track->has_levels = method != METHOD_POINTS;
+    track->has_counters = method != METHOD_SLICES;
+}
+
+static size_t wanted_count(const struct read_plan *plan)
+{
+    return MAX(plan->observation_count, 1);
+}
+
+struct steps steps_plan(const struct read_plan *plan, int64_t first_unix_ns, int64_t last_unix_ns)
+{
+    return (struct steps){
+        .rest = {first_unix_ns, last_unix_ns - 1},
+        .mark_unix_ns = first_unix_ns,
+        .width_ns = (last_unix_ns - first_unix_ns) / (int64_t)wanted_count(plan),
+        .left_count = wanted_count(plan),
+    };
+}
+
+void steps_pass(struct steps *steps, int64_t point_unix_ns)
+{
+    steps->mark_unix_ns += steps->width_ns;
+    steps->rest.since_unix_ns = --steps->left_count ? MAX(steps->mark_unix_ns, point_unix_ns + 1)
+                                                    : steps->rest.until_unix_ns + 1;
+}
+
+struct slices slices_plan(const struct read_plan *plan, const struct extent *extent)
+{
+    int64_t length_ns = extent->last_unix_ns - extent->first_unix_ns;
+    int64_t widest_ns = MAX(length_ns / (int64_t)wanted_count(plan), 1);
+    int64_t unit_ns = widest_ns >= DAY_NS ? DAY_NS : widest_ns >= HOUR_NS ? HOUR_NS : 1;
+    int64_t width_ns = time_floor(widest_ns, unit_ns);
+    return (struct slices){
+        /* The nearest boundary, so that the first slice is no sliver. */
+        .origin_unix_ns = time_floor(extent->first_unix_ns + unit_ns / 2, unit_ns),
+        .width_ns = width_ns,
+        .count = (size_t)MAX(length_ns / width_ns, 1),
+    };
+}
+
+static size_t slice_at(const struct slices *slices, int64_t time_unix_ns)
+{
+    if (!slices->count)
+        return 0;
+    int64_t index = MAX(time_unix_ns - slices->origin_unix_ns, 0) / slices->width_ns;
+    return MIN((size_t)index, slices->count - 1);
+}
+
+size_t slices_find(const struct slices *slices, const struct extent *piece)
+{
+    return slice_at(slices, extent_mean_unix_ns(piece));
+}
+
+bool sum_fits(const struct extent *sum, struct window window, const struct slices *slices)
+{
+    return window_holds(window, sum->first_unix_ns) && window_holds(window, sum->last_unix_ns) &&
+           slice_at(slices, sum->first_unix_ns) == slice_at(slices, sum->last_unix_ns);
+}
+
+bool thinned_sum_counts(const struct extent *sum, struct window window)
+{
+    return window_holds(window, extent_mean_unix_ns(sum));
+}
+
+struct observation observation_of(const struct extent *extent)
+{
+    return (struct observation){extent_mean_unix_ns(extent), extent->duration_ns,
+                                (size_t)extent->fresh_count};
+}
+
+struct error *observation_fill(struct observation *observation, struct arena *arena,
+                               const struct rows *rows, site_finder *find, void *context)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < rows->count; i++)
+        count += !values_are_zero(rows_at(rows, i) + 1, rows->width);
+    uint32_t *sites = ARENA_ARRAY(arena, uint32_t, count);
+    int64_t *values = ARENA_ARRAY(arena, int64_t, count * rows->width);
+    for (size_t i = 0, taken = 0; i < rows->count; i++) {
+        const int64_t *row = rows_at(rows, i);
+        if (values_are_zero(row + 1, rows->width))
+            continue;
+        TRY(find(context, row[0], &sites[taken]));
+        memcpy(values + taken++ * rows->width, row + 1, rows->width * sizeof *values);
+    }
+    observation->row_count = count;
+    observation->sites = sites;
+    observation->values = values;
+    return NULL;
+}

@@ -1,0 +1,44 @@
+/* What one step of a shipment takes out of the store, in the cluster's terms: hashes for ids, and
+ * whole snapshots for chains. Use it within one view. */
+#pragma once
+
+#include "store/ship/loader.h"
+#include "store/sqlite/bucket.h"
+#include "store/sqlite/read/stack_table_reader.h"
+
+/* The hashes of the sites that a destination is known to have. It may be emptied at any time. */
+struct sent_sites {
+    struct arena arena;
+    struct map hashes;
+};
+
+/* Set the first three fields and leave the rest {0}. */
+struct cargo {
+    struct database *db;
+    struct sent_sites *sent; /* gains the step's sites at once, so empty it if the step fails */
+    struct loader loader;
+
+    struct arena arena;
+    struct map site_hashes; /* by id */
+    struct catalog catalog; /* of the sites that were not sent before */
+    struct catalog_reader reader;
+    VECTOR(uint64_t) new_hashes;
+};
+
+uint64_t stream_hash(int64_t instance_hash, int64_t layout_hash);
+
+/* These reorder what they are given, and skip repeats. */
+MUST_USE struct error *cargo_add_snapshots(struct cargo *cargo, snapshot_vector *snapshots);
+MUST_USE struct error *cargo_add_buckets(struct cargo *cargo, bucket_vector *buckets);
+
+/* The series that changed after a revision. */
+MUST_USE struct error *cargo_add_series(struct cargo *cargo, int64_t revision);
+
+/* The targets and gaps that were touched at a time or later. */
+MUST_USE struct error *cargo_add_health(struct cargo *cargo, int64_t since_unix_ns);
+
+/* Needs no view. */
+MUST_USE struct error *cargo_send(struct cargo *cargo);
+
+/* For SCOPED. */
+void cargo_release(struct cargo *cargo);

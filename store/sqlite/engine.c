@@ -1,0 +1,109 @@
+/* The SQLite engine: making, describing and closing a store in a file, or a scratch one. */
+#include "base/file.h"
+#include "base/units.h"
+#include "store/sqlite/connect.h"
+#include "store/sqlite/delta_chain.h"
+#include "store/sqlite/files.h"
+#include "store/sqlite/format.h"
+#include "store/sqlite/read/engine_api.h"
+#include "store/sqlite/read_transaction.h"
+#include "store/sqlite/retention/removal.h"
+#include "store/write.h"
+
+#define LOCK_WAIT_NS (15 * SECOND_NS)
+#define LOG_LIMIT_BYTES (32 * MIB)
+
+/* SQLite's count of its memory takes a lock for every allocation, and nothing here reads it. */
+void store_configure_program(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+static void database_close(struct store *store)
+{
+    struct database *db = (struct database *)store;
+    store_rollback(store);
+    if (db->is_writable && db->connection.handle)
+        error_free(files_check_in_place(db));
+    connection_close(&db->connection);
+    descriptor_close(&db->lock_descriptor);
+    database_forget_ids(db);
+    tips_release(&db->tips);
+    pruning_end(db);
+    arena_release(&db->receipt_arena);
+    free(db->path);
+    free(db);
+}
+
+static struct error *database_describe(struct store *store, struct arena *arena,
+                                       struct store_info *out)
+{
+    struct database *db = (struct database *)store;
+    *out = (struct store_info){arena_text(arena, db->connection.name),
+                               (int64_t)store_migrations.count, files_log_bytes(db)};
+    struct stat status;
+    if (db->path && stat(db->path, &status) == 0)
+        out->size_bytes += status.st_size;
+    return NULL;
+}
+
+const struct engine sqlite_engine = {
+    .close = database_close,
+    .begin_view = database_begin_view,
+    .end_view = database_end_view,
+    .conclude = database_conclude,
+    .list_services = database_list_services,
+    .list_releases = database_list_releases,
+    .list_snapshots = database_list_snapshots,
+    .read_snapshot = database_read_snapshot,
+    .list_series = database_list_series,
+    .read = database_read,
+    .read_gauges = database_read_gauges,
+    .list_targets = database_list_targets,
+    .list_gaps = database_list_gaps,
+    .describe = database_describe,
+};
+
+static struct database *database_new(const char *path, bool is_writable)
+{
+    struct database *db = memory_allocate(sizeof *db);
+    db->store.engine = &sqlite_engine;
+    db->path = path ? memory_copy_text(path) : NULL;
+    db->is_writable = is_writable;
+    db->lock_descriptor = -1;
+    db->lock_wait_ns = LOCK_WAIT_NS;
+    db->log_limit_bytes = LOG_LIMIT_BYTES;
+    return db;
+}
+
+static struct error *database_hand_over(struct database *db, struct error *error,
+                                        struct store **out)
+{
+    if (error)
+        database_close(&db->store);
+    else
+        *out = &db->store;
+    return error;
+}
+
+struct error *sqlite_store_open(const char *path, enum store_access access, struct store **out)
+{
+    struct database *db = database_new(path, access != STORE_READ);
+    return database_hand_over(db, database_connect(db, access), out);
+}
+
+static struct error *scratch_open(struct database *db)
+{
+    /* SQLite keeps a nameless database in its cache, and moves it to a file if it outgrows that. */
+    TRY(connection_open(&db->connection, "", SQLITE_OPEN_READWRITE, "the temporary store"));
+    TRY(connection_execute(&db->connection,
+                           "PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -131072"));
+    TRY(format_migrate(&db->connection, &store_migrations));
+    return chain_register_functions(db);
+}
+
+struct error *store_open_scratch(struct store **out)
+{
+    struct database *db = database_new(NULL, true);
+    return database_hand_over(db, scratch_open(db), out);
+}

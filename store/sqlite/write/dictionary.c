@@ -1,0 +1,160 @@
+#include "store/sqlite/write/dictionary.h"
+
+#include <inttypes.h>
+
+enum { MAX_REMEMBERED_COUNT = 1000 * 1000 };
+
+/* One entry: its hash, and its id once that is known. */
+struct entry {
+    uint64_t hash;
+    int64_t id;
+};
+
+static void entry_remember(struct database *db, const struct entry *entry)
+{
+    *map_insert(&db->id_arena, &db->ids, entry->hash, NULL) = (uint64_t)entry->id;
+}
+
+static struct error *entry_find(struct database *db, const struct embedded_file *find,
+                                struct entry *entry)
+{
+    const uint64_t *remembered = map_find(&db->ids, entry->hash);
+    if (remembered) {
+        entry->id = (int64_t)*remembered;
+        return NULL;
+    }
+    TRY(QUERY_VALUE(&db->connection, find, &entry->id, BIND_INTEGER("hash", entry->hash)));
+    if (entry->id)
+        entry_remember(db, entry);
+    return NULL;
+}
+
+static struct error *entry_add(struct database *db, const struct embedded_file *add,
+                               struct entry *entry, const struct bind *binds)
+{
+    TRY(database_insert(db, add, binds, &entry->id));
+    entry_remember(db, entry);
+    return NULL;
+}
+
+#define ENTRY_ADD(db, name, entry, ...) \
+    entry_add(db, DB_FILE(name), entry, BINDS(BIND_INTEGER("hash", (entry)->hash), __VA_ARGS__))
+
+static struct error *function_intern(struct database *db, const struct content *content,
+                                     uint32_t index, struct entry *out)
+{
+    *out = (struct entry){content->functions[index]};
+    TRY(entry_find(db, DB_FILE(FUNCTION_FIND), out));
+    if (out->id)
+        return NULL;
+    const struct function *function = &content->catalog->functions.items[index];
+    return ENTRY_ADD(db, FUNCTION_ADD, out, BIND_TEXT("name", function->name),
+                     BIND_TEXT("file", function->file),
+                     BIND_INTEGER("start_line", function->start_line));
+}
+
+static struct error *mapping_intern(struct database *db, const struct content *content,
+                                    const struct frame *frame, struct entry *out)
+{
+    struct mapping mapping;
+    *out = (struct entry){content_mapping(content, frame, &mapping)};
+    TRY(entry_find(db, DB_FILE(MAPPING_FIND), out));
+    if (out->id)
+        return NULL;
+    return ENTRY_ADD(db, MAPPING_ADD, out, BIND_TEXT("file", mapping.file),
+                     BIND_TEXT("build_id", mapping.build_id));
+}
+
+static struct error *frame_intern(struct database *db, const struct content *content,
+                                  uint32_t index, struct entry *out)
+{
+    *out = (struct entry){content->frames[index]};
+    TRY(entry_find(db, DB_FILE(FRAME_FIND), out));
+    if (out->id)
+        return NULL;
+    const struct frame *frame = &content->catalog->frames.items[index];
+    struct entry function, mapping = {0};
+    TRY(function_intern(db, content, frame->function, &function));
+    if (frame->mapping != NO_INDEX)
+        TRY(mapping_intern(db, content, frame, &mapping));
+    return ENTRY_ADD(
+        db, FRAME_ADD, out, BIND_INTEGER("function", function.id),
+        BIND_INTEGER("line", frame->line), BIND_INTEGER("is_inlined", frame->is_inlined),
+        BIND_OPTIONAL("mapping", mapping.id), BIND_INTEGER("is_unnamed", frame->is_unnamed),
+        BIND_INTEGER("file_offset", content_file_offset(content, frame)));
+}
+
+static struct error *stack_intern(struct database *db, const struct content *content,
+                                  const struct site *site, struct entry *out)
+{
+    *out = (struct entry){content_stack_hash(content, site)};
+    TRY(entry_find(db, DB_FILE(STACK_FIND), out));
+    if (out->id)
+        return NULL;
+    SCOPED(buffer_release) struct buffer frames = {0};
+    buffer_add_char(&frames, '[');
+    for (uint32_t i = 0; i < site->depth; i++) {
+        struct entry frame;
+        TRY(frame_intern(db, content, site->frames[i], &frame));
+        buffer_printf(&frames, "%s%" PRId64, i ? "," : "", frame.id);
+    }
+    buffer_add_char(&frames, ']');
+    return ENTRY_ADD(db, STACK_ADD, out, BIND_TEXT("frames", buffer_text(&frames)));
+}
+
+static struct error *label_set_intern(struct database *db, const struct content *content,
+                                      uint32_t index, struct entry *out)
+{
+    *out = (struct entry){content->label_sets[index]};
+    TRY(entry_find(db, DB_FILE(LABEL_SET_FIND), out));
+    if (out->id)
+        return NULL;
+    TRY(entry_add(db, DB_FILE(LABEL_SET_ADD), out, BINDS(BIND_INTEGER("hash", out->hash))));
+    const struct label_set *labels = &content->catalog->label_sets.items[index];
+    for (size_t i = 0; i < labels->count; i++) {
+        const struct label *label = &labels->items[i];
+        TRY(DB_RUN(db, SAMPLE_LABEL_ADD, BIND_INTEGER("label_set", out->id),
+                   BIND_INTEGER("position", i), BIND_TEXT("key", label->key),
+                   BIND_TEXT("text", label->text), BIND_INTEGER("number", label->number),
+                   BIND_TEXT("unit", label->unit ? label->unit : "")));
+    }
+    return NULL;
+}
+
+static struct error *site_intern(struct database *db, const struct content *content,
+                                 const struct site *site, struct entry *out)
+{
+    *out = (struct entry){content_site_hash(content, site)};
+    TRY(entry_find(db, DB_FILE(SITE_FIND), out));
+    if (out->id)
+        return NULL;
+    struct entry stack, labels = {0};
+    TRY(stack_intern(db, content, site, &stack));
+    if (site->label_set != NO_INDEX)
+        TRY(label_set_intern(db, content, site->label_set, &labels));
+    return ENTRY_ADD(db, SITE_ADD, out, BIND_INTEGER("stack", stack.id),
+                     BIND_OPTIONAL("label_set", labels.id),
+                     BIND_INTEGER("object_bytes", site->object_bytes));
+}
+
+struct error *dictionary_translate(struct database *db, struct arena *arena,
+                                   const struct profile *profile, const struct content *content,
+                                   struct rows *out, uint64_t *out_hash)
+{
+    if (db->ids.count > MAX_REMEMBERED_COUNT)
+        database_forget_ids(db);
+    SCOPED(tally_release) struct tally tally = tally_of_all(&profile->layout);
+    size_t width = profile->layout.metric_count;
+    *out_hash = 0;
+    for (size_t i = 0; i < profile->catalog.sites.count; i++) {
+        const int64_t *values = profile->values + i * width;
+        if (values_are_zero(values, width))
+            continue;
+        struct entry site;
+        TRY(site_intern(db, content, &profile->catalog.sites.items[i], &site));
+        tally_add(&tally, site.id, 1, 0, values, width);
+        *out_hash += content_values_hash(site.hash, values, width);
+    }
+    *out = tally_sorted(arena, &tally);
+    return NULL;
+}

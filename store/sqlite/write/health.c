@@ -1,0 +1,56 @@
+/* The collector's own records: how each target answers, the gaps that it left, and alerts. */
+#include "store/sqlite/sqlite_store.h"
+#include "store/write.h"
+
+#define BIND_TARGET(outcome)                                                              \
+    BIND_TEXT("service", (outcome)->service), BIND_TEXT("instance", (outcome)->instance), \
+        BIND_TEXT("kind", (outcome)->kind), BIND_INTEGER("time_unix_ns", (outcome)->time_unix_ns)
+
+struct error *store_note_scrape(struct store *store, const struct scrape_outcome *outcome)
+{
+    struct database *db;
+    TRY(database_in_batch(store, &db));
+    const char *url = outcome->url ? outcome->url : "";
+    if (!outcome->error)
+        return DB_RUN(db, TARGET_SUCCEEDED, BIND_TARGET(outcome), BIND_TEXT("url", url));
+    TRY(DB_RUN(db, GAP_EXTEND, BIND_TARGET(outcome), BIND_TEXT("cause", outcome->error)));
+    bool is_extended = sqlite3_changes(db->connection.handle) > 0;
+    TRY(DB_RUN(db, TARGET_FAILED, BIND_TARGET(outcome), BIND_TEXT("url", url),
+               BIND_TEXT("cause", outcome->error)));
+    if (is_extended)
+        return NULL;
+    struct gap_info gap = {outcome->service, outcome->instance,     outcome->kind,
+                           outcome->error,   outcome->time_unix_ns, outcome->time_unix_ns,
+                           .scrape_count = 1};
+    return store_note_gap(store, &gap);
+}
+
+struct error *store_note_gap(struct store *store, const struct gap_info *gap)
+{
+    struct database *db;
+    TRY(database_in_batch(store, &db));
+    return DB_RUN(db, GAP_ADD, BIND_TEXT("service", gap->service),
+                  BIND_TEXT("instance", gap->instance), BIND_TEXT("kind", gap->kind),
+                  BIND_TEXT("cause", gap->cause), BIND_INTEGER("first_unix_ns", gap->first_unix_ns),
+                  BIND_INTEGER("last_unix_ns", gap->last_unix_ns),
+                  BIND_INTEGER("scrape_count", gap->scrape_count));
+}
+
+struct error *store_get_alert(struct store *store, struct arena *arena, const char *key,
+                              const char **out)
+{
+    struct database *db;
+    TRY(database_of(store, &db));
+    struct query query = DB_QUERY(db, ALERT_GET, BIND_TEXT("key", key));
+    *out = query_next(&query) ? query_copy(&query, arena, "state") : "";
+    return query_finish(&query);
+}
+
+struct error *store_set_alert(struct store *store, const char *key, const char *state)
+{
+    struct database *db;
+    TRY(database_in_batch(store, &db));
+    if (!*state)
+        return DB_RUN(db, ALERT_DELETE, BIND_TEXT("key", key));
+    return DB_RUN(db, ALERT_SET, BIND_TEXT("key", key), BIND_TEXT("state", state));
+}
