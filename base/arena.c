@@ -105,10 +105,10 @@ void *arena_copy(struct arena *arena, const void *data, size_t size)
 
 char *arena_text(struct arena *arena, const char *text)
 {
-    return text ? arena_text_span(arena, text, strlen(text)) : NULL;
+    return text ? arena_text_part(arena, text, strlen(text)) : NULL;
 }
 
-char *arena_text_span(struct arena *arena, const char *text, size_t length)
+char *arena_text_part(struct arena *arena, const char *text, size_t length)
 {
     char *copy = arena_allocate(arena, length + 1, 1);
     return length ? memcpy(copy, text, length) : copy;
@@ -121,7 +121,7 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     va_start(arguments, format);
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
-    return arena_text_span(arena, text.data, text.size);
+    return arena_text_part(arena, text.data, text.size);
 }
 
 void arena_adopt(struct arena *arena, struct arena *from)

@@ -33,7 +33,7 @@ void *arena_copy(struct arena *arena, const void *data, size_t size)
 char *arena_text(struct arena *arena, const char *text);
 
 /* Copies `length` bytes and ends them with a NUL. */
-char *arena_text_span(struct arena *arena, const char *text, size_t length)
+char *arena_text_part(struct arena *arena, const char *text, size_t length)
     __attribute__((returns_nonnull));
 
 PRINTF(2, 3)

@@ -8,12 +8,12 @@ struct curl_functions curl;
 
 static struct error *load_and_initialize(void)
 {
-    static const struct library_symbol symbols[] = {
+    static const struct dynamic_symbol symbols[] = {
 #define X(name) {"curl_" #name, (void *)&curl.name},
         CURL_FUNCTIONS(X)
 #undef X
     };
-    TRY(library_load("libcurl.so.4", "libcurl4", symbols, COUNT_OF(symbols)));
+    TRY(dynamic_load("libcurl.so.4", "libcurl4", symbols, COUNT_OF(symbols)));
     CURLcode code = curl.global_init(CURL_GLOBAL_DEFAULT);
     if (code != CURLE_OK)
         return error_new(ERROR_UNSUPPORTED, "libcurl does not start: %s", curl.easy_strerror(code));

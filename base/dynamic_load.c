@@ -2,8 +2,8 @@
 
 #ifdef PPROF_DIFF_STATIC
 
-struct error *library_load(const char *file_name, const char *package,
-                           const struct library_symbol *symbols, size_t count)
+struct error *dynamic_load(const char *file_name, const char *package,
+                           const struct dynamic_symbol *symbols, size_t count)
 {
     (void)package;
     (void)symbols;
@@ -18,8 +18,8 @@ struct error *library_load(const char *file_name, const char *package,
 #include <dlfcn.h>
 #include <string.h>
 
-struct error *library_load(const char *file_name, const char *package,
-                           const struct library_symbol *symbols, size_t count)
+struct error *dynamic_load(const char *file_name, const char *package,
+                           const struct dynamic_symbol *symbols, size_t count)
 {
     void *library = dlopen(file_name, RTLD_LAZY | RTLD_LOCAL);
     if (!library)

@@ -4,12 +4,12 @@
 
 #include "base/error.h"
 
-struct library_symbol {
+struct dynamic_symbol {
     const char *name;
     void *slot; /* the address of a function pointer */
 };
 
 /* Fills every slot. Call it before starting threads that use them; calling it again is harmless.
  * Fails with ERROR_UNSUPPORTED, naming the Debian `package`, and always in a static build. */
-MUST_USE struct error *library_load(const char *file_name, const char *package,
-                                    const struct library_symbol *symbols, size_t count);
+MUST_USE struct error *dynamic_load(const char *file_name, const char *package,
+                                    const struct dynamic_symbol *symbols, size_t count);

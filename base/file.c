@@ -123,7 +123,7 @@ struct error *file_make_parents(const char *path)
     SCOPED(arena_release) struct arena scratch = {0};
     for (const char *slash = strchr(path + (*path == '/'), '/'); slash;
          slash = strchr(slash + 1, '/')) {
-        const char *parent = arena_text_span(&scratch, path, (size_t)(slash - path));
+        const char *parent = arena_text_part(&scratch, path, (size_t)(slash - path));
         if (!file_is_directory(parent) && mkdir(parent, 0777) != 0 && errno != EEXIST)
             return error_from_errno("cannot create the directory %s", parent);
     }

@@ -121,7 +121,7 @@ uint32_t interner_add(struct arena *arena, struct interner *interner, const void
     uint32_t hash = (uint32_t)hash_bytes(key, size, seed);
     struct interner_slot *slot = interner_probe(interner, hash, key, size);
     if (!slot->position) {
-        const uint8_t *copy = (const uint8_t *)arena_text_span(arena, key, size);
+        const uint8_t *copy = (const uint8_t *)arena_text_part(arena, key, size);
         VECTOR_PUSH(arena, &interner->keys, (struct bytes){copy, size});
         *slot = (struct interner_slot){hash, (uint32_t)interner->keys.count};
     }

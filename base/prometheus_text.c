@@ -6,20 +6,20 @@
 
 #define BLANKS " \t"
 
-bool exposition_next(const char **cursor, struct exposed_sample *out)
+bool prometheus_next_sample(const char **cursor, struct prometheus_sample *out)
 {
     while (**cursor) {
         const char *line = *cursor + strspn(*cursor, BLANKS), *end = strchrnul(line, '\n');
         *cursor = *end ? end + 1 : end;
         if (*line != '#' && line != end) {
-            *out = (struct exposed_sample){line, strcspn(line, "{\r\n" BLANKS)};
+            *out = (struct prometheus_sample){line, strcspn(line, "{\r\n" BLANKS)};
             return true;
         }
     }
     return false;
 }
 
-bool exposed_name_is(const struct exposed_sample *sample, const char *name)
+bool prometheus_sample_name_is(const struct prometheus_sample *sample, const char *name)
 {
     return *sample->name == *name && strncmp(sample->name, name, sample->name_length) == 0 &&
            !name[sample->name_length];
@@ -38,7 +38,7 @@ static const char *find_closing_quote(const char *text)
 }
 
 /* Stops at the opening quote of `key`'s value, or else after the labels. NULL if malformed. */
-static const char *scan_labels(const struct exposed_sample *sample, const char *key)
+static const char *scan_labels(const struct prometheus_sample *sample, const char *key)
 {
     const char *at = sample->name + sample->name_length;
     at += strspn(at, BLANKS);
@@ -58,7 +58,8 @@ static const char *scan_labels(const struct exposed_sample *sample, const char *
     }
 }
 
-const char *exposed_label(struct arena *arena, const struct exposed_sample *sample, const char *key)
+const char *prometheus_sample_label(struct arena *arena, const struct prometheus_sample *sample,
+                                    const char *key)
 {
     const char *at = scan_labels(sample, key);
     const char *closing = at && *at == '"' ? find_closing_quote(at) : NULL;
@@ -73,7 +74,7 @@ const char *exposed_label(struct arena *arena, const struct exposed_sample *samp
     return text;
 }
 
-double exposed_value(const struct exposed_sample *sample)
+double prometheus_sample_value(const struct prometheus_sample *sample)
 {
     const char *at = scan_labels(sample, NULL);
     at = at ? at + strspn(at, BLANKS) : "";
@@ -84,7 +85,7 @@ double exposed_value(const struct exposed_sample *sample)
     return end == at ? NAN : value;
 }
 
-void exposition_add_family(struct buffer *out, const char *name, const char *help)
+void prometheus_add_family(struct buffer *out, const char *name, const char *help)
 {
     buffer_printf(out, "# HELP pprof_diff_%s %s\n# TYPE pprof_diff_%s %s\n", name, help, name,
                   text_ends_with(name, "_total") ? "counter" : "gauge");
@@ -101,7 +102,7 @@ static void add_label_value(struct buffer *out, const char *value)
     }
 }
 
-void exposition_add_sample(struct buffer *out, const char *name, const char *const *labels,
+void prometheus_add_sample(struct buffer *out, const char *name, const char *const *labels,
                            double value)
 {
     if (!isfinite(value))

@@ -84,9 +84,9 @@ static void add_group(const struct regex *regex, const char *text, const char *n
                      : pcre2_substring_number_from_name(regex->code, (PCRE2_SPTR)copy);
     if (group < 0 || group >= pcre2_get_ovector_count(regex->match))
         return;
-    const size_t *span = pcre2_get_ovector_pointer(regex->match) + 2 * group;
-    if (span[0] != PCRE2_UNSET && span[1] > span[0])
-        buffer_add(out, text + span[0], span[1] - span[0]);
+    const size_t *range = pcre2_get_ovector_pointer(regex->match) + 2 * group;
+    if (range[0] != PCRE2_UNSET && range[1] > range[0])
+        buffer_add(out, text + range[0], range[1] - range[0]);
 }
 
 void regex_expand(const struct regex *regex, const char *text, const char *replacement,
@@ -119,15 +119,15 @@ const char *regex_replace(struct arena *arena, struct regex *regex, const char *
     size_t length = strlen(text), copied = 0;
     bool has_matched = false;
     for (size_t from = 0; from <= length && match_from(regex, text, length, from);) {
-        const size_t *span = pcre2_get_ovector_pointer(regex->match);
+        const size_t *range = pcre2_get_ovector_pointer(regex->match);
         /* An empty match right after another match does not count. */
-        if (span[0] >= copied && (span[1] > copied || !has_matched)) {
-            buffer_add(&result, text + copied, span[0] - copied);
+        if (range[0] >= copied && (range[1] > copied || !has_matched)) {
+            buffer_add(&result, text + copied, range[0] - copied);
             regex_expand(regex, text, replacement, &result);
-            copied = span[1];
+            copied = range[1];
         }
         has_matched = true;
-        from = MAX(span[1], from + 1);
+        from = MAX(range[1], from + 1);
     }
     if (!has_matched)
         return text;

@@ -15,7 +15,8 @@
 
 enum { CHUNK_BYTES = 65536, COMPLAINT_BYTES = 400, POLL_MS = 1000 };
 
-static struct error *child_start(const struct program_call *call, const int streams[3], pid_t *out)
+static struct error *child_start(const struct subprocess_call *call, const int streams[3],
+                                 pid_t *out)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -48,13 +49,13 @@ static struct error *child_start(const struct program_call *call, const int stre
     return fault ? error_from_errno("cannot run %s", name) : NULL;
 }
 
-static struct error *timed_out(const struct program_call *call)
+static struct error *timed_out(const struct subprocess_call *call)
 {
     return error_new(ERROR_TIMEOUT, "%s ran past the limit of %s", call->arguments[0],
                      duration_format(call->timeout_ns).text);
 }
 
-static struct error *child_read(const struct program_call *call, int output, int64_t deadline_ns,
+static struct error *child_read(const struct subprocess_call *call, int output, int64_t deadline_ns,
                                 struct buffer *out)
 {
     for (size_t total = 0;;) {
@@ -75,8 +76,8 @@ static struct error *child_read(const struct program_call *call, int output, int
     }
 }
 
-static struct error *child_wait(const struct program_call *call, pid_t child, int64_t deadline_ns,
-                                int *status)
+static struct error *child_wait(const struct subprocess_call *call, pid_t child,
+                                int64_t deadline_ns, int *status)
 {
     while (waitpid(child, status, WNOHANG) == 0) {
         if (clock_monotonic_ns() > deadline_ns)
@@ -86,7 +87,7 @@ static struct error *child_wait(const struct program_call *call, pid_t child, in
     return NULL;
 }
 
-static struct error *child_failure(const struct program_call *call, int status, int complaints)
+static struct error *child_failure(const struct subprocess_call *call, int status, int complaints)
 {
     char text[COMPLAINT_BYTES + 1] = "";
     ssize_t length = pread(complaints, text, COMPLAINT_BYTES, 0);
@@ -98,7 +99,7 @@ static struct error *child_failure(const struct program_call *call, int status, 
                      text);
 }
 
-struct error *program_run(const struct program_call *call, struct buffer *out)
+struct error *subprocess_run(const struct subprocess_call *call, struct buffer *out)
 {
     /* Input and complaints are files in memory, so only one pipe is left and nothing can deadlock.
      */

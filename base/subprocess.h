@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-struct program_call {
+struct subprocess_call {
     const char *const *arguments; /* the program first; ends with NULL */
     const char *package;          /* the Debian package to suggest if it is missing, or NULL */
     struct bytes input;           /* its standard input */
@@ -15,4 +15,4 @@ struct program_call {
 
 /* Adds the program's standard output to `out`. Any exit status but 0 is ERROR_IO with the start of
  * its standard error; a missing program is ERROR_UNSUPPORTED. Thread-safe. */
-MUST_USE struct error *program_run(const struct program_call *call, struct buffer *out);
+MUST_USE struct error *subprocess_run(const struct subprocess_call *call, struct buffer *out);

@@ -20,7 +20,7 @@ static char *span_trim(struct arena *arena, const char *start, const char *end)
         start++;
     while (end > start && isspace((unsigned char)end[-1]))
         end--;
-    return arena_text_span(arena, start, (size_t)(end - start));
+    return arena_text_part(arena, start, (size_t)(end - start));
 }
 
 char *text_trim(struct arena *arena, const char *text)

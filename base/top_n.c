@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-static int compare_ranked(const void *left, const void *right)
+static int compare_items(const void *left, const void *right)
 {
-    const struct ranked *a = left, *b = right;
+    const struct top_n_item *a = left, *b = right;
     int order = COMPARE(b->tier, a->tier);
     if (!order)
         order = COMPARE(b->size, a->size);
@@ -13,20 +13,20 @@ static int compare_ranked(const void *left, const void *right)
     return order ? order : COMPARE(a->key, b->key);
 }
 
-void ranking_finish(struct ranking *ranking)
+void top_n_finish(struct top_n *top_n)
 {
-    VECTOR_SORT(&ranking->rows, compare_ranked);
-    if (ranking->limit && ranking->rows.count > ranking->limit) {
-        ranking->rows.count = ranking->limit;
-        ranking->has_cut = true;
+    VECTOR_SORT(&top_n->rows, compare_items);
+    if (top_n->limit && top_n->rows.count > top_n->limit) {
+        top_n->rows.count = top_n->limit;
+        top_n->has_cut = true;
     }
 }
 
-void ranking_offer(struct arena *arena, struct ranking *ranking, struct ranked row)
+void top_n_offer(struct arena *arena, struct top_n *top_n, struct top_n_item row)
 {
-    if (ranking->has_cut && compare_ranked(&row, &ranking->rows.items[ranking->limit - 1]) > 0)
+    if (top_n->has_cut && compare_items(&row, &top_n->rows.items[top_n->limit - 1]) > 0)
         return;
-    VECTOR_PUSH(arena, &ranking->rows, row);
-    if (ranking->limit && ranking->rows.count / 2 >= ranking->limit)
-        ranking_finish(ranking);
+    VECTOR_PUSH(arena, &top_n->rows, row);
+    if (top_n->limit && top_n->rows.count / 2 >= top_n->limit)
+        top_n_finish(top_n);
 }

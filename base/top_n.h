@@ -3,20 +3,20 @@
 
 #include "base/vector.h"
 
-struct ranked {
+struct top_n_item {
     uint32_t key;
     int tier;         /* a higher one comes first, */
     double size;      /* then a larger size, */
     const char *name; /* then the name in byte order */
 };
 
-struct ranking {
+struct top_n {
     size_t limit; /* 0 keeps all */
-    VECTOR(struct ranked) rows;
+    VECTOR(struct top_n_item) rows;
     bool has_cut;
 };
 
-void ranking_offer(struct arena *arena, struct ranking *ranking, struct ranked row);
+void top_n_offer(struct arena *arena, struct top_n *top_n, struct top_n_item row);
 
 /* Leaves the kept rows in order. */
-void ranking_finish(struct ranking *ranking);
+void top_n_finish(struct top_n *top_n);

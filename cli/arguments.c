@@ -62,7 +62,7 @@ static struct getopt_tables getopt_tables_build(struct arena *arena,
 static const char *typed_name(struct arena *arena, const char *argument)
 {
     argument += strspn(argument, "-");
-    return arena_text_span(arena, argument, strcspn(argument, "="));
+    return arena_text_part(arena, argument, strcspn(argument, "="));
 }
 
 static struct error *explain_bad_flag(struct invocation *invocation, const char *argument)

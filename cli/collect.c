@@ -3,7 +3,7 @@
 #include "server/http/metrics_listener.h"
 
 struct options {
-    struct collect_options collect;
+    struct daemon_options collect;
     struct listen_options listen;
 };
 
@@ -20,10 +20,10 @@ static const struct flag_group groups[] = {
     {0},
 };
 
-struct error *collect_until_stopped(struct invocation *invocation, struct collect_run *run)
+struct error *collect_until_stopped(struct invocation *invocation, struct daemon *run)
 {
     bool has_failed;
-    TRY(collect_wait(run, &has_failed));
+    TRY(daemon_wait(run, &has_failed));
     invocation->exit_status = has_failed ? EXIT_FAILED : EXIT_DONE;
     return NULL;
 }
@@ -33,17 +33,17 @@ static struct error *run_collect(struct invocation *invocation)
     struct options *options = invocation->options;
     options->collect.collector.urls = invocation->operands;
     if (options->collect.checks_config)
-        return collect_check(&options->collect, &options->listen);
+        return daemon_check(&options->collect, &options->listen);
     if (!invocation->operands.count && !options->collect.collector.config_path)
         return error_new(ERROR_USAGE, "give a URL or --config FILE, as in: "
                                       "pprof-diff collect api=localhost:6060");
     /* The listener is declared last, so it closes first. */
-    SCOPED(collect_stop) struct collect_run *run = NULL;
-    struct metrics_source metrics = {.write = collect_write_metrics};
+    SCOPED(daemon_stop) struct daemon *run = NULL;
+    struct metrics_source metrics = {.write = daemon_write_metrics};
     SCOPED(listener_close) struct listener *listener = NULL;
     if (options->listen.address)
         TRY(listener_open(&options->listen, &listener));
-    TRY(collect_start(&options->collect, &run));
+    TRY(daemon_start(&options->collect, &run));
     metrics.context = run;
     if (listener)
         TRY(metrics_listener_start(listener, &metrics));

@@ -89,20 +89,20 @@ static struct error *run_prune(const struct job *job)
         log_message("warning: what must stay is larger than --max-size %s",
                     value_format((double)retention->max_bytes, "bytes").text);
     buffer_printf(job->report, "Thinned away %zu snapshot%s, deleted %zu, and freed %s.",
-                  progress.thinned_count, text_plural(progress.thinned_count),
+                  progress.downsampled_count, text_plural(progress.downsampled_count),
                   progress.deleted_count, value_format((double)progress.freed_bytes, "bytes").text);
     return job_report_size(job);
 }
 
-static struct error *deletion_confirm(struct arena *arena, const struct selection *selection)
+static struct error *deletion_confirm(struct arena *arena, const struct resolved_side *resolved)
 {
     size_t count = 0;
-    for (size_t i = 0; i < selection->spans.count; i++) {
-        const struct span *span = &selection->spans.items[i];
-        count += span->snapshot ? 1 : span->series->snapshot_count;
+    for (size_t i = 0; i < resolved->ranges.count; i++) {
+        const struct series_range *range = &resolved->ranges.items[i];
+        count += range->snapshot ? 1 : range->series->snapshot_count;
     }
     const char *what = arena_printf(arena, "%zu snapshot%s (%s)", count, text_plural(count),
-                                    text_printable(arena, selection->description));
+                                    text_printable(arena, resolved->description));
     if (isatty(STDIN_FILENO)) {
         char answer[16];
         (void)fprintf(stderr, "Delete %s for good? [y/N] ", what);
@@ -118,12 +118,12 @@ static struct error *run_delete(const struct job *job)
     struct request *request = request_new(job->arena, REQUEST_LIST);
     request->service = job->options->service;
     request->diff.kind = job->options->kind;
-    struct selection selection;
-    TRY(request_select(job->arena, request, job->store, job->operand, &selection));
+    struct resolved_side resolved;
+    TRY(request_resolve(job->arena, request, job->store, job->operand, &resolved));
     if (!job->options->is_confirmed)
-        TRY(deletion_confirm(job->arena, &selection));
+        TRY(deletion_confirm(job->arena, &resolved));
     size_t count;
-    TRY(store_delete(job->store, selection.spans.items, selection.spans.count, &count));
+    TRY(store_delete(job->store, resolved.ranges.items, resolved.ranges.count, &count));
     buffer_printf(job->report, "Deleted %zu snapshot%s.", count, text_plural(count));
     return job_report_size(job);
 }

@@ -55,8 +55,8 @@ static struct error *mark_rename(struct arena *arena, struct store *store,
         return error_new(ERROR_USAGE, "--at and --rename cannot be used together");
     struct request *request = request_new(arena, REQUEST_LIST);
     request->service = options->service;
-    struct selection old;
-    TRY(request_select(arena, request, store, options->old_name, &old));
+    struct resolved_side old;
+    TRY(request_resolve(arena, request, store, options->old_name, &old));
     if (!old.release || strchr(options->old_name, '{'))
         return error_new(ERROR_USAGE, "--rename takes a whole release, which %s is not",
                          options->old_name);

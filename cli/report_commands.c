@@ -2,7 +2,7 @@
 #include "cli/run_report.h"
 
 #define ASKS(type) \
-    .groups = request_groups[type], .options_bytes = sizeof(struct request), .run = answer_request
+    .groups = request_groups[type], .options_bytes = sizeof(struct request), .run = run_report
 
 /* clang-format off */
 const struct command diff_command = {

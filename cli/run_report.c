@@ -161,7 +161,7 @@ static struct error *write_reports(const struct request *request, const struct r
     return write_report(result, request->report, request->output_path ? request->output_path : "-");
 }
 
-struct error *answer_request(struct invocation *invocation)
+struct error *run_report(struct invocation *invocation)
 {
     struct request *request = invocation->options;
     while (request_flags(request->type) != invocation->command->groups)

@@ -4,4 +4,4 @@
 #include "cli/command.h"
 
 /* For a command whose flags are one of request_groups, which says what it asks. */
-MUST_USE struct error *answer_request(struct invocation *invocation);
+MUST_USE struct error *run_report(struct invocation *invocation);

@@ -6,7 +6,7 @@
 struct serve_options {
     struct server_options server;
     bool is_read_only;
-    struct collect_options collect;
+    struct daemon_options collect;
 };
 
 #define FIELD(name) offsetof(struct serve_options, name)
@@ -58,18 +58,18 @@ static struct error *serve_run(struct invocation *invocation)
     options->collect.collector.urls = invocation->operands;
     if (options->collect.checks_config) {
         TRY(api_check(&options->server.api));
-        return collect_check(&options->collect, &options->server.listen);
+        return daemon_check(&options->collect, &options->server.listen);
     }
     if (options->is_read_only || store_is_cluster(subject.location))
         return serve_read_only(invocation, &subject);
 
     /* In this order, so that the server has answered its last push when the collector stops. */
-    SCOPED(collect_stop) struct collect_run *run = NULL;
+    SCOPED(daemon_stop) struct daemon *run = NULL;
     SCOPED(server_close) struct server server = {0};
     TRY(server_open(&server, &options->server, &subject));
-    TRY(collect_start(&options->collect, &run));
-    TRY(server_add_collector(&server, collect_ingest(run), subject.location,
-                             (struct metrics_source){collect_write_metrics, run}));
+    TRY(daemon_start(&options->collect, &run));
+    TRY(server_add_collector(&server, daemon_ingest(run), subject.location,
+                             (struct metrics_source){daemon_write_metrics, run}));
     TRY(server_start(&server));
     return collect_until_stopped(invocation, run);
 }

@@ -29,12 +29,14 @@ static const struct flag_group view_groups[] = {
 static struct error *view_run(struct invocation *invocation)
 {
     const struct view_options *options = invocation->options;
-    SCOPED(view_release) struct view view = {.db = options->db, .service = options->service};
+    SCOPED(fixed_sides_release)
+    struct fixed_sides sides = {.db = options->db, .service = options->service};
     SCOPED(server_close) struct server server = {0};
-    struct api_subject subject = {.view = &view, .parse = options->parse};
+    struct api_subject subject = {.fixed_sides = &sides, .parse = options->parse};
     TRY(server_open(&server, &options->server, &subject));
     for (size_t i = 0; i < invocation->operands.count; i++)
-        TRY(view_add_side(invocation->arena, &view, invocation->operands.items[i], &subject.parse));
+        TRY(fixed_sides_add(invocation->arena, &sides, invocation->operands.items[i],
+                            &subject.parse));
     return server_run_alone(&server);
 }
 

@@ -23,14 +23,15 @@ static void describe_targets(const struct target_builder *builder, struct buffer
     }
 }
 
-static struct error *add_local_targets(const struct source *source, struct target_builder *builder)
+static struct error *add_local_targets(const struct provider *provider,
+                                       struct target_builder *builder)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    source_parts parts = source->type->list(&scratch, source);
+    provider_parts parts = provider->type->list(&scratch, provider);
     address_list addresses = {0};
     for (size_t i = 0; i < parts.count; i++)
-        TRY_WRAP(source->type->read(&scratch, source, parts.items[i].name, NULL, &addresses), "%s",
-                 parts.items[i].name);
+        TRY_WRAP(provider->type->read(&scratch, provider, parts.items[i].name, NULL, &addresses),
+                 "%s", parts.items[i].name);
     struct error *error = NULL;
     for (size_t i = 0; i < addresses.count; i++)
         target_builder_add_discovered(builder, &addresses.items[i], &error);
@@ -42,12 +43,12 @@ static struct error *describe_job(const struct collector_options *options, const
 {
     SCOPED(target_builder_release) struct target_builder builder = {options, job};
     SCOPED(buffer_release) struct buffer remote = {0};
-    for (size_t i = 0; i < job->sources.count; i++) {
-        const struct source *source = &job->sources.items[i];
-        if (source->type->is_local)
-            TRY(add_local_targets(source, &builder));
+    for (size_t i = 0; i < job->providers.count; i++) {
+        const struct provider *provider = &job->providers.items[i];
+        if (provider->type->is_local)
+            TRY(add_local_targets(provider, &builder));
         else
-            buffer_printf(&remote, ", and those that %s discovery finds", source->type->name);
+            buffer_printf(&remote, ", and those that %s discovery finds", provider->type->name);
     }
     buffer_printf(out, "Job %s: %zu target%s%s\n", text_printable(&builder.arena, job->name),
                   builder.targets.count, text_plural(builder.targets.count), buffer_text(&remote));

@@ -48,14 +48,14 @@ struct error *collector_start(const char *location, const struct collector_optio
 
     TRY(ingest_start(location, &options->ingest, &collector->ingest));
     TRY(start_scraper(location, collector));
-    collector->discovery = discovery_open(options, collector->scraper);
+    collector->manager = discovery_manager_open(options, collector->scraper);
     if (!collector_round_count(options) && (config || urls.targets.count))
         log_event(LOG_LEVEL_INFO, "collecting", "store", location, "config", options->config_path,
                   "targets", config ? NULL : arena_printf(&urls.arena, "%zu", urls.targets.count),
                   NULL);
     scraper_replace(collector->scraper, collector->url_job.name, &urls.targets);
     if (config)
-        discovery_configure(collector->discovery, config);
+        discovery_manager_configure(collector->manager, config);
     else
         scraper_mark_discovered(collector->scraper);
     config = NULL;
@@ -72,7 +72,7 @@ struct error *collector_reload(struct collector *collector)
     struct error *error = config_load(collector->options->config_path, &config);
     collector->has_reload_failed = error != NULL;
     if (!error)
-        discovery_configure(collector->discovery, config);
+        discovery_manager_configure(collector->manager, config);
     return error;
 }
 
@@ -88,7 +88,7 @@ int collector_finished_descriptor(const struct collector *collector)
 
 struct error *collector_conclude(struct collector *collector, struct collector_summary *out)
 {
-    discovery_stop(collector->discovery);
+    discovery_manager_stop(collector->manager);
     ingest_settle(collector->ingest);
     struct scraper_counts scraped = scraper_read_counts(collector->scraper);
     struct ingest_counts ingested = ingest_read_counts(collector->ingest);
@@ -96,7 +96,7 @@ struct error *collector_conclude(struct collector *collector, struct collector_s
                                       .silent_count = scraped.silent_count,
                                       .stored_count = (size_t)ingested.stored_count,
                                       .has_discovery_failed =
-                                          discovery_count_failing(collector->discovery) > 0};
+                                          discovery_manager_count_failing(collector->manager) > 0};
     if (ingested.lost_count || ingested.is_store_failing)
         return error_new(ERROR_IO, "the store could not be written; %zu profile%s lost",
                          (size_t)ingested.lost_count, ingested.lost_count == 1 ? " was" : "s were");
@@ -113,11 +113,11 @@ void collector_stop(struct collector **collector)
     struct collector *stopping = *collector;
     if (!stopping)
         return;
-    discovery_stop(stopping->discovery);
+    discovery_manager_stop(stopping->manager);
     scraper_stop(stopping->scraper);
     ingest_stop(&stopping->ingest);
     scraper_close(&stopping->scraper);
-    discovery_close(&stopping->discovery);
+    discovery_manager_close(&stopping->manager);
     free(stopping);
     *collector = NULL;
 }

@@ -9,7 +9,7 @@ struct collector {
     struct job url_job;
     struct ingest *ingest;
     struct scraper *scraper;
-    struct discovery *discovery;
+    struct discovery_manager *manager;
     atomic_bool has_reload_failed;
 };
 

@@ -1,4 +1,4 @@
-/* Asking a source blocks, so each job whose targets can change has a thread. That thread owns the
+/* Asking a provider blocks, so each job whose targets can change has a thread. That thread owns the
  * job's state while it runs, so a reload stops them all and starts new ones. */
 #include "collector/discovery_manager.h"
 
@@ -10,8 +10,8 @@
 
 struct job_state {
     struct worker worker;
-    struct discovery *discovery;
-    struct roster roster;
+    struct discovery_manager *manager;
+    struct target_groups target_groups;
     bool has_bad_target;
     size_t failing_count; /* its share of the discovery's */
 };
@@ -22,66 +22,68 @@ struct job_states {
     size_t count;
 };
 
-struct discovery {
+struct discovery_manager {
     const struct collector_options *options;
     struct scraper *scraper;
     struct job_states jobs;
-    atomic_size_t unasked_count; /* jobs that have yet to ask each of their sources */
+    atomic_size_t unasked_count; /* jobs that have yet to ask each of their providers */
     atomic_size_t failing_count;
 };
 
-struct discovery *discovery_open(const struct collector_options *options, struct scraper *scraper)
+struct discovery_manager *discovery_manager_open(const struct collector_options *options,
+                                                 struct scraper *scraper)
 {
-    struct discovery *discovery = memory_allocate(sizeof *discovery);
-    discovery->options = options;
-    discovery->scraper = scraper;
-    return discovery;
+    struct discovery_manager *manager = memory_allocate(sizeof *manager);
+    manager->options = options;
+    manager->scraper = scraper;
+    return manager;
 }
 
 static void publish(struct job_state *state)
 {
-    const struct discovery *discovery = state->discovery;
-    const struct job *job = state->roster.job;
-    SCOPED(target_builder_release) struct target_builder builder = {discovery->options, job};
-    SCOPED(error_release) struct error *error = roster_build(&state->roster, &builder);
+    const struct discovery_manager *manager = state->manager;
+    const struct job *job = state->target_groups.job;
+    SCOPED(target_builder_release) struct target_builder builder = {manager->options, job};
+    SCOPED(error_release)
+    struct error *error = target_groups_build(&state->target_groups, &builder);
     if (error && !state->has_bad_target)
         log_event(LOG_LEVEL_WARN, "a target is left out", "job", job->name, "error", error->message,
                   NULL);
     state->has_bad_target = error != NULL;
     const char *count = arena_printf(&builder.arena, "%zu", builder.targets.count);
-    if (scraper_replace(discovery->scraper, job->name, &builder.targets) &&
-        !collector_round_count(discovery->options))
+    if (scraper_replace(manager->scraper, job->name, &builder.targets) &&
+        !collector_round_count(manager->options))
         log_event(LOG_LEVEL_INFO, "targets changed", "job", job->name, "targets", count, NULL);
 }
 
-/* Asks the sources that are due. The first time, it leaves out those that need the network. */
+/* Asks the providers that are due. The first time, it leaves out those that need the network. */
 static void refresh(struct job_state *state, bool is_first)
 {
-    struct roster *roster = &state->roster;
+    struct target_groups *target_groups = &state->target_groups;
     bool has_changed = false;
-    for (size_t i = 0; i < roster->job->sources.count; i++)
-        if (roster_due_ns(roster, i) <= clock_monotonic_ns() &&
-            (!is_first || roster->job->sources.items[i].type->is_local))
-            has_changed |= roster_refresh(roster, i, &state->worker.is_stopping);
+    for (size_t i = 0; i < target_groups->job->providers.count; i++)
+        if (target_groups_due_ns(target_groups, i) <= clock_monotonic_ns() &&
+            (!is_first || target_groups->job->providers.items[i].type->is_local))
+            has_changed |= target_groups_refresh(target_groups, i, &state->worker.is_stopping);
     if (has_changed || is_first)
         publish(state);
-    size_t failing_count = roster_count_failing(roster) + state->has_bad_target;
-    state->discovery->failing_count += failing_count - state->failing_count;
+    size_t failing_count = target_groups_count_failing(target_groups) + state->has_bad_target;
+    state->manager->failing_count += failing_count - state->failing_count;
     state->failing_count = failing_count;
 }
 
-static int64_t next_due_ns(const struct roster *roster)
+static int64_t next_due_ns(const struct target_groups *target_groups)
 {
     int64_t due_ns = NEVER;
-    for (size_t i = 0; i < roster->job->sources.count; i++)
-        due_ns = MIN(due_ns, roster_due_ns(roster, i));
+    for (size_t i = 0; i < target_groups->job->providers.count; i++)
+        due_ns = MIN(due_ns, target_groups_due_ns(target_groups, i));
     return due_ns;
 }
 
-static void note_asked(struct discovery *discovery)
+static void note_asked(struct discovery_manager *manager)
 {
-    if (--discovery->unasked_count == 0)
-        scraper_mark_discovered(discovery->scraper);
+    if (--manager->unasked_count == 0)
+        scraper_mark_discovered(manager->scraper);
 }
 
 /* A run of so many rounds polls the targets that there were at its start. */
@@ -90,9 +92,9 @@ static void *job_run(void *context)
     struct job_state *state = context;
     refresh(state, false);
     if (!state->worker.is_stopping)
-        note_asked(state->discovery);
-    while (!collector_round_count(state->discovery->options) &&
-           worker_sleep(&state->worker, next_due_ns(&state->roster)))
+        note_asked(state->manager);
+    while (!collector_round_count(state->manager->options) &&
+           worker_sleep(&state->worker, next_due_ns(&state->target_groups)))
         refresh(state, false);
     return NULL;
 }
@@ -100,77 +102,77 @@ static void *job_run(void *context)
 static struct job_state *find_job(const struct job_states *jobs, const char *name)
 {
     for (size_t i = 0; i < jobs->count; i++)
-        if (text_equal(jobs->items[i].roster.job->name, name))
+        if (text_equal(jobs->items[i].target_groups.job->name, name))
             return &jobs->items[i];
     return NULL;
 }
 
-static void job_start(struct discovery *discovery, const struct job *job,
+static void job_start(struct discovery_manager *manager, const struct job *job,
                       const struct job_states *earlier, struct job_state *state)
 {
-    state->discovery = discovery;
+    state->manager = manager;
     worker_init(&state->worker);
-    roster_init(&state->roster, job);
+    target_groups_init(&state->target_groups, job);
     struct job_state *namesake = find_job(earlier, job->name);
     if (namesake)
-        roster_inherit(&state->roster, &namesake->roster);
+        target_groups_inherit(&state->target_groups, &namesake->target_groups);
     refresh(state, true);
-    if (next_due_ns(&state->roster) == NEVER)
+    if (next_due_ns(&state->target_groups) == NEVER)
         return;
-    discovery->unasked_count++;
+    manager->unasked_count++;
     worker_start(&state->worker, "discovery", job_run, state);
 }
 
 static void jobs_release(struct job_states *jobs)
 {
     for (size_t i = 0; i < jobs->count; i++)
-        roster_release(&jobs->items[i].roster);
+        target_groups_release(&jobs->items[i].target_groups);
     free(jobs->items);
     config_free(&jobs->config);
 }
 
-void discovery_configure(struct discovery *discovery, struct config *config)
+void discovery_manager_configure(struct discovery_manager *manager, struct config *config)
 {
     oauth_start(&config->grants);
-    discovery_stop(discovery);
-    SCOPED(jobs_release) struct job_states earlier = discovery->jobs;
-    struct job_states *jobs = &discovery->jobs;
+    discovery_manager_stop(manager);
+    SCOPED(jobs_release) struct job_states earlier = manager->jobs;
+    struct job_states *jobs = &manager->jobs;
     *jobs = (struct job_states){.config = config,
                                 .items =
                                     memory_allocate((config->jobs.count + 1) * sizeof *jobs->items),
                                 .count = config->jobs.count};
-    discovery->failing_count = 0;
-    discovery->unasked_count = 1; /* for this function, until every job has started */
+    manager->failing_count = 0;
+    manager->unasked_count = 1; /* for this function, until every job has started */
     for (size_t i = 0; i < jobs->count; i++)
-        job_start(discovery, &config->jobs.items[i], &earlier, &jobs->items[i]);
+        job_start(manager, &config->jobs.items[i], &earlier, &jobs->items[i]);
     for (size_t i = 0; i < earlier.count; i++) {
-        const char *name = earlier.items[i].roster.job->name;
+        const char *name = earlier.items[i].target_groups.job->name;
         if (!find_job(jobs, name))
-            scraper_replace(discovery->scraper, name, &(target_vector){0});
+            scraper_replace(manager->scraper, name, &(target_vector){0});
     }
-    note_asked(discovery);
+    note_asked(manager);
 }
 
-size_t discovery_count_failing(struct discovery *discovery)
+size_t discovery_manager_count_failing(struct discovery_manager *manager)
 {
-    return discovery->failing_count;
+    return manager->failing_count;
 }
 
-void discovery_stop(struct discovery *discovery)
+void discovery_manager_stop(struct discovery_manager *manager)
 {
-    if (!discovery)
+    if (!manager)
         return;
     /* A request takes a moment to notice, so all are told before any is waited for. */
-    for (size_t i = 0; i < discovery->jobs.count; i++)
-        discovery->jobs.items[i].worker.is_stopping = true;
-    for (size_t i = 0; i < discovery->jobs.count; i++)
-        worker_stop(&discovery->jobs.items[i].worker);
+    for (size_t i = 0; i < manager->jobs.count; i++)
+        manager->jobs.items[i].worker.is_stopping = true;
+    for (size_t i = 0; i < manager->jobs.count; i++)
+        worker_stop(&manager->jobs.items[i].worker);
 }
 
-void discovery_close(struct discovery **discovery)
+void discovery_manager_close(struct discovery_manager **manager)
 {
-    if (*discovery)
-        jobs_release(&(*discovery)->jobs);
-    free(*discovery);
-    *discovery = NULL;
+    if (*manager)
+        jobs_release(&(*manager)->jobs);
+    free(*manager);
+    *manager = NULL;
 }

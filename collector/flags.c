@@ -60,7 +60,7 @@ static struct error *parse_label(struct arena *arena, const struct flag *flag, c
     const char *equals = strchr(text, '=');
     if (!equals || equals == text)
         return error_new(ERROR_USAGE, "'%s' is not KEY=VALUE", text);
-    labels_set(arena, field, arena_text_span(arena, text, (size_t)(equals - text)),
+    labels_set(arena, field, arena_text_part(arena, text, (size_t)(equals - text)),
                arena_text(arena, equals + 1));
     return NULL;
 }
@@ -73,7 +73,7 @@ static struct error *parse_header(struct arena *arena, const struct flag *flag, 
     if (!colon || colon == text)
         return error_new(ERROR_USAGE, "a header is written as 'NAME: VALUE'");
     VECTOR_PUSH(arena, (http_header_list *)field,
-                (struct http_header){arena_text_span(arena, text, (size_t)(colon - text)),
+                (struct http_header){arena_text_part(arena, text, (size_t)(colon - text)),
                                      {.text = arena_text(arena, colon + 1)}});
     return NULL;
 }

@@ -40,12 +40,12 @@ static void write_endpoints(const target_list *endpoints, struct buffer *out)
         {"scrape_errors_total", read_errors, "Scrapes that gave no profile."},
     };
     for (size_t i = 0; i < COUNT_OF(families); i++) {
-        exposition_add_family(out, families[i].name, families[i].help);
+        prometheus_add_family(out, families[i].name, families[i].help);
         for (size_t j = 0; j < endpoints->count; j++) {
             const struct target_info *info = &endpoints->items[j];
             const char *const labels[] = {"service", info->service, "target", info->instance,
                                           "kind",    info->kind,    NULL};
-            exposition_add_sample(out, families[i].name, labels, families[i].read(info));
+            prometheus_add_sample(out, families[i].name, labels, families[i].read(info));
         }
     }
 }
@@ -63,7 +63,7 @@ void collector_write_metrics(struct collector *collector, struct buffer *out)
         {"targets", (double)scraped.target_count, "Instances that are being polled."},
         {"targets_unsteady", (double)scraped.unsteady_count,
          "Instances that answer for several processes, as a load balancer does."},
-        {"discovery_failing", (double)discovery_count_failing(collector->discovery),
+        {"discovery_failing", (double)discovery_manager_count_failing(collector->manager),
          "Files, URLs, names, namespaces and jobs whose targets cannot all be read."},
         {"config_last_reload_successful", !collector->has_reload_failed,
          "Whether the last reload of the configuration succeeded."},
@@ -76,17 +76,17 @@ void collector_write_metrics(struct collector *collector, struct buffer *out)
          "Bodies that were no profile, or too large."},
         {"profiles_lost_total", (double)ingested.lost_count,
          "Profiles dropped because the store could not be written."},
-        {"snapshots_thinned_total", (double)ingested.thinned_count,
+        {"snapshots_thinned_total", (double)ingested.downsampled_count,
          "Snapshots that retention thinned out."},
         {"snapshots_deleted_total", (double)ingested.deleted_count,
          "Snapshots that retention deleted."},
     };
-    exposition_add_family(out, "build_info", "The version of pprof-diff.");
-    exposition_add_sample(out, "build_info",
+    prometheus_add_family(out, "build_info", "The version of pprof-diff.");
+    prometheus_add_sample(out, "build_info",
                           (const char *const[]){"version", PPROF_DIFF_VERSION, NULL}, 1);
     for (size_t i = 0; i < COUNT_OF(plain); i++) {
-        exposition_add_family(out, plain[i].name, plain[i].help);
-        exposition_add_sample(out, plain[i].name, NULL, plain[i].value);
+        prometheus_add_family(out, plain[i].name, plain[i].help);
+        prometheus_add_sample(out, plain[i].name, NULL, plain[i].value);
     }
     target_list endpoints = scraper_list(collector->scraper, &scratch);
     write_endpoints(&endpoints, out);

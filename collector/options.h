@@ -52,5 +52,5 @@ extern const struct flag collector_flags[], collector_release_flags[], collector
 /* int64_t: a duration that can be an interval or a timeout. */
 flag_parser flag_parse_period;
 
-/* A target has gone dark after this many failed scrapes in a row. */
-enum { COLLECTOR_DARK_COUNT = 3 };
+/* A target has gone down after this many failed scrapes in a row. */
+enum { COLLECTOR_DOWN_COUNT = 3 };

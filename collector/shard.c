@@ -14,7 +14,7 @@ struct error *flag_parse_shard(struct arena *arena, const struct flag *flag, con
     if (!slash)
         return error_new(ERROR_USAGE, "'%s' is not I/N, as in 0/3", text);
     struct shard shard;
-    TRY(count_parse(arena_text_span(arena, text, (size_t)(slash - text)), &shard.index));
+    TRY(count_parse(arena_text_part(arena, text, (size_t)(slash - text)), &shard.index));
     TRY(count_parse(slash + 1, &shard.count));
     if (shard.count > MAX_SHARD_COUNT)
         return error_new(ERROR_USAGE, "the limit is %d shards", MAX_SHARD_COUNT);

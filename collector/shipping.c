@@ -183,8 +183,8 @@ void shipping_wind_up(struct shipping *shipping)
 
 static void metric_add(struct buffer *out, const char *name, const char *help, double value)
 {
-    exposition_add_family(out, name, help);
-    exposition_add_sample(out, name, NULL, value);
+    prometheus_add_family(out, name, help);
+    prometheus_add_sample(out, name, NULL, value);
 }
 
 void shipping_write_metrics(struct shipping *shipping, struct buffer *out)

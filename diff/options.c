@@ -11,7 +11,7 @@ struct error *amount_parse(const char *given, struct amount *out)
     SCOPED(arena_release) struct arena scratch = {0};
     /* A rate may be written as reports print it. */
     size_t length = strlen(given) - (text_ends_with(given, "/s") ? strlen("/s") : 0);
-    const char *text = arena_text_span(&scratch, given, length);
+    const char *text = arena_text_part(&scratch, given, length);
     char *end;
     double number = strtod(text, &end);
     bool is_number = (isdigit((unsigned char)*text) || *text == '.') && isfinite(number);

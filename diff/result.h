@@ -34,7 +34,7 @@ const char *severity_name(enum severity severity);
 const char *finding_state_name(enum finding_state state);
 
 /* Adds a formatted sentence to a result's warnings or notes. */
-#define REMARK(arena, list, ...) VECTOR_PUSH(arena, list, arena_printf(arena, __VA_ARGS__))
+#define ADD_MESSAGE(arena, list, ...) VECTOR_PUSH(arena, list, arena_printf(arena, __VA_ARGS__))
 
 /* What is measured. */
 struct measure {
@@ -64,7 +64,7 @@ struct side_summary {
 };
 
 /* Where a row is. */
-struct place {
+struct location {
     const char *name; /* by stack: the leaf's */
     const char *file; /* "" if unknown */
     int64_t line;
@@ -92,19 +92,19 @@ struct stack {
 
 enum stack_detail { DETAIL_NONE, DETAIL_FUNCTIONS, DETAIL_LINES, DETAIL_ADDRESSES };
 
-/* The change of a group of stacks is beyond noise if |change| >= floor and
+/* The change of a group of stacks is beyond noise if |change| >= min_change and
  * change^2 >= critical_z^2 * (their summed variance). */
 struct stack_set {
     struct measure measure;
     bool has_base; /* otherwise there is one side, in `new` */
     double base_total, new_total;
-    double critical_z, floor;
+    double critical_z, min_change;
     VECTOR(struct stack_frame) frames;
     VECTOR(struct stack) stacks;
 };
 
 struct diff_row {
-    struct place place;
+    struct location location;
     const char *renamed_from; /* or NULL */
     enum row_status status;
     struct estimate estimate;
@@ -191,7 +191,7 @@ struct diff_result {
 enum row_status diff_row_section(const struct diff_row *row);
 
 struct top_row {
-    struct place place;
+    struct location location;
     double flat, cum;
 };
 
@@ -226,7 +226,7 @@ struct history_release {
 };
 
 /* The release at which a row moved to another level. */
-struct step {
+struct change_point {
     const char *name, *release;
     struct estimate estimate; /* all releases before it against all from it on */
 };
@@ -239,7 +239,7 @@ struct history_service {
     struct estimate overall;
     const struct estimate *overall_gauge; /* or NULL */
     enum verdict overall_verdict;
-    VECTOR(struct step) steps; /* with --function */
+    VECTOR(struct change_point) change_points; /* with --function */
 };
 
 struct history_result {
@@ -249,7 +249,7 @@ struct history_result {
 };
 
 struct leak_row {
-    struct place place;
+    struct location location;
     bool is_leak;               /* otherwise it only grew */
     double per_hour, low, high; /* for each process, with its 95% interval */
     double now;

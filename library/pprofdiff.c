@@ -122,14 +122,14 @@ static struct pprofdiff_change publish_change(struct estimate estimate)
 
 static struct pprofdiff_row publish_row(const struct diff_row *row)
 {
-    return (struct pprofdiff_row){.name = row->place.name,
+    return (struct pprofdiff_row){.name = row->location.name,
                                   .renamed_from = row->renamed_from,
                                   .status = row_status_name(row->status),
-                                  .file = row->place.file,
-                                  .line = row->place.line,
+                                  .file = row->location.file,
+                                  .line = row->location.line,
                                   .change = publish_change(row->estimate),
-                                  .frame_count = row->place.frames.count,
-                                  .frames = row->place.frames.items};
+                                  .frame_count = row->location.frames.count,
+                                  .frames = row->location.frames.items};
 }
 
 static struct pprofdiff_summary publish_summary(const struct diff_result *diff)

@@ -14,20 +14,20 @@ struct abbreviations {
 
 bool file_is_program(struct bytes file)
 {
-    return file.size && file.data[0] != '[' && !span_ends_with(file, ".so") &&
-           !span_contains(file, ".so.") && !span_contains(file, ".so_");
+    return file.size && file.data[0] != '[' && !bytes_end_with(file, ".so") &&
+           !bytes_contain(file, ".so.") && !bytes_contain(file, ".so_");
 }
 
 static const char *path_expand(struct builder *builder, const struct abbreviations *known,
                                struct bytes path)
 {
-    for (size_t i = known->count; span_starts_with(path, "$") && i-- > 0;) {
+    for (size_t i = known->count; bytes_start_with(path, "$") && i-- > 0;) {
         struct abbreviation item = known->items[i];
         if (item.name.size >= path.size ||
             memcmp(path.data + 1, item.name.data, item.name.size) != 0)
             continue;
         return arena_printf(&builder->arena, "%s%s", builder_text(builder, item.value),
-                            builder_text(builder, span_from(path, 1 + item.name.size)));
+                            builder_text(builder, bytes_from(path, 1 + item.name.size)));
     }
     return builder_text(builder, path);
 }
@@ -36,13 +36,13 @@ static const char *path_expand(struct builder *builder, const struct abbreviatio
 static bool take_long_form(struct bytes rest, uint64_t *offset, struct bytes *file)
 {
     uint64_t value = 0, ignored = 0;
-    if (!span_take_hex(&rest, &value) || !span_take_hex(&rest, &ignored) ||
-        !span_take_text(&rest, ":") || !span_take_hex(&rest, &ignored))
+    if (!scan_hex(&rest, &value) || !scan_hex(&rest, &ignored) || !scan_text(&rest, ":") ||
+        !scan_hex(&rest, &ignored))
         return false;
-    span_take_word(&rest);
+    scan_word(&rest);
     *offset = value;
-    *file = span_trim(rest);
-    if (span_ends_with(*file, " (deleted)"))
+    *file = bytes_trim(rest);
+    if (bytes_end_with(*file, " (deleted)"))
         file->size -= strlen(" (deleted)");
     return true;
 }
@@ -52,36 +52,36 @@ static bool mapping_parse(struct builder *builder, const struct abbreviations *k
                           struct bytes line, struct mapping *out)
 {
     *out = (struct mapping){.build_id = ""};
-    if (!span_take_hex(&line, &out->start))
+    if (!scan_hex(&line, &out->start))
         return false;
-    span_take_text(&line, "-");
-    if (!span_take_hex(&line, &out->limit) || out->limit <= out->start)
+    scan_text(&line, "-");
+    if (!scan_hex(&line, &out->limit) || out->limit <= out->start)
         return false;
-    span_take_text(&line, ":");
-    struct bytes after = line, permissions = span_take_word(&after), file;
-    if (span_consists_of(permissions, "-rwxps")) {
-        if (!span_contains(permissions, "x"))
+    scan_text(&line, ":");
+    struct bytes after = line, permissions = scan_word(&after), file;
+    if (bytes_consist_of(permissions, "-rwxps")) {
+        if (!bytes_contain(permissions, "x"))
             return false;
         line = after;
     }
     if (!take_long_form(line, &out->offset, &file)) {
-        file = span_take_word(&line);
-        if (span_take_text(&line, "(@") && span_take_hex(&line, &out->offset))
-            span_take_text(&line, ")");
-        if (span_consists_of(span_trim(line), "0123456789abcdefABCDEF"))
-            out->build_id = builder_text(builder, span_trim(line));
+        file = scan_word(&line);
+        if (scan_text(&line, "(@") && scan_hex(&line, &out->offset))
+            scan_text(&line, ")");
+        if (bytes_consist_of(bytes_trim(line), "0123456789abcdefABCDEF"))
+            out->build_id = builder_text(builder, bytes_trim(line));
     }
     out->file = path_expand(builder, known, file);
     return true;
 }
 
-static void move_program_first(struct catalog *catalog)
+static void move_program_first(struct stack_table *stack_table)
 {
-    for (size_t i = 0; i < catalog->mappings.count; i++) {
-        struct mapping mapping = catalog->mappings.items[i];
-        if (file_is_program(span_of(mapping.file))) {
-            catalog->mappings.items[i] = catalog->mappings.items[0];
-            catalog->mappings.items[0] = mapping;
+    for (size_t i = 0; i < stack_table->mappings.count; i++) {
+        struct mapping mapping = stack_table->mappings.items[i];
+        if (file_is_program(bytes_of(mapping.file))) {
+            stack_table->mappings.items[i] = stack_table->mappings.items[0];
+            stack_table->mappings.items[0] = mapping;
             return;
         }
     }
@@ -96,38 +96,38 @@ static int compare_starts(const void *a, const void *b, void *context)
 struct error *address_space_read_map(struct address_space *space, struct bytes text)
 {
     struct builder *builder = space->builder;
-    struct catalog *catalog = &builder->profile.catalog;
+    struct stack_table *stack_table = &builder->profile.stack_table;
     struct abbreviations known = {0};
     struct lines lines = {.rest = text};
     for (struct bytes line, name, value; lines_take_content(&lines, &line);) {
         struct mapping mapping;
         if (mapping_parse(builder, &known, line, &mapping)) {
-            VECTOR_PUSH(&builder->scratch, &space->by_start, (uint32_t)catalog->mappings.count);
-            VECTOR_PUSH(&builder->arena, &catalog->mappings, mapping);
+            VECTOR_PUSH(&builder->scratch, &space->by_start, (uint32_t)stack_table->mappings.count);
+            VECTOR_PUSH(&builder->arena, &stack_table->mappings, mapping);
             TRY(builder_afford(builder, 0));
-        } else if (known.count < MAX_ABBREVIATION_COUNT && span_split(line, "=", &name, &value)) {
-            known.items[known.count++] = (struct abbreviation){span_trim(name), span_trim(value)};
+        } else if (known.count < MAX_ABBREVIATION_COUNT && bytes_split(line, "=", &name, &value)) {
+            known.items[known.count++] = (struct abbreviation){bytes_trim(name), bytes_trim(value)};
         }
     }
-    move_program_first(catalog);
+    move_program_first(stack_table);
     if (space->by_start.count)
         qsort_r(space->by_start.items, space->by_start.count, sizeof(uint32_t), compare_starts,
-                catalog->mappings.items);
+                stack_table->mappings.items);
     return NULL;
 }
 
 struct error *address_space_take_map(struct address_space *space, struct lines *lines)
 {
     struct bytes map;
-    if (span_split(lines->rest, "MAPPED_LIBRARIES:", &lines->rest, &map) ||
-        span_split(lines->rest, "--- Memory map: ---", &lines->rest, &map))
+    if (bytes_split(lines->rest, "MAPPED_LIBRARIES:", &lines->rest, &map) ||
+        bytes_split(lines->rest, "--- Memory map: ---", &lines->rest, &map))
         return address_space_read_map(space, map);
     return NULL;
 }
 
 static uint32_t mapping_find(const struct address_space *space, uint64_t address)
 {
-    const struct mapping *mappings = space->builder->profile.catalog.mappings.items;
+    const struct mapping *mappings = space->builder->profile.stack_table.mappings.items;
     const uint32_t *order = space->by_start.items;
     size_t low = 0, high = space->by_start.count;
     while (low < high) {
@@ -157,9 +157,9 @@ struct error *address_space_push(struct address_space *space, uint64_t address)
 struct error *address_space_push_list(struct address_space *space, struct bytes list,
                                       enum address_meaning meaning)
 {
-    for (uint64_t address; span_take_hex(&list, &address);)
+    for (uint64_t address; scan_hex(&list, &address);)
         TRY(address_space_push(space, address ? address - meaning : 0));
-    if (span_trim(list).size)
+    if (bytes_trim(list).size)
         return error_new(ERROR_BAD_INPUT, "expected hexadecimal addresses after the @");
     return NULL;
 }

@@ -66,12 +66,12 @@ struct search {
 
 static struct error *libdw_load(struct libdw *lib)
 {
-    const struct library_symbol symbols[] = {
+    const struct dynamic_symbol symbols[] = {
 #define X(name) {#name, &lib->name},
         LIBDW_FUNCTIONS(X)
 #undef X
     };
-    return library_load("libdw.so.1", "libdw1", symbols, COUNT_OF(symbols));
+    return dynamic_load("libdw.so.1", "libdw1", symbols, COUNT_OF(symbols));
 }
 
 static void read_headers(struct binary *binary, Elf *elf)

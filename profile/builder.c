@@ -63,7 +63,7 @@ const char *builder_text(struct builder *builder, struct bytes text)
     if (!text.size || text.size > MAX_TEXT_BYTES)
         return "";
     if (!memchr(text.data, '\0', text.size))
-        return span_text(&builder->arena, text);
+        return bytes_text(&builder->arena, text);
     SCOPED(buffer_release) struct buffer escaped = {0};
     for (size_t i = 0; i < text.size; i++) {
         if (text.data[i])
@@ -80,20 +80,20 @@ struct error *builder_add_metric(struct builder *builder, const char *name, cons
         return error_new(ERROR_TOO_LARGE, "the profile has more sample types than the limit of %d",
                          MAX_METRIC_COUNT);
     VECTOR_PUSH(&builder->arena, &builder->metrics, (struct metric){.name = name, .unit = unit});
-    builder->profile.layout.metrics = builder->metrics.items;
-    builder->profile.layout.metric_count = builder->metrics.count;
+    builder->profile.sample_types.metrics = builder->metrics.items;
+    builder->profile.sample_types.metric_count = builder->metrics.count;
     return NULL;
 }
 
 void builder_set_sampling(struct builder *builder, const char *period_type, const char *period_unit,
                           int64_t period)
 {
-    struct layout *layout = &builder->profile.layout;
-    layout->period_type = period_type;
-    layout->period_unit = period_unit;
-    layout->period = period;
-    layout->default_metric = layout->metric_count - 1;
-    layout_guess(layout, builder->profile.duration_ns);
+    struct sample_types *sample_types = &builder->profile.sample_types;
+    sample_types->period_type = period_type;
+    sample_types->period_unit = period_unit;
+    sample_types->period = period;
+    sample_types->default_metric = sample_types->metric_count - 1;
+    sample_types_guess(sample_types, builder->profile.duration_ns);
 }
 
 /* The index that `key` has in the table. A new key gets `next_index`. */
@@ -107,7 +107,7 @@ static uint32_t table_index(struct builder *builder, struct builder_table *table
 }
 
 /* Overlong text is cut here, and refused by the next builder_afford(). */
-static void key_add_span(struct buffer *key, struct bytes text)
+static void key_add_bytes(struct buffer *key, struct bytes text)
 {
     buffer_add(key, &text.size, sizeof text.size);
     buffer_add(key, text.data, MIN(text.size, MAX_TEXT_BYTES));
@@ -116,15 +116,15 @@ static void key_add_span(struct buffer *key, struct bytes text)
 uint32_t builder_function(struct builder *builder, struct bytes name, struct bytes file,
                           int64_t start_line)
 {
-    struct catalog *catalog = &builder->profile.catalog;
+    struct stack_table *stack_table = &builder->profile.stack_table;
     buffer_truncate(&builder->key, 0);
     buffer_add(&builder->key, &start_line, sizeof start_line);
-    key_add_span(&builder->key, name);
-    key_add_span(&builder->key, file);
+    key_add_bytes(&builder->key, name);
+    key_add_bytes(&builder->key, file);
     uint32_t index = table_index(builder, &builder->functions, buffer_bytes(&builder->key),
-                                 catalog->functions.count);
-    if (index == catalog->functions.count)
-        VECTOR_PUSH(&builder->arena, &catalog->functions,
+                                 stack_table->functions.count);
+    if (index == stack_table->functions.count)
+        VECTOR_PUSH(&builder->arena, &stack_table->functions,
                     (struct function){builder_text(builder, name), builder_text(builder, file),
                                       start_line});
     return index;
@@ -132,35 +132,35 @@ uint32_t builder_function(struct builder *builder, struct bytes name, struct byt
 
 uint32_t builder_frame(struct builder *builder, struct frame frame)
 {
-    struct catalog *catalog = &builder->profile.catalog;
+    struct stack_table *stack_table = &builder->profile.stack_table;
     const uint64_t key[] = {(uint64_t)frame.function << 32 | frame.mapping, (uint64_t)frame.line,
                             frame.address, (uint64_t)frame.is_inlined << 1 | frame.is_unnamed};
     uint32_t index =
         table_index(builder, &builder->frames, (struct bytes){(const uint8_t *)key, sizeof key},
-                    catalog->frames.count);
-    if (index == catalog->frames.count)
-        VECTOR_PUSH(&builder->arena, &catalog->frames, frame);
+                    stack_table->frames.count);
+    if (index == stack_table->frames.count)
+        VECTOR_PUSH(&builder->arena, &stack_table->frames, frame);
     return index;
 }
 
 const char *builder_frame_name(const struct builder *builder, uint32_t frame)
 {
-    const struct catalog *catalog = &builder->profile.catalog;
-    return catalog->functions.items[catalog->frames.items[frame].function].name;
+    const struct stack_table *stack_table = &builder->profile.stack_table;
+    return stack_table->functions.items[stack_table->frames.items[frame].function].name;
 }
 
 uint32_t builder_stand_in(struct builder *builder, uint32_t mapping)
 {
     struct builder_table *table = &builder->stand_ins;
-    const struct catalog *catalog = &builder->profile.catalog;
+    const struct stack_table *stack_table = &builder->profile.stack_table;
     size_t known_count = table->indexes.count;
     uint32_t number = interner_add(&builder->scratch, &table->keys, &mapping, sizeof mapping);
     if (number == known_count) {
-        const char *file = mapping == NO_INDEX ? "" : catalog->mappings.items[mapping].file;
+        const char *file = mapping == NO_INDEX ? "" : stack_table->mappings.items[mapping].file;
         builder->charged_bytes += strlen(file);
         const char *name =
             *file ? arena_printf(&builder->scratch, "[%s]", text_base_name(file)) : "<unknown>";
-        uint32_t function = builder_function(builder, span_of(name), span_of(""), 0);
+        uint32_t function = builder_function(builder, bytes_of(name), bytes_of(""), 0);
         VECTOR_PUSH(&builder->scratch, &table->indexes, function);
     }
     return table->indexes.items[number];
@@ -198,7 +198,7 @@ static const char *label_text(struct builder *builder, const char *text, uint64_
 struct error *builder_label_set(struct builder *builder, struct label *labels, size_t count,
                                 uint32_t *out)
 {
-    struct catalog *catalog = &builder->profile.catalog;
+    struct stack_table *stack_table = &builder->profile.stack_table;
     *out = NO_INDEX;
     if (!count)
         return NULL;
@@ -213,10 +213,10 @@ struct error *builder_label_set(struct builder *builder, struct label *labels, s
         TRY(builder_afford(builder, 0));
     }
     *out = table_index(builder, &builder->label_sets, buffer_bytes(&builder->key),
-                       catalog->label_sets.count);
-    if (*out == catalog->label_sets.count)
+                       stack_table->label_sets.count);
+    if (*out == stack_table->label_sets.count)
         VECTOR_PUSH(
-            &builder->arena, &catalog->label_sets,
+            &builder->arena, &stack_table->label_sets,
             (struct label_set){arena_copy(&builder->arena, labels, count * sizeof *labels), count});
     return NULL;
 }
@@ -256,7 +256,7 @@ struct error *builder_reserve_sites(struct builder *builder, size_t count)
 {
     size_t metric_count = builder->metrics.count;
     TRY(builder_afford(builder, count * (sizeof(struct site) + metric_count * sizeof(int64_t))));
-    VECTOR_RESERVE(&builder->arena, &builder->profile.catalog.sites, count);
+    VECTOR_RESERVE(&builder->arena, &builder->profile.stack_table.sites, count);
     VECTOR_RESERVE(&builder->arena, &builder->values, count * metric_count);
     return NULL;
 }
@@ -267,7 +267,7 @@ struct error *builder_add_site(struct builder *builder, const int64_t *values, u
     size_t metric_count = builder->metrics.count;
     struct site site = {.label_set = label_set, .object_bytes = MAX(object_bytes, 0)};
     builder_take_stack(builder, &site);
-    VECTOR_PUSH(&builder->arena, &builder->profile.catalog.sites, site);
+    VECTOR_PUSH(&builder->arena, &builder->profile.stack_table.sites, site);
     VECTOR_RESERVE(&builder->arena, &builder->values, builder->values.count + metric_count);
     for (size_t i = 0; i < metric_count; i++)
         builder->values.items[builder->values.count++] = values[i];
@@ -276,7 +276,7 @@ struct error *builder_add_site(struct builder *builder, const int64_t *values, u
 
 struct error *builder_merge_site(struct builder *builder, const int64_t *values, uint32_t label_set)
 {
-    size_t site_count = builder->profile.catalog.sites.count;
+    size_t site_count = builder->profile.stack_table.sites.count;
     buffer_truncate(&builder->key, 0);
     buffer_add(&builder->key, &label_set, sizeof label_set);
     buffer_add(&builder->key, builder->stack.items, builder->stack.count * sizeof(uint32_t));
@@ -309,13 +309,13 @@ static struct error *column_check_sum(const struct builder *builder, size_t colu
  * record. So every use is charged. */
 struct error *builder_check(struct builder *builder)
 {
-    const struct catalog *catalog = &builder->profile.catalog;
-    for (size_t i = 0; i < catalog->functions.count; i++) {
-        const struct function *function = &catalog->functions.items[i];
+    const struct stack_table *stack_table = &builder->profile.stack_table;
+    for (size_t i = 0; i < stack_table->functions.count; i++) {
+        const struct function *function = &stack_table->functions.items[i];
         TRY(builder_charge(builder, strlen(function->name) + strlen(function->file)));
     }
-    for (size_t i = 0; i < catalog->mappings.count; i++) {
-        const struct mapping *mapping = &catalog->mappings.items[i];
+    for (size_t i = 0; i < stack_table->mappings.count; i++) {
+        const struct mapping *mapping = &stack_table->mappings.items[i];
         TRY(builder_charge(builder, strlen(mapping->file) + strlen(mapping->build_id)));
     }
     for (size_t column = 0; column < builder->metrics.count; column++)

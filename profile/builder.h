@@ -23,7 +23,7 @@ struct builder {
     VECTOR(int64_t) values;
     struct builder_table {
         struct interner keys;
-        index_vector indexes; /* in the catalog, by key */
+        index_vector indexes; /* in the stack table, by key */
     } functions, stand_ins, frames, label_sets, sites;
     struct interner label_texts; /* in `arena` */
     struct buffer key;
@@ -59,7 +59,7 @@ MUST_USE struct error *builder_add_metric(struct builder *builder, const char *n
 void builder_set_sampling(struct builder *builder, const char *period_type, const char *period_unit,
                           int64_t period);
 
-/* These return an index in the catalog, and add to it only what is new. */
+/* These return an index in the stack table, and add to it only what is new. */
 uint32_t builder_function(struct builder *builder, struct bytes name, struct bytes file,
                           int64_t start_line);
 uint32_t builder_frame(struct builder *builder, struct frame frame);

@@ -24,9 +24,9 @@ struct settings {
 
 static bool contention_text_matches(struct lines lines)
 {
-    return span_starts_with(lines.rest, "--- mutex:") ||
-           span_starts_with(lines.rest, "--- contention:") ||
-           span_starts_with(lines.rest, "--- contentionz ");
+    return bytes_start_with(lines.rest, "--- mutex:") ||
+           bytes_start_with(lines.rest, "--- contention:") ||
+           bytes_start_with(lines.rest, "--- contentionz ");
 }
 
 static struct error *settings_take(struct builder *builder, struct lines *lines,
@@ -34,21 +34,21 @@ static struct error *settings_take(struct builder *builder, struct lines *lines,
 {
     struct bytes line, key, value;
     for (struct lines ahead = *lines;
-         lines_take_content(&ahead, &line) && span_split(line, "=", &key, &value);) {
+         lines_take_content(&ahead, &line) && bytes_split(line, "=", &key, &value);) {
         *lines = ahead;
-        key = span_trim(key);
+        key = bytes_trim(key);
         int64_t *number = NULL;
-        if (span_equals(key, "cycles/second"))
+        if (bytes_equal(key, "cycles/second"))
             number = &out->cycles_per_second;
-        else if (span_equals(key, "sampling period"))
+        else if (bytes_equal(key, "sampling period"))
             number = &out->period;
-        else if (span_equals(key, "ms since reset"))
+        else if (bytes_equal(key, "ms since reset"))
             number = &out->duration_ms;
-        else if (span_equals(key, "resolution"))
-            out->unit = builder_text(builder, span_trim(value));
-        else if (span_equals(key, "format"))
-            out->is_java = span_equals(span_trim(value), "java");
-        if (number && (!span_to_integer(value, number) || *number < 0))
+        else if (bytes_equal(key, "resolution"))
+            out->unit = builder_text(builder, bytes_trim(value));
+        else if (bytes_equal(key, "format"))
+            out->is_java = bytes_equal(bytes_trim(value), "java");
+        if (number && (!bytes_to_integer(value, number) || *number < 0))
             return error_new(ERROR_BAD_INPUT, "%.*s is not a number", (int)key.size, key.data);
     }
     return NULL;
@@ -70,8 +70,7 @@ static struct error *record_read(struct address_space *space, const struct setti
 {
     int64_t delay = 0, count = 0, values[2];
     struct text_record record = {.label_set = NO_INDEX};
-    if (!span_take_integer(&line, &delay) || !span_take_integer(&line, &count) ||
-        !span_take_text(&line, "@"))
+    if (!scan_integer(&line, &delay) || !scan_integer(&line, &count) || !scan_text(&line, "@"))
         return error_new(ERROR_BAD_INPUT, "expected a record such as \"1808637 3 @ 0x47a1b5\"");
     TRY(values_scale(settings, count, delay, values));
     if (settings->is_java)
@@ -85,7 +84,7 @@ static struct error *contention_text_read(struct builder *builder, struct lines 
 {
     struct address_space space = {.builder = builder};
     struct settings settings = {.period = 1, .unit = "nanoseconds"};
-    bool is_block = span_starts_with(lines->rest, "--- contention:");
+    bool is_block = bytes_start_with(lines->rest, "--- contention:");
     struct bytes line;
     lines_take(lines, &line);
     TRY(settings_take(builder, lines, &settings));
@@ -93,11 +92,11 @@ static struct error *contention_text_read(struct builder *builder, struct lines 
     TRY(builder_add_metric(builder, "contentions", "count"));
     TRY(builder_add_metric(builder, "delay", settings.unit));
     builder_set_sampling(builder, "contentions", "count", settings.period);
-    builder->profile.layout.kind = is_block ? "block" : "mutex";
+    builder->profile.sample_types.kind = is_block ? "block" : "mutex";
     builder->drop_frames = lock_frames;
     TRY(settings.is_java ? java_symbols_take(&space, lines)
                          : address_space_take_map(&space, lines));
-    while (lines_take_content(lines, &line) && !span_starts_with(line, "---"))
+    while (lines_take_content(lines, &line) && !bytes_start_with(line, "---"))
         TRY(record_read(&space, &settings, lines, line));
     return NULL;
 }

@@ -11,8 +11,8 @@ static bool header_take(struct lines *lines, struct bytes *name, int64_t *total)
     struct bytes line;
     if (!lines_take(lines, &line))
         return false;
-    *name = span_take_word(&line);
-    return span_take_text(&line, "profile: total") && span_to_integer(line, total);
+    *name = scan_word(&line);
+    return scan_text(&line, "profile: total") && bytes_to_integer(line, total);
 }
 
 static bool count_text_matches(struct lines lines)
@@ -33,10 +33,10 @@ static struct error *count_text_read(struct builder *builder, struct lines *line
     builder_set_sampling(builder, name, "count", 1);
     TRY(address_space_take_map(&space, lines));
     double listed = 0;
-    for (struct bytes line; lines_take_content(lines, &line) && !span_starts_with(line, "---");) {
+    for (struct bytes line; lines_take_content(lines, &line) && !bytes_start_with(line, "---");) {
         int64_t count = 0;
         struct text_record record;
-        if (!span_take_integer(&line, &count) || !span_take_text(&line, "@"))
+        if (!scan_integer(&line, &count) || !scan_text(&line, "@"))
             return error_new(ERROR_BAD_INPUT, "expected a record such as \"9 @ 0x487dee\"");
         TRY(text_record_read(&space, lines, line, &record));
         TRY(builder_add_site(builder, &count, record.label_set, 0));

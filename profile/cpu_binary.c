@@ -38,7 +38,7 @@ static uint64_t word_take(struct words *words)
     uint64_t word = 0;
     for (size_t i = 0; i < words->word_bytes; i++)
         word = word << 8 | words->rest.data[words->is_big_endian ? i : words->word_bytes - 1 - i];
-    words->rest = span_from(words->rest, words->word_bytes);
+    words->rest = bytes_from(words->rest, words->word_bytes);
     return word;
 }
 
@@ -78,7 +78,7 @@ static struct error *records_delimit(struct words *records, struct bytes *text)
         uint64_t depth = left >= 2 ? word_take(&words) : UINT64_MAX;
         if (depth > words_left(&words))
             return error_new(ERROR_BAD_INPUT, "the CPU profile is truncated");
-        words.rest = span_from(words.rest, depth * words.word_bytes);
+        words.rest = bytes_from(words.rest, depth * words.word_bytes);
         if (!count && depth == 1) {
             records->rest.size -= left_bytes;
             break;
@@ -111,10 +111,10 @@ static void site_drop_second_frame(struct site *site)
 /* A frame that is second in nearly every stack is the profiler's signal handler. */
 static void drop_signal_handler(struct builder *builder)
 {
-    const struct catalog *catalog = &builder->profile.catalog;
-    struct site *sites = catalog->sites.items;
-    size_t count = catalog->sites.count;
-    uint32_t *uses = ARENA_ARRAY(&builder->scratch, uint32_t, catalog->frames.count);
+    const struct stack_table *stack_table = &builder->profile.stack_table;
+    struct site *sites = stack_table->sites.items;
+    size_t count = stack_table->sites.count;
+    uint32_t *uses = ARENA_ARRAY(&builder->scratch, uint32_t, stack_table->frames.count);
     for (size_t i = 0; i < count; i++)
         if (sites[i].depth > 1)
             uses[sites[i].frames[1]]++;
@@ -125,11 +125,11 @@ static void drop_signal_handler(struct builder *builder)
 }
 
 /* The leaf comes from the signal's context, and the unwinder may report it again. */
-static void drop_repeated_leaves(struct catalog *catalog)
+static void drop_repeated_leaves(struct stack_table *stack_table)
 {
-    const struct frame *frames = catalog->frames.items;
-    for (size_t i = 0; i < catalog->sites.count; i++) {
-        struct site *site = &catalog->sites.items[i];
+    const struct frame *frames = stack_table->frames.items;
+    for (size_t i = 0; i < stack_table->sites.count; i++) {
+        struct site *site = &stack_table->sites.items[i];
         if (site->depth > 1 &&
             frames[site->frames[0]].address == frames[site->frames[1]].address + ADDRESS_OF_RETURN)
             site_drop_second_frame(site);
@@ -155,7 +155,7 @@ static struct error *cpu_binary_read(struct builder *builder, struct bytes input
         return NULL;
     for (int i = 0; i < MAX_HANDLER_DEPTH; i++)
         drop_signal_handler(builder);
-    drop_repeated_leaves(&builder->profile.catalog);
+    drop_repeated_leaves(&builder->profile.stack_table);
     return NULL;
 }
 

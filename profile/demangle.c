@@ -14,16 +14,16 @@ static const char *mangled_symbol(const char *name)
 {
     name += text_starts_with(name, "__");
     bool has_prefix = text_starts_with(name, "_Z") || text_starts_with(name, "_R");
-    return has_prefix && span_consists_of(span_of(name), SYMBOL_CHARACTERS) ? name : NULL;
+    return has_prefix && bytes_consist_of(bytes_of(name), SYMBOL_CHARACTERS) ? name : NULL;
 }
 
 struct error *frames_demangle(struct builder *builder)
 {
-    struct catalog *catalog = &builder->profile.catalog;
+    struct stack_table *stack_table = &builder->profile.stack_table;
     SCOPED(buffer_release) struct buffer symbols = {0};
     SCOPED(buffer_release) struct buffer names = {0};
-    for (size_t i = 0; i < catalog->functions.count; i++) {
-        const char *symbol = mangled_symbol(catalog->functions.items[i].name);
+    for (size_t i = 0; i < stack_table->functions.count; i++) {
+        const char *symbol = mangled_symbol(stack_table->functions.items[i].name);
         if (symbol)
             buffer_printf(&symbols, "%s\n", symbol);
     }
@@ -31,18 +31,18 @@ struct error *frames_demangle(struct builder *builder)
         return NULL;
     const char *const arguments[] = {"c++filt", "--no-params", "--no-verbose",
                                      "--no-strip-underscore", NULL};
-    struct program_call call = {.arguments = arguments,
-                                .package = "binutils",
-                                .input = buffer_bytes(&symbols),
-                                .timeout_ns = MINUTE_NS,
-                                .max_output_bytes = (size_t)builder->options.max_memory_bytes};
-    TRY_WRAP(program_run(&call, &names), "demangling");
+    struct subprocess_call call = {.arguments = arguments,
+                                   .package = "binutils",
+                                   .input = buffer_bytes(&symbols),
+                                   .timeout_ns = MINUTE_NS,
+                                   .max_output_bytes = (size_t)builder->options.max_memory_bytes};
+    TRY_WRAP(subprocess_run(&call, &names), "demangling");
     struct lines lines = {.rest = buffer_bytes(&names)};
-    for (size_t i = 0; i < catalog->functions.count; i++) {
-        struct function *function = &catalog->functions.items[i];
+    for (size_t i = 0; i < stack_table->functions.count; i++) {
+        struct function *function = &stack_table->functions.items[i];
         const char *symbol = mangled_symbol(function->name);
         struct bytes name;
-        if (symbol && lines_take(&lines, &name) && name.size && !span_equals(name, symbol))
+        if (symbol && lines_take(&lines, &name) && name.size && !bytes_equal(name, symbol))
             function->name = builder_text(builder, name);
     }
     return NULL;

@@ -7,9 +7,9 @@ enum { SMALLEST_HTTP_ERROR = 400, LARGEST_HTTP_ERROR = 599, INSPECTED_LINE_COUNT
 static bool line_take(struct lines *lines, struct bytes *out)
 {
     for (struct bytes line; lines_take(lines, &line);) {
-        *out = line = span_trim(line);
-        struct bytes first = span_take_word(&line);
-        if (first.size && (first.data[0] != '#' || span_contains(first, ";")))
+        *out = line = bytes_trim(line);
+        struct bytes first = scan_word(&line);
+        if (first.size && (first.data[0] != '#' || bytes_contain(first, ";")))
             return true;
     }
     return false;
@@ -18,9 +18,9 @@ static bool line_take(struct lines *lines, struct bytes *out)
 /* Takes the number off the end of a line. Some tools write fractions, which are rounded. */
 static bool value_take(struct bytes *line, int64_t *out)
 {
-    struct bytes whole = span_take_last_word(line), fraction = span_of("0");
-    span_split(whole, ".", &whole, &fraction);
-    if (!span_consists_of(fraction, "0123456789") || !span_to_integer(whole, out))
+    struct bytes whole = scan_last_word(line), fraction = bytes_of("0");
+    bytes_split(whole, ".", &whole, &fraction);
+    if (!bytes_consist_of(fraction, "0123456789") || !bytes_to_integer(whole, out))
         return false;
     if (fraction.data[0] >= '5' && llabs(*out) < INT64_MAX)
         *out += whole.data[0] == '-' ? -1 : 1;
@@ -33,14 +33,14 @@ static bool is_http_error(struct bytes stack, int64_t value)
     static const char *const words[] = {"error", "Error", "ERROR", "HTTP", "status", "Status"};
     bool has_word = false;
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        has_word |= span_contains(stack, words[i]);
+        has_word |= bytes_contain(stack, words[i]);
     return has_word && value >= SMALLEST_HTTP_ERROR && value <= LARGEST_HTTP_ERROR;
 }
 
 /* Much text ends in a number. A semicolon settles it; without one, every line must fit. */
 static bool folded_matches(struct lines lines)
 {
-    if (span_starts_with(lines.rest, "# HELP ") || span_starts_with(lines.rest, "# TYPE "))
+    if (bytes_start_with(lines.rest, "# HELP ") || bytes_start_with(lines.rest, "# TYPE "))
         return false; /* Prometheus metrics */
     int64_t value = 0;
     size_t count = 0;
@@ -48,7 +48,7 @@ static bool folded_matches(struct lines lines)
     for (; count < INSPECTED_LINE_COUNT && line_take(&lines, &line); count++) {
         if (!value_take(&line, &value) || memchr(line.data, '\0', line.size))
             return false;
-        if (span_contains(line, ";"))
+        if (bytes_contain(line, ";"))
             return true;
         if (line.size)
             stack = line;
@@ -77,9 +77,9 @@ static struct bytes name_take_last(struct bytes *stack)
         open_braces += character == '}';
         open_braces -= character == '{' && open_braces;
     }
-    struct bytes name = span_from(*stack, start);
+    struct bytes name = bytes_from(*stack, start);
     stack->size = start ? start - 1 : 0;
-    return span_trim(name);
+    return bytes_trim(name);
 }
 
 /* A suffix such as _[k] or _[j] says how the code ran: in the kernel, compiled, inlined. It is not
@@ -88,12 +88,12 @@ static uint32_t frame_of_name(struct builder *builder, struct bytes name)
 {
     struct frame frame = {.mapping = NO_INDEX};
     struct bytes bare, suffix;
-    if (span_ends_with(name, "]") && span_split_last(name, "_[", &bare, &suffix) && bare.size &&
-        suffix.size == 2 && span_consists_of(span_before(suffix, 1), "kjiw01")) {
+    if (bytes_end_with(name, "]") && bytes_split_last(name, "_[", &bare, &suffix) && bare.size &&
+        suffix.size == 2 && bytes_consist_of(bytes_before(suffix, 1), "kjiw01")) {
         name = bare;
         frame.is_inlined = suffix.data[0] == 'i';
     }
-    frame.function = builder_function(builder, name, span_of(""), 0);
+    frame.function = builder_function(builder, name, bytes_of(""), 0);
     return builder_frame(builder, frame);
 }
 

@@ -26,7 +26,7 @@ extern const struct text_format heap_text_format, count_text_format, contention_
 MUST_USE struct error *format_read(struct builder *builder, struct bytes input);
 
 /* Says what an input that no format matches is instead. `text` is the input, decoded. */
-MUST_USE struct error *foreign_input_error(struct bytes input, struct bytes text);
+MUST_USE struct error *wrong_format_error(struct bytes input, struct bytes text);
 
 /* Whether the input is a perf.data file, which only perf itself can read. */
 bool perf_data_has_magic(struct bytes input);

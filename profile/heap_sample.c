@@ -17,19 +17,19 @@ static const char allocator_frames[] =
 /* These parts of Go's runtime call back into the program. */
 static const char callback_frames[] = "runtime\\.(panic|reflectcall|call[0-9]*)";
 
-static bool amount_take(struct bytes *span, struct heap_amount *out)
+static bool amount_take(struct bytes *input, struct heap_amount *out)
 {
-    return span_take_integer(span, &out->objects) && span_take_text(span, ":") &&
-           span_take_integer(span, &out->bytes);
+    return scan_integer(input, &out->objects) && scan_text(input, ":") &&
+           scan_integer(input, &out->bytes);
 }
 
-bool heap_sample_take(struct bytes *span, struct heap_sample *out)
+bool heap_sample_take(struct bytes *input, struct heap_sample *out)
 {
-    struct bytes rest = *span;
-    if (!amount_take(&rest, &out->in_use) || !span_take_text(&rest, "[") ||
-        !amount_take(&rest, &out->allocated) || !span_take_text(&rest, "]"))
+    struct bytes rest = *input;
+    if (!amount_take(&rest, &out->in_use) || !scan_text(&rest, "[") ||
+        !amount_take(&rest, &out->allocated) || !scan_text(&rest, "]"))
         return false;
-    *span = rest;
+    *input = rest;
     return true;
 }
 
@@ -67,12 +67,12 @@ static struct error *amount_estimate(struct heap_amount amount, int64_t period_b
 
 struct error *heap_add(struct builder *builder, struct heap_sample sample)
 {
-    const struct layout *layout = &builder->profile.layout;
+    const struct sample_types *sample_types = &builder->profile.sample_types;
     int64_t values[4];
-    bool has_allocated = layout->metric_count == COUNT_OF(values);
+    bool has_allocated = sample_types->metric_count == COUNT_OF(values);
     if (has_allocated)
-        TRY(amount_estimate(sample.allocated, layout->period, values));
-    TRY(amount_estimate(sample.in_use, layout->period, has_allocated ? values + 2 : values));
+        TRY(amount_estimate(sample.allocated, sample_types->period, values));
+    TRY(amount_estimate(sample.in_use, sample_types->period, has_allocated ? values + 2 : values));
     struct heap_amount sized = sample.in_use.objects ? sample.in_use : sample.allocated;
     return builder_add_site(builder, values, NO_INDEX,
                             sized.objects ? sized.bytes / sized.objects : 0);

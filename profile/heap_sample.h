@@ -13,7 +13,7 @@ struct heap_sample {
 };
 
 /* Takes "OBJECTS: BYTES [OBJECTS: BYTES]". */
-bool heap_sample_take(struct bytes *span, struct heap_sample *out);
+bool heap_sample_take(struct bytes *input, struct heap_sample *out);
 
 enum heap_columns {
     HEAP_COLUMNS_PLAIN,  /* objects, space */

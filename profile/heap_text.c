@@ -15,10 +15,10 @@ struct header {
 static bool header_take(struct lines *lines, struct header *out)
 {
     struct bytes line, banner;
-    if (!lines_take(lines, &line) || !span_split(line, "heap profile:", &banner, &line) ||
-        !heap_sample_take(&line, &out->total) || !span_take_text(&line, "@"))
+    if (!lines_take(lines, &line) || !bytes_split(line, "heap profile:", &banner, &line) ||
+        !heap_sample_take(&line, &out->total) || !scan_text(&line, "@"))
         return false;
-    out->tag = span_take_word(&line);
+    out->tag = scan_word(&line);
     return true;
 }
 
@@ -32,17 +32,17 @@ static struct error *declare(struct builder *builder, const struct header *heade
 {
     struct bytes name = header->tag, number;
     int64_t period = 0;
-    if (span_split(name, "/", &name, &number) && !span_to_integer(number, &period))
+    if (bytes_split(name, "/", &name, &number) && !bytes_to_integer(number, &period))
         return error_new(ERROR_BAD_INPUT, "the sampling period is not a number");
     /* These two always count allocations. The columns must not depend on whether anything has been
      * freed yet, or an early dump could not be compared with a later one. */
-    if (span_equals(name, "heap"))
+    if (bytes_equal(name, "heap"))
         return heap_declare(builder, HEAP_COLUMNS_ALL, period / 2);
-    if (span_equals(name, "heapprofile"))
+    if (bytes_equal(name, "heapprofile"))
         return heap_declare(builder, HEAP_COLUMNS_ALL, 1);
-    if (span_starts_with(name, "growth") || span_starts_with(name, "fragmentation"))
+    if (bytes_start_with(name, "growth") || bytes_start_with(name, "fragmentation"))
         return heap_declare(builder, HEAP_COLUMNS_PLAIN, 1);
-    if (!span_equals(name, "heap_v2") && !span_equals(name, "heapz_v2"))
+    if (!bytes_equal(name, "heap_v2") && !bytes_equal(name, "heapz_v2"))
         return error_new(ERROR_BAD_INPUT, "the header names an unknown kind of heap sampling");
     struct heap_amount all = header->total.allocated, live = header->total.in_use;
     bool has_allocated =
@@ -58,13 +58,13 @@ static struct error *heap_text_read(struct builder *builder, struct lines *lines
     TRY(declare(builder, &header));
     TRY(address_space_take_map(&space, lines));
     bool has_trailer =
-        span_split(lines->rest, "# runtime.MemStats", &lines->rest, &(struct bytes){0});
+        bytes_split(lines->rest, "# runtime.MemStats", &lines->rest, &(struct bytes){0});
     bool is_from_go = false;
     double listed_bytes = 0;
-    for (struct bytes line; lines_take_content(lines, &line) && !span_starts_with(line, "---");) {
+    for (struct bytes line; lines_take_content(lines, &line) && !bytes_start_with(line, "---");) {
         struct heap_sample sample;
         struct text_record record;
-        if (!heap_sample_take(&line, &sample) || !span_take_text(&line, "@"))
+        if (!heap_sample_take(&line, &sample) || !scan_text(&line, "@"))
             return error_new(ERROR_BAD_INPUT,
                              "expected a heap record such as \"2: 8192 [5: 20480] @ 0x48580c\"");
         TRY(text_record_read(&space, lines, line, &record));

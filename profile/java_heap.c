@@ -14,7 +14,7 @@
 
 static bool java_heap_matches(struct lines lines)
 {
-    return span_starts_with(lines.rest, "--- heapz 1 ---");
+    return bytes_start_with(lines.rest, "--- heapz 1 ---");
 }
 
 static struct error *java_heap_read(struct builder *builder, struct lines *lines)
@@ -24,12 +24,12 @@ static struct error *java_heap_read(struct builder *builder, struct lines *lines
     lines_take(lines, &line);
     TRY(heap_declare(builder, HEAP_COLUMNS_IN_USE, JAVA_PERIOD_BYTES));
     TRY(java_symbols_take(&space, lines));
-    while (lines_take_content(lines, &line) && !span_starts_with(line, "---")) {
+    while (lines_take_content(lines, &line) && !bytes_start_with(line, "---")) {
         struct heap_sample sample = {0};
-        if (span_contains(line, "="))
+        if (bytes_contain(line, "="))
             continue;
-        if (!span_take_integer(&line, &sample.in_use.bytes) ||
-            !span_take_integer(&line, &sample.in_use.objects) || !span_take_text(&line, "@"))
+        if (!scan_integer(&line, &sample.in_use.bytes) ||
+            !scan_integer(&line, &sample.in_use.objects) || !scan_text(&line, "@"))
             return error_new(ERROR_BAD_INPUT, "expected a record such as \"7048 1 @ 0x00000003\"");
         TRY(address_space_push_list(&space, line, ADDRESS_EXACT));
         TRY(heap_add(builder, sample));

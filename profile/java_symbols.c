@@ -4,12 +4,12 @@
 static uint32_t symbol_frame(struct builder *builder, struct bytes symbol)
 {
     struct frame frame = {.mapping = NO_INDEX};
-    struct bytes name = symbol, file = span_of("");
-    if (span_ends_with(symbol, ")") && span_split_last(symbol, " (", &name, &file))
-        file = span_to_position(span_before(file, file.size - 1), &frame.line);
-    else if (span_contains(symbol, "generated stub/JIT"))
-        name = span_of("STUB");
-    frame.function = builder_function(builder, span_trim(name), file, 0);
+    struct bytes name = symbol, file = bytes_of("");
+    if (bytes_end_with(symbol, ")") && bytes_split_last(symbol, " (", &name, &file))
+        file = bytes_to_position(bytes_before(file, file.size - 1), &frame.line);
+    else if (bytes_contain(symbol, "generated stub/JIT"))
+        name = bytes_of("STUB");
+    frame.function = builder_function(builder, bytes_trim(name), file, 0);
     return builder_frame(builder, frame);
 }
 
@@ -20,10 +20,10 @@ struct error *java_symbols_take(struct address_space *space, struct lines *lines
     for (struct bytes line; lines_take_content(&table, &line);) {
         const uint8_t *start = line.data;
         uint64_t id = 0;
-        if (!span_take_text(&line, "0x") || !span_take_hex(&line, &id) || !span_trim(line).size)
+        if (!scan_text(&line, "0x") || !scan_hex(&line, &id) || !bytes_trim(line).size)
             continue;
         lines->rest.size = MIN(lines->rest.size, (size_t)(start - lines->rest.data));
-        uint32_t frame = symbol_frame(builder, span_trim(line));
+        uint32_t frame = symbol_frame(builder, bytes_trim(line));
         *map_insert(&builder->scratch, &space->frames, id, NULL) = frame;
         TRY(builder_afford(builder, 0));
     }

@@ -14,8 +14,8 @@
 static bool header_take(struct lines *lines, int64_t *period_bytes)
 {
     struct bytes line;
-    return lines_take(lines, &line) && span_take_text(&line, "heap_v2/") &&
-           span_to_integer(line, period_bytes);
+    return lines_take(lines, &line) && scan_text(&line, "heap_v2/") &&
+           bytes_to_integer(line, period_bytes);
 }
 
 static bool jemalloc_matches(struct lines lines)
@@ -27,8 +27,7 @@ static bool jemalloc_matches(struct lines lines)
 static struct error *total_take(struct lines *lines, struct heap_sample *out)
 {
     struct bytes line;
-    if (lines_take_content(lines, &line) && span_take_text(&line, "t*:") &&
-        heap_sample_take(&line, out))
+    if (lines_take_content(lines, &line) && scan_text(&line, "t*:") && heap_sample_take(&line, out))
         return NULL;
     return error_new(ERROR_BAD_INPUT, "expected a total such as \"t*: 8: 32768 [0: 0]\"");
 }
@@ -56,9 +55,9 @@ static struct error *jemalloc_read(struct builder *builder, struct lines *lines)
     TRY(heap_declare(builder, sample.allocated.objects ? HEAP_COLUMNS_ALL : HEAP_COLUMNS_IN_USE,
                      period_bytes));
     for (struct bytes line; lines_take_content(lines, &line);) {
-        if (span_starts_with(line, "t"))
+        if (bytes_start_with(line, "t"))
             continue;
-        if (!span_take_text(&line, "@"))
+        if (!scan_text(&line, "@"))
             return error_new(ERROR_BAD_INPUT, "expected a stack such as \"@ 0x7fda468a2630\"");
         TRY(address_space_push_list(&space, line, ADDRESS_OF_RETURN));
         stack_drop_allocator(builder);

@@ -22,11 +22,11 @@ static struct error *perf_data_convert(const char *path, int64_t max_bytes, stru
 {
     /* Without --force, perf refuses a file that another user recorded. */
     const char *const arguments[] = {"perf", "script", "--force", "--input", path, NULL};
-    struct program_call call = {.arguments = arguments,
-                                .package = "linux-perf",
-                                .timeout_ns = 10 * MINUTE_NS,
-                                .max_output_bytes = (size_t)max_bytes};
-    struct error *error = program_run(&call, out);
+    struct subprocess_call call = {.arguments = arguments,
+                                   .package = "linux-perf",
+                                   .timeout_ns = 10 * MINUTE_NS,
+                                   .max_output_bytes = (size_t)max_bytes};
+    struct error *error = subprocess_run(&call, out);
     if (error && error->kind == ERROR_TOO_LARGE) {
         error_free(error);
         return size_limit_error("'perf script' prints more than", max_bytes, "max-inflated-size");

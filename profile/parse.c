@@ -26,8 +26,8 @@ static struct error *unwrap(struct bytes *content, int64_t max_bytes, struct buf
 /* `curl --include` saves the headers of each reply above the body. */
 static struct bytes skip_http_headers(struct bytes input)
 {
-    for (struct bytes headers; span_starts_with(input, "HTTP/");)
-        if (!span_split(input, "\r\n\r\n", &headers, &input))
+    for (struct bytes headers; bytes_start_with(input, "HTTP/");)
+        if (!bytes_split(input, "\r\n\r\n", &headers, &input))
             break;
     return input;
 }

@@ -33,8 +33,8 @@ struct reader {
 
 static bool is_time(struct bytes word)
 {
-    return span_ends_with(word, ":") && span_contains(word, ".") &&
-           span_consists_of(span_before(word, word.size - 1), DIGITS ".");
+    return bytes_end_with(word, ":") && bytes_contain(word, ".") &&
+           bytes_consist_of(bytes_before(word, word.size - 1), DIGITS ".");
 }
 
 /* "cycles:ppp:" is "cycles", so that recordings with other modifiers can be compared. */
@@ -42,8 +42,8 @@ static struct bytes event_name(struct bytes word)
 {
     struct bytes name, modifiers;
     word.size--;
-    if (span_split_last(word, ":", &name, &modifiers) &&
-        span_consists_of(modifiers, "ukhIGHpPSDWe"))
+    if (bytes_split_last(word, ":", &name, &modifiers) &&
+        bytes_consist_of(modifiers, "ukhIGHpPSDWe"))
         return name;
     return word;
 }
@@ -51,68 +51,68 @@ static struct bytes event_name(struct bytes word)
 /* Takes "COMMAND PID[/TID] [CPU]". The command may hold spaces. */
 static bool origin_parse(struct bytes origin, struct bytes *command)
 {
-    struct bytes process = span_take_last_word(&origin);
-    if (span_starts_with(process, "["))
-        process = span_take_last_word(&origin);
+    struct bytes process = scan_last_word(&origin);
+    if (bytes_start_with(process, "["))
+        process = scan_last_word(&origin);
     *command = origin;
-    return span_consists_of(process, DIGITS "/-");
+    return bytes_consist_of(process, DIGITS "/-");
 }
 
 /* "ORIGIN TIME: PERIOD EVENT: REST". With -F, the period and one of time and event may be absent.
  */
 static bool header_parse(struct bytes line, struct header *out)
 {
-    if (span_starts_with(line, "\t") || span_starts_with(line, "#"))
+    if (bytes_start_with(line, "\t") || bytes_start_with(line, "#"))
         return false;
-    *out = (struct header){.event = span_of("events"), .rest = line};
+    *out = (struct header){.event = bytes_of("events"), .rest = line};
     for (;;) {
-        struct bytes word = span_take_word(&out->rest);
+        struct bytes word = scan_word(&out->rest);
         if (!word.size)
             return false;
-        if (word.size < 2 || !span_ends_with(word, ":"))
+        if (word.size < 2 || !bytes_end_with(word, ":"))
             continue;
-        struct bytes origin = span_before(line, (size_t)(word.data - line.data)), shorter = origin;
+        struct bytes origin = bytes_before(line, (size_t)(word.data - line.data)), shorter = origin;
         if (!origin_parse(origin, &out->command))
             continue;
         out->has_time = is_time(word);
         if (out->has_time)
             break;
-        struct bytes last = span_take_last_word(&shorter), command;
-        if (origin_parse(shorter, &command) && span_to_integer(last, &out->period))
+        struct bytes last = scan_last_word(&shorter), command;
+        if (origin_parse(shorter, &command) && bytes_to_integer(last, &out->period))
             out->command = command;
         out->event = event_name(word);
         return true;
     }
-    struct bytes rest = out->rest, word = span_take_word(&rest);
-    if (span_to_integer(word, &out->period)) {
+    struct bytes rest = out->rest, word = scan_word(&rest);
+    if (bytes_to_integer(word, &out->period)) {
         out->rest = rest;
-        word = span_take_word(&rest);
+        word = scan_word(&rest);
     }
-    if (word.size > 1 && span_ends_with(word, ":")) {
+    if (word.size > 1 && bytes_end_with(word, ":")) {
         out->event = event_name(word);
         out->rest = rest;
     }
-    return !span_starts_with(word, "PERF_RECORD_");
+    return !bytes_start_with(word, "PERF_RECORD_");
 }
 
 /* "ADDRESS SYMBOL[+0xOFFSET] [(OBJECT)]". A symbol may hold spaces and brackets. */
 static bool frame_parse(struct bytes line, struct perf_frame *out)
 {
     *out = (struct perf_frame){0};
-    struct bytes address = span_take_word(&line), symbol = span_trim(line), object = {0}, offset;
-    if (!span_take_hex(&address, &out->address) || address.size || !symbol.size)
+    struct bytes address = scan_word(&line), symbol = bytes_trim(line), object = {0}, offset;
+    if (!scan_hex(&address, &out->address) || address.size || !symbol.size)
         return false;
-    const char *closing = span_ends_with(symbol, " (deleted))") ? " (deleted))" : ")";
-    if (span_ends_with(symbol, closing)) {
+    const char *closing = bytes_end_with(symbol, " (deleted))") ? " (deleted))" : ")";
+    if (bytes_end_with(symbol, closing)) {
         line.size = (size_t)(symbol.data - line.data) + symbol.size - strlen(closing);
-        span_split_last(line, " (", &symbol, &object);
+        bytes_split_last(line, " (", &symbol, &object);
     }
-    span_split_last(symbol, "+0x", &symbol, &offset);
-    symbol = span_trim(symbol);
-    out->is_inlined = span_equals(object, "inlined");
-    if (!span_equals(symbol, "[unknown]"))
+    bytes_split_last(symbol, "+0x", &symbol, &offset);
+    symbol = bytes_trim(symbol);
+    out->is_inlined = bytes_equal(object, "inlined");
+    if (!bytes_equal(symbol, "[unknown]"))
         out->symbol = symbol;
-    if (!span_equals(object, "[unknown]") && !out->is_inlined)
+    if (!bytes_equal(object, "[unknown]") && !out->is_inlined)
         out->object = object;
     return true;
 }
@@ -136,8 +136,8 @@ static uint32_t object_mapping(struct reader *reader, struct bytes object)
     if (!object.size)
         return NO_INDEX;
     uint32_t index = interner_add(&builder->scratch, &reader->objects, object.data, object.size);
-    if (index == builder->profile.catalog.mappings.count)
-        VECTOR_PUSH(&builder->arena, &builder->profile.catalog.mappings,
+    if (index == builder->profile.stack_table.mappings.count)
+        VECTOR_PUSH(&builder->arena, &builder->profile.stack_table.mappings,
                     (struct mapping){.file = builder_text(builder, object), .build_id = ""});
     return index;
 }
@@ -149,7 +149,7 @@ static struct error *event_declare(struct reader *reader, const struct header *h
     size_t known_count = reader->events.keys.count;
     if (interner_add(&builder->scratch, &reader->events, event.data, event.size) < known_count)
         return NULL;
-    bool is_clock = span_equals(event, "cpu-clock") || span_equals(event, "task-clock");
+    bool is_clock = bytes_equal(event, "cpu-clock") || bytes_equal(event, "task-clock");
     return builder_add_metric(builder, builder_text(builder, event),
                               is_clock && header->period ? "nanoseconds" : "count");
 }
@@ -170,12 +170,12 @@ static struct error *declare(struct reader *reader, struct lines lines)
             file_is_program(frame.object))
             object_mapping(reader, frame.object);
     }
-    struct layout *layout = &builder->profile.layout;
-    builder_set_sampling(builder, layout->metrics[1].name, layout->metrics[1].unit, 0);
-    layout->kind = "cpu";
-    layout->default_metric = 1;
-    for (size_t i = 0; i < layout->metric_count; i++)
-        layout->metrics[i].temporality = TEMPORALITY_DELTA;
+    struct sample_types *sample_types = &builder->profile.sample_types;
+    builder_set_sampling(builder, sample_types->metrics[1].name, sample_types->metrics[1].unit, 0);
+    sample_types->kind = "cpu";
+    sample_types->default_metric = 1;
+    for (size_t i = 0; i < sample_types->metric_count; i++)
+        sample_types->metrics[i].temporality = TEMPORALITY_DELTA;
     return NULL;
 }
 
@@ -183,7 +183,7 @@ static struct error *declare(struct reader *reader, struct lines lines)
 static void inlined_frames_adopt(struct builder *builder, uint32_t mapping)
 {
     for (size_t i = builder->stack.count; i-- > 0;) {
-        struct frame frame = builder->profile.catalog.frames.items[builder->stack.items[i]];
+        struct frame frame = builder->profile.stack_table.frames.items[builder->stack.items[i]];
         if (!frame.is_inlined)
             return;
         frame.mapping = mapping;
@@ -199,7 +199,7 @@ static struct error *frame_push(struct reader *reader, const struct perf_frame *
         inlined_frames_adopt(builder, mapping);
     if (!parsed->symbol.size)
         return builder_push(builder, builder_unnamed_frame(builder, mapping, parsed->address));
-    struct frame frame = {.function = builder_function(builder, parsed->symbol, span_of(""), 0),
+    struct frame frame = {.function = builder_function(builder, parsed->symbol, bytes_of(""), 0),
                           .mapping = mapping,
                           .address = parsed->address,
                           .is_inlined = parsed->is_inlined};
@@ -227,7 +227,7 @@ static struct error *stack_read(struct reader *reader, const struct header *head
     struct header next;
     struct bytes line;
     for (struct lines ahead = *lines; lines_take(&ahead, &line); *lines = ahead) {
-        if (!span_trim(line).size || !is_blank(line.data[0]) || header_parse(line, &next))
+        if (!bytes_trim(line).size || !is_blank(line.data[0]) || header_parse(line, &next))
             break;
         if (frame_parse(line, &frame))
             TRY(frame_push(reader, &frame));
@@ -240,14 +240,14 @@ static struct error *stack_read(struct reader *reader, const struct header *head
 static struct error *sample_read(struct reader *reader, const struct header *header,
                                  struct lines *lines)
 {
-    struct layout *layout = &reader->builder->profile.layout;
+    struct sample_types *sample_types = &reader->builder->profile.sample_types;
     int64_t values[MAX_METRIC_COUNT];
     uint32_t column = 1 + interner_find(&reader->events, header->event.data, header->event.size);
     uint32_t label_set = NO_INDEX;
-    memset(values, 0, layout->metric_count * sizeof *values);
+    memset(values, 0, sample_types->metric_count * sizeof *values);
     values[0] = 1;
     values[column] = MAX(header->period, 1);
-    if (column == layout->default_metric) {
+    if (column == sample_types->default_metric) {
         reader->period_sum += (double)values[column];
         reader->period_count++;
     }
@@ -262,16 +262,16 @@ static struct error *perf_script_read(struct builder *builder, struct lines *lin
     TRY(declare(&reader, *lines));
     for (struct bytes line; lines_take(lines, &line);) {
         struct header header;
-        if (!span_trim(line).size || span_starts_with(line, "#"))
+        if (!bytes_trim(line).size || bytes_start_with(line, "#"))
             continue;
         if (header_parse(line, &header))
             TRY(sample_read(&reader, &header, lines));
-        else if (!span_contains(line, "PERF_RECORD_"))
+        else if (!bytes_contain(line, "PERF_RECORD_"))
             return error_new(ERROR_BAD_INPUT, "expected a sample of 'perf script', such as "
                                               "\"work 127 451.64: 20040 cycles:\"");
     }
     return value_from_double(reader.period_sum / MAX(reader.period_count, 1),
-                             &builder->profile.layout.period);
+                             &builder->profile.sample_types.period);
 }
 
 const struct text_format perf_script_format = {perf_script_matches, perf_script_read};

@@ -1,5 +1,5 @@
-/* Reads pprof protobuf. The file's functions and mappings keep their positions in the catalog, and
- * the frames of a location are consecutive, so a sample needs no hashing in the usual case. */
+/* Reads pprof protobuf. The file's functions and mappings keep their positions in the stack table,
+ * and the frames of a location are consecutive, so a sample needs no hashing in the usual case. */
 #include "profile/formats.h"
 
 #include "base/text.h"
@@ -16,7 +16,7 @@ enum { MAX_RECORD_BYTES = 1 << 20 };
 
 struct reader {
     struct builder *builder;
-    struct catalog *catalog;
+    struct stack_table *stack_table;
     struct pprof_outline outline;
     struct unpacker unpacker, label_unpacker;
     text_vector strings;
@@ -100,9 +100,9 @@ static struct error *read_sample_type(struct reader *reader, const void *message
 static struct error *read_period_type(struct reader *reader, const void *message)
 {
     const Pprof__ValueType *type = message;
-    struct layout *layout = &reader->builder->profile.layout;
-    TRY(string_at(reader, type->type, &layout->period_type));
-    return string_at(reader, type->unit, &layout->period_unit);
+    struct sample_types *sample_types = &reader->builder->profile.sample_types;
+    TRY(string_at(reader, type->type, &sample_types->period_type));
+    return string_at(reader, type->unit, &sample_types->period_unit);
 }
 
 static struct error *read_mapping(struct reader *reader, const void *message)
@@ -113,7 +113,7 @@ static struct error *read_mapping(struct reader *reader, const void *message)
                               .offset = record->file_offset};
     TRY(string_at(reader, record->filename, &mapping.file));
     TRY(string_at(reader, record->build_id, &mapping.build_id));
-    VECTOR_PUSH(&reader->builder->arena, &reader->catalog->mappings, mapping);
+    VECTOR_PUSH(&reader->builder->arena, &reader->stack_table->mappings, mapping);
     return add_id(reader, &reader->mappings, record->id);
 }
 
@@ -127,11 +127,11 @@ static struct error *read_function(struct reader *reader, const void *message)
     TRY(string_at(reader, record->filename, &function.file));
     if (!*function.name)
         function.name = system_name;
-    VECTOR_PUSH(&reader->builder->arena, &reader->catalog->functions, function);
+    VECTOR_PUSH(&reader->builder->arena, &reader->stack_table->functions, function);
 
     /* Some .NET profilers give every function the id 0, and refer to them by position. */
     reader->zero_id_count += !record->id;
-    if (reader->zero_id_count > 1 && reader->zero_id_count == reader->catalog->functions.count)
+    if (reader->zero_id_count > 1 && reader->zero_id_count == reader->stack_table->functions.count)
         return builder_afford(reader->builder, 0);
     return add_id(reader, &reader->functions, record->id);
 }
@@ -161,13 +161,14 @@ static struct error *read_location(struct reader *reader, const void *message)
         if (record->n_line) {
             TRY(function_find(reader, record->line[i]->function_id, &frame.function));
             frame.line = record->line[i]->line;
-            frame.is_unnamed = !*reader->catalog->functions.items[frame.function].name;
+            frame.is_unnamed = !*reader->stack_table->functions.items[frame.function].name;
         }
         if (frame.is_unnamed)
             frame.function = builder_stand_in(builder, mapping);
-        VECTOR_PUSH(&builder->arena, &reader->catalog->frames, frame);
+        VECTOR_PUSH(&builder->arena, &reader->stack_table->frames, frame);
     }
-    VECTOR_PUSH(&builder->scratch, &reader->first_frames, (uint32_t)reader->catalog->frames.count);
+    VECTOR_PUSH(&builder->scratch, &reader->first_frames,
+                (uint32_t)reader->stack_table->frames.count);
     return add_id(reader, &reader->locations, record->id);
 }
 
@@ -259,7 +260,7 @@ static struct error *read_comment(struct reader *reader, uint64_t index)
     if (reader->comment_count++ > MAX_METRIC_COUNT)
         return NULL; /* profile_write() makes no more than that */
     TRY_WRAP(string_at(reader, (int64_t)index, &comment), "comment");
-    layout_correct(&reader->builder->profile.layout, comment);
+    sample_types_correct(&reader->builder->profile.sample_types, comment);
     return NULL;
 }
 
@@ -275,14 +276,14 @@ static struct error *read_comments(struct reader *reader)
     return NULL;
 }
 
-static struct error *read_layout(struct reader *reader)
+static struct error *read_sample_types(struct reader *reader)
 {
     struct builder *builder = reader->builder;
     const struct pprof_extent *fields = reader->outline.fields;
-    struct layout *layout = &builder->profile.layout;
+    struct sample_types *sample_types = &builder->profile.sample_types;
     TRY(read_table(reader, PPROF_SAMPLE_TYPE, "sample type", &pprof__value_type__descriptor,
                    read_sample_type));
-    if (!layout->metric_count)
+    if (!sample_types->metric_count)
         return error_new(ERROR_BAD_INPUT, "the profile has no sample types");
     builder->profile.time_unix_ns = MAX(fields[PPROF_TIME].value, 0);
     builder->profile.duration_ns = MAX(fields[PPROF_DURATION].value, 0);
@@ -292,8 +293,8 @@ static struct error *read_layout(struct reader *reader)
 
     const char *default_name = "";
     TRY(string_at(reader, fields[PPROF_DEFAULT_TYPE].value, &default_name));
-    if (*default_name && layout_find_metric(layout, default_name) != NO_INDEX)
-        layout->default_metric = layout_find_metric(layout, default_name);
+    if (*default_name && sample_types_find_metric(sample_types, default_name) != NO_INDEX)
+        sample_types->default_metric = sample_types_find_metric(sample_types, default_name);
     TRY(string_at(reader, fields[PPROF_DROP_FRAMES].value, &builder->drop_frames));
     TRY(string_at(reader, fields[PPROF_KEEP_FRAMES].value, &builder->keep_frames));
     return read_comments(reader);
@@ -302,10 +303,10 @@ static struct error *read_layout(struct reader *reader)
 static struct error *pprof_read(struct builder *builder, struct bytes input)
 {
     SCOPED(reader_release)
-    struct reader reader = {.builder = builder, .catalog = &builder->profile.catalog};
+    struct reader reader = {.builder = builder, .stack_table = &builder->profile.stack_table};
     TRY(pprof_outline_read(input, &reader.outline));
     TRY(read_strings(&reader));
-    TRY(read_layout(&reader));
+    TRY(read_sample_types(&reader));
     TRY(read_table(&reader, PPROF_MAPPING, "mapping", &pprof__mapping__descriptor, read_mapping));
     TRY(read_table(&reader, PPROF_FUNCTION, "function", &pprof__function__descriptor,
                    read_function));

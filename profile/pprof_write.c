@@ -1,5 +1,6 @@
 /* Writes pprof protobuf. Each run of inlined frames, with the frame that holds them, becomes one
- * location again. Only what the sites use is written, since a catalog may serve many profiles. */
+ * location again. Only what the sites use is written, since a stack table may serve many profiles.
+ */
 #include "profile/parse.h"
 
 #include "base/map.h"
@@ -11,9 +12,9 @@
 
 struct writer {
     struct arena arena;
-    const struct catalog *catalog;
+    const struct stack_table *stack_table;
     struct interner strings, location_keys;
-    uint32_t *function_ids; /* by the catalog's index; 0 until first used */
+    uint32_t *function_ids; /* by the stack table's index; 0 until first used */
     Pprof__Mapping **mappings;
     VECTOR(Pprof__Function *) functions;
     VECTOR(Pprof__Location *) locations;
@@ -42,7 +43,7 @@ static Pprof__ValueType *value_type(struct writer *writer, const char *name, con
 
 static Pprof__Mapping *mapping_message(struct writer *writer, size_t index)
 {
-    const struct mapping *mapping = &writer->catalog->mappings.items[index];
+    const struct mapping *mapping = &writer->stack_table->mappings.items[index];
     Pprof__Mapping record = PPROF__MAPPING__INIT;
     record.id = index + 1;
     record.memory_start = mapping->start;
@@ -59,7 +60,7 @@ static uint32_t function_id(struct writer *writer, const struct frame *frame)
     uint32_t *id = &writer->function_ids[frame->function];
     if (*id)
         return *id;
-    const struct function *function = &writer->catalog->functions.items[frame->function];
+    const struct function *function = &writer->stack_table->functions.items[frame->function];
     Pprof__Function record = PPROF__FUNCTION__INIT;
     record.id = *id = (uint32_t)writer->functions.count + 1;
     record.name = record.system_name = frame->is_unnamed ? 0 : string_index(writer, function->name);
@@ -74,7 +75,7 @@ static void mapping_note_frame(struct writer *writer, Pprof__Mapping *mapping,
                                const struct frame *frame)
 {
     mapping->has_functions &= !frame->is_unnamed;
-    mapping->has_filenames |= *writer->catalog->functions.items[frame->function].file != '\0';
+    mapping->has_filenames |= *writer->stack_table->functions.items[frame->function].file != '\0';
     mapping->has_line_numbers |= frame->line != 0;
     mapping->has_inline_frames |= frame->is_inlined;
 }
@@ -85,14 +86,14 @@ static uint64_t location_id(struct writer *writer, const uint32_t *frames, size_
         interner_add(&writer->arena, &writer->location_keys, frames, count * sizeof *frames);
     if (index < writer->locations.count)
         return index + 1;
-    const struct frame *outer = &writer->catalog->frames.items[frames[count - 1]];
+    const struct frame *outer = &writer->stack_table->frames.items[frames[count - 1]];
     Pprof__Location record = PPROF__LOCATION__INIT;
     record.id = index + 1;
     record.mapping_id = outer->mapping == NO_INDEX ? 0 : outer->mapping + 1;
     record.address = outer->address;
     record.line = ARENA_ARRAY(&writer->arena, Pprof__Line *, count);
     for (size_t i = 0; i < count; i++) {
-        const struct frame *frame = &writer->catalog->frames.items[frames[i]];
+        const struct frame *frame = &writer->stack_table->frames.items[frames[i]];
         if (record.mapping_id)
             mapping_note_frame(writer, writer->mappings[outer->mapping], frame);
         if (frame->is_unnamed && count == 1 && !frame->line)
@@ -130,7 +131,8 @@ static Pprof__Sample *sample_message(struct writer *writer, const struct site *s
     sample.n_value = value_count;
     sample.location_id = ARENA_ARRAY(&writer->arena, uint64_t, site->depth);
     for (size_t first = 0, end = 1; end <= site->depth; end++) {
-        if (end < site->depth && writer->catalog->frames.items[site->frames[end - 1]].is_inlined)
+        if (end < site->depth &&
+            writer->stack_table->frames.items[site->frames[end - 1]].is_inlined)
             continue;
         sample.location_id[sample.n_location_id++] =
             location_id(writer, site->frames + first, end - first);
@@ -138,7 +140,7 @@ static Pprof__Sample *sample_message(struct writer *writer, const struct site *s
     }
     struct label_set labels = {0};
     if (site->label_set != NO_INDEX)
-        labels = writer->catalog->label_sets.items[site->label_set];
+        labels = writer->stack_table->label_sets.items[site->label_set];
     sample.label = ARENA_ARRAY(&writer->arena, ProtobufCBinaryData, labels.count + 1);
     for (size_t i = 0; i < labels.count; i++)
         sample.label[sample.n_label++] = label_encode(writer, labels.items[i]);
@@ -148,21 +150,23 @@ static Pprof__Sample *sample_message(struct writer *writer, const struct site *s
     return MESSAGE(writer, sample);
 }
 
-static void add_layout(struct writer *writer, const struct profile *profile, Pprof__Profile *out)
+static void add_sample_types(struct writer *writer, const struct profile *profile,
+                             Pprof__Profile *out)
 {
-    const struct layout *layout = &profile->layout;
-    out->sample_type = ARENA_ARRAY(&writer->arena, Pprof__ValueType *, layout->metric_count);
-    for (size_t i = 0; i < layout->metric_count; i++)
+    const struct sample_types *sample_types = &profile->sample_types;
+    out->sample_type = ARENA_ARRAY(&writer->arena, Pprof__ValueType *, sample_types->metric_count);
+    for (size_t i = 0; i < sample_types->metric_count; i++)
         out->sample_type[out->n_sample_type++] =
-            value_type(writer, layout->metrics[i].name, layout->metrics[i].unit);
-    if (layout->default_metric + 1 < layout->metric_count)
-        out->default_sample_type = out->sample_type[layout->default_metric]->type;
-    out->period_type = value_type(writer, layout->period_type, layout->period_unit);
-    out->period = layout->period;
+            value_type(writer, sample_types->metrics[i].name, sample_types->metrics[i].unit);
+    if (sample_types->default_metric + 1 < sample_types->metric_count)
+        out->default_sample_type = out->sample_type[sample_types->default_metric]->type;
+    out->period_type = value_type(writer, sample_types->period_type, sample_types->period_unit);
+    out->period = sample_types->period;
     out->time_nanos = profile->time_unix_ns;
     out->duration_nanos = profile->duration_ns;
 
-    text_vector comments = layout_corrections(&writer->arena, layout, profile->duration_ns);
+    text_vector comments =
+        sample_types_corrections(&writer->arena, sample_types, profile->duration_ns);
     out->comment = ARENA_ARRAY(&writer->arena, int64_t, comments.count);
     for (size_t i = 0; i < comments.count; i++)
         out->comment[out->n_comment++] = string_index(writer, comments.items[i]);
@@ -170,17 +174,17 @@ static void add_layout(struct writer *writer, const struct profile *profile, Ppr
 
 static void add_tables(struct writer *writer, const struct profile *profile, Pprof__Profile *out)
 {
-    const struct catalog *catalog = writer->catalog;
-    size_t metric_count = profile->layout.metric_count;
-    writer->function_ids = ARENA_ARRAY(&writer->arena, uint32_t, catalog->functions.count);
-    writer->mappings = ARENA_ARRAY(&writer->arena, Pprof__Mapping *, catalog->mappings.count);
+    const struct stack_table *stack_table = writer->stack_table;
+    size_t metric_count = profile->sample_types.metric_count;
+    writer->function_ids = ARENA_ARRAY(&writer->arena, uint32_t, stack_table->functions.count);
+    writer->mappings = ARENA_ARRAY(&writer->arena, Pprof__Mapping *, stack_table->mappings.count);
     out->mapping = writer->mappings;
-    for (size_t i = 0; i < catalog->mappings.count; i++)
+    for (size_t i = 0; i < stack_table->mappings.count; i++)
         out->mapping[out->n_mapping++] = mapping_message(writer, i);
-    out->sample = ARENA_ARRAY(&writer->arena, Pprof__Sample *, catalog->sites.count);
-    for (size_t i = 0; i < catalog->sites.count; i++)
+    out->sample = ARENA_ARRAY(&writer->arena, Pprof__Sample *, stack_table->sites.count);
+    for (size_t i = 0; i < stack_table->sites.count; i++)
         out->sample[out->n_sample++] = sample_message(
-            writer, &catalog->sites.items[i], profile->values + i * metric_count, metric_count);
+            writer, &stack_table->sites.items[i], profile->values + i * metric_count, metric_count);
     out->location = writer->locations.items;
     out->n_location = writer->locations.count;
     out->function = writer->functions.items;
@@ -200,10 +204,10 @@ static void add_strings(struct writer *writer, Pprof__Profile *out)
 
 struct error *profile_write(const struct profile *profile, struct buffer *out)
 {
-    SCOPED(writer_release) struct writer writer = {.catalog = &profile->catalog};
+    SCOPED(writer_release) struct writer writer = {.stack_table = &profile->stack_table};
     Pprof__Profile message = PPROF__PROFILE__INIT;
     string_index(&writer, "");
-    add_layout(&writer, profile, &message);
+    add_sample_types(&writer, profile, &message);
     add_tables(&writer, profile, &message);
     add_strings(&writer, &message);
 

@@ -2,8 +2,8 @@
  * NUL-terminated and not NULL (a NUL in the input becomes the text \x00), and the absolute values
  * of a column add up to less than 2^63, so later code does not check again.
  *
- * Locations are flattened to frames, because inlining differs between builds. The catalog is apart
- * from the values so that the store can return many snapshots over one catalog. */
+ * Locations are flattened to frames, because inlining differs between builds. The stack table is
+ * apart from the values so that the store can return many snapshots over one stack table. */
 #pragma once
 
 #include "base/vector.h"
@@ -48,7 +48,7 @@ struct site {
     int64_t object_bytes; /* that label, or 0 */
 };
 
-struct catalog {
+struct stack_table {
     VECTOR(struct function) functions;
     VECTOR(struct mapping) mappings; /* in a profile, the first is the main binary */
     VECTOR(struct frame) frames;
@@ -69,11 +69,11 @@ struct metric {
 };
 
 /* The columns of a profile and how they were sampled. */
-struct layout {
+struct sample_types {
     const char *kind; /* "heap", "goroutine", "cpu", "mutex", "block" or another name */
     struct metric *metrics;
     size_t metric_count;   /* at least 1 */
-    size_t default_metric; /* the profile's own default; see layout_preferred_metric() */
+    size_t default_metric; /* the profile's own default; see sample_types_preferred_metric() */
     const char *period_type, *period_unit;
     int64_t period;
 };
@@ -81,14 +81,14 @@ struct layout {
 /* A parser guesses the kind and the temporalities from the columns and the duration. A transport
  * that knows better (a scrape of /block, a push of allocation deltas) overwrites them. */
 struct profile {
-    struct catalog catalog;
-    struct layout layout;
-    int64_t *values;                   /* a row of layout.metric_count for each site */
+    struct stack_table stack_table;
+    struct sample_types sample_types;
+    int64_t *values;                   /* a row of sample_types.metric_count for each site */
     int64_t time_unix_ns, duration_ns; /* 0 if unknown */
 };
 
 /* The column's position, or NO_INDEX. */
-uint32_t layout_find_metric(const struct layout *layout, const char *name);
+uint32_t sample_types_find_metric(const struct sample_types *sample_types, const char *name);
 
 /* inuse_space if there is one, else the default. */
-uint32_t layout_preferred_metric(const struct layout *layout);
+uint32_t sample_types_preferred_metric(const struct sample_types *sample_types);

@@ -40,13 +40,13 @@ static bool patterns_compile(struct builder *builder, struct patterns *out)
     return !error;
 }
 
-static struct error *mark_functions(const struct catalog *catalog, struct patterns patterns,
+static struct error *mark_functions(const struct stack_table *stack_table, struct patterns patterns,
                                     bool *is_dropped)
 {
     SCOPED(buffer_release) struct buffer bare = {0};
     int64_t deadline_ns = clock_monotonic_ns() + MAX_MATCHING_SECONDS * SECOND_NS;
-    for (size_t i = 0; i < catalog->functions.count; i++) {
-        const char *name = catalog->functions.items[i].name;
+    for (size_t i = 0; i < stack_table->functions.count; i++) {
+        const char *name = stack_table->functions.items[i].name;
         name += *name == '.'; /* PowerPC's mark of an entry point */
         buffer_truncate(&bare, 0);
         buffer_add(&bare, name, bare_length(name));
@@ -60,11 +60,12 @@ static struct error *mark_functions(const struct catalog *catalog, struct patter
     return regex_check(patterns.keep);
 }
 
-static void site_prune(const struct catalog *catalog, const bool *is_dropped, struct site *site)
+static void site_prune(const struct stack_table *stack_table, const bool *is_dropped,
+                       struct site *site)
 {
     bool is_past_root = false;
     for (uint32_t i = site->depth; i-- > 0;) {
-        const struct frame *frame = &catalog->frames.items[site->frames[i]];
+        const struct frame *frame = &stack_table->frames.items[site->frames[i]];
         if (frame->is_unnamed || !is_dropped[frame->function]) {
             is_past_root = true;
         } else if (is_past_root) {
@@ -77,13 +78,13 @@ static void site_prune(const struct catalog *catalog, const bool *is_dropped, st
 
 struct error *frames_prune(struct builder *builder)
 {
-    struct catalog *catalog = &builder->profile.catalog;
+    struct stack_table *stack_table = &builder->profile.stack_table;
     struct patterns patterns = {0};
     if (text_is_empty(builder->drop_frames) || !patterns_compile(builder, &patterns))
         return NULL;
-    bool *is_dropped = ARENA_ARRAY(&builder->scratch, bool, catalog->functions.count);
-    TRY_WRAP(mark_functions(catalog, patterns, is_dropped), "drop_frames");
-    for (size_t i = 0; i < catalog->sites.count; i++)
-        site_prune(catalog, is_dropped, &catalog->sites.items[i]);
+    bool *is_dropped = ARENA_ARRAY(&builder->scratch, bool, stack_table->functions.count);
+    TRY_WRAP(mark_functions(stack_table, patterns, is_dropped), "drop_frames");
+    for (size_t i = 0; i < stack_table->sites.count; i++)
+        site_prune(stack_table, is_dropped, &stack_table->sites.items[i]);
     return NULL;
 }

@@ -40,7 +40,7 @@ static struct error *text_read(struct builder *builder, struct bytes input)
     struct lines lines = {.rest = text_decode(&storage, input)};
     const struct text_format *format = text_format_find(&lines);
     if (!format)
-        return foreign_input_error(input, lines.rest);
+        return wrong_format_error(input, lines.rest);
     struct error *error = format->read(builder, &lines);
     return error && lines.number ? error_wrap(error, "line %zu", lines.number) : error;
 }

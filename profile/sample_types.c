@@ -5,18 +5,18 @@
 
 #include <strings.h>
 
-uint32_t layout_find_metric(const struct layout *layout, const char *name)
+uint32_t sample_types_find_metric(const struct sample_types *sample_types, const char *name)
 {
-    for (uint32_t i = 0; i < layout->metric_count; i++)
-        if (text_equal(layout->metrics[i].name, name))
+    for (uint32_t i = 0; i < sample_types->metric_count; i++)
+        if (text_equal(sample_types->metrics[i].name, name))
             return i;
     return NO_INDEX;
 }
 
-uint32_t layout_preferred_metric(const struct layout *layout)
+uint32_t sample_types_preferred_metric(const struct sample_types *sample_types)
 {
-    uint32_t in_use = layout_find_metric(layout, "inuse_space");
-    return in_use == NO_INDEX ? (uint32_t)layout->default_metric : in_use;
+    uint32_t in_use = sample_types_find_metric(sample_types, "inuse_space");
+    return in_use == NO_INDEX ? (uint32_t)sample_types->default_metric : in_use;
 }
 
 struct known_metric {
@@ -47,15 +47,15 @@ static const struct known_metric *metric_recognize(const struct metric *metric)
     return NULL;
 }
 
-static const char *layout_guess_kind(const struct layout *layout)
+static const char *sample_types_guess_kind(const struct sample_types *sample_types)
 {
     const char *unknown_name = NULL;
-    for (size_t i = 0; i < layout->metric_count; i++) {
-        const struct known_metric *known = metric_recognize(&layout->metrics[i]);
+    for (size_t i = 0; i < sample_types->metric_count; i++) {
+        const struct known_metric *known = metric_recognize(&sample_types->metrics[i]);
         if (known && known->kind)
             return known->kind;
         if (!known)
-            unknown_name = layout->metrics[i].name;
+            unknown_name = sample_types->metrics[i].name;
     }
     if (!unknown_name)
         return "cpu"; /* bare sample counts */
@@ -64,10 +64,10 @@ static const char *layout_guess_kind(const struct layout *layout)
 
 /* Go answers ?seconds=N with a difference in every column, levels included. Other runtimes state a
  * duration for plain levels too, but have no counter beside them, and no goroutines. */
-static bool layout_is_difference(const struct layout *layout, int64_t duration_ns)
+static bool sample_types_is_difference(const struct sample_types *sample_types, int64_t duration_ns)
 {
-    for (size_t i = 0; duration_ns > 0 && i < layout->metric_count; i++) {
-        const struct known_metric *known = metric_recognize(&layout->metrics[i]);
+    for (size_t i = 0; duration_ns > 0 && i < sample_types->metric_count; i++) {
+        const struct known_metric *known = metric_recognize(&sample_types->metrics[i]);
         if (known &&
             (known->temporality == TEMPORALITY_COUNTER || text_equal(known->name, "goroutine")))
             return true;
@@ -75,13 +75,13 @@ static bool layout_is_difference(const struct layout *layout, int64_t duration_n
     return false;
 }
 
-void layout_guess(struct layout *layout, int64_t duration_ns)
+void sample_types_guess(struct sample_types *sample_types, int64_t duration_ns)
 {
-    layout->kind = layout_guess_kind(layout);
-    bool is_difference = layout_is_difference(layout, duration_ns);
-    bool covers_time = duration_ns > 0 || text_equal(layout->kind, "cpu");
-    for (size_t i = 0; i < layout->metric_count; i++) {
-        struct metric *metric = &layout->metrics[i];
+    sample_types->kind = sample_types_guess_kind(sample_types);
+    bool is_difference = sample_types_is_difference(sample_types, duration_ns);
+    bool covers_time = duration_ns > 0 || text_equal(sample_types->kind, "cpu");
+    for (size_t i = 0; i < sample_types->metric_count; i++) {
+        struct metric *metric = &sample_types->metrics[i];
         const struct known_metric *known = metric_recognize(metric);
         if (known && !is_difference)
             metric->temporality = known->temporality;
@@ -92,11 +92,11 @@ void layout_guess(struct layout *layout, int64_t duration_ns)
     }
 }
 
-bool layout_take_counters_as_deltas(struct layout *layout)
+bool sample_types_take_counters_as_deltas(struct sample_types *sample_types)
 {
     bool has_deltas = false;
-    for (size_t i = 0; i < layout->metric_count; i++) {
-        struct metric *metric = &layout->metrics[i];
+    for (size_t i = 0; i < sample_types->metric_count; i++) {
+        struct metric *metric = &sample_types->metrics[i];
         if (text_starts_with(metric->name, "inuse_"))
             metric->temporality = TEMPORALITY_LEVEL;
         else if (metric->temporality == TEMPORALITY_COUNTER)
@@ -113,17 +113,17 @@ static const char *const temporality_prefixes[] = {
     [TEMPORALITY_DELTA] = "#pprof-diff:delta=",
 };
 
-text_vector layout_corrections(struct arena *arena, const struct layout *layout,
-                               int64_t duration_ns)
+text_vector sample_types_corrections(struct arena *arena, const struct sample_types *sample_types,
+                                     int64_t duration_ns)
 {
-    struct layout guess = *layout;
+    struct sample_types guess = *sample_types;
     guess.metrics = arena_copy(arena, guess.metrics, guess.metric_count * sizeof *guess.metrics);
-    layout_guess(&guess, duration_ns);
+    sample_types_guess(&guess, duration_ns);
     text_vector comments = {0};
-    if (!text_is_empty(layout->kind) && !text_equal(layout->kind, guess.kind))
-        VECTOR_PUSH(arena, &comments, arena_printf(arena, "%s%s", kind_prefix, layout->kind));
-    for (size_t i = 0; i < layout->metric_count; i++) {
-        const struct metric *metric = &layout->metrics[i];
+    if (!text_is_empty(sample_types->kind) && !text_equal(sample_types->kind, guess.kind))
+        VECTOR_PUSH(arena, &comments, arena_printf(arena, "%s%s", kind_prefix, sample_types->kind));
+    for (size_t i = 0; i < sample_types->metric_count; i++) {
+        const struct metric *metric = &sample_types->metrics[i];
         if (metric->temporality != guess.metrics[i].temporality)
             VECTOR_PUSH(arena, &comments,
                         arena_printf(arena, "%s%s", temporality_prefixes[metric->temporality],
@@ -132,15 +132,16 @@ text_vector layout_corrections(struct arena *arena, const struct layout *layout,
     return comments;
 }
 
-void layout_correct(struct layout *layout, const char *comment)
+void sample_types_correct(struct sample_types *sample_types, const char *comment)
 {
     if (text_starts_with(comment, kind_prefix) && comment[strlen(kind_prefix)])
-        layout->kind = comment + strlen(kind_prefix);
+        sample_types->kind = comment + strlen(kind_prefix);
     for (size_t i = 0; i < COUNT_OF(temporality_prefixes); i++) {
         if (!text_starts_with(comment, temporality_prefixes[i]))
             continue;
-        uint32_t metric = layout_find_metric(layout, comment + strlen(temporality_prefixes[i]));
+        uint32_t metric =
+            sample_types_find_metric(sample_types, comment + strlen(temporality_prefixes[i]));
         if (metric != NO_INDEX)
-            layout->metrics[metric].temporality = (enum temporality)i;
+            sample_types->metrics[metric].temporality = (enum temporality)i;
     }
 }

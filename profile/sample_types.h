@@ -4,14 +4,15 @@
 #include "profile/profile.h"
 
 /* Sets the kind and each metric's temporality. */
-void layout_guess(struct layout *layout, int64_t duration_ns);
+void sample_types_guess(struct sample_types *sample_types, int64_t duration_ns);
 
 /* For a sender that subtracts its counters itself, and never what is in use. True if any metric is
  * now a delta. */
-bool layout_take_counters_as_deltas(struct layout *layout);
+bool sample_types_take_counters_as_deltas(struct sample_types *sample_types);
 
 /* A file written by profile_write() corrects wrong guesses with comments, which pprof hides because
- * they start with '#'. These make and apply them. `comment` must live as long as the layout. */
-text_vector layout_corrections(struct arena *arena, const struct layout *layout,
-                               int64_t duration_ns);
-void layout_correct(struct layout *layout, const char *comment);
+ * they start with '#'. These make and apply them. `comment` must live as long as the sample types.
+ */
+text_vector sample_types_corrections(struct arena *arena, const struct sample_types *sample_types,
+                                     int64_t duration_ns);
+void sample_types_correct(struct sample_types *sample_types, const char *comment);

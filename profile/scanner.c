@@ -1,81 +1,82 @@
 #include "profile/scanner.h"
 
-bool span_equals(struct bytes span, const char *text)
+bool bytes_equal(struct bytes input, const char *text)
 {
-    return span.size == strlen(text) && span_starts_with(span, text);
+    return input.size == strlen(text) && bytes_start_with(input, text);
 }
 
-bool span_starts_with(struct bytes span, const char *prefix)
+bool bytes_start_with(struct bytes input, const char *prefix)
 {
     size_t length = strlen(prefix);
-    return span.size >= length && (!length || memcmp(span.data, prefix, length) == 0);
+    return input.size >= length && (!length || memcmp(input.data, prefix, length) == 0);
 }
 
-bool span_ends_with(struct bytes span, const char *suffix)
+bool bytes_end_with(struct bytes input, const char *suffix)
 {
     size_t length = strlen(suffix);
-    return span.size >= length && span_starts_with(span_from(span, span.size - length), suffix);
+    return input.size >= length && bytes_start_with(bytes_from(input, input.size - length), suffix);
 }
 
-bool span_contains(struct bytes span, const char *part)
+bool bytes_contain(struct bytes input, const char *part)
 {
     struct bytes before, after;
-    return span_split(span, part, &before, &after);
+    return bytes_split(input, part, &before, &after);
 }
 
-bool span_consists_of(struct bytes span, const char *characters)
+bool bytes_consist_of(struct bytes input, const char *characters)
 {
-    for (size_t i = 0; i < span.size; i++)
-        if (!span.data[i] || !strchr(characters, span.data[i]))
+    for (size_t i = 0; i < input.size; i++)
+        if (!input.data[i] || !strchr(characters, input.data[i]))
             return false;
-    return span.size > 0;
+    return input.size > 0;
 }
 
-static struct bytes trim_start(struct bytes span)
+static struct bytes trim_start(struct bytes input)
 {
-    while (span.size && is_blank(span.data[0]))
-        span = span_from(span, 1);
-    return span;
+    while (input.size && is_blank(input.data[0]))
+        input = bytes_from(input, 1);
+    return input;
 }
 
-struct bytes span_trim(struct bytes span)
+struct bytes bytes_trim(struct bytes input)
 {
-    while (span.size && is_blank(span.data[span.size - 1]))
-        span.size--;
-    return trim_start(span);
+    while (input.size && is_blank(input.data[input.size - 1]))
+        input.size--;
+    return trim_start(input);
 }
 
-bool span_split(struct bytes span, const char *separator, struct bytes *before, struct bytes *after)
+bool bytes_split(struct bytes input, const char *separator, struct bytes *before,
+                 struct bytes *after)
 {
     size_t length = strlen(separator);
-    const uint8_t *found = span.size ? memmem(span.data, span.size, separator, length) : NULL;
+    const uint8_t *found = input.size ? memmem(input.data, input.size, separator, length) : NULL;
     if (!found)
         return false;
-    *before = span_before(span, (size_t)(found - span.data));
-    *after = span_from(span, (size_t)(found - span.data) + length);
+    *before = bytes_before(input, (size_t)(found - input.data));
+    *after = bytes_from(input, (size_t)(found - input.data) + length);
     return true;
 }
 
-bool span_split_last(struct bytes span, const char *separator, struct bytes *before,
-                     struct bytes *after)
+bool bytes_split_last(struct bytes input, const char *separator, struct bytes *before,
+                      struct bytes *after)
 {
-    for (size_t i = span.size; i-- > 0;) {
-        if (span.data[i] == (uint8_t)*separator &&
-            span_starts_with(span_from(span, i), separator)) {
-            *before = span_before(span, i);
-            *after = span_from(span, i + strlen(separator));
+    for (size_t i = input.size; i-- > 0;) {
+        if (input.data[i] == (uint8_t)*separator &&
+            bytes_start_with(bytes_from(input, i), separator)) {
+            *before = bytes_before(input, i);
+            *after = bytes_from(input, i + strlen(separator));
             return true;
         }
     }
     return false;
 }
 
-bool span_take_text(struct bytes *span, const char *text)
+bool scan_text(struct bytes *input, const char *text)
 {
-    struct bytes rest = trim_start(*span);
-    if (!span_starts_with(rest, text))
+    struct bytes rest = trim_start(*input);
+    if (!bytes_start_with(rest, text))
         return false;
-    *span = span_from(rest, strlen(text));
+    *input = bytes_from(rest, strlen(text));
     return true;
 }
 
@@ -87,78 +88,78 @@ static unsigned digit_value(uint8_t character)
     return letter < 6 ? letter + 10 : UINT8_MAX;
 }
 
-static bool take_digits(struct bytes *span, unsigned base, uint64_t *out)
+static bool take_digits(struct bytes *input, unsigned base, uint64_t *out)
 {
     uint64_t value = 0;
     size_t length = 0;
-    for (; length < span->size && digit_value(span->data[length]) < base; length++)
+    for (; length < input->size && digit_value(input->data[length]) < base; length++)
         if (__builtin_mul_overflow(value, base, &value) ||
-            __builtin_add_overflow(value, digit_value(span->data[length]), &value))
+            __builtin_add_overflow(value, digit_value(input->data[length]), &value))
             return false;
-    *span = span_from(*span, length);
+    *input = bytes_from(*input, length);
     *out = value;
     return length > 0;
 }
 
-bool span_take_integer(struct bytes *span, int64_t *out)
+bool scan_integer(struct bytes *input, int64_t *out)
 {
-    struct bytes rest = trim_start(*span);
-    bool is_negative = span_take_text(&rest, "-");
+    struct bytes rest = trim_start(*input);
+    bool is_negative = scan_text(&rest, "-");
     uint64_t magnitude = 0;
     if (!take_digits(&rest, 10, &magnitude) || magnitude > INT64_MAX)
         return false;
     *out = is_negative ? -(int64_t)magnitude : (int64_t)magnitude;
-    *span = rest;
+    *input = rest;
     return true;
 }
 
-bool span_take_hex(struct bytes *span, uint64_t *out)
+bool scan_hex(struct bytes *input, uint64_t *out)
 {
-    struct bytes rest = trim_start(*span);
+    struct bytes rest = trim_start(*input);
     uint64_t value = 0;
-    span_take_text(&rest, "0x");
+    scan_text(&rest, "0x");
     if (!take_digits(&rest, 16, &value))
         return false;
     *out = value;
-    *span = rest;
+    *input = rest;
     return true;
 }
 
-struct bytes span_take_word(struct bytes *span)
+struct bytes scan_word(struct bytes *input)
 {
-    struct bytes rest = trim_start(*span);
+    struct bytes rest = trim_start(*input);
     size_t length = 0;
     while (length < rest.size && !is_blank(rest.data[length]))
         length++;
-    *span = span_from(rest, length);
-    return span_before(rest, length);
+    *input = bytes_from(rest, length);
+    return bytes_before(rest, length);
 }
 
-struct bytes span_take_last_word(struct bytes *span)
+struct bytes scan_last_word(struct bytes *input)
 {
-    struct bytes rest = span_trim(*span);
+    struct bytes rest = bytes_trim(*input);
     size_t start = rest.size;
     while (start && !is_blank(rest.data[start - 1]))
         start--;
-    *span = span_trim(span_before(rest, start));
-    return span_from(rest, start);
+    *input = bytes_trim(bytes_before(rest, start));
+    return bytes_from(rest, start);
 }
 
-bool span_to_integer(struct bytes span, int64_t *out)
+bool bytes_to_integer(struct bytes input, int64_t *out)
 {
     int64_t value = 0;
-    if (!span_take_integer(&span, &value) || trim_start(span).size)
+    if (!scan_integer(&input, &value) || trim_start(input).size)
         return false;
     *out = value;
     return true;
 }
 
-struct bytes span_to_position(struct bytes span, int64_t *line)
+struct bytes bytes_to_position(struct bytes input, int64_t *line)
 {
     struct bytes file, number;
     *line = 0;
-    if (!span_split_last(span, ":", &file, &number) || !span_to_integer(number, line))
-        return span;
+    if (!bytes_split_last(input, ":", &file, &number) || !bytes_to_integer(number, line))
+        return input;
     *line = MAX(*line, 0);
     return file;
 }
@@ -168,8 +169,8 @@ bool lines_take(struct lines *lines, struct bytes *out)
     if (!lines->rest.size)
         return false;
     const uint8_t *end = memchr(lines->rest.data, '\n', lines->rest.size);
-    *out = end ? span_before(lines->rest, (size_t)(end - lines->rest.data)) : lines->rest;
-    lines->rest = span_from(lines->rest, out->size + (end != NULL));
+    *out = end ? bytes_before(lines->rest, (size_t)(end - lines->rest.data)) : lines->rest;
+    lines->rest = bytes_from(lines->rest, out->size + (end != NULL));
     lines->number++;
     return true;
 }
@@ -177,7 +178,7 @@ bool lines_take(struct lines *lines, struct bytes *out)
 bool lines_take_content(struct lines *lines, struct bytes *out)
 {
     for (struct bytes line; lines_take(lines, &line);) {
-        *out = span_trim(line);
+        *out = bytes_trim(line);
         if (out->size && out->data[0] != '#')
             return true;
     }

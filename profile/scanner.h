@@ -1,5 +1,5 @@
-/* Reading text without copying it. A span is a struct bytes, and may hold NUL. The span_take
- * functions skip blanks, move the span's start past what they read, and leave it alone on failure.
+/* Reading text without copying it. The input is a struct bytes, and may hold NUL. The scan_
+ * functions skip blanks, move the input's start past what they read, and leave it alone on failure.
  */
 #pragma once
 
@@ -7,24 +7,24 @@
 
 #include <string.h>
 
-static inline struct bytes span_of(const char *text)
+static inline struct bytes bytes_of(const char *text)
 {
     return (struct bytes){(const uint8_t *)text, strlen(text)};
 }
 
-static inline char *span_text(struct arena *arena, struct bytes span)
+static inline char *bytes_text(struct arena *arena, struct bytes input)
 {
-    return arena_text_span(arena, (const char *)span.data, span.size);
+    return arena_text_part(arena, (const char *)input.data, input.size);
 }
 
-static inline struct bytes span_before(struct bytes span, size_t position)
+static inline struct bytes bytes_before(struct bytes input, size_t position)
 {
-    return (struct bytes){span.data, position};
+    return (struct bytes){input.data, position};
 }
 
-static inline struct bytes span_from(struct bytes span, size_t position)
+static inline struct bytes bytes_from(struct bytes input, size_t position)
 {
-    return (struct bytes){span.data + position, span.size - position};
+    return (struct bytes){input.data + position, input.size - position};
 }
 
 static inline bool is_blank(uint8_t character)
@@ -32,37 +32,37 @@ static inline bool is_blank(uint8_t character)
     return character == ' ' || character == '\t';
 }
 
-bool span_equals(struct bytes span, const char *text);
-bool span_starts_with(struct bytes span, const char *prefix);
-bool span_ends_with(struct bytes span, const char *suffix);
-bool span_contains(struct bytes span, const char *part);
+bool bytes_equal(struct bytes input, const char *text);
+bool bytes_start_with(struct bytes input, const char *prefix);
+bool bytes_end_with(struct bytes input, const char *suffix);
+bool bytes_contain(struct bytes input, const char *part);
 
-/* Whether the span is not empty and holds only these characters. */
-bool span_consists_of(struct bytes span, const char *characters);
+/* Whether the input is not empty and holds only these characters. */
+bool bytes_consist_of(struct bytes input, const char *characters);
 
-struct bytes span_trim(struct bytes span);
+struct bytes bytes_trim(struct bytes input);
 
 /* Splits around the first or the last `separator`. Without one, the results are left alone. */
-bool span_split(struct bytes span, const char *separator, struct bytes *before,
-                struct bytes *after);
-bool span_split_last(struct bytes span, const char *separator, struct bytes *before,
-                     struct bytes *after);
+bool bytes_split(struct bytes input, const char *separator, struct bytes *before,
+                 struct bytes *after);
+bool bytes_split_last(struct bytes input, const char *separator, struct bytes *before,
+                      struct bytes *after);
 
-bool span_take_text(struct bytes *span, const char *text);
-bool span_take_integer(struct bytes *span, int64_t *out); /* decimal, perhaps negative */
-bool span_take_hex(struct bytes *span, uint64_t *out);    /* with or without 0x */
+bool scan_text(struct bytes *input, const char *text);
+bool scan_integer(struct bytes *input, int64_t *out); /* decimal, perhaps negative */
+bool scan_hex(struct bytes *input, uint64_t *out);    /* with or without 0x */
 
 /* Up to the next blank; empty at the end. */
-struct bytes span_take_word(struct bytes *span);
+struct bytes scan_word(struct bytes *input);
 
-/* The same from the end of the span. */
-struct bytes span_take_last_word(struct bytes *span);
+/* The same from the end of the input. */
+struct bytes scan_last_word(struct bytes *input);
 
-/* Whether the whole span is one decimal number. */
-bool span_to_integer(struct bytes span, int64_t *out);
+/* Whether the whole input is one decimal number. */
+bool bytes_to_integer(struct bytes input, int64_t *out);
 
 /* Splits "FILE:LINE". Without a number, the whole is the file and the line is 0. */
-struct bytes span_to_position(struct bytes span, int64_t *line);
+struct bytes bytes_to_position(struct bytes input, int64_t *line);
 
 /* Text with LF line ends. Copy the struct to look ahead. */
 struct lines {

@@ -16,7 +16,7 @@ struct expansion {
 
 struct symbolizer {
     struct builder *builder;
-    struct catalog *catalog;
+    struct stack_table *stack_table;
     size_t frame_count;           /* before any was added */
     struct expansion *expansions; /* for each of those */
     size_t named_count;
@@ -31,9 +31,9 @@ static struct error *frame_expand(struct symbolizer *symbolizer, struct binary *
                                   size_t index)
 {
     struct builder *builder = symbolizer->builder;
-    struct frame frame = symbolizer->catalog->frames.items[index];
+    struct frame frame = symbolizer->stack_table->frames.items[index];
     const struct mapping *mapping =
-        frame.mapping == NO_INDEX ? NULL : &symbolizer->catalog->mappings.items[frame.mapping];
+        frame.mapping == NO_INDEX ? NULL : &symbolizer->stack_table->mappings.items[frame.mapping];
     source_call_vector calls = binary_calls_at(binary, mapping, frame.address);
     struct expansion *expansion = &symbolizer->expansions[index];
     expansion->frames = ARENA_ARRAY(&builder->scratch, uint32_t, calls.count);
@@ -42,7 +42,7 @@ static struct error *frame_expand(struct symbolizer *symbolizer, struct binary *
         const struct source_call *call = &calls.items[i];
         if (!*call->function)
             continue;
-        frame.function = builder_function(builder, span_of(call->function), span_of(call->file),
+        frame.function = builder_function(builder, bytes_of(call->function), bytes_of(call->file),
                                           call->start_line);
         frame.line = call->line;
         frame.is_inlined = i > 0;
@@ -56,11 +56,11 @@ static struct error *frame_expand(struct symbolizer *symbolizer, struct binary *
 static struct error *file_symbolize(struct symbolizer *symbolizer, struct binary *binary,
                                     const char *file)
 {
-    const struct catalog *catalog = symbolizer->catalog;
+    const struct stack_table *stack_table = symbolizer->stack_table;
     for (size_t i = 0; i < symbolizer->frame_count; i++) {
-        const struct frame *frame = &catalog->frames.items[i];
+        const struct frame *frame = &stack_table->frames.items[i];
         const char *frame_file =
-            frame->mapping == NO_INDEX ? NULL : catalog->mappings.items[frame->mapping].file;
+            frame->mapping == NO_INDEX ? NULL : stack_table->mappings.items[frame->mapping].file;
         if (frame_needs_name(frame) && text_equal(frame_file, file))
             TRY(frame_expand(symbolizer, binary, i));
     }
@@ -70,23 +70,23 @@ static struct error *file_symbolize(struct symbolizer *symbolizer, struct binary
 static bool builds_differ(const struct mapping *mapping, const struct binary *binary)
 {
     const char *id = binary_build_id(binary);
-    return *id && span_consists_of(span_of(mapping->build_id), "0123456789abcdefABCDEF") &&
+    return *id && bytes_consist_of(bytes_of(mapping->build_id), "0123456789abcdefABCDEF") &&
            strcasecmp(id, mapping->build_id) != 0;
 }
 
 /* By build ID, else by name, else the main program. NULL if the profile has no mappings. */
-static const struct mapping *mapping_choose(const struct catalog *catalog, const char *path,
+static const struct mapping *mapping_choose(const struct stack_table *stack_table, const char *path,
                                             const char *build_id)
 {
     const struct mapping *namesake = NULL;
-    for (size_t i = 0; i < catalog->mappings.count; i++) {
-        const struct mapping *mapping = &catalog->mappings.items[i];
+    for (size_t i = 0; i < stack_table->mappings.count; i++) {
+        const struct mapping *mapping = &stack_table->mappings.items[i];
         if (*build_id && strcasecmp(mapping->build_id, build_id) == 0)
             return mapping;
         if (!namesake && text_equal(text_base_name(mapping->file), text_base_name(path)))
             namesake = mapping;
     }
-    return namesake ? namesake : catalog->mappings.items;
+    return namesake ? namesake : stack_table->mappings.items;
 }
 
 /* A profile that has names of its own is useful even if the binary adds none. */
@@ -96,7 +96,7 @@ static struct error *symbolize_from_file(struct symbolizer *symbolizer, const ch
     SCOPED(binary_close) struct binary *binary = NULL;
     TRY(binary_open(&symbolizer->builder->scratch, path, &binary));
     const struct mapping *mapping =
-        mapping_choose(symbolizer->catalog, path, binary_build_id(binary));
+        mapping_choose(symbolizer->stack_table, path, binary_build_id(binary));
     if (mapping && builds_differ(mapping, binary))
         return has_names ? NULL
                          : error_new(ERROR_BAD_INPUT,
@@ -109,8 +109,8 @@ static struct error *symbolize_from_directory(struct symbolizer *symbolizer, con
 {
     struct arena *scratch = &symbolizer->builder->scratch;
     struct interner seen = {0};
-    for (size_t i = 0; i < symbolizer->catalog->mappings.count; i++) {
-        const struct mapping *mapping = &symbolizer->catalog->mappings.items[i];
+    for (size_t i = 0; i < symbolizer->stack_table->mappings.count; i++) {
+        const struct mapping *mapping = &symbolizer->stack_table->mappings.items[i];
         size_t seen_count = seen.keys.count;
         if (interner_add_text(scratch, &seen, mapping->file) < seen_count)
             continue;
@@ -143,26 +143,26 @@ static struct error *site_rewrite(struct symbolizer *symbolizer, struct site *si
 
 struct error *frames_symbolize(struct builder *builder)
 {
-    struct catalog *catalog = &builder->profile.catalog;
+    struct stack_table *stack_table = &builder->profile.stack_table;
     const char *path = builder->options.binary_path;
     bool has_names = false, needs_names = false;
-    for (size_t i = 0; i < catalog->frames.count; i++) {
-        has_names |= !catalog->frames.items[i].is_unnamed;
-        needs_names |= frame_needs_name(&catalog->frames.items[i]);
+    for (size_t i = 0; i < stack_table->frames.count; i++) {
+        has_names |= !stack_table->frames.items[i].is_unnamed;
+        needs_names |= frame_needs_name(&stack_table->frames.items[i]);
     }
     if (!needs_names)
         return NULL;
     struct symbolizer symbolizer = {
         .builder = builder,
-        .catalog = catalog,
-        .frame_count = catalog->frames.count,
-        .expansions = ARENA_ARRAY(&builder->scratch, struct expansion, catalog->frames.count)};
+        .stack_table = stack_table,
+        .frame_count = stack_table->frames.count,
+        .expansions = ARENA_ARRAY(&builder->scratch, struct expansion, stack_table->frames.count)};
     TRY(file_is_directory(path) ? symbolize_from_directory(&symbolizer, path)
                                 : symbolize_from_file(&symbolizer, path, has_names));
     if (!symbolizer.named_count && !has_names)
         return error_new(ERROR_BAD_INPUT, "it names none of the profile's addresses; "
                                           "is it stripped, or another program?");
-    for (size_t i = 0; i < catalog->sites.count; i++)
-        TRY(site_rewrite(&symbolizer, &catalog->sites.items[i]));
+    for (size_t i = 0; i < stack_table->sites.count; i++)
+        TRY(site_rewrite(&symbolizer, &stack_table->sites.items[i]));
     return NULL;
 }

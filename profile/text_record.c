@@ -12,13 +12,13 @@ struct comment_frame {
 /* "0xADDRESS NAME+0xOFFSET FILE:LINE", or the address alone. Names and files may hold spaces. */
 static bool comment_frame_parse(struct bytes comment, struct comment_frame *out)
 {
-    *out = (struct comment_frame){.file = span_of("")};
-    if (!span_take_text(&comment, "0x") || !span_take_hex(&comment, &out->address))
+    *out = (struct comment_frame){.file = bytes_of("")};
+    if (!scan_text(&comment, "0x") || !scan_hex(&comment, &out->address))
         return false;
     uint64_t offset = 0;
     struct bytes rest;
-    if (span_split(span_trim(comment), "+0x", &out->name, &rest) && span_take_hex(&rest, &offset))
-        out->file = span_to_position(span_trim(rest), &out->line);
+    if (bytes_split(bytes_trim(comment), "+0x", &out->name, &rest) && scan_hex(&rest, &offset))
+        out->file = bytes_to_position(bytes_trim(rest), &out->line);
     out->entry = out->address - offset;
     return true;
 }
@@ -79,11 +79,11 @@ struct error *text_record_read(struct address_space *space, struct lines *lines,
     VECTOR(uint64_t) entries = {0};
     *out = (struct text_record){.label_set = NO_INDEX};
     struct bytes line;
-    for (struct lines ahead = *lines; lines_take(&ahead, &line) && span_take_text(&line, "#");) {
+    for (struct lines ahead = *lines; lines_take(&ahead, &line) && scan_text(&line, "#");) {
         *lines = ahead;
         struct comment_frame comment;
-        if (span_take_text(&line, "labels:")) {
-            TRY(read_labels(builder, span_trim(line), &out->label_set));
+        if (scan_text(&line, "labels:")) {
+            TRY(read_labels(builder, bytes_trim(line), &out->label_set));
         } else if (comment_frame_parse(line, &comment)) {
             TRY(stack_check_depth(frames.count + 1));
             VECTOR_PUSH(&scratch, &frames, frame_of_comment(builder, &comment));

@@ -12,20 +12,20 @@
 static bool thread_text_matches(struct lines lines)
 {
     struct bytes line;
-    return lines_take(&lines, &line) && span_starts_with(line, "--- Thread ") &&
-           span_contains(line, " stack: ---");
+    return lines_take(&lines, &line) && bytes_start_with(line, "--- Thread ") &&
+           bytes_contain(line, " stack: ---");
 }
 
 static struct error *push_addresses(struct address_space *space, struct bytes line)
 {
     struct builder *builder = space->builder;
-    for (struct bytes before; span_split(line, "0x", &before, &line);) {
+    for (struct bytes before; bytes_split(line, "0x", &before, &line);) {
         uint64_t address = 0;
-        if (!span_take_hex(&line, &address))
+        if (!scan_hex(&line, &address))
             continue;
         /* The unwinder may repeat the leaf, which came from the signal's context. */
         size_t depth = builder->stack.count;
-        const struct frame *frames = builder->profile.catalog.frames.items;
+        const struct frame *frames = builder->profile.stack_table.frames.items;
         if (depth != 1 || frames[builder->stack.items[0]].address != address)
             TRY(address_space_push(space, depth ? address - ADDRESS_OF_RETURN : address));
     }
@@ -37,7 +37,7 @@ static struct error *thread_read(struct address_space *space, struct lines *line
     struct builder *builder = space->builder;
     struct bytes line;
     for (struct lines ahead = *lines;
-         lines_take_content(&ahead, &line) && !span_starts_with(line, "---"); *lines = ahead)
+         lines_take_content(&ahead, &line) && !bytes_start_with(line, "---"); *lines = ahead)
         TRY(push_addresses(space, line));
     if (builder->stack.count)
         return builder_add_site(builder, &(int64_t){1}, NO_INDEX, 0);
@@ -53,7 +53,7 @@ static struct error *thread_text_read(struct builder *builder, struct lines *lin
     builder_set_sampling(builder, "thread", "count", 1);
     TRY(address_space_take_map(&space, lines));
     for (struct bytes line;
-         lines_take_content(lines, &line) && span_starts_with(line, "--- Thread ");)
+         lines_take_content(lines, &line) && bytes_start_with(line, "--- Thread ");)
         TRY(thread_read(&space, lines));
     return NULL;
 }

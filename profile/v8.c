@@ -11,7 +11,7 @@ enum { SAMPLES, WALL, CPU, CPU_METRIC_COUNT };
 
 #define MICROSECOND_NS 1e3
 
-struct tally {
+struct node_total {
     int64_t sample_count;
     double time_us;
 };
@@ -24,9 +24,9 @@ struct timeline {
 static bool v8_matches(struct lines lines)
 {
     struct bytes line;
-    return lines_take_content(&lines, &line) && span_starts_with(line, "{") &&
-           (span_contains(line, "\"functionName\"") ||
-            span_contains(lines.rest, "\"functionName\""));
+    return lines_take_content(&lines, &line) && bytes_start_with(line, "{") &&
+           (bytes_contain(line, "\"functionName\"") ||
+            bytes_contain(lines.rest, "\"functionName\""));
 }
 
 static double member_number(const json_t *object, const char *key)
@@ -59,10 +59,10 @@ static struct timeline timeline_of(const json_t *document)
 
 /* A sample lasts until the next. The clock steps back at times, which then counts as no time. */
 static struct error *tally_samples(struct builder *builder, struct v8_tree *tree,
-                                   const struct timeline *timeline, struct tally *tallies)
+                                   const struct timeline *timeline, struct node_total *node_totals)
 {
     TRY(v8_tree_index(builder, tree));
-    struct tally *running = NULL;
+    struct node_total *running = NULL;
     double now_us = timeline->start_us, latest_us = now_us;
     for (size_t i = 0; i < json_array_size(timeline->samples); i++) {
         uint32_t node = 0;
@@ -72,7 +72,7 @@ static struct error *tally_samples(struct builder *builder, struct v8_tree *tree
         if (running)
             running->time_us += fmax(now_us - latest_us, 0);
         latest_us = fmax(latest_us, now_us);
-        running = &tallies[node];
+        running = &node_totals[node];
         running->sample_count++;
     }
     if (running)
@@ -82,35 +82,36 @@ static struct error *tally_samples(struct builder *builder, struct v8_tree *tree
 
 /* Without a timeline, the nodes' hit counts share the duration. */
 static struct error *tally_hits(const struct v8_tree *tree, double duration_us,
-                                struct tally *tallies)
+                                struct node_total *node_totals)
 {
     double total = 0;
     for (size_t i = 0; i < tree->nodes.count; i++) {
         double hits = fmax(member_number(tree->nodes.items[i].json, "hitCount"), 0);
-        TRY(value_from_double(hits, &tallies[i].sample_count));
+        TRY(value_from_double(hits, &node_totals[i].sample_count));
         total += hits;
     }
     for (size_t i = 0; total > 0 && i < tree->nodes.count; i++)
-        tallies[i].time_us = duration_us * (double)tallies[i].sample_count / total;
+        node_totals[i].time_us = duration_us * (double)node_totals[i].sample_count / total;
     return NULL;
 }
 
 static struct error *cpu_add_sites(struct builder *builder, const struct v8_tree *tree,
-                                   const struct tally *tallies)
+                                   const struct node_total *node_totals)
 {
     double sample_count = 0, time_ns = 0;
     for (uint32_t i = 0; i < tree->nodes.count; i++) {
-        int64_t values[CPU_METRIC_COUNT] = {[SAMPLES] = tallies[i].sample_count};
+        int64_t values[CPU_METRIC_COUNT] = {[SAMPLES] = node_totals[i].sample_count};
         if (!values[SAMPLES])
             continue;
-        TRY(value_from_double(round(tallies[i].time_us * MICROSECOND_NS), &values[WALL]));
+        TRY(value_from_double(round(node_totals[i].time_us * MICROSECOND_NS), &values[WALL]));
         const char *name = builder_frame_name(builder, tree->nodes.items[i].frame);
         values[CPU] = text_equal(name, "(idle)") ? 0 : values[WALL];
         TRY(v8_tree_add_site(builder, tree, i, values));
         sample_count += (double)values[SAMPLES];
         time_ns += (double)values[WALL];
     }
-    return value_from_double(time_ns / fmax(sample_count, 1), &builder->profile.layout.period);
+    return value_from_double(time_ns / fmax(sample_count, 1),
+                             &builder->profile.sample_types.period);
 }
 
 static struct error *cpu_read(struct builder *builder, const json_t *document, struct v8_tree *tree)
@@ -122,14 +123,15 @@ static struct error *cpu_read(struct builder *builder, const json_t *document, s
     TRY(builder_add_metric(builder, "wall", "nanoseconds"));
     TRY(builder_add_metric(builder, "cpu", "nanoseconds"));
     builder_set_sampling(builder, "cpu", "nanoseconds", 0);
-    builder->profile.layout.kind = "cpu";
+    builder->profile.sample_types.kind = "cpu";
 
-    struct tally *tallies = ARENA_ARRAY(&builder->scratch, struct tally, tree->nodes.count);
+    struct node_total *node_totals =
+        ARENA_ARRAY(&builder->scratch, struct node_total, tree->nodes.count);
     if (json_array_size(timeline.samples) && (timeline.deltas || timeline.timestamps))
-        TRY(tally_samples(builder, tree, &timeline, tallies));
+        TRY(tally_samples(builder, tree, &timeline, node_totals));
     else
-        TRY(tally_hits(tree, duration_us, tallies));
-    return cpu_add_sites(builder, tree, tallies);
+        TRY(tally_hits(tree, duration_us, node_totals));
+    return cpu_add_sites(builder, tree, node_totals);
 }
 
 static struct error *v8_read(struct builder *builder, struct lines *lines)

@@ -3,11 +3,11 @@
 #include "base/text.h"
 #include "profile/scanner.h"
 
-static struct bytes member_span(const json_t *object, const char *key)
+static struct bytes member_bytes(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
     if (!json_is_string(value))
-        return span_of("");
+        return bytes_of("");
     return (struct bytes){(const uint8_t *)json_string_value(value), json_string_length(value)};
 }
 
@@ -18,13 +18,13 @@ static uint32_t node_frame(struct builder *builder, const json_t *node)
     const json_t *fields = call ? call : node;
     json_int_t number = json_integer_value(json_object_get(fields, "lineNumber"));
     int64_t line = number < 0 || number > INT32_MAX ? 0 : number + (call != NULL);
-    struct bytes name = member_span(fields, "functionName"), url = member_span(fields, "url");
-    span_take_text(&url, "file://");
+    struct bytes name = member_bytes(fields, "functionName"), url = member_bytes(fields, "url");
+    scan_text(&url, "file://");
     if (!name.size) {
         /* Rows are keyed by name, so this keeps one script's closures apart from another's. */
         const char *script = text_base_name((const char *)url.data);
-        name = span_of(arena_printf(&builder->scratch, "(anonymous)%s%.*s", *script ? " " : "",
-                                    (int)strcspn(script, "?#"), script));
+        name = bytes_of(arena_printf(&builder->scratch, "(anonymous)%s%.*s", *script ? " " : "",
+                                     (int)strcspn(script, "?#"), script));
     }
     return builder_frame(builder,
                          (struct frame){.function = builder_function(builder, name, url, line),

@@ -34,7 +34,7 @@ static const struct signature {
 
 bool perf_data_has_magic(struct bytes input)
 {
-    return span_starts_with(input, "PERFILE2") || span_starts_with(input, "2ELIFREP");
+    return bytes_start_with(input, "PERFILE2") || bytes_start_with(input, "2ELIFREP");
 }
 
 static bool is_text(struct bytes head)
@@ -49,30 +49,30 @@ static bool is_text(struct bytes head)
 static struct error *text_error(struct bytes head)
 {
     struct bytes rest;
-    bool is_json = span_starts_with(head, "{") || span_starts_with(head, "[");
+    bool is_json = bytes_start_with(head, "{") || bytes_start_with(head, "[");
     if (!is_json)
-        span_split(head, "\n", &head, &rest);
+        bytes_split(head, "\n", &head, &rest);
     return error_new(ERROR_BAD_INPUT, "this is %s, not a profile in a known format: \"%.*s%s\"",
                      is_json ? "JSON" : "text", (int)MIN(head.size, QUOTED_BYTES), head.data,
                      head.size > QUOTED_BYTES ? "..." : "");
 }
 
-struct error *foreign_input_error(struct bytes input, struct bytes text)
+struct error *wrong_format_error(struct bytes input, struct bytes text)
 {
     while (text.size && (is_blank(text.data[0]) || text.data[0] == '\n'))
-        text = span_from(text, 1);
+        text = bytes_from(text, 1);
     if (!text.size)
         return error_new(ERROR_BAD_INPUT, "the profile is empty");
     if (perf_data_has_magic(input))
         return error_new(ERROR_BAD_INPUT, "perf.data is read only from an uncompressed file; "
                                           "otherwise give the output of 'perf script'");
-    struct bytes head = span_before(text, MIN(text.size, INSPECTED_BYTES));
+    struct bytes head = bytes_before(text, MIN(text.size, INSPECTED_BYTES));
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
-        if (span_starts_with(head, signatures[i].start) && span_contains(head, signatures[i].part))
+        if (bytes_start_with(head, signatures[i].start) && bytes_contain(head, signatures[i].part))
             return error_new(ERROR_BAD_INPUT, "%s", signatures[i].message);
     if (is_text(head))
         return text_error(head);
-    if (span_starts_with(input, "\xff\xfe") || span_starts_with(input, "\xfe\xff"))
+    if (bytes_start_with(input, "\xff\xfe") || bytes_start_with(input, "\xfe\xff"))
         return error_new(ERROR_BAD_INPUT,
                          "binary data was saved as UTF-16 text, as PowerShell's > does, and cannot "
                          "be recovered; download it again with 'curl -o FILE'");

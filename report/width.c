@@ -66,7 +66,7 @@ const char *width_cut_end(struct arena *arena, const char *text, size_t width)
     const char *end = text, *next = text;
     for (size_t used = 0; used < width; used += character_width(text_next_character(&next)))
         end = next;
-    return arena_printf(arena, "%s…", arena_text_span(arena, text, (size_t)(end - text)));
+    return arena_printf(arena, "%s…", arena_text_part(arena, text, (size_t)(end - text)));
 }
 
 const char *width_expand_tabs(struct arena *arena, const char *text)

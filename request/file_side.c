@@ -49,7 +49,7 @@ static struct error *open_baseline(struct arena *arena, const char *selector, st
     if (!saved)
         return error_new(ERROR_BAD_INPUT, "this JSON is neither a profile nor a saved baseline; "
                                           "'pprof-diff top SIDE --json FILE' saves one");
-    TRY_WRAP(saved_read(arena, saved, selector, options, out), "reading the saved baseline");
+    TRY_WRAP(baseline_read(arena, saved, selector, options, out), "reading the saved baseline");
     return NULL;
 }
 

@@ -17,17 +17,18 @@ static struct error *bound_parse(struct session *session, const char *text, stru
 {
     if (!text)
         return NULL;
-    struct select_context context = {session->store, session->request->service};
+    struct resolve_context context = {session->store, session->request->service};
     struct selector *selector = &out->selector;
-    struct error *error = select_releases(session->arena, &context, text, selector, &out->releases);
+    struct error *error =
+        resolve_releases(session->arena, &context, text, selector, &out->releases);
     bool is_time = error && error->kind == ERROR_NOT_FOUND && selector->form == TARGET_OPEN &&
-                   select_is_time(selector->target);
+                   resolve_is_time(selector->target);
     if (!is_time && !selector->matchers.count)
         return error;
     error_free(error);
     if (selector->matchers.count)
         return error_new(ERROR_USAGE, "'%s': history takes no label matchers", text);
-    TRY(choices_check_service(session->arena, session->store, selector->service));
+    TRY(candidates_check_service(session->arena, session->store, selector->service));
     return time_parse(selector->target, clock_unix_ns(), &out->time_unix_ns);
 }
 
@@ -84,9 +85,9 @@ static struct error *trace_releases(struct session *session, const release_list 
     for (const struct release_info *release = releases->items + first;
          release <= releases->items + last; release++) {
         struct side side = side_of_store(arena, session->store, release->name,
-                                         spans_of(arena, &series, release->name, 0));
+                                         ranges_of(arena, &series, release->name, 0));
         side.has_whole_lives = true;
-        if (side.spans.count)
+        if (side.ranges.count)
             VECTOR_PUSH(arena, &sides, (struct release_side){*release, side});
     }
     return sides.count ? history_trace(arena, sides.items, sides.count, question->options,
@@ -109,7 +110,7 @@ struct error *session_answer_history(struct session *session, struct history_res
     const struct request *request = session->request;
     release_list all;
     TRY(session_need_store(session));
-    TRY(choices_check_service(session->arena, session->store, request->service));
+    TRY(candidates_check_service(session->arena, session->store, request->service));
     TRY(store_list_releases(session->store, session->arena, request->service, &all));
     struct question question = {.options = &request->diff, .followed.pattern = request->function};
     TRY_WRAP(bound_parse(session, request->since, &question.since), "--since");

@@ -23,9 +23,9 @@ static struct error *check_release(struct session *session, const char *name)
 {
     release_list known;
     TRY(store_list_releases(session->store, session->arena, session->request->service, &known));
-    return choices_with_release(session->arena, &known, name).count
+    return candidates_with_release(session->arena, &known, name).count
                ? NULL
-               : choices_unknown_release(session->arena, name, &known);
+               : candidates_unknown_release(session->arena, name, &known);
 }
 
 static bool overlaps(const struct store_filter *filter, int64_t first_unix_ns, int64_t last_unix_ns)
@@ -65,20 +65,20 @@ static struct error *list_releases(struct session *session, const struct store_f
 static struct error *list_side(struct session *session, const char *side,
                                struct snapshot_query query, snapshot_list *out)
 {
-    struct selection selection;
-    TRY(request_select(session->arena, session->request, session->store, side, &selection));
+    struct resolved_side resolved;
+    TRY(request_resolve(session->arena, session->request, session->store, side, &resolved));
     struct map processes = {0};
     int64_t since_ns = INT64_MAX, until_ns = 0;
-    for (const struct span *span = selection.spans.items;
-         span < selection.spans.items + selection.spans.count; span++) {
-        map_insert(session->arena, &processes, (uint64_t)span->series->process, NULL);
-        since_ns = MIN(since_ns, span->since_unix_ns);
-        until_ns = MAX(until_ns, span->until_unix_ns);
-        query.filter.snapshot = span->snapshot;
+    for (const struct series_range *range = resolved.ranges.items;
+         range < resolved.ranges.items + resolved.ranges.count; range++) {
+        map_insert(session->arena, &processes, (uint64_t)range->series->process, NULL);
+        since_ns = MIN(since_ns, range->since_unix_ns);
+        until_ns = MAX(until_ns, range->until_unix_ns);
+        query.filter.snapshot = range->snapshot;
     }
     size_t newest_count = query.newest_count, kept = 0;
     query.newest_count = 0;
-    query.filter.service = selection.service;
+    query.filter.service = resolved.service;
     query.filter.since_unix_ns = MAX(query.filter.since_unix_ns, since_ns);
     query.filter.until_unix_ns =
         query.filter.until_unix_ns ? MIN(query.filter.until_unix_ns, until_ns) : until_ns;
@@ -118,7 +118,7 @@ struct error *session_answer_list(struct session *session, struct result *out)
     struct store_filter filter;
     TRY(read_filter(request, &filter));
     TRY(session_need_store(session));
-    TRY(choices_check_service(session->arena, session->store, request->service));
+    TRY(candidates_check_service(session->arena, session->store, request->service));
     if (request->release)
         TRY_WRAP(check_release(session, request->release), "--release");
     if (meant == topics[0]) {

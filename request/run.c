@@ -60,7 +60,7 @@ static enum stack_detail wanted_stacks(const struct request *request)
 static struct error *keep_profile(struct session *session, struct side *side, struct result *out)
 {
     return session->request->wants_profile
-               ? side_to_profile(session->arena, side, &session->request->diff, &out->profile)
+               ? export_profile(session->arena, side, &session->request->diff, &out->profile)
                : NULL;
 }
 
@@ -119,15 +119,15 @@ static struct error *answer_top(struct session *session, struct result *out)
 {
     const struct request *request = session->request;
     struct side *side;
-    struct study study;
+    struct inputs inputs;
     TRY(open_one_side(session, &side));
-    TRY(study_open(session->arena, &side, 1, &request->diff,
-                   (struct study_plan){.default_by = BY_LEAF}, &study));
+    TRY(inputs_open(session->arena, &side, 1, &request->diff,
+                    (struct inputs_plan){.default_by = BY_LEAF}, &inputs));
     struct top_result *top = ARENA_NEW(session->arena, struct top_result);
     *out = (struct result){RESULT_TOP, .top = top};
-    TRY(top_list(&study, wanted_stacks(request), top));
+    TRY(top_list(&inputs, wanted_stacks(request), top));
     if (request->wants_saved)
-        TRY(saved_write(session->arena, side, &request->diff, &top->saved));
+        TRY(baseline_write(session->arena, side, &request->diff, &top->saved));
     return keep_profile(session, side, out);
 }
 
@@ -136,7 +136,7 @@ static struct error *answer_export(struct session *session, struct result *out)
     struct side *side;
     TRY(open_one_side(session, &side));
     *out = (struct result){RESULT_PROFILE};
-    return side_to_profile(session->arena, side, &session->request->diff, &out->profile);
+    return export_profile(session->arena, side, &session->request->diff, &out->profile);
 }
 
 static struct error *answer_history(struct session *session, struct result *out)
@@ -157,16 +157,16 @@ static struct error *answer_why(struct session *session, struct result *out)
     struct why_result *why = ARENA_NEW(session->arena, struct why_result);
     const struct diff_options *row_options;
     *out = (struct result){RESULT_WHY, .why = why};
-    SCOPED(arena_release) struct arena readings = {0};
-    sides[0]->arena = sides[1]->arena = &readings;
+    SCOPED(arena_release) struct arena side_data = {0};
+    sides[0]->arena = sides[1]->arena = &side_data;
     TRY(why_explain(session->arena, sides, request->operands.items[0], &request->diff, &row_options,
                     why));
-    arena_release(&readings); /* to make room for those of the history */
+    arena_release(&side_data); /* to make room for those of the history */
     if (!row_options || !why->sides[1].service ||
         !text_equal(why->sides[0].service, why->sides[1].service))
         return NULL;
     struct history_result history = {0};
-    TRY(session_trace_row(session, why->sides[1].service, row_options, why->row.place.name,
+    TRY(session_trace_row(session, why->sides[1].service, row_options, why->row.location.name,
                           &history));
     why->history = history.services.count ? history.services.items : NULL;
     return NULL;
@@ -181,17 +181,17 @@ static struct error *answer_source(struct session *session, struct result *out)
     if (!texts.count)
         VECTOR_PUSH(session->arena, &texts, "current");
     struct side **sides;
-    struct study study;
+    struct inputs inputs;
     const struct stack_set *stacks;
     TRY(session_open_sides(session, texts.items, texts.count, &sides));
-    TRY(study_open(session->arena, sides, texts.count, &request->diff,
-                   (struct study_plan){.default_by = BY_LEAF}, &study));
-    TRY(study_need_values(&study));
-    TRY(stacks_collect(&study, request->source.disassemble ? DETAIL_ADDRESSES : DETAIL_LINES,
-                       &stacks));
+    TRY(inputs_open(session->arena, sides, texts.count, &request->diff,
+                    (struct inputs_plan){.default_by = BY_LEAF}, &inputs));
+    TRY(inputs_need_values(&inputs));
+    TRY(call_tree_collect(&inputs, request->source.disassemble ? DETAIL_ADDRESSES : DETAIL_LINES,
+                          &stacks));
     struct side_summary *summaries = ARENA_ARRAY(session->arena, struct side_summary, texts.count);
     for (size_t i = 0; i < texts.count; i++)
-        summaries[i] = study.sides[i].summary;
+        summaries[i] = inputs.sides[i].summary;
     struct source_options options = request->source;
     options.top_count = request->diff.top_count;
     options.sides = summaries;

@@ -12,15 +12,15 @@
 
 void session_close(struct session *session)
 {
-    if (session->is_viewing)
-        store_end_view(session->store);
+    if (session->is_reading)
+        store_end_read(session->store);
     for (size_t i = 0; i < session->opened.count; i++)
         store_close(&session->opened.items[i]);
 }
 
 struct error *session_need_store(struct session *session)
 {
-    if (session->is_viewing)
+    if (session->is_reading)
         return NULL;
     session->store = session->request->store;
     if (!session->store) {
@@ -28,8 +28,8 @@ struct error *session_need_store(struct session *session)
                        &session->store));
         VECTOR_PUSH(session->arena, &session->opened, session->store);
     }
-    TRY(store_begin_view(session->store, session->request->deadline_monotonic_ns));
-    session->is_viewing = true;
+    TRY(store_begin_read(session->store, session->request->deadline_monotonic_ns));
+    session->is_reading = true;
     return NULL;
 }
 
@@ -43,7 +43,7 @@ bool request_side_is_url(const char *side)
     if (has_scheme(side))
         return true;
     if (target_form_of(side) != TARGET_OPEN || text_starts_with(side, "file:") ||
-        strstr(side, "..") || select_is_time(side))
+        strstr(side, "..") || resolve_is_time(side))
         return false;
     const char *colon = memrchr(side, ':', strcspn(side, "/?"));
     size_t digit_count = colon ? strspn(colon + 1, "0123456789") : 0;
@@ -67,12 +67,12 @@ static struct error *open_directory(struct session *session, const char *text, c
     *out = (struct side){.selector = text,
                          .description = "a directory of profiles",
                          .store = store,
-                         .spans = spans_of(arena, &series, NULL, 0),
+                         .ranges = ranges_of(arena, &series, NULL, 0),
                          .has_whole_lives = true,
                          .arena = arena};
     for (size_t i = 1; i < series.count; i++)
         out->has_known_kinds |=
-            !text_equal(series.items[i].layout->kind, series.items[0].layout->kind);
+            !text_equal(series.items[i].sample_types->kind, series.items[0].sample_types->kind);
     return NULL;
 }
 
@@ -97,34 +97,34 @@ static struct error *open_url(struct session *session, const char *url, struct s
     return NULL;
 }
 
-static struct select_context select_context_of(const struct request *request, struct store *store,
-                                               const char *likely_service)
+static struct resolve_context resolve_context_of(const struct request *request, struct store *store,
+                                                 const char *likely_service)
 {
-    return (struct select_context){.store = store,
-                                   .service = request->service,
-                                   .likely_service = likely_service,
-                                   .options = &request->diff};
+    return (struct resolve_context){.store = store,
+                                    .service = request->service,
+                                    .likely_service = likely_service,
+                                    .options = &request->diff};
 }
 
-struct error *request_select(struct arena *arena, const struct request *request,
-                             struct store *store, const char *side, struct selection *out)
+struct error *request_resolve(struct arena *arena, const struct request *request,
+                              struct store *store, const char *side, struct resolved_side *out)
 {
-    struct select_context context = select_context_of(request, store, NULL);
+    struct resolve_context context = resolve_context_of(request, store, NULL);
     context.keeps_one_kind = true;
-    return select_side(arena, &context, side, out);
+    return resolve_side(arena, &context, side, out);
 }
 
 static struct error *open_stored(struct session *session, const char *text, struct side *out)
 {
     TRY(session_need_store(session));
-    struct select_context context =
-        select_context_of(session->request, session->store, session->likely_service);
-    struct selection selection;
-    TRY(select_side(session->arena, &context, text, &selection));
-    session->likely_service = selection.service;
-    *out = side_of_store(session->arena, session->store, text, selection.spans);
-    out->description = selection.description;
-    out->has_whole_lives = selection.release;
+    struct resolve_context context =
+        resolve_context_of(session->request, session->store, session->likely_service);
+    struct resolved_side resolved;
+    TRY(resolve_side(session->arena, &context, text, &resolved));
+    session->likely_service = resolved.service;
+    *out = side_of_store(session->arena, session->store, text, resolved.ranges);
+    out->description = resolved.description;
+    out->has_whole_lives = resolved.release;
     return NULL;
 }
 

@@ -7,7 +7,7 @@ struct session {
     struct arena *arena;
     const struct request *request;
     struct store *store; /* NULL until a side needs it */
-    bool is_viewing;
+    bool is_reading;
     VECTOR(struct store *) opened; /* the store, unless it was lent, and those of directories */
     const char *likely_service;    /* of the last stored side */
     bool has_read_input;

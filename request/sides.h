@@ -4,8 +4,9 @@
 #include "request/request.h"
 
 /* What the text of a stored side selects, of every kind unless request->diff.kind is set. */
-MUST_USE struct error *request_select(struct arena *arena, const struct request *request,
-                                      struct store *store, const char *side, struct selection *out);
+MUST_USE struct error *request_resolve(struct arena *arena, const struct request *request,
+                                       struct store *store, const char *side,
+                                       struct resolved_side *out);
 
 /* Whether a side is written as a URL or as host:port. */
 bool request_side_is_url(const char *side);

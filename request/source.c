@@ -40,7 +40,7 @@ static text_vector read_lines(struct shelf *shelf, const char *path)
     text_vector lines = {0};
     while (*text) {
         size_t length = strcspn(text, "\n");
-        VECTOR_PUSH(shelf->arena, &lines, arena_text_span(shelf->arena, text, length));
+        VECTOR_PUSH(shelf->arena, &lines, arena_text_part(shelf->arena, text, length));
         text += length + (text[length] == '\n');
     }
     VECTOR_PUSH(shelf->arena, &shelf->files, lines);
@@ -152,9 +152,9 @@ static void annotate_function(struct shelf *shelf, const struct source_options *
     if (!function->path)
         return;
     if (!fits)
-        REMARK(arena, warnings,
-               "%s does not have %s at the profile's lines; it may be another version",
-               function->path, function->name);
+        ADD_MESSAGE(arena, warnings,
+                    "%s does not have %s at the profile's lines; it may be another version",
+                    function->path, function->name);
     merge_text(arena, &chosen, function);
 }
 

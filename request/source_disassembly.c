@@ -31,11 +31,11 @@ static struct error *run_objdump(struct arena *arena, const char *const *argumen
                                  text_vector *out)
 {
     SCOPED(buffer_release) struct buffer output = {0};
-    struct program_call call = {.arguments = arguments,
-                                .package = "binutils",
-                                .timeout_ns = 2 * MINUTE_NS,
-                                .max_output_bytes = 512 * MIB};
-    TRY(program_run(&call, &output));
+    struct subprocess_call call = {.arguments = arguments,
+                                   .package = "binutils",
+                                   .timeout_ns = 2 * MINUTE_NS,
+                                   .max_output_bytes = 512 * MIB};
+    TRY(subprocess_run(&call, &output));
     *out = text_split(arena, buffer_text(&output), '\n');
     return NULL;
 }
@@ -211,9 +211,9 @@ struct error *source_disassemble(struct arena *arena, const struct stack_set *st
         TRY_WRAP(annotate_function(&binary, stacks, &result->functions.items[i], &stray_count),
                  "disassembling %s", binary_path);
     if (stray_count)
-        REMARK(arena, &result->warnings,
-               "%s has other code at %zu of the sampled addresses; --disasm "
-               "needs the very build that ran%s",
-               binary_path, stray_count, stacks->has_base ? " on both sides" : "");
+        ADD_MESSAGE(arena, &result->warnings,
+                    "%s has other code at %zu of the sampled addresses; --disasm "
+                    "needs the very build that ran%s",
+                    binary_path, stray_count, stacks->has_base ? " on both sides" : "");
     return NULL;
 }

@@ -100,7 +100,7 @@ static const char *go_root(struct arena *arena)
         char program[PATH_MAX];
         if (realpath(arena_printf(arena, "%s/go", directories.items[i]), program) &&
             text_ends_with(program, "/bin/go"))
-            return arena_text_span(arena, program, strlen(program) - strlen("/bin/go"));
+            return arena_text_part(arena, program, strlen(program) - strlen("/bin/go"));
     }
     return "/usr/local/go";
 }

@@ -13,11 +13,11 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#define FIELD(name) offsetof(struct collect_options, name)
+#define FIELD(name) offsetof(struct daemon_options, name)
 
 enum { METRICS_FILE_PERIOD_MS = 15000 };
 
-const struct flag collect_flags[] = {
+const struct flag daemon_flags[] = {
     {"check-config", NULL, NULL, flag_parse_bool, FIELD(checks_config),
      "check the configuration and the flags, show what would be polled, and exit"},
     {"metrics-file", "FILE", NULL, flag_parse_text, FIELD(metrics_path),
@@ -25,9 +25,9 @@ const struct flag collect_flags[] = {
     {0},
 };
 
-struct collect_run {
+struct daemon {
     struct arena arena;
-    const struct collect_options *options;
+    const struct daemon_options *options;
     struct collector *collector;
     struct alerts *alerts;
     struct shipping *shipping;
@@ -36,8 +36,8 @@ struct collect_run {
     bool is_interrupted;
 };
 
-struct error *collect_check(const struct collect_options *options,
-                            const struct listen_options *listen)
+struct error *daemon_check(const struct daemon_options *options,
+                           const struct listen_options *listen)
 {
     if (!options->collector.config_path && !options->collector.urls.count)
         return error_new(ERROR_USAGE, "--check-config needs --config FILE, or URLs");
@@ -72,12 +72,12 @@ static void give_up_signal(int number)
     sigprocmask(SIG_UNBLOCK, &given_up, NULL);
 }
 
-struct error *collect_start(const struct collect_options *options, struct collect_run **out)
+struct error *daemon_start(const struct daemon_options *options, struct daemon **out)
 {
     if (options->metrics_path)
         TRY(store_spare_file(options->metrics_path));
-    SCOPED(collect_stop) struct collect_run *run = memory_allocate(sizeof *run);
-    *run = (struct collect_run){.options = options};
+    SCOPED(daemon_stop) struct daemon *run = memory_allocate(sizeof *run);
+    *run = (struct daemon){.options = options};
     run->signals = take_signals();
     if (run->signals < 0)
         return error_from_errno("cannot take signals");
@@ -90,14 +90,14 @@ struct error *collect_start(const struct collect_options *options, struct collec
     return NULL;
 }
 
-struct ingest *collect_ingest(struct collect_run *run)
+struct ingest *daemon_ingest(struct daemon *run)
 {
     return collector_ingest(run->collector);
 }
 
-void collect_write_metrics(void *context, struct buffer *out)
+void daemon_write_metrics(void *context, struct buffer *out)
 {
-    struct collect_run *run = context;
+    struct daemon *run = context;
     collector_write_metrics(run->collector, out);
     alerts_write_metrics(run->alerts, out);
     shipping_write_metrics(run->shipping, out);
@@ -109,18 +109,18 @@ static struct error *metrics_file_put(const char *path, const struct buffer *tex
     return NULL;
 }
 
-static struct error *write_metrics_file(struct collect_run *run)
+static struct error *write_metrics_file(struct daemon *run)
 {
     const char *path = run->options->metrics_path;
     if (!path)
         return NULL;
     SCOPED(buffer_release) struct buffer text = {0};
-    collect_write_metrics(run, &text);
+    daemon_write_metrics(run, &text);
     return metrics_file_put(path, &text);
 }
 
 /* Logs the first of a row of failures, and frees the error. */
-static void note_metrics_file(struct collect_run *run, struct error *error)
+static void note_metrics_file(struct daemon *run, struct error *error)
 {
     if (error && !run->is_metrics_file_failing)
         log_event(LOG_LEVEL_ERROR, "cannot write the metrics", "error", error->message, NULL);
@@ -128,7 +128,7 @@ static void note_metrics_file(struct collect_run *run, struct error *error)
     error_free(error);
 }
 
-static void reload(struct collect_run *run)
+static void reload(struct daemon *run)
 {
     SCOPED(error_release) struct error *error = collector_reload(run->collector);
     if (error)
@@ -151,7 +151,7 @@ static void report_summary(const struct collector_summary *summary)
                     summary->stored_count, text_plural(summary->stored_count));
 }
 
-static struct error *conclude(struct collect_run *run, bool *out_has_failed)
+static struct error *conclude(struct daemon *run, bool *out_has_failed)
 {
     /* Every profile is stored by now, and retention and alerts can take long. */
     give_up_signal(SIGINT);
@@ -172,7 +172,7 @@ static struct error *conclude(struct collect_run *run, bool *out_has_failed)
     return NULL;
 }
 
-struct error *collect_wait(struct collect_run *run, bool *out_has_failed)
+struct error *daemon_wait(struct daemon *run, bool *out_has_failed)
 {
     *out_has_failed = false;
     if (!collector_round_count(&run->options->collector))
@@ -198,7 +198,7 @@ struct error *collect_wait(struct collect_run *run, bool *out_has_failed)
 }
 
 /* The last shipment follows the last write, so the collector's own metrics are from before it. */
-static void wind_up(struct collect_run *run)
+static void wind_up(struct daemon *run)
 {
     const char *path = run->is_interrupted && run->shipping ? run->options->metrics_path : NULL;
     SCOPED(buffer_release) struct buffer metrics = {0};
@@ -215,9 +215,9 @@ static void wind_up(struct collect_run *run)
     note_metrics_file(run, metrics_file_put(path, &metrics));
 }
 
-void collect_stop(struct collect_run **run)
+void daemon_stop(struct daemon **run)
 {
-    struct collect_run *stopping = *run;
+    struct daemon *stopping = *run;
     if (!stopping)
         return;
     /* A second Ctrl-C need not wait for the orderly end that the first asked for. */

@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 /* One process of each side, for one row. Either half may be 0. */
-struct cell_pair {
+struct row_pair {
     uint32_t key;
     double base, new;
     double base_noise, new_noise;
@@ -24,6 +24,6 @@ struct key_comparison {
 };
 
 /* `cells` are in order of key. Sets out[key] for each key that they have. Needs no store. */
-MUST_USE struct error *store_compare(const struct cell_pair *cells, size_t cell_count,
+MUST_USE struct error *store_compare(const struct row_pair *cells, size_t cell_count,
                                      size_t base_count, size_t new_count,
                                      struct key_comparison *out);

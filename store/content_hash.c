@@ -9,7 +9,7 @@ enum seed {
     SEED_STACK = 4,
     SEED_LABEL = 5,
     SEED_SITE = 6,
-    SEED_LAYOUT = 7,
+    SEED_SAMPLE_TYPES = 7,
     SEED_INSTANCE = 8,
 };
 
@@ -30,19 +30,19 @@ static uint64_t labels_hash(struct label_set labels)
 static const char *mapping_file(struct arena *arena, const char *file)
 {
     static const char note[] = " (deleted)";
-    return text_ends_with(file, note) ? arena_text_span(arena, file, strlen(file) - strlen(note))
+    return text_ends_with(file, note) ? arena_text_part(arena, file, strlen(file) - strlen(note))
                                       : file;
 }
 
-static void content_hash_mappings(struct arena *arena, struct content *content)
+static void content_hash_mappings(struct arena *arena, struct content_hashes *content)
 {
-    size_t count = content->catalog->mappings.count;
+    size_t count = content->stack_table->mappings.count;
     content->mappings = ARENA_ARRAY(arena, struct mapping, count);
     content->plain_mappings = ARENA_ARRAY(arena, uint64_t, count);
     content->exact_mappings = ARENA_ARRAY(arena, uint64_t, count);
     for (size_t i = 0; i < count; i++) {
         struct mapping *mapping = &content->mappings[i];
-        *mapping = content->catalog->mappings.items[i];
+        *mapping = content->stack_table->mappings.items[i];
         mapping->file = mapping_file(arena, mapping->file);
         uint64_t file = hash_text(mapping->file, SEED_MAPPING);
         content->plain_mappings[i] = hash_text("", file);
@@ -50,7 +50,7 @@ static void content_hash_mappings(struct arena *arena, struct content *content)
     }
 }
 
-uint64_t content_mapping(const struct content *content, const struct frame *frame,
+uint64_t content_mapping(const struct content_hashes *content, const struct frame *frame,
                          struct mapping *out)
 {
     const struct mapping *mapping = &content->mappings[frame->mapping];
@@ -58,7 +58,7 @@ uint64_t content_mapping(const struct content *content, const struct frame *fram
     return (frame->is_unnamed ? content->exact_mappings : content->plain_mappings)[frame->mapping];
 }
 
-uint64_t content_file_offset(const struct content *content, const struct frame *frame)
+uint64_t content_file_offset(const struct content_hashes *content, const struct frame *frame)
 {
     if (frame->mapping == NO_INDEX)
         return frame->address;
@@ -67,7 +67,7 @@ uint64_t content_file_offset(const struct content *content, const struct frame *
                                            : frame->address - mapping->start + mapping->offset;
 }
 
-static uint64_t frame_hash(const struct content *content, const struct frame *frame)
+static uint64_t frame_hash(const struct content_hashes *content, const struct frame *frame)
 {
     struct mapping unused;
     uint64_t hash = hash_join(content->functions[frame->function] + SEED_FRAME,
@@ -77,28 +77,28 @@ static uint64_t frame_hash(const struct content *content, const struct frame *fr
     return frame->is_unnamed ? hash_join(hash, content_file_offset(content, frame)) : hash;
 }
 
-struct content content_of(struct arena *arena, const struct catalog *catalog)
+struct content_hashes content_hashes_of(struct arena *arena, const struct stack_table *stack_table)
 {
-    struct content content = {
-        .catalog = catalog,
-        .functions = ARENA_ARRAY(arena, uint64_t, catalog->functions.count),
-        .frames = ARENA_ARRAY(arena, uint64_t, catalog->frames.count),
-        .label_sets = ARENA_ARRAY(arena, uint64_t, catalog->label_sets.count),
+    struct content_hashes content = {
+        .stack_table = stack_table,
+        .functions = ARENA_ARRAY(arena, uint64_t, stack_table->functions.count),
+        .frames = ARENA_ARRAY(arena, uint64_t, stack_table->frames.count),
+        .label_sets = ARENA_ARRAY(arena, uint64_t, stack_table->label_sets.count),
     };
     content_hash_mappings(arena, &content);
-    for (size_t i = 0; i < catalog->functions.count; i++) {
-        const struct function *function = &catalog->functions.items[i];
+    for (size_t i = 0; i < stack_table->functions.count; i++) {
+        const struct function *function = &stack_table->functions.items[i];
         uint64_t names = hash_text(function->file, hash_text(function->name, SEED_FUNCTION));
         content.functions[i] = hash_join(names, (uint64_t)function->start_line);
     }
-    for (size_t i = 0; i < catalog->frames.count; i++)
-        content.frames[i] = frame_hash(&content, &catalog->frames.items[i]);
-    for (size_t i = 0; i < catalog->label_sets.count; i++)
-        content.label_sets[i] = labels_hash(catalog->label_sets.items[i]);
+    for (size_t i = 0; i < stack_table->frames.count; i++)
+        content.frames[i] = frame_hash(&content, &stack_table->frames.items[i]);
+    for (size_t i = 0; i < stack_table->label_sets.count; i++)
+        content.label_sets[i] = labels_hash(stack_table->label_sets.items[i]);
     return content;
 }
 
-uint64_t content_stack_hash(const struct content *content, const struct site *site)
+uint64_t content_stack_hash(const struct content_hashes *content, const struct site *site)
 {
     uint64_t hash = SEED_STACK;
     for (uint32_t i = 0; i < site->depth; i++)
@@ -106,7 +106,7 @@ uint64_t content_stack_hash(const struct content *content, const struct site *si
     return hash;
 }
 
-uint64_t content_site_hash(const struct content *content, const struct site *site)
+uint64_t content_site_hash(const struct content_hashes *content, const struct site *site)
 {
     uint64_t hash =
         hash_join(content_stack_hash(content, site) + SEED_SITE, (uint64_t)site->object_bytes);
@@ -123,13 +123,14 @@ uint64_t content_values_hash(uint64_t site_hash, const int64_t *values, size_t c
     return sum;
 }
 
-uint64_t content_layout_hash(const struct layout *layout)
+uint64_t content_sample_types_hash(const struct sample_types *sample_types)
 {
-    uint64_t hash = hash_join(hash_text(layout->kind, SEED_LAYOUT), layout->default_metric);
-    hash = hash_text(layout->period_unit, hash_text(layout->period_type, hash));
-    hash = hash_join(hash, (uint64_t)layout->period);
-    for (size_t i = 0; i < layout->metric_count; i++) {
-        const struct metric *metric = &layout->metrics[i];
+    uint64_t hash =
+        hash_join(hash_text(sample_types->kind, SEED_SAMPLE_TYPES), sample_types->default_metric);
+    hash = hash_text(sample_types->period_unit, hash_text(sample_types->period_type, hash));
+    hash = hash_join(hash, (uint64_t)sample_types->period);
+    for (size_t i = 0; i < sample_types->metric_count; i++) {
+        const struct metric *metric = &sample_types->metrics[i];
         hash =
             hash_join(hash_text(metric->unit, hash_text(metric->name, hash)), metric->temporality);
     }

@@ -1,4 +1,4 @@
-/* Finds a store, picks its engine, and passes each question on, within a view. */
+/* Finds a store, picks its engine, and passes each question on, within a read transaction. */
 #include "store/engine.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -77,26 +77,26 @@ const char *release_source_name(enum release_source source)
     return (size_t)source < COUNT_OF(names) ? names[source] : "unknown";
 }
 
-struct error *store_begin_view(struct store *store, int64_t deadline_monotonic_ns)
+struct error *store_begin_read(struct store *store, int64_t deadline_monotonic_ns)
 {
-    return store->engine->begin_view(store, deadline_monotonic_ns);
+    return store->engine->begin_read(store, deadline_monotonic_ns);
 }
 
-void store_end_view(struct store *store)
+void store_end_read(struct store *store)
 {
-    store->engine->end_view(store);
+    store->engine->end_read(store);
 }
 
-struct error *view_conclude(struct store *store, struct error *error)
+struct error *read_transaction_conclude(struct store *store, struct error *error)
 {
     error = store->engine->conclude(store, error);
-    store_end_view(store);
+    store_end_read(store);
     return error;
 }
 
 #define ASK(store, question, ...) \
-    (store_begin_view(store, 0)   \
-         ?: view_conclude(store, (store)->engine->question(store, __VA_ARGS__)))
+    (store_begin_read(store, 0)   \
+         ?: read_transaction_conclude(store, (store)->engine->question(store, __VA_ARGS__)))
 
 struct error *store_list_services(struct store *store, struct arena *arena, service_list *out)
 {
@@ -131,17 +131,18 @@ struct error *store_list_series(struct store *store, struct arena *arena,
     return ASK(store, list_series, arena, filter, out);
 }
 
-struct error *store_read(struct store *store, struct arena *arena, const struct span *spans,
-                         size_t span_count, const struct read_plan *plan, struct dataset *out)
+struct error *store_read(struct store *store, struct arena *arena,
+                         const struct series_range *ranges, size_t range_count,
+                         const struct read_plan *plan, struct dataset *out)
 {
     *out = (struct dataset){0};
-    return ASK(store, read, arena, spans, span_count, plan, out);
+    return ASK(store, read, arena, ranges, range_count, plan, out);
 }
 
-struct error *store_read_gauges(struct store *store, const struct span *spans, size_t span_count,
-                                struct gauge_set *out)
+struct error *store_read_gauges(struct store *store, const struct series_range *ranges,
+                                size_t range_count, struct gauge_set *out)
 {
-    return ASK(store, read_gauges, spans, span_count, out);
+    return ASK(store, read_gauges, ranges, range_count, out);
 }
 
 struct error *store_list_targets(struct store *store, struct arena *arena, target_list *out)

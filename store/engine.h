@@ -1,7 +1,7 @@
 /* What an engine does behind store/store.h. Its own state begins with a struct store. Writing and
- * upkeep are not here: only SQLite files are written to, and other engines are filled by shipping.
- * Each function has the contract of its namesake in store/store.h. Questions are asked within a
- * view. */
+ * maintenance are not here: only SQLite files are written to, and other engines are filled by
+ * shipping. Each function has the contract of its namesake in store/store.h. Questions are asked
+ * within a read transaction. */
 #pragma once
 
 #include "store/store.h"
@@ -9,8 +9,8 @@
 
 struct engine {
     void (*close)(struct store *store);
-    struct error *(*begin_view)(struct store *store, int64_t deadline_monotonic_ns);
-    void (*end_view)(struct store *store);
+    struct error *(*begin_read)(struct store *store, int64_t deadline_monotonic_ns);
+    void (*end_read)(struct store *store);
     /* Has the last word on a question that ended with `error`, or with NULL. */
     struct error *(*conclude)(struct store *store, struct error *error);
 
@@ -23,10 +23,11 @@ struct engine {
                                    struct profile **out);
     struct error *(*list_series)(struct store *store, struct arena *arena,
                                  const struct store_filter *filter, series_list *out);
-    struct error *(*read)(struct store *store, struct arena *arena, const struct span *spans,
-                          size_t span_count, const struct read_plan *plan, struct dataset *out);
-    struct error *(*read_gauges)(struct store *store, const struct span *spans, size_t span_count,
-                                 struct gauge_set *out);
+    struct error *(*read)(struct store *store, struct arena *arena,
+                          const struct series_range *ranges, size_t range_count,
+                          const struct read_plan *plan, struct dataset *out);
+    struct error *(*read_gauges)(struct store *store, const struct series_range *ranges,
+                                 size_t range_count, struct gauge_set *out);
     struct error *(*list_targets)(struct store *store, struct arena *arena, target_list *out);
     struct error *(*list_gaps)(struct store *store, struct arena *arena,
                                const struct store_filter *filter, size_t newest_count,
@@ -38,8 +39,9 @@ struct store {
     const struct engine *engine;
 };
 
-/* Ends a view that was begun for one piece of work, and returns what came of that work. */
-MUST_USE struct error *view_conclude(struct store *store, struct error *error);
+/* Ends a read transaction that was begun for one piece of work, and returns what came of that work.
+ */
+MUST_USE struct error *read_transaction_conclude(struct store *store, struct error *error);
 
 MUST_USE struct error *clickhouse_store_open(const char *url, enum store_access access,
                                              struct store **out);

@@ -15,10 +15,11 @@ void gauge_moments_add(struct gauge_moments *sum, const struct gauge_moments *ot
     sum->maximum = MAX(sum->maximum, other->maximum);
 }
 
-void readings_summarize(const struct readings *readings, struct gauge_summary out[GAUGE_COUNT])
+void gauge_stats_summarize(const struct gauge_stats *gauge_stats,
+                           struct gauge_summary out[GAUGE_COUNT])
 {
     for (size_t i = 0; i < GAUGE_COUNT; i++) {
-        const struct gauge_moments *moments = &readings->of[i];
+        const struct gauge_moments *moments = &gauge_stats->of[i];
         out[i] = (struct gauge_summary){
             .count = (size_t)moments->count,
             .mean = moments->mean,

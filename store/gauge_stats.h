@@ -9,10 +9,11 @@ struct gauge_moments {
     double mean, squares, minimum, maximum;
 };
 
-struct readings {
+struct gauge_stats {
     struct gauge_moments of[GAUGE_COUNT];
 };
 
 void gauge_moments_add(struct gauge_moments *sum, const struct gauge_moments *other);
 
-void readings_summarize(const struct readings *readings, struct gauge_summary out[GAUGE_COUNT]);
+void gauge_stats_summarize(const struct gauge_stats *gauge_stats,
+                           struct gauge_summary out[GAUGE_COUNT]);

@@ -2,12 +2,12 @@
 
 #include "base/text.h"
 
-void series_set_extent(struct series *series, const struct extent *extent)
+void series_set_time_stats(struct series *series, const struct time_stats *time_stats)
 {
-    series->first_unix_ns = extent->first_unix_ns;
-    series->last_unix_ns = extent->last_unix_ns;
-    series->snapshot_count = (size_t)extent_count(extent);
-    series->stale_count = (size_t)extent->stale_count;
+    series->first_unix_ns = time_stats->first_unix_ns;
+    series->last_unix_ns = time_stats->last_unix_ns;
+    series->snapshot_count = (size_t)time_stats_count(time_stats);
+    series->stale_count = (size_t)time_stats->stale_count;
 }
 
 static int series_compare(const void *left, const void *right)
@@ -17,7 +17,7 @@ static int series_compare(const void *left, const void *right)
         return COMPARE(a->first_unix_ns, b->first_unix_ns);
     int order = strcmp(a->instance, b->instance);
     order = order ? order : strcmp(a->release, b->release);
-    order = order ? order : strcmp(a->layout->kind, b->layout->kind);
+    order = order ? order : strcmp(a->sample_types->kind, b->sample_types->kind);
     return order ? order : COMPARE(a->id, b->id);
 }
 
@@ -43,21 +43,21 @@ void snapshots_keep_newest(snapshot_list *snapshots, size_t count)
     snapshots->count = count;
 }
 
-void catalog_lead_with(struct arena *arena, struct catalog *catalog, const char *file,
-                       const char *build_id)
+void stack_table_lead_with(struct arena *arena, struct stack_table *stack_table, const char *file,
+                           const char *build_id)
 {
     uint32_t found = 0;
-    while (found < catalog->mappings.count &&
-           !text_equal(catalog->mappings.items[found].file, file))
+    while (found < stack_table->mappings.count &&
+           !text_equal(stack_table->mappings.items[found].file, file))
         found++;
-    if (found == catalog->mappings.count)
-        VECTOR_PUSH(arena, &catalog->mappings, (struct mapping){file, "", .limit = 1});
-    struct mapping executable = catalog->mappings.items[found];
+    if (found == stack_table->mappings.count)
+        VECTOR_PUSH(arena, &stack_table->mappings, (struct mapping){file, "", .limit = 1});
+    struct mapping executable = stack_table->mappings.items[found];
     executable.build_id = build_id;
-    catalog->mappings.items[found] = catalog->mappings.items[0];
-    catalog->mappings.items[0] = executable;
-    for (size_t i = 0; i < catalog->frames.count; i++) {
-        uint32_t *mapping = &catalog->frames.items[i].mapping;
+    stack_table->mappings.items[found] = stack_table->mappings.items[0];
+    stack_table->mappings.items[0] = executable;
+    for (size_t i = 0; i < stack_table->frames.count; i++) {
+        uint32_t *mapping = &stack_table->frames.items[i].mapping;
         if (*mapping == 0 || *mapping == found)
             *mapping = found - *mapping;
     }

@@ -4,7 +4,7 @@
 #include "store/store.h"
 #include "store/time_stats.h"
 
-void series_set_extent(struct series *series, const struct extent *extent);
+void series_set_time_stats(struct series *series, const struct time_stats *time_stats);
 
 void series_sort(series_list *series);
 
@@ -12,5 +12,5 @@ void series_sort(series_list *series);
 void snapshots_keep_newest(snapshot_list *snapshots, size_t count);
 
 /* Makes a binary the first of the mappings, as a profile has it. The texts are not copied. */
-void catalog_lead_with(struct arena *arena, struct catalog *catalog, const char *file,
-                       const char *build_id);
+void stack_table_lead_with(struct arena *arena, struct stack_table *stack_table, const char *file,
+                           const char *build_id);

@@ -1,5 +1,5 @@
-/* Looking after a store. All of this is safe beside a running collector, makes its own batches, and
- * must be called without an open one. */
+/* Looking after a store. All of this is safe beside a running collector, makes its own write
+ * transactions, and must be called without an open one. */
 #pragma once
 
 #include "base/flags.h"
@@ -16,7 +16,7 @@ struct retention {
 extern const struct flag retention_flags[];
 
 struct prune_progress {
-    size_t thinned_count, deleted_count; /* snapshots */
+    size_t downsampled_count, deleted_count; /* snapshots */
     size_t unshipped_count; /* of those, dropped before they were shipped: warn loudly */
     int64_t freed_bytes;
     bool is_done;
@@ -26,8 +26,9 @@ struct prune_progress {
     bool is_over_size;  /* done, and what must stay is larger than max_bytes */
 };
 
-/* A reader that never ends makes the write-ahead log grow with every write. From now on, batches
- * fail rather than take it far past `max_bytes`, or past 64 MiB if that is more. 0 is no cap. */
+/* A reader that never ends makes the write-ahead log grow with every write. From now on, write
+ * transactions fail rather than take it far past `max_bytes`, or past 64 MiB if that is more. 0 is
+ * no cap. */
 void store_cap_log(struct store *store, int64_t max_bytes);
 
 /* Does one short step of retention, and adds it to *progress. Call it until is_done. */
@@ -43,6 +44,6 @@ MUST_USE struct error *store_check(struct store *store, struct arena *arena, tex
 /* Writes a consistent copy, in one step. */
 MUST_USE struct error *store_backup(struct store *store, const char *path);
 
-/* Deletes the snapshots in the spans, and the processes and releases that this leaves empty. */
-MUST_USE struct error *store_delete(struct store *store, const struct span *spans,
-                                    size_t span_count, size_t *out_snapshot_count);
+/* Deletes the snapshots in the ranges, and the processes and releases that this leaves empty. */
+MUST_USE struct error *store_delete(struct store *store, const struct series_range *ranges,
+                                    size_t range_count, size_t *out_snapshot_count);

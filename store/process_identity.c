@@ -17,7 +17,8 @@ static bool texts_differ(const char *a, const char *b)
     return a && b && !text_equal(a, b);
 }
 
-const char *traits_conflict(const struct traits *earlier, const struct traits *later)
+const char *identity_conflict(const struct process_identity *earlier,
+                              const struct process_identity *later)
 {
     if (numbers_differ(earlier->executable, later->executable))
         return "the binary changed";
@@ -33,50 +34,53 @@ const char *traits_conflict(const struct traits *earlier, const struct traits *l
     return NULL;
 }
 
-void traits_merge(struct traits *traits, const struct traits *other)
+void identity_merge(struct process_identity *identity, const struct process_identity *other)
 {
-    if (!traits->executable)
-        traits->executable = other->executable;
-    if (!traits->load_address)
-        traits->load_address = other->load_address;
+    if (!identity->executable)
+        identity->executable = other->executable;
+    if (!identity->load_address)
+        identity->load_address = other->load_address;
     if (other->started_unix_ns &&
-        (!traits->started_unix_ns || other->started_unix_ns < traits->started_unix_ns))
-        traits->started_unix_ns = other->started_unix_ns;
+        (!identity->started_unix_ns || other->started_unix_ns < identity->started_unix_ns))
+        identity->started_unix_ns = other->started_unix_ns;
     if (other->found_release &&
-        (!traits->found_release || other->found_source < traits->found_source)) {
-        traits->found_release = other->found_release;
-        traits->found_source = other->found_source;
+        (!identity->found_release || other->found_source < identity->found_source)) {
+        identity->found_release = other->found_release;
+        identity->found_source = other->found_source;
     }
 }
 
-uint64_t traits_hash(const struct traits *traits)
+uint64_t identity_hash(const struct process_identity *identity)
 {
-    uint64_t hash = hash_join((uint64_t)traits->executable, (uint64_t)traits->load_address);
-    hash = hash_join(hash_join(hash, (uint64_t)traits->started_unix_ns), traits->found_source);
-    return hash_text(traits->found_release ? traits->found_release : "", hash);
+    uint64_t hash = hash_join((uint64_t)identity->executable, (uint64_t)identity->load_address);
+    hash = hash_join(hash_join(hash, (uint64_t)identity->started_unix_ns), identity->found_source);
+    return hash_text(identity->found_release ? identity->found_release : "", hash);
 }
 
 /* An interval in which nothing was allocated still counts towards a rate. */
-static bool layout_can_repeat(const struct layout *layout)
+static bool sample_types_can_repeat(const struct sample_types *sample_types)
 {
-    return text_equal(layout->kind, "heap") && !layout_has_temporality(layout, TEMPORALITY_DELTA);
+    return text_equal(sample_types->kind, "heap") &&
+           !sample_types_has_temporality(sample_types, TEMPORALITY_DELTA);
 }
 
-bool step_can_tell(const struct layout *layout)
+bool counter_change_can_tell(const struct sample_types *sample_types)
 {
-    return layout_can_repeat(layout) || layout_has_temporality(layout, TEMPORALITY_COUNTER);
+    return sample_types_can_repeat(sample_types) ||
+           sample_types_has_temporality(sample_types, TEMPORALITY_COUNTER);
 }
 
-enum step step_of(const struct layout *layout, const struct rows *difference)
+enum counter_change counter_change_of(const struct sample_types *sample_types,
+                                      const struct rows *difference)
 {
-    bool repeats = layout_can_repeat(layout);
-    for (size_t column = 0; column < layout->metric_count; column++) {
+    bool repeats = sample_types_can_repeat(sample_types);
+    for (size_t column = 0; column < sample_types->metric_count; column++) {
         repeats = repeats && rows_total(difference, column) == 0;
-        if (layout->metrics[column].temporality != TEMPORALITY_COUNTER)
+        if (sample_types->metrics[column].temporality != TEMPORALITY_COUNTER)
             continue;
         for (size_t i = 0; i < difference->count; i++)
             if (rows_at(difference, i)[1 + column] < 0)
-                return STEP_FALLS;
+                return COUNTERS_FALL;
     }
-    return repeats ? STEP_REPEATS : STEP_MOVES_ON;
+    return repeats ? COUNTERS_REPEAT : COUNTERS_ADVANCE;
 }

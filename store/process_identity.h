@@ -1,12 +1,12 @@
 /* The evidence that two snapshots come from different processes: what each says of its origin, and
- * how the values step from one to the next. */
+ * how the counters change from one to the next. */
 #pragma once
 
 #include "store/rows.h"
 #include "store/store.h"
 
 /* 0 and NULL are unknown, and agree with anything. */
-struct traits {
+struct process_identity {
     int64_t executable;
     int64_t load_address;
     int64_t started_unix_ns;
@@ -15,22 +15,24 @@ struct traits {
 };
 
 /* Why `later` cannot be of the same process as `earlier`, in a few words; or NULL if it can. */
-const char *traits_conflict(const struct traits *earlier, const struct traits *later);
+const char *identity_conflict(const struct process_identity *earlier,
+                              const struct process_identity *later);
 
 /* Adds what `other` knows. Keeps its pointers. */
-void traits_merge(struct traits *traits, const struct traits *other);
+void identity_merge(struct process_identity *identity, const struct process_identity *other);
 
-uint64_t traits_hash(const struct traits *traits);
+uint64_t identity_hash(const struct process_identity *identity);
 
 /* These numbers are stored. */
-enum step {
-    STEP_MOVES_ON = 0,
-    STEP_REPEATS = 1, /* a heap whose totals have not changed */
-    STEP_FALLS = 2,   /* some site's counter is lower */
+enum counter_change {
+    COUNTERS_ADVANCE = 0,
+    COUNTERS_REPEAT = 1, /* a heap whose totals have not changed */
+    COUNTERS_FALL = 2,   /* some site's counter is lower */
 };
 
-/* False if every step between profiles of this layout is STEP_MOVES_ON. */
-bool step_can_tell(const struct layout *layout);
+/* False if every change between profiles of these sample types is COUNTERS_ADVANCE. */
+bool counter_change_can_tell(const struct sample_types *sample_types);
 
-/* The step that a difference of rows, later less earlier, amounts to. */
-enum step step_of(const struct layout *layout, const struct rows *difference);
+/* The change that a difference of rows, later less earlier, amounts to. */
+enum counter_change counter_change_of(const struct sample_types *sample_types,
+                                      const struct rows *difference);

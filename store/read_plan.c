@@ -4,22 +4,23 @@
 
 #include <string.h>
 
-enum method method_choose(const struct read_plan *plan, const struct layout *layout,
-                          const struct extent *extent, bool is_thinned)
+enum read_method read_method_choose(const struct read_plan *plan,
+                                    const struct sample_types *sample_types,
+                                    const struct time_stats *time_stats, bool is_downsampled)
 {
-    if (!extent->fresh_count)
-        return METHOD_NEAREST;
-    if (!is_thinned && extent->fresh_count <= STORE_RAW_SNAPSHOT_COUNT)
-        return METHOD_EACH;
-    if (plan->wants_counters && layout_has_temporality(layout, TEMPORALITY_COUNTER))
-        return METHOD_POINTS;
-    return METHOD_SLICES;
+    if (!time_stats->fresh_count)
+        return READ_NEAREST;
+    if (!is_downsampled && time_stats->fresh_count <= STORE_RAW_SNAPSHOT_COUNT)
+        return READ_EACH;
+    if (plan->wants_counters && sample_types_has_temporality(sample_types, TEMPORALITY_COUNTER))
+        return READ_POINTS;
+    return READ_SLICES;
 }
 
-void track_set_method(struct track *track, enum method method)
+void series_set_method(struct series_data *data, enum read_method method)
 {
-    track->has_levels = method != METHOD_POINTS;
-    track->has_counters = method != METHOD_SLICES;
+    data->has_levels = method != READ_POINTS;
+    data->has_counters = method != READ_SLICES;
 }
 
 static size_t wanted_count(const struct read_plan *plan)
@@ -27,9 +28,10 @@ static size_t wanted_count(const struct read_plan *plan)
     return MAX(plan->observation_count, 1);
 }
 
-struct steps steps_plan(const struct read_plan *plan, int64_t first_unix_ns, int64_t last_unix_ns)
+struct sample_points sample_points_plan(const struct read_plan *plan, int64_t first_unix_ns,
+                                        int64_t last_unix_ns)
 {
-    return (struct steps){
+    return (struct sample_points){
         .rest = {first_unix_ns, last_unix_ns - 1},
         .mark_unix_ns = first_unix_ns,
         .width_ns = (last_unix_ns - first_unix_ns) / (int64_t)wanted_count(plan),
@@ -37,22 +39,23 @@ struct steps steps_plan(const struct read_plan *plan, int64_t first_unix_ns, int
     };
 }
 
-void steps_pass(struct steps *steps, int64_t point_unix_ns)
+void sample_points_advance(struct sample_points *sample_points, int64_t point_unix_ns)
 {
-    steps->mark_unix_ns += steps->width_ns;
-    steps->rest.since_unix_ns = --steps->left_count ? MAX(steps->mark_unix_ns, point_unix_ns + 1)
-                                                    : steps->rest.until_unix_ns + 1;
+    sample_points->mark_unix_ns += sample_points->width_ns;
+    sample_points->rest.since_unix_ns = --sample_points->left_count
+                                            ? MAX(sample_points->mark_unix_ns, point_unix_ns + 1)
+                                            : sample_points->rest.until_unix_ns + 1;
 }
 
-struct slices slices_plan(const struct read_plan *plan, const struct extent *extent)
+struct slices slices_plan(const struct read_plan *plan, const struct time_stats *time_stats)
 {
-    int64_t length_ns = extent->last_unix_ns - extent->first_unix_ns;
+    int64_t length_ns = time_stats->last_unix_ns - time_stats->first_unix_ns;
     int64_t widest_ns = MAX(length_ns / (int64_t)wanted_count(plan), 1);
     int64_t unit_ns = widest_ns >= DAY_NS ? DAY_NS : widest_ns >= HOUR_NS ? HOUR_NS : 1;
     int64_t width_ns = time_floor(widest_ns, unit_ns);
     return (struct slices){
         /* The nearest boundary, so that the first slice is no sliver. */
-        .origin_unix_ns = time_floor(extent->first_unix_ns + unit_ns / 2, unit_ns),
+        .origin_unix_ns = time_floor(time_stats->first_unix_ns + unit_ns / 2, unit_ns),
         .width_ns = width_ns,
         .count = (size_t)MAX(length_ns / width_ns, 1),
     };
@@ -66,26 +69,26 @@ static size_t slice_at(const struct slices *slices, int64_t time_unix_ns)
     return MIN((size_t)index, slices->count - 1);
 }
 
-size_t slices_find(const struct slices *slices, const struct extent *piece)
+size_t slices_find(const struct slices *slices, const struct time_stats *piece)
 {
-    return slice_at(slices, extent_mean_unix_ns(piece));
+    return slice_at(slices, time_stats_mean_unix_ns(piece));
 }
 
-bool sum_fits(const struct extent *sum, struct window window, const struct slices *slices)
+bool sum_fits(const struct time_stats *sum, struct window window, const struct slices *slices)
 {
     return window_holds(window, sum->first_unix_ns) && window_holds(window, sum->last_unix_ns) &&
            slice_at(slices, sum->first_unix_ns) == slice_at(slices, sum->last_unix_ns);
 }
 
-bool thinned_sum_counts(const struct extent *sum, struct window window)
+bool downsampled_sum_counts(const struct time_stats *sum, struct window window)
 {
-    return window_holds(window, extent_mean_unix_ns(sum));
+    return window_holds(window, time_stats_mean_unix_ns(sum));
 }
 
-struct observation observation_of(const struct extent *extent)
+struct observation observation_of(const struct time_stats *time_stats)
 {
-    return (struct observation){extent_mean_unix_ns(extent), extent->duration_ns,
-                                (size_t)extent->fresh_count};
+    return (struct observation){time_stats_mean_unix_ns(time_stats), time_stats->duration_ns,
+                                (size_t)time_stats->fresh_count};
 }
 
 struct error *observation_fill(struct observation *observation, struct arena *arena,

@@ -10,10 +10,11 @@ bool values_are_zero(const int64_t *values, size_t count)
     return true;
 }
 
-bool layout_has_temporality(const struct layout *layout, enum temporality temporality)
+bool sample_types_has_temporality(const struct sample_types *sample_types,
+                                  enum temporality temporality)
 {
-    for (size_t i = 0; i < layout->metric_count; i++)
-        if (layout->metrics[i].temporality == temporality)
+    for (size_t i = 0; i < sample_types->metric_count; i++)
+        if (sample_types->metrics[i].temporality == temporality)
             return true;
     return false;
 }
@@ -28,24 +29,26 @@ static struct rows rows_new(struct arena *arena, size_t width, size_t capacity)
     return (struct rows){width, 0, arena_allocate(arena, capacity, (width + 1) * sizeof(int64_t))};
 }
 
-struct tally tally_of_all(const struct layout *layout)
+struct site_sums site_sums_of_all(const struct sample_types *sample_types)
 {
-    return (struct tally){.rows.width = layout->metric_count};
+    return (struct site_sums){.rows.width = sample_types->metric_count};
 }
 
-struct tally tally_of_levels(const struct layout *layout)
+struct site_sums site_sums_of_levels(const struct sample_types *sample_types)
 {
-    return (struct tally){.rows.width = layout->metric_count, .metrics = layout->metrics};
+    return (struct site_sums){.rows.width = sample_types->metric_count,
+                              .metrics = sample_types->metrics};
 }
 
-static int64_t *tally_row(struct tally *tally, int64_t site)
+static int64_t *site_sums_row(struct site_sums *site_sums, int64_t site)
 {
-    struct rows *rows = &tally->rows;
+    struct rows *rows = &site_sums->rows;
     bool is_new;
-    uint64_t *index = map_insert(&tally->arena, &tally->row_of_site, (uint64_t)site, &is_new);
+    uint64_t *index =
+        map_insert(&site_sums->arena, &site_sums->row_of_site, (uint64_t)site, &is_new);
     if (is_new) {
-        if (rows->count == tally->capacity)
-            rows->cells = vector_enlarge(&tally->arena, rows->cells, &tally->capacity,
+        if (rows->count == site_sums->capacity)
+            rows->cells = vector_enlarge(&site_sums->arena, rows->cells, &site_sums->capacity,
                                          MAX(rows->count + 1, 64), row_bytes(rows));
         *index = rows->count++;
         memset(rows_at(rows, *index), 0, row_bytes(rows));
@@ -54,25 +57,25 @@ static int64_t *tally_row(struct tally *tally, int64_t site)
     return rows_at(rows, *index);
 }
 
-void tally_add(struct tally *tally, int64_t site, int64_t weight, size_t first_column,
-               const int64_t *values, size_t count)
+void site_sums_add(struct site_sums *site_sums, int64_t site, int64_t weight, size_t first_column,
+                   const int64_t *values, size_t count)
 {
     int64_t *row = NULL;
-    for (size_t i = 0, column = first_column; i < count && column < tally->rows.width;
+    for (size_t i = 0, column = first_column; i < count && column < site_sums->rows.width;
          i++, column++) {
         if (!values[i] ||
-            (tally->metrics && tally->metrics[column].temporality == TEMPORALITY_COUNTER))
+            (site_sums->metrics && site_sums->metrics[column].temporality == TEMPORALITY_COUNTER))
             continue;
         if (!row)
-            row = tally_row(tally, site);
+            row = site_sums_row(site_sums, site);
         row[1 + column] = value_add(row[1 + column], weight, values[i]);
     }
 }
 
-void tally_add_rows(struct tally *tally, const struct rows *rows)
+void site_sums_add_rows(struct site_sums *site_sums, const struct rows *rows)
 {
     for (size_t i = 0; i < rows->count; i++)
-        tally_add(tally, *rows_at(rows, i), 1, 0, rows_at(rows, i) + 1, rows->width);
+        site_sums_add(site_sums, *rows_at(rows, i), 1, 0, rows_at(rows, i) + 1, rows->width);
 }
 
 static int row_compare(const void *a, const void *b)
@@ -80,11 +83,11 @@ static int row_compare(const void *a, const void *b)
     return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-struct rows tally_sorted(struct arena *arena, const struct tally *tally)
+struct rows site_sums_sorted(struct arena *arena, const struct site_sums *site_sums)
 {
-    struct rows sorted = rows_new(arena, tally->rows.width, tally->rows.count);
-    for (size_t i = 0; i < tally->rows.count; i++) {
-        const int64_t *row = rows_at(&tally->rows, i);
+    struct rows sorted = rows_new(arena, site_sums->rows.width, site_sums->rows.count);
+    for (size_t i = 0; i < site_sums->rows.count; i++) {
+        const int64_t *row = rows_at(&site_sums->rows, i);
         if (!values_are_zero(row + 1, sorted.width))
             memcpy(rows_at(&sorted, sorted.count++), row, row_bytes(&sorted));
     }
@@ -92,10 +95,10 @@ struct rows tally_sorted(struct arena *arena, const struct tally *tally)
     return sorted;
 }
 
-void tally_release(struct tally *tally)
+void site_sums_release(struct site_sums *site_sums)
 {
-    arena_release(&tally->arena);
-    *tally = (struct tally){0};
+    arena_release(&site_sums->arena);
+    *site_sums = (struct site_sums){0};
 }
 
 struct rows rows_subtract(struct arena *arena, const struct rows *after, const struct rows *before)

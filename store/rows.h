@@ -1,4 +1,4 @@
-/* Values by stored site, in the three forms that the store needs: a tally to add them up in, sorted
+/* Values by stored site, in the three forms that the store needs: sums to add them up in, sorted
  * rows to compare and write, and packed rows to keep in memory. */
 #pragma once
 
@@ -32,7 +32,7 @@ static inline int64_t *rows_at(const struct rows *rows, size_t index)
 bool values_are_zero(const int64_t *values, size_t count);
 
 /* Rows in order of arrival, which may be all zero. */
-struct tally {
+struct site_sums {
     struct arena arena;
     struct rows rows;
     size_t capacity;
@@ -40,21 +40,21 @@ struct tally {
     const struct metric *metrics; /* if set, the counters among them are left out */
 };
 
-/* A tally of every column, or of all but the counters. The layout must outlive it. */
-struct tally tally_of_all(const struct layout *layout);
-struct tally tally_of_levels(const struct layout *layout);
+/* Sums of every column, or of all but the counters. The sample types must outlive it. */
+struct site_sums site_sums_of_all(const struct sample_types *sample_types);
+struct site_sums site_sums_of_levels(const struct sample_types *sample_types);
 
 /* Adds `weight` times `count` values to a site's columns, from `first_column` on. */
-void tally_add(struct tally *tally, int64_t site, int64_t weight, size_t first_column,
-               const int64_t *values, size_t count);
+void site_sums_add(struct site_sums *site_sums, int64_t site, int64_t weight, size_t first_column,
+                   const int64_t *values, size_t count);
 
-void tally_add_rows(struct tally *tally, const struct rows *rows);
+void site_sums_add_rows(struct site_sums *site_sums, const struct rows *rows);
 
 /* A copy of the rows that are not all zero, by site. The functions below need that order. */
-struct rows tally_sorted(struct arena *arena, const struct tally *tally);
+struct rows site_sums_sorted(struct arena *arena, const struct site_sums *site_sums);
 
 /* For SCOPED. */
-void tally_release(struct tally *tally);
+void site_sums_release(struct site_sums *site_sums);
 
 /* The rows of `after` - `before` that are not all zero. */
 struct rows rows_subtract(struct arena *arena, const struct rows *after, const struct rows *before);
@@ -65,4 +65,5 @@ int64_t rows_total(const struct rows *rows, size_t column);
 void rows_pack(const struct rows *rows, struct buffer *out);
 struct rows rows_unpack(struct arena *arena, const uint8_t *packed);
 
-bool layout_has_temporality(const struct layout *layout, enum temporality temporality);
+bool sample_types_has_temporality(const struct sample_types *sample_types,
+                                  enum temporality temporality);

@@ -26,7 +26,7 @@ MUST_USE struct error *ship_url_check(const char *url);
 struct shipper;
 
 /* Checks the URL, and sends nothing yet. `store` must be writable and outlive the shipper, and have
- * no batch open during any call here. */
+ * no write transaction open during any call here. */
 MUST_USE struct error *shipper_open(struct store *store, const struct ship_options *options,
                                     struct shipper **out);
 

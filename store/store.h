@@ -1,5 +1,5 @@
-/* The history store: opening it and asking it questions. Writing is in store/write.h and upkeep in
- * store/maintenance.h.
+/* The history store: opening it and asking it questions. Writing is in store/write.h and
+ * maintenance in store/maintenance.h.
  *
  * Questions are typed and answers are summed rows. No SQL crosses this interface, so a second
  * engine fits behind it. A `struct store` is one connection, for one thread at a time; any number
@@ -46,13 +46,14 @@ MUST_USE struct error *store_open(const char *location, enum store_access access
  * gives the answers that it would give after an import. */
 MUST_USE struct error *store_open_scratch(struct store **out);
 
-/* Rolls back an open batch, and sets *store to NULL. Accepts that NULL. For SCOPED too. */
+/* Rolls back an open write transaction, and sets *store to NULL. Accepts that NULL. For SCOPED too.
+ */
 void store_close(struct store **store);
 
 /* Questions between these two calls see one state of the store. Past `deadline_monotonic_ns`,
  * unless it is 0, they fail with ERROR_TIMEOUT. */
-MUST_USE struct error *store_begin_view(struct store *store, int64_t deadline_monotonic_ns);
-void store_end_view(struct store *store);
+MUST_USE struct error *store_begin_read(struct store *store, int64_t deadline_monotonic_ns);
+void store_end_read(struct store *store);
 
 /* Where a release's name came from, strongest first. These numbers are stored. */
 enum release_source {
@@ -122,12 +123,12 @@ MUST_USE struct error *store_list_snapshots(struct store *store, struct arena *a
 MUST_USE struct error *store_read_snapshot(struct store *store, struct arena *arena, int64_t id,
                                            struct profile **out);
 
-/* The snapshots of one process that share a layout. */
+/* The snapshots of one process that share sample types. */
 struct series {
     int64_t id, process;
     const char *service, *release, *instance;
     struct label_set labels; /* of the process: text, sorted by key */
-    const struct layout *layout;
+    const struct sample_types *sample_types;
     const char *binary;      /* equal for processes that ran the same binary; "" if unknown */
     bool is_binary_certain;  /* `binary` is a build ID; a code fingerprint can miss a small edit */
     int64_t started_unix_ns; /* the process's start if that is known, else its first sighting */
@@ -143,7 +144,7 @@ MUST_USE struct error *store_list_series(struct store *store, struct arena *aren
                                          const struct store_filter *filter, series_list *out);
 
 /* Part of a series: the snapshots in a window, both ends included, or the one `snapshot`. */
-struct span {
+struct series_range {
     const struct series *series;
     int64_t since_unix_ns, until_unix_ns;
     int64_t snapshot;
@@ -156,43 +157,43 @@ struct observation {
     int64_t duration_ns;   /* the sum of their durations, for TEMPORALITY_DELTA */
     size_t snapshot_count; /* divide a level by this */
     size_t row_count;
-    const uint32_t *sites; /* of each row, in the catalog; NULL if row i is site i */
-    const int64_t *values; /* a row has one value for each metric of the series' layout */
+    const uint32_t *sites; /* of each row, in the stack table; NULL if row i is site i */
+    const int64_t *values; /* a row has one value for each metric of the series' sample types */
 };
 
-/* What was read of one span. */
-struct track {
+/* What was read of one range. */
+struct series_data {
     const struct series *series;
     const struct observation *observations; /* oldest first; at least one */
     size_t observation_count;
-    size_t fresh_count; /* the snapshots in the span that are not stale */
+    size_t fresh_count; /* the snapshots in the range that are not stale */
     bool has_levels;    /* the level and delta columns are filled in */
     bool has_counters;  /* the counter columns are; then each observation is one snapshot */
 };
 
 struct dataset {
-    struct catalog catalog; /* the sites that the tracks use */
-    struct track *tracks;   /* one for each span, in their order */
-    size_t track_count;
+    struct stack_table stack_table;  /* the sites that the series use */
+    struct series_data *series_data; /* one for each range, in their order */
+    size_t series_count;
 };
 
 enum { STORE_RAW_SNAPSHOT_COUNT = 120 };
 
 struct read_plan {
     bool wants_counters;      /* otherwise levels and deltas */
-    size_t observation_count; /* the least that is useful, where a long span can give that many */
+    size_t observation_count; /* the least that is useful, where a long range can give that many */
 };
 
-/* Reads spans, leaving stale snapshots out. (A heap snapshot is stale if every total repeats the
- * snapshot before it in time, as when no garbage collection ran.) A span without a fresh snapshot
+/* Reads ranges, leaving stale snapshots out. (A heap snapshot is stale if every total repeats the
+ * snapshot before it in time, as when no garbage collection ran.) A range without a fresh snapshot
  * gives its last one, or failing that the last one before it, with fresh_count 0.
  *
  * Up to STORE_RAW_SNAPSHOT_COUNT fresh snapshots come one to an observation, with every column.
- * A longer span costs about the same however long it is. For levels and deltas, each snapshot is in
- * exactly one of a few observations, summed from rollups where they fit. For counters, the
+ * A longer range costs about the same however long it is. For levels and deltas, each snapshot is
+ * in exactly one of a few observations, summed from rollups where they fit. For counters, the
  * observations are the first snapshot, the last, and a few spread between them. */
 MUST_USE struct error *store_read(struct store *store, struct arena *arena,
-                                  const struct span *spans, size_t span_count,
+                                  const struct series_range *ranges, size_t range_count,
                                   const struct read_plan *plan, struct dataset *out);
 
 /* What a Go runtime says of itself on /metrics. These numbers are stored. */
@@ -222,10 +223,10 @@ struct gauge_set {
     struct gauge_summary of[GAUGE_COUNT];
 };
 
-/* For each span, the readings of its process within its window, or the one beside its `snapshot`.
+/* For each range, the readings of its process within its window, or the one beside its `snapshot`.
  */
-MUST_USE struct error *store_read_gauges(struct store *store, const struct span *spans,
-                                         size_t span_count, struct gauge_set *out);
+MUST_USE struct error *store_read_gauges(struct store *store, const struct series_range *ranges,
+                                         size_t range_count, struct gauge_set *out);
 
 /* One endpoint that is or was scraped. Times are 0 for never. */
 struct target_info {

@@ -10,7 +10,7 @@ struct window {
 
 #define ALL_TIME ((struct window){0, INT64_MAX})
 
-/* The window of a filter or a span, where an end of 0 is open. */
+/* The window of a filter or a range, where an end of 0 is open. */
 static inline struct window window_of(int64_t since_unix_ns, int64_t until_unix_ns)
 {
     return (struct window){since_unix_ns, until_unix_ns ? until_unix_ns : INT64_MAX};

@@ -1,6 +1,6 @@
-/* Writing to the store. Every function here but store_begin() needs an open batch. A batch is
- * stored whole or not at all; after an error other than ERROR_BAD_INPUT or ERROR_TOO_LARGE, which
- * refuse that one call and change nothing, roll it back. */
+/* Writing to the store. Every function here but store_begin() needs an open write transaction. A
+ * write transaction is stored whole or not at all; after an error other than ERROR_BAD_INPUT or
+ * ERROR_TOO_LARGE, which refuse that one call and change nothing, roll it back. */
 #pragma once
 
 #include "store/store.h"
@@ -8,10 +8,11 @@
 /* Waits a while for other writers, then fails with ERROR_BUSY. */
 MUST_USE struct error *store_begin(struct store *store);
 
-/* Once this succeeds the batch survives a crash. If it fails, the batch is rolled back. */
+/* Once this succeeds the write transaction survives a crash. If it fails, the write transaction is
+ * rolled back. */
 MUST_USE struct error *store_commit(struct store *store);
 
-/* Harmless without an open batch. */
+/* Harmless without an open write transaction. */
 void store_rollback(struct store *store);
 
 /* These numbers are stored. */
@@ -38,7 +39,7 @@ struct origin {
     const double *gauges; /* GAUGE_COUNT readings, NAN where absent; or NULL */
 };
 
-struct receipt {
+struct put_result {
     int64_t snapshot, process;
     const char *release; /* valid until the next call on the store */
     enum release_source release_source;
@@ -49,11 +50,11 @@ struct receipt {
     const char *restart_cause; /* if the new process follows another: a few fixed words */
 };
 
-/* Stores a snapshot under profile->layout.kind, and finds its process and release. The order of
- * calls does not matter: a late snapshot gives the processes, stale marks and answers that it would
- * have given on time. A process's last snapshots are pinned when another follows it. */
+/* Stores a snapshot under profile->sample_types.kind, and finds its process and release. The order
+ * of calls does not matter: a late snapshot gives the processes, stale marks and answers that it
+ * would have given on time. A process's last snapshots are pinned when another follows it. */
 MUST_USE struct error *store_put(struct store *store, const struct origin *origin,
-                                 const struct profile *profile, struct receipt *out);
+                                 const struct profile *profile, struct put_result *out);
 
 struct scrape_outcome {
     const char *service, *instance, *kind;
@@ -68,7 +69,7 @@ MUST_USE struct error *store_note_scrape(struct store *store, const struct scrap
 /* Records scrapes that never happened, of a target that has been noted. Its health is unchanged. */
 MUST_USE struct error *store_note_gap(struct store *store, const struct gap_info *gap);
 
-/* An instance went dark or left discovery: pins the last snapshots of its newest process. */
+/* An instance went down or left discovery: pins the last snapshots of its newest process. */
 MUST_USE struct error *store_pin_last(struct store *store, const char *service,
                                       const char *instance);
 
@@ -82,7 +83,7 @@ MUST_USE struct error *store_mark(struct store *store, const char *service, cons
 MUST_USE struct error *store_rename_release(struct store *store, const char *service,
                                             const char *old_name, const char *new_name);
 
-/* The state last recorded for an alert, or "". Needs no batch. */
+/* The state last recorded for an alert, or "". Needs no write transaction. */
 MUST_USE struct error *store_get_alert(struct store *store, struct arena *arena, const char *key,
                                        const char **out);
 

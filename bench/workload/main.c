@@ -30,10 +30,10 @@ static struct error *emit(const struct destination *to, int64_t release, int64_t
     const char *release_name = arena_printf(&scratch, "v%d", (int)release + 1),
                *instance_name = arena_printf(&scratch, "i%d", (int)instance);
     if (to->store) {
-        struct receipt receipt;
+        struct put_result put_result;
         struct origin origin = {TRANSPORT_SCRAPE, "service", instance_name,
                                 .time_unix_ns = profile->time_unix_ns, .release = release_name};
-        return store_put(to->store, &origin, profile, &receipt);
+        return store_put(to->store, &origin, profile, &put_result);
     }
     SCOPED(buffer_release) struct buffer content = {0};
     const char *path = arena_printf(&scratch, "%s/%s/%s/%05d.pb.gz", to->directory, release_name,
@@ -44,12 +44,13 @@ static struct error *emit(const struct destination *to, int64_t release, int64_t
 }
 
 static struct error *run_release(const struct destination *to, const struct shape *shape,
-                                 const struct catalog *program, int64_t release,
+                                 const struct stack_table *program, int64_t release,
                                  int64_t start_unix_ns)
 {
     enum { BATCH_COUNT = 5000 };
     SCOPED(arena_release) struct arena arena = {0};
-    struct process *processes = ARENA_ARRAY(&arena, struct process, (size_t)shape->processes);
+    struct simulated_process *processes =
+        ARENA_ARRAY(&arena, struct simulated_process, (size_t)shape->processes);
     for (int64_t i = 0; i < shape->processes; i++)
         processes[i] = process_start(&arena, program, (uint64_t)(release * shape->processes + i));
     int64_t count = shape->snapshots * shape->processes;
@@ -78,7 +79,7 @@ static struct error *generate(bool is_store, char **arguments)
     SCOPED(store_close) struct store *store = NULL;
     if (is_store)
         TRY(store_open(arguments[0], STORE_CREATE, &store));
-    struct catalog program = program_new(&arena, (size_t)shape.sites);
+    struct stack_table program = program_new(&arena, (size_t)shape.sites);
     int64_t release_ns = shape.snapshots * shape.seconds * SECOND_NS,
             first_ns = clock_unix_ns() - shape.releases * release_ns;
     for (int64_t release = 0; release < shape.releases; release++)

@@ -5,15 +5,16 @@
 
 #include "profile/profile.h"
 
-struct process {
-    struct profile profile; /* its latest snapshot, over the program's catalog */
+struct simulated_process {
+    struct profile profile; /* its latest snapshot, over the program's stack table */
     uint64_t random_state;
 };
 
 /* The same arguments give the same program. */
-struct catalog program_new(struct arena *arena, size_t site_count);
+struct stack_table program_new(struct arena *arena, size_t site_count);
 
-struct process process_start(struct arena *arena, const struct catalog *program, uint64_t seed);
+struct simulated_process process_start(struct arena *arena, const struct stack_table *program,
+                                       uint64_t seed);
 
 /* Moves it on to its next snapshot, `seconds` later. */
-void process_advance(struct process *process, int64_t seconds);
+void process_advance(struct simulated_process *simulated_process, int64_t seconds);

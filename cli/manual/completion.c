@@ -13,7 +13,7 @@ static const char *listed_words(struct arena *scratch, const char *text)
         const char *word = alternatives.items[i];
         size_t length = strspn(word, "abcdefghijklmnopqrstuvwxyz-");
         if (length)
-            VECTOR_PUSH(scratch, &words, arena_text_span(scratch, word, length));
+            VECTOR_PUSH(scratch, &words, arena_text_part(scratch, word, length));
     }
     return text_join(scratch, words.items, words.count, " ");
 }

@@ -37,7 +37,7 @@ static void add_description(struct page page, const char *text)
     while (*text) {
         const char *end = strstr(text, "\n\n");
         size_t length = end ? (size_t)(end - text) : strlen(text);
-        const char *paragraph = arena_text_span(page.scratch, text, length);
+        const char *paragraph = arena_text_part(page.scratch, text, length);
         if (*paragraph == ' ' || strstr(paragraph, "\n "))
             page.markup->verbatim(page.out, paragraph);
         else

@@ -8,10 +8,10 @@
 
 enum { LABEL_LIMIT = 256, LARGEST_PORT = 65535 };
 
-struct reading reading_of_file(struct arena *arena, const char *path)
+struct config_context config_context_of_file(struct arena *arena, const char *path)
 {
     size_t length = (size_t)(text_base_name(path) - path);
-    return (struct reading){arena, length ? arena_text_span(arena, path, length) : "./"};
+    return (struct config_context){arena, length ? arena_text_part(arena, path, length) : "./"};
 }
 
 struct error *node_expect(const struct node *node, enum node_type type)
@@ -62,7 +62,7 @@ static struct error *unknown_key(struct arena *arena, const struct node *key,
                       text_join(arena, known->items, known->count, ", "));
 }
 
-struct error *fields_read(const struct reading *reading, const struct node *mapping,
+struct error *fields_read(const struct config_context *context, const struct node *mapping,
                           const struct field *table, void *object)
 {
     SCOPED(arena_release) struct arena scratch = {0};
@@ -80,89 +80,96 @@ struct error *fields_read(const struct reading *reading, const struct node *mapp
         if (!field->read)
             return node_error(key, "'%s' is not supported", key->text);
         void *place = (char *)object + offset;
-        TRY(field->is_list ? fields_read_each(reading, value, field->read, place)
-                           : field->read(reading, value, place));
+        TRY(field->is_list ? fields_read_each(context, value, field->read, place)
+                           : field->read(context, value, place));
     }
     return NULL;
 }
 
-struct error *fields_read_each(const struct reading *reading, const struct node *list,
+struct error *fields_read_each(const struct config_context *context, const struct node *list,
                                field_reader *read, void *field)
 {
     if (list->type != NODE_LIST)
-        return list->type == NODE_NULL ? NULL : read(reading, list, field);
+        return list->type == NODE_NULL ? NULL : read(context, list, field);
     for (size_t i = 0; i < list->items.count; i++)
         if (list->items.items[i]->type != NODE_NULL)
-            TRY(read(reading, list->items.items[i], field));
+            TRY(read(context, list->items.items[i], field));
     return NULL;
 }
 
-struct error *field_ignore(const struct reading *reading, const struct node *node, void *field)
+struct error *field_ignore(const struct config_context *context, const struct node *node,
+                           void *field)
 {
-    (void)reading, (void)node, (void)field;
+    (void)context, (void)node, (void)field;
     return NULL;
 }
 
-struct error *field_read_text(const struct reading *reading, const struct node *node, void *field)
+struct error *field_read_text(const struct config_context *context, const struct node *node,
+                              void *field)
 {
-    (void)reading;
+    (void)context;
     TRY(node_expect(node, NODE_SCALAR));
     *(const char **)field = node->text;
     return NULL;
 }
 
-struct error *field_read_optional(const struct reading *reading, const struct node *node,
+struct error *field_read_optional(const struct config_context *context, const struct node *node,
                                   void *field)
 {
     TRY(node_expect(node, NODE_SCALAR));
-    return *node->text ? field_read_text(reading, node, field) : NULL;
+    return *node->text ? field_read_text(context, node, field) : NULL;
 }
 
-struct error *field_read_path(const struct reading *reading, const struct node *node, void *field)
+struct error *field_read_path(const struct config_context *context, const struct node *node,
+                              void *field)
 {
     TRY(node_expect(node, NODE_SCALAR));
-    const char *directory = *node->text == '/' ? "" : reading->directory;
+    const char *directory = *node->text == '/' ? "" : context->directory;
     if (*node->text)
-        *(const char **)field = arena_printf(reading->arena, "%s%s", directory, node->text);
+        *(const char **)field = arena_printf(context->arena, "%s%s", directory, node->text);
     return NULL;
 }
 
-static struct error *append_text(const struct reading *reading, const struct node *node,
+static struct error *append_text(const struct config_context *context, const struct node *node,
                                  void *field)
 {
     TRY(node_expect(node, NODE_SCALAR));
-    VECTOR_PUSH(reading->arena, (text_vector *)field, node->text);
+    VECTOR_PUSH(context->arena, (text_vector *)field, node->text);
     return NULL;
 }
 
-struct error *field_read_texts(const struct reading *reading, const struct node *node, void *field)
+struct error *field_read_texts(const struct config_context *context, const struct node *node,
+                               void *field)
 {
-    return fields_read_each(reading, node, append_text, field);
+    return fields_read_each(context, node, append_text, field);
 }
 
-struct error *field_read_bool(const struct reading *reading, const struct node *node, void *field)
+struct error *field_read_bool(const struct config_context *context, const struct node *node,
+                              void *field)
 {
     TRY(node_expect(node, NODE_SCALAR));
     SCOPED(error_release)
-    struct error *error = flag_parse_bool(reading->arena, NULL, node->text, field);
+    struct error *error = flag_parse_bool(context->arena, NULL, node->text, field);
     return error || !*node->text ? node_error(node, "'%s' is neither true nor false", node->text)
                                  : NULL;
 }
 
-struct error *field_read_count(const struct reading *reading, const struct node *node, void *field)
+struct error *field_read_count(const struct config_context *context, const struct node *node,
+                               void *field)
 {
-    (void)reading;
+    (void)context;
     TRY(node_expect(node, NODE_SCALAR));
     return node_blame(node, count_parse(node->text, field));
 }
 
-struct error *field_read_port(const struct reading *reading, const struct node *node, void *field)
+struct error *field_read_port(const struct config_context *context, const struct node *node,
+                              void *field)
 {
     int64_t port;
-    TRY(field_read_count(reading, node, &port));
+    TRY(field_read_count(context, node, &port));
     if (port < 1 || port > LARGEST_PORT)
         return node_error(node, "a port is a number from 1 to %d", LARGEST_PORT);
-    *(const char **)field = arena_printf(reading->arena, "%d", (int)port);
+    *(const char **)field = arena_printf(context->arena, "%d", (int)port);
     return NULL;
 }
 
@@ -173,9 +180,10 @@ struct error *period_check(int64_t duration_ns)
     return NULL;
 }
 
-struct error *field_read_period(const struct reading *reading, const struct node *node, void *field)
+struct error *field_read_period(const struct config_context *context, const struct node *node,
+                                void *field)
 {
-    (void)reading;
+    (void)context;
     int64_t duration_ns;
     TRY(node_expect(node, NODE_SCALAR));
     TRY(node_blame(node, duration_parse(node->text, &duration_ns)));
@@ -185,7 +193,8 @@ struct error *field_read_period(const struct reading *reading, const struct node
     return node_blame(node, period_check(duration_ns));
 }
 
-struct error *field_read_labels(const struct reading *reading, const struct node *node, void *field)
+struct error *field_read_labels(const struct config_context *context, const struct node *node,
+                                void *field)
 {
     TRY(node_expect(node, NODE_MAPPING));
     if (node->items.count / 2 > LABEL_LIMIT)
@@ -194,7 +203,7 @@ struct error *field_read_labels(const struct reading *reading, const struct node
         const struct node *value = node->items.items[i + 1];
         if (value->type != NODE_NULL)
             TRY(node_expect(value, NODE_SCALAR));
-        labels_set(reading->arena, field, node->items.items[i]->text, value->text);
+        labels_set(context->arena, field, node->items.items[i]->text, value->text);
     }
     return NULL;
 }

@@ -6,16 +6,16 @@
 #include "collector/config/tree.h"
 #include "collector/labels.h"
 
-struct reading {
+struct config_context {
     struct arena *arena;   /* for what is read; strings may also point into the document */
     const char *directory; /* of the file, with a final slash: paths are relative to it */
     oauth_grants *grants;  /* gets each oauth2 of a configuration; NULL for other documents */
 };
 
-struct reading reading_of_file(struct arena *arena, const char *path);
+struct config_context config_context_of_file(struct arena *arena, const char *path);
 
 /* Stores a node in `field`. A null never reaches a reader: the field keeps its default. */
-typedef struct error *field_reader(const struct reading *reading, const struct node *node,
+typedef struct error *field_reader(const struct config_context *context, const struct node *node,
                                    void *field);
 
 /* A table ends with {0}. */
@@ -27,12 +27,12 @@ struct field {
     const struct field *included; /* in place of a key: the table of the struct at `offset` */
 };
 
-MUST_USE struct error *fields_read(const struct reading *reading, const struct node *mapping,
+MUST_USE struct error *fields_read(const struct config_context *context, const struct node *mapping,
                                    const struct field *table, void *object);
 
 /* Calls `read` on each item of a list, with the same `field`. A lone value is a list of one. */
-MUST_USE struct error *fields_read_each(const struct reading *reading, const struct node *list,
-                                        field_reader *read, void *field);
+MUST_USE struct error *fields_read_each(const struct config_context *context,
+                                        const struct node *list, field_reader *read, void *field);
 
 MUST_USE struct error *node_expect(const struct node *node, enum node_type type);
 

@@ -6,7 +6,7 @@
 #define CLIENT(name) offsetof(struct http_client, name)
 #define OAUTH(name) offsetof(struct oauth_settings, name)
 
-static struct error *read_basic_auth(const struct reading *reading, const struct node *node,
+static struct error *read_basic_auth(const struct config_context *context, const struct node *node,
                                      void *client)
 {
     static const struct field table[] = {
@@ -16,11 +16,11 @@ static struct error *read_basic_auth(const struct reading *reading, const struct
         {"password_file", field_read_path, CLIENT(password.path)},
         {0},
     };
-    return fields_read(reading, node, table, client);
+    return fields_read(context, node, table, client);
 }
 
-static struct error *read_authorization(const struct reading *reading, const struct node *node,
-                                        void *client)
+static struct error *read_authorization(const struct config_context *context,
+                                        const struct node *node, void *client)
 {
     static const struct field table[] = {
         {"type", field_read_optional, CLIENT(token_type)},
@@ -28,21 +28,22 @@ static struct error *read_authorization(const struct reading *reading, const str
         {"credentials_file", field_read_path, CLIENT(token.path)},
         {0},
     };
-    return fields_read(reading, node, table, client);
+    return fields_read(context, node, table, client);
 }
 
-static struct error *read_tls_version(const struct reading *reading, const struct node *node,
+static struct error *read_tls_version(const struct config_context *context, const struct node *node,
                                       void *field)
 {
     static const char *const names[] = {"", "TLS10", "TLS11", "TLS12", "TLS13", NULL};
-    (void)reading;
+    (void)context;
     int position;
     TRY(node_choose(node, names, &position));
     *(enum tls_version *)field = (enum tls_version)position;
     return NULL;
 }
 
-static struct error *read_tls(const struct reading *reading, const struct node *node, void *client)
+static struct error *read_tls(const struct config_context *context, const struct node *node,
+                              void *client)
 {
     static const struct field table[] = {
         {"ca", field_read_optional, CLIENT(tls.authority.text)},
@@ -57,7 +58,7 @@ static struct error *read_tls(const struct reading *reading, const struct node *
         {"max_version", read_tls_version, CLIENT(tls.max_version)},
         {0},
     };
-    return fields_read(reading, node, table, client);
+    return fields_read(context, node, table, client);
 }
 
 /* The values of one header, on their way into a list. */
@@ -66,31 +67,31 @@ struct header_values {
     http_header_list *list;
 };
 
-static struct error *add_header(const struct reading *reading, const struct node *node,
+static struct error *add_header(const struct config_context *context, const struct node *node,
                                 const struct header_values *values, struct http_secret value)
 {
     if (!*values->name || strpbrk(values->name, ": \t\r\n"))
         return node_error(node, "a header's name cannot be empty, or hold a colon or a space");
-    VECTOR_PUSH(reading->arena, values->list, (struct http_header){values->name, value});
+    VECTOR_PUSH(context->arena, values->list, (struct http_header){values->name, value});
     return NULL;
 }
 
-static struct error *read_header_text(const struct reading *reading, const struct node *node,
+static struct error *read_header_text(const struct config_context *context, const struct node *node,
                                       void *values)
 {
     TRY(node_expect(node, NODE_SCALAR));
-    return add_header(reading, node, values, (struct http_secret){.text = node->text});
+    return add_header(context, node, values, (struct http_secret){.text = node->text});
 }
 
-static struct error *read_header_file(const struct reading *reading, const struct node *node,
+static struct error *read_header_file(const struct config_context *context, const struct node *node,
                                       void *values)
 {
     struct http_secret value = {.text = ""};
-    TRY(field_read_path(reading, node, &value.path));
-    return add_header(reading, node, values, value);
+    TRY(field_read_path(context, node, &value.path));
+    return add_header(context, node, values, value);
 }
 
-static struct error *read_headers(const struct reading *reading, const struct node *node,
+static struct error *read_headers(const struct config_context *context, const struct node *node,
                                   void *field)
 {
     static const struct field table[] = {
@@ -104,25 +105,26 @@ static struct error *read_headers(const struct reading *reading, const struct no
         struct header_values values = {.name = node->items.items[i]->text, .list = field};
         const struct node *given = node->items.items[i + 1];
         TRY(given->type == NODE_MAPPING
-                ? fields_read(reading, given, table, &values)
-                : fields_read_each(reading, given, read_header_text, &values));
+                ? fields_read(context, given, table, &values)
+                : fields_read_each(context, given, read_header_text, &values));
     }
     return NULL;
 }
 
-static struct error *read_proxy_url(const struct reading *reading, const struct node *node,
+static struct error *read_proxy_url(const struct config_context *context, const struct node *node,
                                     void *field)
 {
     struct url url;
-    TRY(field_read_optional(reading, node, field));
-    return *node->text ? node_blame(node, url_parse(reading->arena, node->text, &url)) : NULL;
+    TRY(field_read_optional(context, node, field));
+    return *node->text ? node_blame(node, url_parse(context->arena, node->text, &url)) : NULL;
 }
 
-struct error *field_read_url(const struct reading *reading, const struct node *node, void *field)
+struct error *field_read_url(const struct config_context *context, const struct node *node,
+                             void *field)
 {
     struct url url;
-    TRY(field_read_text(reading, node, field));
-    return node_blame(node, url_parse_http(reading->arena, node->text, &url));
+    TRY(field_read_text(context, node, field));
+    return node_blame(node, url_parse_http(context->arena, node->text, &url));
 }
 
 static const struct field connection_fields[] = {
@@ -134,14 +136,15 @@ static const struct field connection_fields[] = {
     {0},
 };
 
-static struct error *read_grant_type(const struct reading *reading, const struct node *node,
+static struct error *read_grant_type(const struct config_context *context, const struct node *node,
                                      void *field)
 {
-    (void)reading, (void)field;
+    (void)context, (void)field;
     return node_choose(node, (const char *const[]){"client_credentials", NULL}, &(int){0});
 }
 
-static struct error *read_oauth(const struct reading *reading, const struct node *node, void *field)
+static struct error *read_oauth(const struct config_context *context, const struct node *node,
+                                void *field)
 {
     static const struct field table[] = {
         {"token_url", field_read_url, OAUTH(token_url)},
@@ -165,14 +168,14 @@ static struct error *read_oauth(const struct reading *reading, const struct node
     SCOPED(arena_release) struct arena scratch = {0};
     struct oauth_settings settings = {0};
     const char *secret;
-    TRY(fields_read(reading, node, table, &settings));
+    TRY(fields_read(context, node, table, &settings));
     if (!settings.token_url || !settings.client_id)
         return node_error(node, "oauth2 needs a token_url and a client_id");
     if (settings.client_secret.text && settings.client_secret.path)
         return node_error(node, "the client secret is given both in place and as a file");
     TRY(node_blame(node, http_secret_read(&scratch, settings.client_secret, &secret)));
     TRY(node_blame(node, client_check(&settings.client)));
-    *(struct http_token_source *)field = oauth_add(reading->arena, &settings, reading->grants);
+    *(struct http_token_source *)field = oauth_add(context->arena, &settings, context->grants);
     return NULL;
 }
 

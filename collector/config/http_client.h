@@ -1,4 +1,4 @@
-/* The keys that say how to reach a server. Jobs and sources of targets share them. */
+/* The keys that say how to reach a server. Jobs and providers of targets share them. */
 #pragma once
 
 #include "base/http.h"

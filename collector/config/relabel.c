@@ -10,26 +10,28 @@
 
 enum { VALUE_LIMIT_BYTES = MIB, LABEL_LIMIT = 4096 };
 
-static struct error *read_action(const struct reading *reading, const struct node *node,
+static struct error *read_action(const struct config_context *context, const struct node *node,
                                  void *field)
 {
     static const char *const names[] = {"replace",   "keep",      "drop",      "keepequal",
                                         "dropequal", "lowercase", "uppercase", "hashmod",
                                         "labelmap",  "labeldrop", "labelkeep", NULL};
-    (void)reading;
+    (void)context;
     int position;
     TRY(node_choose(node, names, &position));
     *(enum relabel_action *)field = (enum relabel_action)position;
     return NULL;
 }
 
-static struct error *read_regex(const struct reading *reading, const struct node *node, void *field)
+static struct error *read_regex(const struct config_context *context, const struct node *node,
+                                void *field)
 {
     TRY(node_expect(node, NODE_SCALAR));
-    return node_blame(node, regex_compile(reading->arena, node->text, REGEX_WHOLE, field));
+    return node_blame(node, regex_compile(context->arena, node->text, REGEX_WHOLE, field));
 }
 
-static struct error *read_rule(const struct reading *reading, const struct node *node, void *field)
+static struct error *read_rule(const struct config_context *context, const struct node *node,
+                               void *field)
 {
 #define FIELD(name) offsetof(struct relabel_rule, name)
     static const struct field table[] = {
@@ -43,47 +45,48 @@ static struct error *read_rule(const struct reading *reading, const struct node 
         {0},
     };
     struct relabel_rule rule = {.separator = ";", .replacement = "$1"};
-    TRY(fields_read(reading, node, table, &rule));
+    TRY(fields_read(context, node, table, &rule));
     if (!rule.regex)
-        TRY(regex_compile(reading->arena, "(.*)", REGEX_WHOLE, &rule.regex));
+        TRY(regex_compile(context->arena, "(.*)", REGEX_WHOLE, &rule.regex));
     bool needs_target = rule.action != RELABEL_KEEP && rule.action != RELABEL_DROP &&
                         rule.action < RELABEL_LABEL_MAP;
     if (needs_target && !rule.target_label)
         return node_error(node, "this rule needs a target_label");
     if (rule.action == RELABEL_HASH_MODULO && !rule.modulus)
         return node_error(node, "hashmod needs a modulus");
-    VECTOR_PUSH(reading->arena, (relabel_rules *)field, rule);
+    VECTOR_PUSH(context->arena, (relabel_rules *)field, rule);
     return NULL;
 }
 
-struct error *relabel_read_rules(const struct reading *reading, const struct node *node,
+struct error *relabel_read_rules(const struct config_context *context, const struct node *node,
                                  void *field)
 {
-    return fields_read_each(reading, node, read_rule, field);
+    return fields_read_each(context, node, read_rule, field);
 }
 
-static struct error *add_preset(const struct reading *reading, enum preset_file file, void *field)
+static struct error *add_preset(const struct config_context *context, enum preset_file file,
+                                void *field)
 {
     const struct node *rules;
-    TRY(document_parse_yaml(reading->arena, preset_files[file].text, &rules));
-    return relabel_read_rules(reading, rules, field);
+    TRY(tree_parse_yaml(context->arena, preset_files[file].text, &rules));
+    return relabel_read_rules(context, rules, field);
 }
 
-static struct error *read_preset(const struct reading *reading, const struct node *node,
+static struct error *read_preset(const struct config_context *context, const struct node *node,
                                  void *field)
 {
     static const char *const names[] = {"parca", "grafana", NULL};
     static const enum preset_file files[] = {PRESET_PARCA_YAML, PRESET_GRAFANA_YAML};
     int position;
     TRY(node_choose(node, names, &position));
-    TRY(add_preset(reading, PRESET_POD_NAMES_YAML, field));
-    return add_preset(reading, files[position], field);
+    TRY(add_preset(context, PRESET_POD_NAMES_YAML, field));
+    return add_preset(context, files[position], field);
 }
 
-struct error *relabel_read_presets(const struct reading *reading, const struct node *node,
+struct error *relabel_read_presets(const struct config_context *context, const struct node *node,
                                    void *field)
 {
-    return fields_read_each(reading, node, read_preset, field);
+    return fields_read_each(context, node, read_preset, field);
 }
 
 static const char *join_sources(struct arena *arena, const struct relabel_rule *rule,

@@ -196,7 +196,7 @@ static const char *plain_spaces(struct arena *arena, const char *text)
     return plain;
 }
 
-struct error *document_parse_yaml(struct arena *arena, const char *text, const struct node **out)
+struct error *tree_parse_yaml(struct arena *arena, const char *text, const struct node **out)
 {
     text = plain_spaces(arena, text);
     SCOPED(loader_release) struct loader loader = {.arena = arena, .text = text};
@@ -251,7 +251,7 @@ static struct error *convert_json(struct arena *arena, json_t *value, int depth,
     return NULL;
 }
 
-struct error *document_parse_json(struct arena *arena, struct bytes text, const struct node **out)
+struct error *tree_parse_json(struct arena *arena, struct bytes text, const struct node **out)
 {
     SCOPED(json_release) json_t *value = NULL;
     TRY(json_parse(text_decode(arena, text), &value));

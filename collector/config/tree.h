@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 
-enum { DOCUMENT_LIMIT_BYTES = 16 * MIB };
+enum { TREE_LIMIT_BYTES = 16 * MIB };
 
 enum node_type { NODE_NULL, NODE_SCALAR, NODE_LIST, NODE_MAPPING };
 
@@ -18,10 +18,10 @@ struct node {
 };
 
 /* These fail with ERROR_BAD_INPUT and the line, or ERROR_TOO_LARGE. Empty YAML is NODE_NULL. */
-MUST_USE struct error *document_parse_yaml(struct arena *arena, const char *text,
-                                           const struct node **out);
-MUST_USE struct error *document_parse_json(struct arena *arena, struct bytes text,
-                                           const struct node **out);
+MUST_USE struct error *tree_parse_yaml(struct arena *arena, const char *text,
+                                       const struct node **out);
+MUST_USE struct error *tree_parse_json(struct arena *arena, struct bytes text,
+                                       const struct node **out);
 
 /* A mapping's value. A NODE_NULL stands in for one that is absent, so calls can be chained. */
 const struct node *node_get(const struct node *mapping, const char *key);

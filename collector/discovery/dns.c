@@ -24,10 +24,10 @@ struct dns_settings {
     int64_t refresh_ns;
 };
 
-static source_parts list_names(struct arena *arena, const struct source *source)
+static provider_parts list_names(struct arena *arena, const struct provider *provider)
 {
-    const struct dns_settings *settings = source->settings;
-    return source_parts_named(arena, settings->names.items, settings->names.count);
+    const struct dns_settings *settings = provider->settings;
+    return provider_parts_named(arena, settings->names.items, settings->names.count);
 }
 
 /* The name that follows `skipped_bytes` of a record's data, or NULL. */
@@ -102,12 +102,12 @@ static int compare_addresses(const void *a, const void *b)
     return strcmp(labels_get(a, "__address__"), labels_get(b, "__address__"));
 }
 
-static struct error *read_name(struct arena *arena, const struct source *source, const char *name,
-                               const atomic_bool *is_cancelled, address_list *out)
+static struct error *read_name(struct arena *arena, const struct provider *provider,
+                               const char *name, const atomic_bool *is_cancelled, address_list *out)
 {
     (void)is_cancelled;
     SCOPED(arena_release) struct arena scratch = {0};
-    const struct dns_settings *settings = source->settings;
+    const struct dns_settings *settings = provider->settings;
     struct __res_state resolver = {0};
     if (res_ninit(&resolver) != 0)
         return error_from_errno("cannot set up the resolver");
@@ -134,21 +134,22 @@ static struct error *read_name(struct arena *arena, const struct source *source,
     return NULL;
 }
 
-static struct error *read_type(const struct reading *reading, const struct node *node, void *field)
+static struct error *read_type(const struct config_context *context, const struct node *node,
+                               void *field)
 {
-    (void)reading;
+    (void)context;
     int position;
     TRY(node_choose(node, type_names, &position));
     *(ns_type *)field = types[position];
     return NULL;
 }
 
-static struct error *read_server(const struct reading *reading, const struct node *node,
+static struct error *read_server(const struct config_context *context, const struct node *node,
                                  void *field)
 {
     struct sockaddr_in *server = field;
     struct url url;
-    TRY(node_blame(node, url_parse(reading->arena, node->text, &url)));
+    TRY(node_blame(node, url_parse(context->arena, node->text, &url)));
     if (inet_pton(AF_INET, url.host, &server->sin_addr) != 1)
         return node_error(node, "a nameserver is an IPv4 address, with or without a port");
     server->sin_family = AF_INET;
@@ -156,9 +157,10 @@ static struct error *read_server(const struct reading *reading, const struct nod
     return NULL;
 }
 
-struct error *source_read_dns(const struct reading *reading, const struct node *node, void *field)
+struct error *provider_read_dns(const struct config_context *context, const struct node *node,
+                                void *field)
 {
-    static const struct source_type type = {"dns", false, list_names, read_name};
+    static const struct provider_type type = {"dns", false, list_names, read_name};
     static const struct field table[] = {
         {"names", field_read_texts, offsetof(struct dns_settings, names)},
         {"type", read_type, offsetof(struct dns_settings, type)},
@@ -167,15 +169,15 @@ struct error *source_read_dns(const struct reading *reading, const struct node *
         {"refresh_interval", field_read_period, offsetof(struct dns_settings, refresh_ns)},
         {0},
     };
-    struct dns_settings *settings = ARENA_NEW(reading->arena, struct dns_settings);
+    struct dns_settings *settings = ARENA_NEW(context->arena, struct dns_settings);
     settings->type = ns_t_srv;
     settings->refresh_ns = default_refresh_ns;
-    TRY(fields_read(reading, node, table, settings));
+    TRY(fields_read(context, node, table, settings));
     if (!settings->names.count)
         return node_error(node, "dns_sd_configs needs names");
     if (settings->type != ns_t_srv && !settings->port)
         return node_error(node, "records other than SRV need a port");
-    VECTOR_PUSH(reading->arena, (source_list *)field,
-                (struct source){&type, settings, settings->refresh_ns});
+    VECTOR_PUSH(context->arena, (provider_list *)field,
+                (struct provider){&type, settings, settings->refresh_ns});
     return NULL;
 }

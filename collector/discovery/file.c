@@ -39,63 +39,64 @@ static const char *escape_directory(struct arena *arena, const char *pattern)
     return arena_text(arena, buffer_text(&escaped));
 }
 
-static source_parts list_files(struct arena *arena, const struct source *source)
+static provider_parts list_files(struct arena *arena, const struct provider *provider)
 {
-    const struct file_settings *settings = source->settings;
-    source_parts parts = {0};
+    const struct file_settings *settings = provider->settings;
+    provider_parts parts = {0};
     for (size_t i = 0; i < settings->patterns.count; i++) {
         glob_t found = {0};
         glob(escape_directory(arena, settings->patterns.items[i]), 0, NULL, &found);
         for (size_t j = 0; j < found.gl_pathc; j++)
             VECTOR_PUSH(arena, &parts,
-                        (struct source_part){arena_text(arena, found.gl_pathv[j]),
-                                             file_version(found.gl_pathv[j])});
+                        (struct provider_part){arena_text(arena, found.gl_pathv[j]),
+                                               file_version(found.gl_pathv[j])});
         globfree(&found);
     }
     return parts;
 }
 
-static struct error *read_file(struct arena *arena, const struct source *source, const char *path,
-                               const atomic_bool *is_cancelled, address_list *out)
+static struct error *read_file(struct arena *arena, const struct provider *provider,
+                               const char *path, const atomic_bool *is_cancelled, address_list *out)
 {
-    (void)source, (void)is_cancelled;
+    (void)provider, (void)is_cancelled;
     SCOPED(arena_release) struct arena scratch = {0};
     const char *text;
     const struct node *groups;
-    TRY(file_read_text(&scratch, path, DOCUMENT_LIMIT_BYTES, &text));
+    TRY(file_read_text(&scratch, path, TREE_LIMIT_BYTES, &text));
     if (strcasestr(text_base_name(path), ".json"))
-        TRY(document_parse_json(&scratch, (struct bytes){(const uint8_t *)text, strlen(text)},
-                                &groups));
+        TRY(tree_parse_json(&scratch, (struct bytes){(const uint8_t *)text, strlen(text)},
+                            &groups));
     else
-        TRY(document_parse_yaml(&scratch, text, &groups));
-    return source_read_groups(arena, groups, "__meta_filepath", path, out);
+        TRY(tree_parse_yaml(&scratch, text, &groups));
+    return provider_read_groups(arena, groups, "__meta_filepath", path, out);
 }
 
-static struct error *read_pattern(const struct reading *reading, const struct node *node,
+static struct error *read_pattern(const struct config_context *context, const struct node *node,
                                   void *field)
 {
     const char *pattern = "";
-    TRY(field_read_path(reading, node, &pattern));
+    TRY(field_read_path(context, node, &pattern));
     if (memchr(node->text, '*', (size_t)(text_base_name(node->text) - node->text)))
         return node_error(node, "only the file's own name may hold a *");
-    VECTOR_PUSH(reading->arena, (text_vector *)field, pattern);
+    VECTOR_PUSH(context->arena, (text_vector *)field, pattern);
     return NULL;
 }
 
-struct error *source_read_file(const struct reading *reading, const struct node *node, void *field)
+struct error *provider_read_file(const struct config_context *context, const struct node *node,
+                                 void *field)
 {
-    static const struct source_type type = {"file", true, list_files, read_file};
+    static const struct provider_type type = {"file", true, list_files, read_file};
     static const struct field table[] = {
         {"files", read_pattern, offsetof(struct file_settings, patterns), .is_list = true},
         {"refresh_interval", field_read_period, offsetof(struct file_settings, refresh_ns)},
         {0},
     };
-    struct file_settings *settings = ARENA_NEW(reading->arena, struct file_settings);
+    struct file_settings *settings = ARENA_NEW(context->arena, struct file_settings);
     settings->refresh_ns = look_period_ns;
-    TRY(fields_read(reading, node, table, settings));
+    TRY(fields_read(context, node, table, settings));
     if (!settings->patterns.count)
         return node_error(node, "file_sd_configs needs files");
-    VECTOR_PUSH(reading->arena, (source_list *)field,
-                (struct source){&type, settings, MIN(settings->refresh_ns, look_period_ns)});
+    VECTOR_PUSH(context->arena, (provider_list *)field,
+                (struct provider){&type, settings, MIN(settings->refresh_ns, look_period_ns)});
     return NULL;
 }

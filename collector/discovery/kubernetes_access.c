@@ -7,11 +7,11 @@
 #define ACCOUNT_DIRECTORY "/var/run/secrets/kubernetes.io/serviceaccount/"
 #define ACCESS(name) offsetof(struct cluster_access, name)
 
-static struct error *read_base64(const struct reading *reading, const struct node *node,
+static struct error *read_base64(const struct config_context *context, const struct node *node,
                                  void *field)
 {
     struct bytes decoded;
-    if (!base64_decode(reading->arena, node->text, &decoded))
+    if (!base64_decode(context->arena, node->text, &decoded))
         return node_error(node, "the value is not base64");
     *(const char **)field = (const char *)decoded.data;
     return NULL;
@@ -58,19 +58,19 @@ static const struct node *find_named(struct arena *arena, const struct node *roo
 static struct error *read_kubeconfig(struct arena *arena, const char *path,
                                      struct cluster_access *out)
 {
-    struct reading reading = reading_of_file(arena, path);
+    struct config_context context = config_context_of_file(arena, path);
     const char *text;
     const struct node *root;
-    TRY(file_read_text(arena, path, DOCUMENT_LIMIT_BYTES, &text));
-    TRY(document_parse_yaml(arena, text, &root));
-    const struct node *context =
+    TRY(file_read_text(arena, path, TREE_LIMIT_BYTES, &text));
+    TRY(tree_parse_yaml(arena, text, &root));
+    const struct node *current =
         find_named(arena, root, "context", node_get(root, "current-context")->text);
-    TRY(fields_read(&reading,
-                    find_named(arena, root, "cluster", node_get(context, "cluster")->text),
+    TRY(fields_read(&context,
+                    find_named(arena, root, "cluster", node_get(current, "cluster")->text),
                     cluster_fields, out));
-    TRY(fields_read(&reading, find_named(arena, root, "user", node_get(context, "user")->text),
+    TRY(fields_read(&context, find_named(arena, root, "user", node_get(current, "user")->text),
                     user_fields, out));
-    const char *namespace = node_get(context, "namespace")->text;
+    const char *namespace = node_get(current, "namespace")->text;
     out->namespace = *namespace ? namespace : "default";
     return out->server ? NULL : error_new(ERROR_BAD_INPUT, "the current context names no server");
 }

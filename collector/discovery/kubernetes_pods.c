@@ -25,15 +25,15 @@ struct kubernetes_settings {
     int64_t refresh_ns;
 };
 
-static source_parts list_namespaces(struct arena *arena, const struct source *source)
+static provider_parts list_namespaces(struct arena *arena, const struct provider *provider)
 {
-    const struct kubernetes_settings *settings = source->settings;
-    source_parts parts =
-        source_parts_named(arena, settings->namespaces.items, settings->namespaces.count);
+    const struct kubernetes_settings *settings = provider->settings;
+    provider_parts parts =
+        provider_parts_named(arena, settings->namespaces.items, settings->namespaces.count);
     if (settings->wants_own_namespace || !parts.count)
-        VECTOR_PUSH(
-            arena, &parts,
-            (struct source_part){settings->wants_own_namespace ? own_namespace : every_namespace});
+        VECTOR_PUSH(arena, &parts,
+                    (struct provider_part){settings->wants_own_namespace ? own_namespace
+                                                                         : every_namespace});
     return parts;
 }
 
@@ -76,12 +76,12 @@ static struct error *fetch_page(const struct http_request *request, json_t **out
     return NULL;
 }
 
-static struct error *read_pods(struct arena *arena, const struct source *source,
+static struct error *read_pods(struct arena *arena, const struct provider *provider,
                                const char *namespace, const atomic_bool *is_cancelled,
                                address_list *out)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    const struct kubernetes_settings *settings = source->settings;
+    const struct kubernetes_settings *settings = provider->settings;
     struct cluster_access access = settings->access;
     if (!access.server)
         TRY(cluster_access_from_pod(&scratch, &access));
@@ -108,15 +108,16 @@ static struct error *read_pods(struct arena *arena, const struct source *source,
     return error_new(ERROR_TOO_LARGE, "the pods fill more than the limit of %d pages", PAGE_LIMIT);
 }
 
-static struct error *read_role(const struct reading *reading, const struct node *node, void *field)
+static struct error *read_role(const struct config_context *context, const struct node *node,
+                               void *field)
 {
-    TRY(field_read_text(reading, node, field));
+    TRY(field_read_text(context, node, field));
     if (!text_equal(node->text, "pod"))
         return node_error(node, "the role '%s' is not supported; use 'pod'", node->text);
     return NULL;
 }
 
-static struct error *read_namespaces(const struct reading *reading, const struct node *node,
+static struct error *read_namespaces(const struct config_context *context, const struct node *node,
                                      void *settings)
 {
     static const struct field table[] = {
@@ -124,10 +125,10 @@ static struct error *read_namespaces(const struct reading *reading, const struct
         {"own_namespace", field_read_bool, SETTING(wants_own_namespace)},
         {0},
     };
-    return fields_read(reading, node, table, settings);
+    return fields_read(context, node, table, settings);
 }
 
-static struct error *read_selector(const struct reading *reading, const struct node *node,
+static struct error *read_selector(const struct config_context *context, const struct node *node,
                                    void *settings)
 {
     static const struct field table[] = {
@@ -136,13 +137,13 @@ static struct error *read_selector(const struct reading *reading, const struct n
         {"field", field_read_texts, SETTING(field_selectors)},
         {0},
     };
-    return fields_read(reading, node, table, settings);
+    return fields_read(context, node, table, settings);
 }
 
-struct error *source_read_kubernetes(const struct reading *reading, const struct node *node,
-                                     void *field)
+struct error *provider_read_kubernetes(const struct config_context *context,
+                                       const struct node *node, void *field)
 {
-    static const struct source_type type = {"kubernetes", false, list_namespaces, read_pods};
+    static const struct provider_type type = {"kubernetes", false, list_namespaces, read_pods};
     static const struct field table[] = {
         {"role", read_role, SETTING(role)},
         {"api_server", field_read_url, SETTING(access.server)},
@@ -154,18 +155,18 @@ struct error *source_read_kubernetes(const struct reading *reading, const struct
         {.included = client_fields, .offset = SETTING(access.client)},
         {0},
     };
-    struct kubernetes_settings *settings = ARENA_NEW(reading->arena, struct kubernetes_settings);
+    struct kubernetes_settings *settings = ARENA_NEW(context->arena, struct kubernetes_settings);
     settings->refresh_ns = default_refresh_ns;
-    TRY(fields_read(reading, node, table, settings));
+    TRY(fields_read(context, node, table, settings));
     if (!settings->role)
         return node_error(node, "kubernetes_sd_configs needs 'role: pod'");
     if (settings->access.server && (settings->kubeconfig_path || settings->wants_own_namespace))
         return node_error(node, "api_server goes with neither kubeconfig_file nor own_namespace");
     if (settings->kubeconfig_path)
-        TRY(node_blame(node, cluster_access_from_file(reading->arena, settings->kubeconfig_path,
+        TRY(node_blame(node, cluster_access_from_file(context->arena, settings->kubeconfig_path,
                                                       &settings->access)));
     TRY(node_blame(node, client_check(&settings->access.client)));
-    VECTOR_PUSH(reading->arena, (source_list *)field,
-                (struct source){&type, settings, settings->refresh_ns});
+    VECTOR_PUSH(context->arena, (provider_list *)field,
+                (struct provider){&type, settings, settings->refresh_ns});
     return NULL;
 }

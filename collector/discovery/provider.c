@@ -1,4 +1,4 @@
-/* The table of sources, the document that three of them share, and the static one. */
+/* The table of providers, the document that three of them share, and the static one. */
 #include "collector/discovery/provider.h"
 
 #include "base/text.h"
@@ -6,25 +6,25 @@
 
 enum { ADDRESS_LIMIT = 100000 };
 
-source_parts source_parts_named(struct arena *arena, const char *const *names, size_t count)
+provider_parts provider_parts_named(struct arena *arena, const char *const *names, size_t count)
 {
-    source_parts parts = {0};
+    provider_parts parts = {0};
     for (size_t i = 0; i < count; i++)
-        VECTOR_PUSH(arena, &parts, (struct source_part){.name = names[i]});
+        VECTOR_PUSH(arena, &parts, (struct provider_part){.name = names[i]});
     return parts;
 }
 
-struct group_reading {
+struct group_context {
     label_list common; /* to every group of the document */
     label_list labels; /* of the group in hand */
     address_list *out;
 };
 
-static struct error *read_address(const struct reading *reading, const struct node *node,
-                                  void *context)
+static struct error *read_address(const struct config_context *context, const struct node *node,
+                                  void *field)
 {
-    struct arena *arena = reading->arena;
-    struct group_reading *group = context;
+    struct arena *arena = context->arena;
+    struct group_context *group = field;
     TRY(node_expect(node, NODE_SCALAR));
     const char *address = text_trim(arena, node->text);
     /* Relabeling may make an address of any text, so only a URL is sure to be a mistake. */
@@ -44,63 +44,64 @@ static struct error *read_address(const struct reading *reading, const struct no
     return NULL;
 }
 
-static struct error *read_group(const struct reading *reading, const struct node *node,
-                                void *context)
+static struct error *read_group(const struct config_context *context, const struct node *node,
+                                void *field)
 {
     static const struct field table[] = {
         {"targets", field_ignore, 0},
-        {"labels", field_read_labels, offsetof(struct group_reading, labels)},
+        {"labels", field_read_labels, offsetof(struct group_context, labels)},
         {0},
     };
-    struct group_reading *group = context;
+    struct group_context *group = field;
     group->labels.count = 0;
-    TRY(fields_read(reading, node, table, group));
+    TRY(fields_read(context, node, table, group));
     for (size_t i = 0; i < group->labels.count; i++) {
         struct label *label = &group->labels.items[i];
-        label->key = arena_text(reading->arena, label->key);
-        label->text = arena_text(reading->arena, label->text);
+        label->key = arena_text(context->arena, label->key);
+        label->text = arena_text(context->arena, label->text);
     }
-    return fields_read_each(reading, node_get(node, "targets"), read_address, group);
+    return fields_read_each(context, node_get(node, "targets"), read_address, group);
 }
 
-struct error *source_read_groups(struct arena *arena, const struct node *groups, const char *key,
-                                 const char *text, address_list *out)
+struct error *provider_read_groups(struct arena *arena, const struct node *groups, const char *key,
+                                   const char *text, address_list *out)
 {
-    struct group_reading group = {.out = out};
+    struct group_context group = {.out = out};
     if (key)
         labels_set(arena, &group.common, key, arena_text(arena, text));
-    return fields_read_each(&(struct reading){.arena = arena}, groups, read_group, &group);
+    return fields_read_each(&(struct config_context){.arena = arena}, groups, read_group, &group);
 }
 
-static source_parts list_static(struct arena *arena, const struct source *source)
+static provider_parts list_static(struct arena *arena, const struct provider *provider)
 {
-    (void)source;
-    return source_parts_named(arena, (const char *const[]){"static_configs"}, 1);
+    (void)provider;
+    return provider_parts_named(arena, (const char *const[]){"static_configs"}, 1);
 }
 
-static struct error *read_static(struct arena *arena, const struct source *source, const char *part,
-                                 const atomic_bool *is_cancelled, address_list *out)
+static struct error *read_static(struct arena *arena, const struct provider *provider,
+                                 const char *part, const atomic_bool *is_cancelled,
+                                 address_list *out)
 {
     (void)part, (void)is_cancelled;
-    return source_read_groups(arena, source->settings, NULL, NULL, out);
+    return provider_read_groups(arena, provider->settings, NULL, NULL, out);
 }
 
-static struct error *read_static_configs(const struct reading *reading, const struct node *node,
-                                         void *sources)
+static struct error *read_static_configs(const struct config_context *context,
+                                         const struct node *node, void *providers)
 {
-    static const struct source_type type = {"static", true, list_static, read_static};
+    static const struct provider_type type = {"static", true, list_static, read_static};
     SCOPED(arena_release) struct arena scratch = {0};
-    TRY(source_read_groups(&scratch, node, NULL, NULL, &(address_list){0}));
-    VECTOR_PUSH(reading->arena, (source_list *)sources, (struct source){&type, node});
+    TRY(provider_read_groups(&scratch, node, NULL, NULL, &(address_list){0}));
+    VECTOR_PUSH(context->arena, (provider_list *)providers, (struct provider){&type, node});
     return NULL;
 }
 
-const struct field source_fields[] = {
+const struct field provider_fields[] = {
     {"static_configs", read_static_configs, 0},
-    {"file_sd_configs", source_read_file, .is_list = true},
-    {"http_sd_configs", source_read_http, .is_list = true},
-    {"dns_sd_configs", source_read_dns, .is_list = true},
-    {"kubernetes_sd_configs", source_read_kubernetes, .is_list = true},
+    {"file_sd_configs", provider_read_file, .is_list = true},
+    {"http_sd_configs", provider_read_http, .is_list = true},
+    {"dns_sd_configs", provider_read_dns, .is_list = true},
+    {"kubernetes_sd_configs", provider_read_kubernetes, .is_list = true},
     /* Prometheus's other kinds. */
     {"aws_sd_configs"},
     {"azure_sd_configs"},

@@ -14,7 +14,7 @@ static struct error *item_decode(struct arena *arena, const struct parse_options
 {
     TRY(profile_parse(arena, item->body, options, out));
     if (item->kind)
-        (*out)->layout.kind = item->kind;
+        (*out)->sample_types.kind = item->kind;
     int64_t *time_unix_ns = &item->origin.time_unix_ns;
     if (!*time_unix_ns)
         *time_unix_ns = (*out)->time_unix_ns ? (*out)->time_unix_ns : item->fallback_unix_ns;
@@ -53,13 +53,13 @@ static struct error *write_profile(struct batch *batch, struct ingest_item *item
         return NULL;
     }
     TRY(batch_open(batch));
-    struct receipt *receipt = &item->receipt;
-    struct error *error = store_put(batch->store, &item->origin, profile, receipt);
+    struct put_result *put_result = &item->put_result;
+    struct error *error = store_put(batch->store, &item->origin, profile, put_result);
     if (error && !is_refusal(error))
         return error;
     item->error = error;
-    bool is_news = !error && (receipt->is_new_process || receipt->is_new_release);
-    receipt->release = is_news ? arena_text(&batch->arena, receipt->release) : NULL;
+    bool is_news = !error && (put_result->is_new_process || put_result->is_new_release);
+    put_result->release = is_news ? arena_text(&batch->arena, put_result->release) : NULL;
     return NULL;
 }
 
@@ -86,7 +86,7 @@ void batch_add(struct batch *batch, struct ingest_item *item)
 {
     item->next = NULL;
     item->error = NULL;
-    item->receipt = (struct receipt){0};
+    item->put_result = (struct put_result){0};
     *(batch->last ? &batch->last->next : &batch->first) = item;
     batch->last = item;
     if (!batch->failure)
@@ -95,15 +95,15 @@ void batch_add(struct batch *batch, struct ingest_item *item)
 
 static void log_news(const struct ingest_item *item)
 {
-    const struct receipt *receipt = &item->receipt;
-    if (receipt->is_new_release)
+    const struct put_result *put_result = &item->put_result;
+    if (put_result->is_new_release)
         log_event(LOG_LEVEL_INFO, "new release", "service", item->origin.service, "release",
-                  receipt->release, "source", release_source_name(receipt->release_source),
+                  put_result->release, "source", release_source_name(put_result->release_source),
                   "instance", item->origin.instance, NULL);
-    else if (receipt->is_new_process && receipt->restart_cause)
+    else if (put_result->is_new_process && put_result->restart_cause)
         log_event(LOG_LEVEL_INFO, "new process", "service", item->origin.service, "release",
-                  receipt->release, "instance", item->origin.instance, "cause",
-                  receipt->restart_cause, NULL);
+                  put_result->release, "instance", item->origin.instance, "cause",
+                  put_result->restart_cause, NULL);
 }
 
 void batch_commit(struct batch *batch)
@@ -118,7 +118,7 @@ void batch_commit(struct batch *batch)
             error_free(item->error);
             item->error = error_new(batch->failure->kind == ERROR_BUSY ? ERROR_BUSY : ERROR_IO,
                                     "%s", batch->failure->message);
-            item->receipt = (struct receipt){0};
+            item->put_result = (struct put_result){0};
         } else if (!item->error) {
             log_news(item);
         }

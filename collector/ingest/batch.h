@@ -9,7 +9,7 @@
 struct batch {
     struct store *store;
     const struct parse_options *parse;
-    struct arena arena; /* holds the release names of receipts */
+    struct arena arena; /* holds the release names of put results */
     struct ingest_item *first, *last;
     bool is_open;
     struct error *failure; /* of the store; every item shares it */

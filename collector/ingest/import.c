@@ -139,27 +139,27 @@ static int64_t profile_time(struct importer *importer, const char *path,
 
 static const char *profile_service(const struct profile *profile)
 {
-    const char *binary = profile->catalog.mappings.count
-                             ? text_base_name(profile->catalog.mappings.items[0].file)
+    const char *binary = profile->stack_table.mappings.count
+                             ? text_base_name(profile->stack_table.mappings.items[0].file)
                              : "";
     return *binary ? binary : "default";
 }
 
-static void count_receipt(struct importer *importer, const char *service,
-                          const struct receipt *receipt)
+static void count_put_result(struct importer *importer, const char *service,
+                             const struct put_result *put_result)
 {
     struct import_summary *summary = importer->summary;
-    if (receipt->is_duplicate) {
+    if (put_result->is_duplicate) {
         summary->duplicate_count++;
         return;
     }
     SCOPED(buffer_release) struct buffer name = {0};
-    buffer_printf(&name, "%s@%s", service, receipt->release);
+    buffer_printf(&name, "%s@%s", service, put_result->release);
     uint32_t release = interner_add_text(importer->arena, &importer->releases, buffer_text(&name));
     if (release == summary->releases.count)
         VECTOR_PUSH(importer->arena, &summary->releases,
                     interner_text(&importer->releases, release));
-    map_insert(importer->arena, &importer->processes, (uint64_t)receipt->process, NULL);
+    map_insert(importer->arena, &importer->processes, (uint64_t)put_result->process, NULL);
     summary->process_count = importer->processes.count;
     summary->stored_count++;
 }
@@ -169,11 +169,11 @@ static struct error *store_profile(struct importer *importer, const struct entry
 {
     const struct import_options *options = importer->options;
     /* Go's mutex and block profiles differ only in where they came from. */
-    if (text_equal(profile->layout.kind, "mutex") &&
+    if (text_equal(profile->sample_types.kind, "mutex") &&
         strcasestr(text_base_name(entry->path), "block"))
-        profile->layout.kind = "block";
+        profile->sample_types.kind = "block";
     if (options->kind)
-        profile->layout.kind = options->kind;
+        profile->sample_types.kind = options->kind;
     struct origin origin = importer->origin;
     origin.service = origin.service ? origin.service : profile_service(profile);
     origin.instance = origin.instance ? origin.instance : entry->instance;
@@ -182,9 +182,9 @@ static struct error *store_profile(struct importer *importer, const struct entry
         TRY(store_begin(importer->store));
         importer->batch_end_ns = clock_monotonic_ns() + longest_batch_ns;
     }
-    struct receipt receipt;
-    TRY_WRAP(store_put(importer->store, &origin, profile, &receipt), "storing %s", entry->path);
-    count_receipt(importer, origin.service, &receipt);
+    struct put_result put_result;
+    TRY_WRAP(store_put(importer->store, &origin, profile, &put_result), "storing %s", entry->path);
+    count_put_result(importer, origin.service, &put_result);
     return NULL;
 }
 
@@ -236,7 +236,7 @@ static struct error *describe_origin(struct arena *arena, const struct import_op
         const char *text = options->labels.items[i], *equals = strchr(text, '=');
         if (!equals || equals == text || !equals[1])
             return error_new(ERROR_USAGE, "--label: '%s' is not key=value", text);
-        const char *key = arena_text_span(arena, text, (size_t)(equals - text));
+        const char *key = arena_text_part(arena, text, (size_t)(equals - text));
         const char **own = text_equal(key, "service")    ? &out->service
                            : text_equal(key, "release")  ? &out->release
                            : text_equal(key, "instance") ? &out->instance

@@ -26,8 +26,8 @@ struct ingest_item {
     /* Set once the item is done. The submitter frees `error`: ERROR_BAD_INPUT or ERROR_TOO_LARGE
      * if the profile was refused, and any other kind if the store failed. */
     struct error *error;
-    bool is_recorded;       /* the store holds the snapshot, or the note of its failure */
-    struct receipt receipt; /* its `release` may be NULL */
+    bool is_recorded;             /* the store holds the snapshot, or the note of its failure */
+    struct put_result put_result; /* its `release` may be NULL */
 
     /* Private to the queue. */
     struct ingest_item *next;

@@ -39,14 +39,14 @@ static bool is_filling(const struct ingest *ingest)
     return ingest->counts.queued_bytes >= ingest->options.queue_bytes / 4;
 }
 
-static void queue_push(struct ingest *ingest, struct ingest_item *item, int64_t patience_ns)
+static void queue_push(struct ingest *ingest, struct ingest_item *item, int64_t max_delay_ns)
 {
     item->next = NULL;
     item->is_done = false;
     *(ingest->last ? &ingest->last->next : &ingest->first) = item;
     ingest->last = item;
     ingest->counts.queued_bytes += (int64_t)item->body.size;
-    int64_t due_ns = clock_monotonic_ns() + (is_filling(ingest) ? 0 : patience_ns);
+    int64_t due_ns = clock_monotonic_ns() + (is_filling(ingest) ? 0 : max_delay_ns);
     if (due_ns < ingest->commit_due_ns) {
         ingest->commit_due_ns = due_ns;
         worker_wake(&ingest->worker);
@@ -93,7 +93,7 @@ static void hand_back(struct ingest *ingest, struct ingest_item *item)
         return;
     }
     WORKER_LOCKED(&ingest->worker);
-    item->receipt.release = NULL;
+    item->put_result.release = NULL;
     item->is_done = true;
     worker_wake(&ingest->worker);
 }
@@ -189,7 +189,7 @@ static bool prune_step(struct ingest *ingest)
     note_lock(ingest, error);
     log_pass(ingest, error);
     WORKER_LOCKED(&ingest->worker);
-    ingest->counts.thinned_count += (int64_t)ingest->pruning.thinned_count;
+    ingest->counts.downsampled_count += (int64_t)ingest->pruning.downsampled_count;
     ingest->counts.deleted_count += (int64_t)ingest->pruning.deleted_count;
     bool is_behind = ingest->pruning.is_behind;
     ingest->pruning = (struct prune_progress){0};
@@ -298,12 +298,12 @@ bool ingest_has_room(struct ingest *ingest)
     return ingest_read_counts(ingest).queued_bytes < ingest->options.queue_bytes;
 }
 
-void ingest_submit(struct ingest *ingest, struct ingest_item *item, int64_t patience_ns,
+void ingest_submit(struct ingest *ingest, struct ingest_item *item, int64_t max_delay_ns,
                    void (*finish)(struct ingest_item *item))
 {
     WORKER_LOCKED(&ingest->worker);
     item->finish = finish;
-    queue_push(ingest, item, patience_ns);
+    queue_push(ingest, item, max_delay_ns);
 }
 
 void ingest_settle(struct ingest *ingest)

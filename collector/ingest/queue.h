@@ -20,9 +20,9 @@ MUST_USE struct error *ingest_store(struct ingest *ingest, struct ingest_item *i
 bool ingest_has_room(struct ingest *ingest);
 
 /* Queues an item without waiting, even past the bound: ask ingest_has_room() before fetching it.
- * It may wait `patience_ns` for others to share a commit with. `finish` runs on the writer thread
+ * It may wait `max_delay_ns` for others to share a commit with. `finish` runs on the writer thread
  * once it is done. */
-void ingest_submit(struct ingest *ingest, struct ingest_item *item, int64_t patience_ns,
+void ingest_submit(struct ingest *ingest, struct ingest_item *item, int64_t max_delay_ns,
                    void (*finish)(struct ingest_item *item));
 
 /* Waits until the queue is empty and a whole pass of retention has run. */
@@ -31,7 +31,7 @@ void ingest_settle(struct ingest *ingest);
 struct ingest_counts {
     int64_t queued_bytes, store_bytes;
     int64_t stored_count, refused_count, lost_count; /* profiles; lost ones to a failing store */
-    int64_t thinned_count, deleted_count;            /* snapshots, by retention */
+    int64_t downsampled_count, deleted_count;        /* snapshots, by retention */
     bool is_store_failing;
 };
 

@@ -3,45 +3,46 @@
 #include "base/units.h"
 #include "collector/scrape/scraper_private.h"
 
-struct watch *watch_new(struct scraper *scraper, const char *group, struct target *target,
-                        int64_t due_ns)
+struct active_target *active_target_new(struct scraper *scraper, const char *group,
+                                        struct target *target, int64_t due_ns)
 {
     size_t count = target->endpoints.count;
-    struct watch *watch = memory_allocate(sizeof *watch + count * sizeof(struct poll));
-    watch->scraper = scraper;
-    watch->target = target;
-    watch->group = arena_text(&target->arena, group);
-    watch->hash = target_hash(target);
-    watch->probe = (struct probe){.target = target,
-                                  .transfers = scraper->transfers,
-                                  .finish = poll_advance_waiting,
-                                  .context = watch};
-    watch->poll_count = count;
+    struct active_target *active =
+        memory_allocate(sizeof *active + count * sizeof(struct scrape_loop));
+    active->scraper = scraper;
+    active->target = target;
+    active->group = arena_text(&target->arena, group);
+    active->hash = target_hash(target);
+    active->probe = (struct probe){.target = target,
+                                   .transfers = scraper->transfers,
+                                   .finish = loop_advance_waiting,
+                                   .context = active};
+    active->loop_count = count;
     for (size_t i = 0; i < count; i++) {
         const struct endpoint *endpoint = &target->endpoints.items[i];
-        watch->polls[i] = (struct poll){.watch = watch,
-                                        .endpoint = endpoint,
-                                        .due_ns = due_ns,
-                                        .health = {.service = target->service,
-                                                   .instance = target->instance,
-                                                   .kind = endpoint->kind,
-                                                   .url = endpoint->shown_url}};
+        active->loops[i] = (struct scrape_loop){.active = active,
+                                                .endpoint = endpoint,
+                                                .due_ns = due_ns,
+                                                .health = {.service = target->service,
+                                                           .instance = target->instance,
+                                                           .kind = endpoint->kind,
+                                                           .url = endpoint->shown_url}};
         if (!i || text_equal(endpoint->kind, "heap"))
-            watch->main_poll = &watch->polls[i];
+            active->main_loop = &active->loops[i];
     }
     scraper->live_count += count;
-    return watch;
+    return active;
 }
 
-void watch_retire(struct watch *watch)
+void active_target_retire(struct active_target *active)
 {
-    watch->is_retired = true;
-    watch->target->client = NULL;
-    watch->scraper->retired_count++;
-    for (size_t i = 0; i < watch->poll_count; i++) {
-        if (watch->polls[i].state == POLL_SCHEDULED) {
-            watch->polls[i].state = POLL_ENDED;
-            watch->scraper->live_count--;
+    active->is_retired = true;
+    active->target->client = NULL;
+    active->scraper->retired_count++;
+    for (size_t i = 0; i < active->loop_count; i++) {
+        if (active->loops[i].state == LOOP_SCHEDULED) {
+            active->loops[i].state = LOOP_ENDED;
+            active->scraper->live_count--;
         }
     }
 }
@@ -49,41 +50,41 @@ void watch_retire(struct watch *watch)
 /* On the writer thread. */
 static void finish_pinning(struct ingest_item *item)
 {
-    struct watch *watch = item->context;
-    WORKER_LOCKED(&watch->scraper->worker);
+    struct active_target *active = item->context;
+    WORKER_LOCKED(&active->scraper->worker);
     error_release(&item->error);
-    watch->is_pinning = false;
-    transfers_wake(watch->scraper->transfers);
+    active->is_pinning = false;
+    transfers_wake(active->scraper->transfers);
 }
 
-void watch_pin(struct watch *watch)
+void active_target_pin(struct active_target *active)
 {
-    watch->has_left = watch->is_pinning = true;
-    watch->pin = (struct ingest_item){
-        .origin = {.service = watch->target->service, .instance = watch->target->instance},
+    active->has_left = active->is_pinning = true;
+    active->pin = (struct ingest_item){
+        .origin = {.service = active->target->service, .instance = active->target->instance},
         .pins_last = true,
-        .context = watch};
-    ingest_submit(watch->scraper->ingest, &watch->pin, SECOND_NS, finish_pinning);
+        .context = active};
+    ingest_submit(active->scraper->ingest, &active->pin, SECOND_NS, finish_pinning);
 }
 
-bool watch_is_idle(const struct watch *watch)
+bool active_target_is_idle(const struct active_target *active)
 {
-    for (size_t i = 0; i < watch->poll_count; i++)
-        if (watch->polls[i].state != POLL_ENDED)
+    for (size_t i = 0; i < active->loop_count; i++)
+        if (active->loops[i].state != LOOP_ENDED)
             return false;
-    return !watch->is_pinning;
+    return !active->is_pinning;
 }
 
-void watch_free(struct watch *watch)
+void active_target_free(struct active_target *active)
 {
-    for (size_t i = 0; i < watch->poll_count; i++) {
-        struct poll *poll = &watch->polls[i];
-        transfers_abandon(watch->scraper->transfers, &poll->pending);
-        buffer_release(&poll->body);
-        free(poll->release);
-        free((void *)poll->health.last_error);
+    for (size_t i = 0; i < active->loop_count; i++) {
+        struct scrape_loop *loop = &active->loops[i];
+        transfers_abandon(active->scraper->transfers, &loop->pending);
+        buffer_release(&loop->body);
+        free(loop->release);
+        free((void *)loop->health.last_error);
     }
-    probe_release(&watch->probe);
-    target_free(watch->target);
-    free(watch);
+    probe_release(&active->probe);
+    target_free(active->target);
+    free(active);
 }

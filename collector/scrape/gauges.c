@@ -33,16 +33,16 @@ struct histogram {
     double maximum; /* the upper bound of the last bucket that holds anything */
 };
 
-static double label_number(const struct exposed_sample *sample, const char *key)
+static double label_number(const struct prometheus_sample *sample, const char *key)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    const char *text = exposed_label(&scratch, sample, key);
+    const char *text = prometheus_sample_label(&scratch, sample, key);
     return text ? strtod(text, NULL) : NAN;
 }
 
-static void histogram_add(struct histogram *histogram, const struct exposed_sample *bucket)
+static void histogram_add(struct histogram *histogram, const struct prometheus_sample *bucket)
 {
-    double count = exposed_value(bucket), bound = label_number(bucket, "le");
+    double count = prometheus_sample_value(bucket), bound = label_number(bucket, "le");
     if (isfinite(bound))
         histogram->bound = bound;
     if (count > histogram->count) {
@@ -51,45 +51,45 @@ static void histogram_add(struct histogram *histogram, const struct exposed_samp
     }
 }
 
-static void read_sample(const struct exposed_sample *sample, struct histogram *waits,
-                        struct runtime_readings *out)
+static void read_sample(const struct prometheus_sample *sample, struct histogram *waits,
+                        struct runtime_gauges *out)
 {
-    if (exposed_name_is(sample, "go_sched_latencies_seconds_bucket")) {
+    if (prometheus_sample_name_is(sample, "go_sched_latencies_seconds_bucket")) {
         histogram_add(waits, sample);
-    } else if (exposed_name_is(sample, "go_gc_duration_seconds")) {
+    } else if (prometheus_sample_name_is(sample, "go_gc_duration_seconds")) {
         if (label_number(sample, "quantile") == 1)
-            out->gauges[GAUGE_GC_PAUSE_MAX_SECONDS] = exposed_value(sample);
-    } else if (exposed_name_is(sample, "process_start_time_seconds")) {
-        double seconds = exposed_value(sample);
+            out->gauges[GAUGE_GC_PAUSE_MAX_SECONDS] = prometheus_sample_value(sample);
+    } else if (prometheus_sample_name_is(sample, "process_start_time_seconds")) {
+        double seconds = prometheus_sample_value(sample);
         if (seconds > 0 && seconds < latest_start_seconds)
             out->started_unix_ns = llround(seconds * 1000) * MILLISECOND_NS;
     }
     for (size_t i = 0; i < COUNT_OF(plain_gauges); i++)
-        if (exposed_name_is(sample, plain_gauges[i].name))
-            out->gauges[plain_gauges[i].gauge] = exposed_value(sample);
+        if (prometheus_sample_name_is(sample, plain_gauges[i].name))
+            out->gauges[plain_gauges[i].gauge] = prometheus_sample_value(sample);
 }
 
-struct runtime_readings gauges_read(const char *page)
+struct runtime_gauges gauges_read(const char *page)
 {
-    struct runtime_readings readings = {0};
+    struct runtime_gauges runtime = {0};
     for (size_t i = 0; i < GAUGE_COUNT; i++)
-        readings.gauges[i] = NAN;
+        runtime.gauges[i] = NAN;
     struct histogram waits = {.maximum = NAN};
-    struct exposed_sample sample;
-    while (exposition_next(&page, &sample))
+    struct prometheus_sample sample;
+    while (prometheus_next_sample(&page, &sample))
         if (text_starts_with(sample.name, "go_") || text_starts_with(sample.name, "process_"))
-            read_sample(&sample, &waits, &readings);
-    readings.gauges[GAUGE_SCHEDULER_WAIT_MAX_SECONDS] = waits.maximum;
-    if (readings.gauges[GAUGE_MEMORY_LIMIT_BYTES] >= unlimited)
-        readings.gauges[GAUGE_MEMORY_LIMIT_BYTES] = NAN;
-    if (readings.gauges[GAUGE_GOGC_PERCENT] >= unlimited)
-        readings.gauges[GAUGE_GOGC_PERCENT] = -1; /* GOGC=off, as debug.SetGCPercent spells it */
-    readings.has_any = readings.started_unix_ns != 0;
+            read_sample(&sample, &waits, &runtime);
+    runtime.gauges[GAUGE_SCHEDULER_WAIT_MAX_SECONDS] = waits.maximum;
+    if (runtime.gauges[GAUGE_MEMORY_LIMIT_BYTES] >= unlimited)
+        runtime.gauges[GAUGE_MEMORY_LIMIT_BYTES] = NAN;
+    if (runtime.gauges[GAUGE_GOGC_PERCENT] >= unlimited)
+        runtime.gauges[GAUGE_GOGC_PERCENT] = -1; /* GOGC=off, as debug.SetGCPercent spells it */
+    runtime.has_any = runtime.started_unix_ns != 0;
     for (size_t i = 0; i < GAUGE_COUNT; i++) {
-        if (isfinite(readings.gauges[i]))
-            readings.has_any = true;
+        if (isfinite(runtime.gauges[i]))
+            runtime.has_any = true;
         else
-            readings.gauges[i] = NAN;
+            runtime.gauges[i] = NAN;
     }
-    return readings;
+    return runtime;
 }

@@ -8,35 +8,35 @@
 /* So many restarts within so many scrapes are more likely replicas that take turns. */
 enum { UNSTEADY_RESTARTS = 3, RECENT_SCRAPES = 12 };
 
-void health_resume(struct poll *poll, const struct target_info *known)
+void health_resume(struct scrape_loop *loop, const struct target_info *known)
 {
-    poll->health.last_success_unix_ns = known->last_success_unix_ns;
-    poll->health.last_error_unix_ns = known->last_error_unix_ns;
-    poll->health.failing_count = known->failing_count;
+    loop->health.last_success_unix_ns = known->last_success_unix_ns;
+    loop->health.last_error_unix_ns = known->last_error_unix_ns;
+    loop->health.failing_count = known->failing_count;
     /* Runs of so many rounds are started from outside, on a schedule that is not known here. */
-    if (poll->watch->scraper->round_count)
+    if (loop->active->scraper->round_count)
         return;
-    poll->recorded_unix_ns = MAX(known->last_success_unix_ns, known->last_error_unix_ns);
-    poll->missed_cause = "the collector was not running";
+    loop->recorded_unix_ns = MAX(known->last_success_unix_ns, known->last_error_unix_ns);
+    loop->missed_cause = "the collector was not running";
 }
 
-struct gap_info health_find_missed(const struct poll *poll)
+struct gap_info health_find_missed(const struct scrape_loop *loop)
 {
-    int64_t period_ns = poll->watch->target->interval_ns;
-    if (poll->endpoint->duration_ns)
-        period_ns = MAX(period_ns, poll->endpoint->duration_ns + SECOND_NS);
-    int64_t distance_ns = poll->item.origin.time_unix_ns - poll->recorded_unix_ns;
+    int64_t period_ns = loop->active->target->interval_ns;
+    if (loop->endpoint->duration_ns)
+        period_ns = MAX(period_ns, loop->endpoint->duration_ns + SECOND_NS);
+    int64_t distance_ns = loop->item.origin.time_unix_ns - loop->recorded_unix_ns;
     int64_t count = (distance_ns + period_ns / 3) / period_ns - 1;
-    if (!poll->recorded_unix_ns || count <= 0)
+    if (!loop->recorded_unix_ns || count <= 0)
         return (struct gap_info){0};
-    const char *cause = poll->missed_cause;
-    return (struct gap_info){.service = poll->health.service,
-                             .instance = poll->health.instance,
-                             .kind = poll->health.kind,
+    const char *cause = loop->missed_cause;
+    return (struct gap_info){.service = loop->health.service,
+                             .instance = loop->health.instance,
+                             .kind = loop->health.kind,
                              .cause =
                                  cause ? cause : "the collector was paused, or its clock stepped",
-                             .first_unix_ns = poll->recorded_unix_ns + period_ns,
-                             .last_unix_ns = poll->recorded_unix_ns + count * period_ns,
+                             .first_unix_ns = loop->recorded_unix_ns + period_ns,
+                             .last_unix_ns = loop->recorded_unix_ns + count * period_ns,
                              .scrape_count = (size_t)count};
 }
 
@@ -63,42 +63,43 @@ static void note_success(struct target_info *health, int64_t time_unix_ns)
     health->failing_count = 0;
 }
 
-static void note_restart(struct watch *watch, bool has_restarted)
+static void note_restart(struct active_target *active, bool has_restarted)
 {
-    watch->restart_bits = (watch->restart_bits << 1 | has_restarted) & ((1U << RECENT_SCRAPES) - 1);
-    if (!watch->restart_bits)
-        watch->is_unsteady = false;
-    if (watch->is_unsteady || __builtin_popcount(watch->restart_bits) < UNSTEADY_RESTARTS)
+    active->restart_bits =
+        (active->restart_bits << 1 | has_restarted) & ((1U << RECENT_SCRAPES) - 1);
+    if (!active->restart_bits)
+        active->is_unsteady = false;
+    if (active->is_unsteady || __builtin_popcount(active->restart_bits) < UNSTEADY_RESTARTS)
         return;
-    watch->is_unsteady = true;
+    active->is_unsteady = true;
     log_event(LOG_LEVEL_WARN,
               "one address answers for several processes, as a load balancer or a crash loop does",
-              "service", watch->target->service, "instance", watch->target->instance, "advice",
+              "service", active->target->service, "instance", active->target->instance, "advice",
               "poll each replica at its own address", NULL);
 }
 
-void health_update(struct poll *poll)
+void health_update(struct scrape_loop *loop)
 {
-    const struct ingest_item *item = &poll->item;
+    const struct ingest_item *item = &loop->item;
     int64_t time_unix_ns = item->origin.time_unix_ns;
-    const struct error *failure = poll->failure;
+    const struct error *failure = loop->failure;
     if (item->is_recorded) {
-        poll->recorded_unix_ns = time_unix_ns;
-        poll->missed_cause = NULL;
+        loop->recorded_unix_ns = time_unix_ns;
+        loop->missed_cause = NULL;
         failure = failure ? failure : item->error;
     } else {
-        if (!poll->recorded_unix_ns)
-            poll->recorded_unix_ns = time_unix_ns - poll->watch->target->interval_ns;
-        poll->missed_cause = "the store could not be written";
+        if (!loop->recorded_unix_ns)
+            loop->recorded_unix_ns = time_unix_ns - loop->active->target->interval_ns;
+        loop->missed_cause = "the store could not be written";
     }
     if (failure)
-        note_failure(&poll->health, failure->message, time_unix_ns);
+        note_failure(&loop->health, failure->message, time_unix_ns);
     else
-        note_success(&poll->health, time_unix_ns);
+        note_success(&loop->health, time_unix_ns);
 
-    bool has_restarted = item->receipt.is_new_process && item->receipt.restart_cause;
-    if (has_restarted || (failure && poll == poll->watch->main_poll))
-        probe_forget_misses(&poll->watch->probe);
-    if (has_restarted || (!failure && poll == poll->watch->main_poll))
-        note_restart(poll->watch, has_restarted);
+    bool has_restarted = item->put_result.is_new_process && item->put_result.restart_cause;
+    if (has_restarted || (failure && loop == loop->active->main_loop))
+        probe_forget_misses(&loop->active->probe);
+    if (has_restarted || (!failure && loop == loop->active->main_loop))
+        note_restart(loop->active, has_restarted);
 }

@@ -6,63 +6,63 @@
 #include <string.h>
 
 /* How long a scrape waits to share a commit. Its endpoint's next round waits with it. */
-static const int64_t longest_patience_ns = SECOND_NS;
-static const int64_t short_patience_ns = 20 * MILLISECOND_NS;
+static const int64_t longest_max_delay_ns = SECOND_NS;
+static const int64_t short_max_delay_ns = 20 * MILLISECOND_NS;
 
 static const int64_t least_slack_ns = 3 * SECOND_NS; /* after a profile's own duration */
 
-static void poll_end(struct poll *poll)
+static void loop_end(struct scrape_loop *loop)
 {
-    poll->state = POLL_ENDED;
-    poll->watch->scraper->live_count--;
+    loop->state = LOOP_ENDED;
+    loop->active->scraper->live_count--;
 }
 
 /* A late poll goes again at once, and keeps its place in the interval. */
-static void poll_reschedule(struct poll *poll)
+static void loop_reschedule(struct scrape_loop *loop)
 {
-    struct scraper *scraper = poll->watch->scraper;
-    int64_t interval_ns = poll->watch->target->interval_ns;
-    int64_t skipped_count = MAX((clock_monotonic_ns() - poll->due_ns) / interval_ns - 1, 0);
-    poll->due_ns += (skipped_count + 1) * interval_ns;
+    struct scraper *scraper = loop->active->scraper;
+    int64_t interval_ns = loop->active->target->interval_ns;
+    int64_t skipped_count = MAX((clock_monotonic_ns() - loop->due_ns) / interval_ns - 1, 0);
+    loop->due_ns += (skipped_count + 1) * interval_ns;
     /* The rounds that a failure outlasted belong to it. After a slow success they are still owed.
      */
-    poll->round_count += 1 + (poll->failure ? skipped_count : 0);
-    if (poll->item.is_recorded && clock_monotonic_ns() > poll->due_ns) {
-        poll->missed_cause = "a scrape took longer than the interval";
-        poll->recorded_unix_ns = poll->failure ? 0 : poll->recorded_unix_ns;
+    loop->round_count += 1 + (loop->failure ? skipped_count : 0);
+    if (loop->item.is_recorded && clock_monotonic_ns() > loop->due_ns) {
+        loop->missed_cause = "a scrape took longer than the interval";
+        loop->recorded_unix_ns = loop->failure ? 0 : loop->recorded_unix_ns;
     }
-    if (poll->watch->is_retired ||
-        (scraper->round_count && poll->round_count >= scraper->round_count)) {
-        poll_end(poll);
+    if (loop->active->is_retired ||
+        (scraper->round_count && loop->round_count >= scraper->round_count)) {
+        loop_end(loop);
     } else {
-        poll->state = POLL_SCHEDULED;
-        schedule_push(&scraper->arena, &scraper->scheduled, poll);
+        loop->state = LOOP_SCHEDULED;
+        schedule_push(&scraper->arena, &scraper->scheduled, loop);
     }
 }
 
 /* On the writer thread. */
 static void finish_storing(struct ingest_item *item)
 {
-    struct poll *poll = item->context;
-    struct scraper *scraper = poll->watch->scraper;
+    struct scrape_loop *loop = item->context;
+    struct scraper *scraper = loop->active->scraper;
     WORKER_LOCKED(&scraper->worker);
-    health_update(poll);
-    poll_reschedule(poll);
+    health_update(loop);
+    loop_reschedule(loop);
     error_release(&item->error);
-    error_release(&poll->failure);
-    buffer_release(&poll->body);
-    if (poll->state == POLL_ENDED || scraper->scheduled.items[0] == poll)
+    error_release(&loop->failure);
+    buffer_release(&loop->body);
+    if (loop->state == LOOP_ENDED || scraper->scheduled.items[0] == loop)
         transfers_wake(scraper->transfers);
 }
 
 /* godeltaprof gives the change since it was last asked, and does not say when that was. */
-static int64_t delta_duration_ns(const struct poll *poll)
+static int64_t delta_duration_ns(const struct scrape_loop *loop)
 {
-    const struct origin *origin = &poll->item.origin;
-    int64_t since_unix_ns = MAX(poll->health.last_success_unix_ns, origin->started_unix_ns);
+    const struct origin *origin = &loop->item.origin;
+    int64_t since_unix_ns = MAX(loop->health.last_success_unix_ns, origin->started_unix_ns);
     return since_unix_ns && since_unix_ns < origin->time_unix_ns
                ? origin->time_unix_ns - since_unix_ns
-               : poll->watch->target->interval_ns;
+               : loop->active->target->interval_ns;
 }
 
 /* On the writer thread. */
@@ -70,89 +70,90 @@ static struct error *prepare_profile(struct arena *arena, struct ingest_item *it
                                      struct profile *profile)
 {
     (void)arena;
-    const struct poll *poll = item->context;
-    TRY(endpoint_check_kind(poll->endpoint, profile));
-    if (poll->endpoint->has_delta_counters && layout_take_counters_as_deltas(&profile->layout))
-        profile->duration_ns = delta_duration_ns(poll);
-    return endpoint_keep_types(poll->endpoint, profile);
+    const struct scrape_loop *loop = item->context;
+    TRY(endpoint_check_kind(loop->endpoint, profile));
+    if (loop->endpoint->has_delta_counters &&
+        sample_types_take_counters_as_deltas(&profile->sample_types))
+        profile->duration_ns = delta_duration_ns(loop);
+    return endpoint_keep_types(loop->endpoint, profile);
 }
 
-static void poll_submit(struct poll *poll)
+static void loop_submit(struct scrape_loop *loop)
 {
-    const struct watch *watch = poll->watch;
-    struct ingest_item *item = &poll->item;
-    item->body = buffer_bytes(&poll->body);
-    item->outcome.error = poll->failure ? poll->failure->message : NULL;
-    item->missed = health_find_missed(poll);
-    item->pins_last = watch->has_left; /* or this last scrape would take the pins away */
+    const struct active_target *active = loop->active;
+    struct ingest_item *item = &loop->item;
+    item->body = buffer_bytes(&loop->body);
+    item->outcome.error = loop->failure ? loop->failure->message : NULL;
+    item->missed = health_find_missed(loop);
+    item->pins_last = active->has_left; /* or this last scrape would take the pins away */
     item->pins_on_failure =
-        poll == watch->main_poll && poll->health.failing_count + 1 == COLLECTOR_DARK_COUNT;
-    poll->state = POLL_STORING;
+        loop == active->main_loop && loop->health.failing_count + 1 == COLLECTOR_DOWN_COUNT;
+    loop->state = LOOP_STORING;
     bool is_hurried =
-        poll->endpoint->duration_ns || poll->round_count + 1 == watch->scraper->round_count;
-    ingest_submit(
-        watch->scraper->ingest, item,
-        MIN(watch->target->interval_ns / 8, is_hurried ? short_patience_ns : longest_patience_ns),
-        finish_storing);
+        loop->endpoint->duration_ns || loop->round_count + 1 == active->scraper->round_count;
+    ingest_submit(active->scraper->ingest, item,
+                  MIN(active->target->interval_ns / 8,
+                      is_hurried ? short_max_delay_ns : longest_max_delay_ns),
+                  finish_storing);
 }
 
 /* Copies, since the probe may run again before the scrape is stored. */
-static void take_findings(struct poll *poll, const struct probe *probe)
+static void take_findings(struct scrape_loop *loop, const struct probe *probe)
 {
-    struct origin *origin = &poll->item.origin;
-    free(poll->release);
-    origin->release = poll->release = probe->release ? memory_copy_text(probe->release) : NULL;
+    struct origin *origin = &loop->item.origin;
+    free(loop->release);
+    origin->release = loop->release = probe->release ? memory_copy_text(probe->release) : NULL;
     origin->release_source = probe->release_source;
-    origin->started_unix_ns = probe->readings.started_unix_ns;
-    if (probe->readings.has_any && poll == poll->watch->main_poll)
-        origin->gauges = memcpy(poll->gauges, probe->readings.gauges, sizeof poll->gauges);
+    origin->started_unix_ns = probe->runtime.started_unix_ns;
+    if (probe->runtime.has_any && loop == loop->active->main_loop)
+        origin->gauges = memcpy(loop->gauges, probe->runtime.gauges, sizeof loop->gauges);
 }
 
-void poll_advance_waiting(void *context)
+void loop_advance_waiting(void *context)
 {
-    struct watch *watch = context;
-    if (watch->probe.is_running)
+    struct active_target *active = context;
+    if (active->probe.is_running)
         return;
     bool needs_probe = false;
-    for (size_t i = 0; i < watch->poll_count; i++) {
-        struct poll *poll = &watch->polls[i];
-        if (poll->state != POLL_WAITING)
+    for (size_t i = 0; i < active->loop_count; i++) {
+        struct scrape_loop *loop = &active->loops[i];
+        if (loop->state != LOOP_WAITING)
             continue;
-        if (watch->probe.started_ns < poll->probe_after_ns) {
+        if (active->probe.started_ns < loop->probe_after_ns) {
             needs_probe = true;
             continue;
         }
-        take_findings(poll, &watch->probe);
-        poll_submit(poll);
+        take_findings(loop, &active->probe);
+        loop_submit(loop);
     }
     if (needs_probe)
-        probe_start(&watch->probe);
+        probe_start(&active->probe);
 }
 
 static void receive_profile(void *context, struct error *error, struct http_reply *reply)
 {
-    struct poll *poll = context;
-    poll->failure = error ? error : endpoint_check_reply(reply);
+    struct scrape_loop *loop = context;
+    loop->failure = error ? error : endpoint_check_reply(reply);
     if (error && error->kind == ERROR_TOO_LARGE) {
-        poll->failure = error_new(error->kind, "%s; see --max-scrape-size", error->message);
+        loop->failure = error_new(error->kind, "%s; see --max-scrape-size", error->message);
         error_free(error);
     }
-    if (poll->failure) {
-        poll_submit(poll);
+    if (loop->failure) {
+        loop_submit(loop);
         return;
     }
-    poll->body = reply->body;
+    loop->body = reply->body;
     reply->body = (struct buffer){0};
-    if (poll->endpoint->forces_gc)
-        poll->probe_after_ns = clock_monotonic_ns();
-    poll->state = POLL_WAITING;
-    poll_advance_waiting(poll->watch);
+    if (loop->endpoint->forces_gc)
+        loop->probe_after_ns = clock_monotonic_ns();
+    loop->state = LOOP_WAITING;
+    loop_advance_waiting(loop->active);
 }
 
-static struct ingest_item item_new(struct poll *poll, int64_t time_unix_ns)
+static struct ingest_item item_new(struct scrape_loop *loop, int64_t time_unix_ns)
 {
-    const struct target *target = poll->watch->target;
-    const struct endpoint *endpoint = poll->endpoint;
+    const struct target *target = loop->active->target;
+    const struct endpoint *endpoint = loop->endpoint;
     return (struct ingest_item){.origin = {.transport = TRANSPORT_SCRAPE,
                                            .service = target->service,
                                            .instance = target->instance,
@@ -160,7 +161,7 @@ static struct ingest_item item_new(struct poll *poll, int64_t time_unix_ns)
                                            .time_unix_ns = time_unix_ns},
                                 .kind = endpoint->imposes_kind ? endpoint->kind : NULL,
                                 .prepare = prepare_profile,
-                                .context = poll,
+                                .context = loop,
                                 .outcome = {.service = target->service,
                                             .instance = target->instance,
                                             .kind = endpoint->kind,
@@ -168,23 +169,23 @@ static struct ingest_item item_new(struct poll *poll, int64_t time_unix_ns)
                                             .time_unix_ns = time_unix_ns}};
 }
 
-void poll_start(struct poll *poll, int64_t stamp_unix_ns)
+void loop_start(struct scrape_loop *loop, int64_t timestamp_unix_ns)
 {
-    struct scraper *scraper = poll->watch->scraper;
-    const struct target *target = poll->watch->target;
-    int64_t now_ns = clock_monotonic_ns(), duration_ns = poll->endpoint->duration_ns;
-    int64_t late_ns = now_ns - poll->due_ns;
-    if (late_ns > target->interval_ns / 2 && !poll->missed_cause)
-        poll->missed_cause = "the collector fell behind";
-    poll->due_ns += late_ns / target->interval_ns * target->interval_ns;
-    poll->item = item_new(poll, stamp_unix_ns);
-    poll->probe_after_ns = now_ns;
-    poll->state = POLL_FETCHING;
-    poll->pending = (struct pending){.finish = receive_profile, .context = poll};
+    struct scraper *scraper = loop->active->scraper;
+    const struct target *target = loop->active->target;
+    int64_t now_ns = clock_monotonic_ns(), duration_ns = loop->endpoint->duration_ns;
+    int64_t late_ns = now_ns - loop->due_ns;
+    if (late_ns > target->interval_ns / 2 && !loop->missed_cause)
+        loop->missed_cause = "the collector fell behind";
+    loop->due_ns += late_ns / target->interval_ns * target->interval_ns;
+    loop->item = item_new(loop, timestamp_unix_ns);
+    loop->probe_after_ns = now_ns;
+    loop->state = LOOP_FETCHING;
+    loop->pending = (struct pending){.finish = receive_profile, .context = loop};
     struct http_request request = {
-        .url = poll->endpoint->url,
+        .url = loop->endpoint->url,
         .client = target->client,
         .timeout_ns = MAX(target->timeout_ns, duration_ns ? duration_ns + least_slack_ns : 0),
         .max_reply_bytes = scraper->max_reply_bytes};
-    transfers_start(scraper->transfers, request, &poll->pending);
+    transfers_start(scraper->transfers, request, &loop->pending);
 }

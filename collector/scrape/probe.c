@@ -26,13 +26,13 @@ static void request_page(struct probe *probe, const char *url, size_t max_bytes,
     transfers_start(probe->transfers, request, &probe->pending);
 }
 
-static void offer_release(struct probe *probe, const char *name, enum release_source source)
+static void offer_release(struct probe *probe, const char *name, enum release_source provider)
 {
-    if (!name || (probe->release && probe->release_source <= source))
+    if (!name || (probe->release && probe->release_source <= provider))
         return;
     free(probe->release);
     probe->release = memory_copy_text(name);
-    probe->release_source = source;
+    probe->release_source = provider;
 }
 
 static void note_release_failure(struct probe *probe, const char *cause)
@@ -88,7 +88,7 @@ static bool read_page(struct probe *probe, const char *page)
 {
     SCOPED(arena_release) struct arena scratch = {0};
     const struct target *target = probe->target;
-    probe->readings = gauges_read(page);
+    probe->runtime = gauges_read(page);
     const char *name = NULL;
     if (target->release_metric) {
         name = release_from_metric(&scratch, page, target->release_metric,
@@ -100,7 +100,7 @@ static bool read_page(struct probe *probe, const char *page)
         name = release_from_build_info(&scratch, page);
         offer_release(probe, name, RELEASE_FROM_BUILD_INFO);
     }
-    return probe->readings.has_any || name;
+    return probe->runtime.has_any || name;
 }
 
 static void receive_gauges(void *context, struct error *error, struct http_reply *reply)
@@ -122,7 +122,7 @@ void probe_start(struct probe *probe)
     const struct target *target = probe->target;
     probe->is_running = true;
     probe->started_ns = clock_monotonic_ns();
-    probe->readings = (struct runtime_readings){0};
+    probe->runtime = (struct runtime_gauges){0};
     free(probe->release);
     probe->release = NULL;
     offer_release(probe, target->release, target->release_source);

@@ -14,7 +14,7 @@ struct probe {
     void *context;
 
     /* What the latest probe found. */
-    struct runtime_readings readings;
+    struct runtime_gauges runtime;
     char *release; /* or NULL */
     enum release_source release_source;
 

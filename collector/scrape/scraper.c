@@ -12,16 +12,16 @@ static const size_t least_budget_bytes = 128 * MIB;  /* for all replies under wa
 static const int64_t retry_ns = 20 * MILLISECOND_NS; /* when there is no room to start a scrape */
 
 /* Returns when to look again. The kinds of one round get one stamp, so that they sort together. */
-static int64_t start_due_polls(struct scraper *scraper)
+static int64_t start_due_loops(struct scraper *scraper)
 {
     int64_t now_ns = clock_monotonic_ns();
-    int64_t stamp_unix_ns = stamp_clock_read(&scraper->clock, clock_unix_ns(), now_ns);
+    int64_t timestamp_unix_ns = timestamp_clock_read(&scraper->clock, clock_unix_ns(), now_ns);
     while (scraper->scheduled.count) {
         if (scraper->scheduled.items[0]->due_ns > now_ns)
             return scraper->scheduled.items[0]->due_ns;
         if (!transfers_have_room(scraper->transfers) || !ingest_has_room(scraper->ingest))
             return now_ns + retry_ns;
-        poll_start(schedule_pop(&scraper->scheduled), stamp_unix_ns);
+        loop_start(schedule_pop(&scraper->scheduled), timestamp_unix_ns);
     }
     return NEVER;
 }
@@ -29,16 +29,16 @@ static int64_t start_due_polls(struct scraper *scraper)
 static void free_retired(struct scraper *scraper)
 {
     size_t kept_count = 0;
-    for (size_t i = 0; i < scraper->watches.count; i++) {
-        struct watch *watch = scraper->watches.items[i];
-        if (watch->is_retired && watch_is_idle(watch)) {
-            watch_free(watch);
+    for (size_t i = 0; i < scraper->active_targets.count; i++) {
+        struct active_target *active = scraper->active_targets.items[i];
+        if (active->is_retired && active_target_is_idle(active)) {
+            active_target_free(active);
             scraper->retired_count--;
         } else {
-            scraper->watches.items[kept_count++] = watch;
+            scraper->active_targets.items[kept_count++] = active;
         }
     }
-    scraper->watches.count = kept_count;
+    scraper->active_targets.count = kept_count;
 }
 
 static int64_t scraper_turn(struct scraper *scraper)
@@ -49,7 +49,7 @@ static int64_t scraper_turn(struct scraper *scraper)
         free_retired(scraper);
     if (scraper->round_count && scraper->is_discovered && !scraper->live_count)
         eventfd_write(scraper->finished, 1);
-    return start_due_polls(scraper);
+    return start_due_loops(scraper);
 }
 
 static void *scraper_run(void *context)
@@ -99,52 +99,53 @@ struct error *scraper_start(const struct collector_options *options, struct inge
     return NULL;
 }
 
-static void add_watches(struct arena *scratch, struct scraper *scraper, const char *group,
-                        const target_vector *targets)
+static void add_active_targets(struct arena *scratch, struct scraper *scraper, const char *group,
+                               const target_vector *targets)
 {
     int64_t now_ns = clock_monotonic_ns();
     for (size_t i = 0; i < targets->count; i++) {
         struct target *target = targets->items[i];
         int64_t spacing_ns = MIN(target->interval_ns / (int64_t)targets->count, widest_spacing_ns);
         int64_t delay_ns = scraper->round_count == 1 ? 0 : (int64_t)i * spacing_ns;
-        struct watch *watch = watch_new(scraper, group, target, now_ns + delay_ns);
-        VECTOR_PUSH(&scraper->arena, &scraper->watches, watch);
-        for (size_t j = 0; scraper->history.count && j < watch->poll_count; j++) {
-            struct poll *poll = &watch->polls[j];
+        struct active_target *active = active_target_new(scraper, group, target, now_ns + delay_ns);
+        VECTOR_PUSH(&scraper->arena, &scraper->active_targets, active);
+        for (size_t j = 0; scraper->history.count && j < active->loop_count; j++) {
+            struct scrape_loop *loop = &active->loops[j];
             uint32_t index =
-                interner_find_text(&scraper->history_keys, endpoint_key(scratch, &poll->health));
+                interner_find_text(&scraper->history_keys, endpoint_key(scratch, &loop->health));
             if (index != NO_INDEX)
-                health_resume(poll, &scraper->history.items[index]);
+                health_resume(loop, &scraper->history.items[index]);
         }
     }
 }
 
-static const char *instance_key(struct arena *arena, const struct watch *watch)
+static const char *instance_key(struct arena *arena, const struct active_target *active)
 {
-    return arena_printf(arena, "%s\n%s", watch->target->service, watch->target->instance);
+    return arena_printf(arena, "%s\n%s", active->target->service, active->target->instance);
 }
 
 /* A target whose labels or URLs changed is retired too, but its instance is still there. */
-static void pin_vanished(struct arena *scratch, struct scraper *scraper, struct watch **retired,
-                         size_t retired_count)
+static void pin_vanished(struct arena *scratch, struct scraper *scraper,
+                         struct active_target **retired, size_t retired_count)
 {
     struct interner present = {0};
-    for (size_t i = 0; retired_count && i < scraper->watches.count; i++)
-        if (!scraper->watches.items[i]->is_retired)
-            interner_add_text(scratch, &present, instance_key(scratch, scraper->watches.items[i]));
+    for (size_t i = 0; retired_count && i < scraper->active_targets.count; i++)
+        if (!scraper->active_targets.items[i]->is_retired)
+            interner_add_text(scratch, &present,
+                              instance_key(scratch, scraper->active_targets.items[i]));
     for (size_t i = 0; i < retired_count; i++)
         if (interner_find_text(&present, instance_key(scratch, retired[i])) == NO_INDEX)
-            watch_pin(retired[i]);
+            active_target_pin(retired[i]);
 }
 
 static void rebuild_schedule(struct scraper *scraper)
 {
     scraper->scheduled.count = 0;
-    for (size_t i = 0; i < scraper->watches.count; i++) {
-        struct watch *watch = scraper->watches.items[i];
-        for (size_t j = 0; j < watch->poll_count; j++)
-            if (watch->polls[j].state == POLL_SCHEDULED)
-                schedule_push(&scraper->arena, &scraper->scheduled, &watch->polls[j]);
+    for (size_t i = 0; i < scraper->active_targets.count; i++) {
+        struct active_target *active = scraper->active_targets.items[i];
+        for (size_t j = 0; j < active->loop_count; j++)
+            if (active->loops[j].state == LOOP_SCHEDULED)
+                schedule_push(&scraper->arena, &scraper->scheduled, &active->loops[j]);
     }
 }
 
@@ -156,19 +157,19 @@ bool scraper_replace(struct scraper *scraper, const char *group, target_vector *
         *map_insert(&scratch, &positions, target_hash(targets->items[i]), NULL) = i;
 
     WORKER_LOCKED(&scraper->worker);
-    VECTOR(struct watch *) retired = {0};
-    for (size_t i = 0; i < scraper->watches.count; i++) {
-        struct watch *watch = scraper->watches.items[i];
-        if (watch->is_retired || !text_equal(watch->group, group))
+    VECTOR(struct active_target *) retired = {0};
+    for (size_t i = 0; i < scraper->active_targets.count; i++) {
+        struct active_target *active = scraper->active_targets.items[i];
+        if (active->is_retired || !text_equal(active->group, group))
             continue;
-        const uint64_t *position = map_find(&positions, watch->hash);
+        const uint64_t *position = map_find(&positions, active->hash);
         if (position) {
-            watch->target->client = targets->items[*position]->client;
+            active->target->client = targets->items[*position]->client;
             target_free(targets->items[*position]);
             targets->items[*position] = NULL;
         } else {
-            watch_retire(watch);
-            VECTOR_PUSH(&scratch, &retired, watch);
+            active_target_retire(active);
+            VECTOR_PUSH(&scratch, &retired, active);
         }
     }
     target_vector fresh = {0};
@@ -176,7 +177,7 @@ bool scraper_replace(struct scraper *scraper, const char *group, target_vector *
         if (targets->items[i])
             VECTOR_PUSH(&scratch, &fresh, targets->items[i]);
     targets->count = 0;
-    add_watches(&scratch, scraper, group, &fresh);
+    add_active_targets(&scratch, scraper, group, &fresh);
     pin_vanished(&scratch, scraper, retired.items, retired.count);
     rebuild_schedule(scraper);
     transfers_wake(scraper->transfers);
@@ -202,16 +203,16 @@ struct scraper_counts scraper_read_counts(struct scraper *scraper)
 {
     WORKER_LOCKED(&scraper->worker);
     struct scraper_counts counts = {0};
-    for (size_t i = 0; i < scraper->watches.count; i++) {
-        const struct watch *watch = scraper->watches.items[i];
-        if (watch->is_retired)
+    for (size_t i = 0; i < scraper->active_targets.count; i++) {
+        const struct active_target *active = scraper->active_targets.items[i];
+        if (active->is_retired)
             continue;
         size_t success_count = 0;
-        for (size_t j = 0; j < watch->poll_count; j++)
-            success_count += watch->polls[j].health.success_count;
+        for (size_t j = 0; j < active->loop_count; j++)
+            success_count += active->loops[j].health.success_count;
         counts.target_count++;
         counts.silent_count += !success_count;
-        counts.unsteady_count += watch->is_unsteady;
+        counts.unsteady_count += active->is_unsteady;
     }
     return counts;
 }
@@ -220,10 +221,10 @@ target_list scraper_list(struct scraper *scraper, struct arena *arena)
 {
     WORKER_LOCKED(&scraper->worker);
     target_list list = {0};
-    for (size_t i = 0; i < scraper->watches.count; i++) {
-        const struct watch *watch = scraper->watches.items[i];
-        for (size_t j = 0; !watch->is_retired && j < watch->poll_count; j++) {
-            struct target_info info = watch->polls[j].health;
+    for (size_t i = 0; i < scraper->active_targets.count; i++) {
+        const struct active_target *active = scraper->active_targets.items[i];
+        for (size_t j = 0; !active->is_retired && j < active->loop_count; j++) {
+            struct target_info info = active->loops[j].health;
             const char **texts[] = {&info.service, &info.instance, &info.kind, &info.url,
                                     &info.last_error};
             for (size_t k = 0; k < COUNT_OF(texts); k++)
@@ -248,8 +249,8 @@ void scraper_close(struct scraper **scraper)
     struct scraper *closing = *scraper;
     if (!closing)
         return;
-    for (size_t i = 0; i < closing->watches.count; i++)
-        watch_free(closing->watches.items[i]);
+    for (size_t i = 0; i < closing->active_targets.count; i++)
+        active_target_free(closing->active_targets.items[i]);
     transfers_close(&closing->transfers);
     descriptor_close(&closing->finished);
     arena_release(&closing->history_arena);

@@ -16,7 +16,7 @@ MUST_USE struct error *scraper_start(const struct collector_options *options, st
  * True if any target came or went. */
 bool scraper_replace(struct scraper *scraper, const char *group, target_vector *targets);
 
-/* Every source of targets has been asked once, so a run of so many rounds can end. */
+/* Every provider of targets has been asked once, so a run of so many rounds can end. */
 void scraper_mark_discovered(struct scraper *scraper);
 
 /* Becomes readable when it has. */

@@ -1,7 +1,8 @@
-/* Each endpoint has a poll, which goes round by itself: scheduled, fetching, waiting for the probe,
- * storing, and scheduled again. It never has two scrapes under way, so a slow target or a slow disk
- * costs no memory and delays no other target. The price is that rounds can be missed; those are
- * found from the distance between two recorded scrapes, whatever the cause, and stored as a gap.
+/* Each endpoint has a scrape loop, which goes round by itself: scheduled, fetching, waiting for the
+ * probe, storing, and scheduled again. It never has two scrapes under way, so a slow target or a
+ * slow disk costs no memory and delays no other target. The price is that rounds can be missed;
+ * those are found from the distance between two recorded scrapes, whatever the cause, and stored as
+ * a gap.
  *
  * All of this is guarded by the scraper's lock. */
 #pragma once
@@ -11,12 +12,12 @@
 #include "collector/scrape/scraper.h"
 #include "collector/scrape/timestamp.h"
 
-enum poll_state { POLL_SCHEDULED, POLL_FETCHING, POLL_WAITING, POLL_STORING, POLL_ENDED };
+enum loop_state { LOOP_SCHEDULED, LOOP_FETCHING, LOOP_WAITING, LOOP_STORING, LOOP_ENDED };
 
-struct poll {
-    struct watch *watch;
+struct scrape_loop {
+    struct active_target *active;
     const struct endpoint *endpoint;
-    enum poll_state state;
+    enum loop_state state;
     int64_t due_ns, round_count;
 
     /* The scrape under way. */
@@ -34,28 +35,28 @@ struct poll {
 };
 
 /* A target that is being polled. */
-struct watch {
+struct active_target {
     struct scraper *scraper;
     struct target *target;
     const char *group;
     uint64_t hash;
     struct probe probe;
-    struct poll *main_poll; /* the heap's, else the first: it carries the gauges */
-    uint32_t restart_bits;  /* one for each of its latest scrapes */
+    struct scrape_loop *main_loop; /* the heap's, else the first: it carries the gauges */
+    uint32_t restart_bits;         /* one for each of its latest scrapes */
     bool is_unsteady;
     bool is_retired; /* no longer a target; it is freed when it has nothing under way */
-    bool has_left;   /* retired, and no other watch has its instance */
+    bool has_left;   /* retired, and no other active target has its instance */
     bool is_pinning;
     struct ingest_item pin;
-    size_t poll_count;
-    struct poll polls[];
+    size_t loop_count;
+    struct scrape_loop loops[];
 };
 
 /* A binary heap, by due_ns. */
-typedef VECTOR(struct poll *) schedule;
+typedef VECTOR(struct scrape_loop *) schedule;
 
-void schedule_push(struct arena *arena, schedule *polls, struct poll *poll);
-struct poll *schedule_pop(schedule *polls);
+void schedule_push(struct arena *arena, schedule *loops, struct scrape_loop *loop);
+struct scrape_loop *schedule_pop(schedule *loops);
 
 struct scraper {
     struct worker worker;
@@ -64,11 +65,11 @@ struct scraper {
     struct transfers *transfers;
     int64_t round_count; /* 0 is no end */
     size_t max_reply_bytes;
-    VECTOR(struct watch *) watches;
+    VECTOR(struct active_target *) active_targets;
     size_t retired_count;
     schedule scheduled;
     size_t live_count; /* polls that have not ended */
-    struct stamp_clock clock;
+    struct timestamp_clock clock;
     bool is_discovered;
     int finished;
 
@@ -78,26 +79,26 @@ struct scraper {
     target_list history;
 };
 
-/* Takes over `target`. Its polls are scheduled for `due_ns`, but not yet in the schedule. */
-struct watch *watch_new(struct scraper *scraper, const char *group, struct target *target,
-                        int64_t due_ns);
-void watch_retire(struct watch *watch);
-void watch_pin(struct watch *watch);
-bool watch_is_idle(const struct watch *watch);
-void watch_free(struct watch *watch);
+/* Takes over `target`. Its scrape loops are scheduled for `due_ns`, but not yet in the schedule. */
+struct active_target *active_target_new(struct scraper *scraper, const char *group,
+                                        struct target *target, int64_t due_ns);
+void active_target_retire(struct active_target *active);
+void active_target_pin(struct active_target *active);
+bool active_target_is_idle(const struct active_target *active);
+void active_target_free(struct active_target *active);
 
-/* For a poll that was just taken from the schedule. */
-void poll_start(struct poll *poll, int64_t stamp_unix_ns);
+/* For a scrape loop that was just taken from the schedule. */
+void loop_start(struct scrape_loop *loop, int64_t timestamp_unix_ns);
 
 /* Submits the waiting scrapes that the probe describes, and starts another for the rest. `context`
- * is their watch. */
-void poll_advance_waiting(void *context);
+ * is their active target. */
+void loop_advance_waiting(void *context);
 
 /* Goes on from what the store knows of the endpoint. */
-void health_resume(struct poll *poll, const struct target_info *known);
+void health_resume(struct scrape_loop *loop, const struct target_info *known);
 
 /* The rounds between the last recorded scrape and the one under way. */
-struct gap_info health_find_missed(const struct poll *poll);
+struct gap_info health_find_missed(const struct scrape_loop *loop);
 
 /* Takes note of a scrape that ingest is done with, and logs what changed. */
-void health_update(struct poll *poll);
+void health_update(struct scrape_loop *loop);

@@ -8,7 +8,7 @@
 static const int64_t least_step_ns = 2 * SECOND_NS;
 static const int64_t longest_hold_ns = HOUR_NS;
 
-int64_t stamp_clock_read(struct stamp_clock *clock, int64_t unix_ns, int64_t monotonic_ns)
+int64_t timestamp_clock_read(struct timestamp_clock *clock, int64_t unix_ns, int64_t monotonic_ns)
 {
     bool is_first = !clock->last_monotonic_ns;
     int64_t step_ns = unix_ns - monotonic_ns - clock->offset_ns;
@@ -19,8 +19,8 @@ int64_t stamp_clock_read(struct stamp_clock *clock, int64_t unix_ns, int64_t mon
     int64_t elapsed_ns = is_first ? 0 : monotonic_ns - clock->last_monotonic_ns;
     int64_t least_unix_ns = clock->last_unix_ns + MAX(elapsed_ns / 2, 1);
     bool is_held = unix_ns < least_unix_ns && least_unix_ns - unix_ns <= longest_hold_ns;
-    *clock = (struct stamp_clock){.last_unix_ns = is_held ? least_unix_ns : unix_ns,
-                                  .last_monotonic_ns = monotonic_ns,
-                                  .offset_ns = unix_ns - monotonic_ns};
+    *clock = (struct timestamp_clock){.last_unix_ns = is_held ? least_unix_ns : unix_ns,
+                                      .last_monotonic_ns = monotonic_ns,
+                                      .offset_ns = unix_ns - monotonic_ns};
     return clock->last_unix_ns;
 }

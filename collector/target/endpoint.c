@@ -90,7 +90,7 @@ const char *endpoint_root(struct arena *arena, const char *path)
 {
     const char *end = strstr(path, "/debug/pprof");
     end = end ? end : strrchr(path, '/');
-    return end ? arena_text_span(arena, path, (size_t)(end - path)) : "";
+    return end ? arena_text_part(arena, path, (size_t)(end - path)) : "";
 }
 
 static struct error *go_complaint(const struct http_reply *reply)
@@ -134,24 +134,25 @@ static bool is_kept(const struct endpoint *endpoint, const struct metric *metric
 
 static void drop_column(struct profile *profile, size_t column)
 {
-    struct layout *layout = &profile->layout;
-    size_t width = layout->metric_count--, kept_count = 0;
-    for (size_t i = 0; i < profile->catalog.sites.count * width; i++)
+    struct sample_types *sample_types = &profile->sample_types;
+    size_t width = sample_types->metric_count--, kept_count = 0;
+    for (size_t i = 0; i < profile->stack_table.sites.count * width; i++)
         if (i % width != column)
             profile->values[kept_count++] = profile->values[i];
-    memmove(layout->metrics + column, layout->metrics + column + 1,
-            (layout->metric_count - column) * sizeof *layout->metrics);
-    if (layout->default_metric == column)
-        layout->default_metric = layout->metric_count - 1;
-    else if (layout->default_metric > column)
-        layout->default_metric--;
+    memmove(sample_types->metrics + column, sample_types->metrics + column + 1,
+            (sample_types->metric_count - column) * sizeof *sample_types->metrics);
+    if (sample_types->default_metric == column)
+        sample_types->default_metric = sample_types->metric_count - 1;
+    else if (sample_types->default_metric > column)
+        sample_types->default_metric--;
 }
 
 /* Any line of text that ends in a number, such as "uptime 42", passes for folded CPU samples. */
 struct error *endpoint_check_kind(const struct endpoint *endpoint, const struct profile *profile)
 {
     const char *kind = endpoint_known_kind(endpoint->kind);
-    if (kind && !text_equal(kind, "cpu") && text_equal(profile->layout.period_type, "samples"))
+    if (kind && !text_equal(kind, "cpu") &&
+        text_equal(profile->sample_types.period_type, "samples"))
         return error_new(ERROR_BAD_INPUT, "the reply is text, not a %s profile", kind);
     return NULL;
 }
@@ -160,10 +161,10 @@ struct error *endpoint_keep_types(const struct endpoint *endpoint, struct profil
 {
     if (!endpoint->kept_types.count)
         return NULL;
-    for (size_t column = profile->layout.metric_count; column-- > 0;) {
-        if (is_kept(endpoint, &profile->layout.metrics[column]))
+    for (size_t column = profile->sample_types.metric_count; column-- > 0;) {
+        if (is_kept(endpoint, &profile->sample_types.metrics[column]))
             continue;
-        if (profile->layout.metric_count == 1)
+        if (profile->sample_types.metric_count == 1)
             return error_new(ERROR_BAD_INPUT, "keep_sample_type matches no column of the profile");
         drop_column(profile, column);
     }

@@ -27,7 +27,7 @@ static struct error *fetch(struct arena *arena, const char *text,
     TRY(profile_parse(arena, buffer_bytes(&reply.body), options, out));
     TRY(endpoint_check_kind(&endpoint, *out));
     if (endpoint.imposes_kind)
-        (*out)->layout.kind = endpoint.kind;
+        (*out)->sample_types.kind = endpoint.kind;
     return NULL;
 }
 

@@ -51,7 +51,7 @@ static struct error *expand_operand(struct arena *arena, const struct target_bui
     struct operand operand = {.service = ""};
     size_t length = strcspn(text, ":?@=");
     if (text[length] == '=') {
-        operand.service = arena_text_span(arena, text, length);
+        operand.service = arena_text_part(arena, text, length);
         text += length + 1;
     }
     TRY(url_parse_named(arena, text, &operand.url));
@@ -64,7 +64,7 @@ static struct error *expand_operand(struct arena *arena, const struct target_bui
     }
     const char *directory =
         is_open ? arena_printf(arena, "%s" PPROF_DIRECTORY, endpoint_root(arena, path))
-                : arena_text_span(arena, path, (size_t)(text_base_name(path) - path));
+                : arena_text_part(arena, path, (size_t)(text_base_name(path) - path));
     for (size_t i = 0; i < MAX(names->count, 1); i++) {
         const char *name = names->count ? names->items[i] : "heap";
         operand.url.path =

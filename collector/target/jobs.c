@@ -17,7 +17,7 @@ static const struct profile_config built_in_profiles[] = {
     {"block", PPROF_DIRECTORY "block", .is_enabled = true},
 };
 
-static struct error *read_sample_type(const struct reading *reading, const struct node *node,
+static struct error *read_sample_type(const struct config_context *context, const struct node *node,
                                       void *field)
 {
     static const struct field table[] = {
@@ -26,10 +26,10 @@ static struct error *read_sample_type(const struct reading *reading, const struc
         {0},
     };
     struct sample_type type = {0};
-    TRY(fields_read(reading, node, table, &type));
+    TRY(fields_read(context, node, table, &type));
     if (!type.name || !type.unit)
         return node_error(node, "keep_sample_type needs both a type and a unit");
-    VECTOR_PUSH(reading->arena, (sample_type_list *)field, type);
+    VECTOR_PUSH(context->arena, (sample_type_list *)field, type);
     return NULL;
 }
 
@@ -46,7 +46,7 @@ static const char *suggest_profile(const char *typed)
 }
 
 /* As in Parca, a built-in profile that is mentioned keeps only its path and that it is enabled. */
-static struct error *read_profile(const struct reading *reading, const struct node *name,
+static struct error *read_profile(const struct config_context *context, const struct node *name,
                                   const struct node *node, struct job *job)
 {
     static const struct field table[] = {
@@ -62,10 +62,10 @@ static struct error *read_profile(const struct reading *reading, const struct no
     while (index < job->profiles.count && !text_equal(job->profiles.items[index].name, name->text))
         index++;
     if (index == job->profiles.count)
-        VECTOR_PUSH(reading->arena, &job->profiles, (struct profile_config){.name = name->text});
+        VECTOR_PUSH(context->arena, &job->profiles, (struct profile_config){.name = name->text});
     struct profile_config *profile = &job->profiles.items[index];
     profile->is_delta = profile->is_delta && node->type == NODE_NULL;
-    TRY(fields_read(reading, node, table, profile));
+    TRY(fields_read(context, node, table, profile));
     if (profile->path)
         return NULL;
     const char *suggestion = suggest_profile(name->text);
@@ -75,16 +75,16 @@ static struct error *read_profile(const struct reading *reading, const struct no
                                : NULL;
 }
 
-static struct error *read_profiles(const struct reading *reading, const struct node *node,
+static struct error *read_profiles(const struct config_context *context, const struct node *node,
                                    void *job)
 {
     TRY(node_expect(node, NODE_MAPPING));
     for (size_t i = 0; i < node->items.count; i += 2)
-        TRY(read_profile(reading, node->items.items[i], node->items.items[i + 1], job));
+        TRY(read_profile(context, node->items.items[i], node->items.items[i + 1], job));
     return NULL;
 }
 
-static struct error *read_profiling(const struct reading *reading, const struct node *node,
+static struct error *read_profiling(const struct config_context *context, const struct node *node,
                                     void *job)
 {
     static const struct field table[] = {
@@ -92,27 +92,27 @@ static struct error *read_profiling(const struct reading *reading, const struct 
         {"pprof_config", read_profiles, 0},
         {0},
     };
-    return fields_read(reading, node, table, job);
+    return fields_read(context, node, table, job);
 }
 
-static struct error *read_parameters(const struct reading *reading, const struct node *node,
+static struct error *read_parameters(const struct config_context *context, const struct node *node,
                                      void *field)
 {
     struct job *job = field;
     TRY(node_expect(node, NODE_MAPPING));
     for (size_t i = 0; i < node->items.count; i += 2) {
         struct parameter parameter = {.name = node->items.items[i]->text};
-        TRY(field_read_texts(reading, node->items.items[i + 1], &parameter.values));
-        VECTOR_PUSH(reading->arena, &job->parameters, parameter);
+        TRY(field_read_texts(context, node->items.items[i + 1], &parameter.values));
+        VECTOR_PUSH(context->arena, &job->parameters, parameter);
     }
     return NULL;
 }
 
-static struct error *read_scheme(const struct reading *reading, const struct node *node,
+static struct error *read_scheme(const struct config_context *context, const struct node *node,
                                  void *field)
 {
     static const char *const schemes[] = {"http", "https", NULL};
-    (void)reading;
+    (void)context;
     int position;
     TRY(node_choose(node, schemes, &position));
     *(const char **)field = schemes[position];
@@ -125,17 +125,18 @@ static const struct field page_fields[] = {
     {0},
 };
 
-static struct error *read_gauges(const struct reading *reading, const struct node *node, void *job)
+static struct error *read_gauges(const struct config_context *context, const struct node *node,
+                                 void *job)
 {
     static const struct field table[] = {
         {"enabled", field_read_bool, JOB(reads_gauges)},
         {.included = page_fields, .offset = JOB(gauges)},
         {0},
     };
-    return fields_read(reading, node, table, job);
+    return fields_read(context, node, table, job);
 }
 
-static struct error *read_release(const struct reading *reading, const struct node *node,
+static struct error *read_release(const struct config_context *context, const struct node *node,
                                   void *field)
 {
     static const struct field table[] = {
@@ -147,7 +148,7 @@ static struct error *read_release(const struct reading *reading, const struct no
     const struct release_config *release = field;
     if (node->type == NODE_SCALAR)
         return node_error(node, "a fixed release is a label: labels: {release: NAME}");
-    TRY(fields_read(reading, node, table, field));
+    TRY(fields_read(context, node, table, field));
     if (!release->page.path == !release->metric)
         return node_error(node, "release needs either a path or a metric");
     return NULL;
@@ -166,12 +167,13 @@ static const struct field job_fields[] = {
     {"release", read_release, JOB(release)},
     {"relabel_presets", field_ignore, 0}, /* read first, wherever it stands */
     {"relabel_configs", relabel_read_rules, JOB(rules)},
-    {.included = source_fields, .offset = JOB(sources)},
+    {.included = provider_fields, .offset = JOB(providers)},
     {.included = client_fields, .offset = JOB(client)},
     {0},
 };
 
-static struct error *read_job(const struct reading *reading, const struct node *node, void *field)
+static struct error *read_job(const struct config_context *context, const struct node *node,
+                              void *field)
 {
     struct config *config = field;
     struct job job = {.interval_ns = default_interval_ns,
@@ -179,9 +181,9 @@ static struct error *read_job(const struct reading *reading, const struct node *
                       .path_prefix = "",
                       .reads_gauges = true};
     for (size_t i = 0; i < COUNT_OF(built_in_profiles); i++)
-        VECTOR_PUSH(reading->arena, &job.profiles, built_in_profiles[i]);
-    TRY(relabel_read_presets(reading, node_get(node, "relabel_presets"), &job.rules));
-    TRY(fields_read(reading, node, job_fields, &job));
+        VECTOR_PUSH(context->arena, &job.profiles, built_in_profiles[i]);
+    TRY(relabel_read_presets(context, node_get(node, "relabel_presets"), &job.rules));
+    TRY(fields_read(context, node, job_fields, &job));
     if (!job.name)
         return node_error(node, "the job needs a job_name");
     for (size_t i = 0; i < config->jobs.count; i++)
@@ -192,7 +194,7 @@ static struct error *read_job(const struct reading *reading, const struct node *
         return node_error(node_get(node, "release"),
                           "the metric is read with the gauges, which are off");
     TRY(node_blame(node, client_check(&job.client)));
-    VECTOR_PUSH(reading->arena, &config->jobs, job);
+    VECTOR_PUSH(context->arena, &config->jobs, job);
     return NULL;
 }
 
@@ -204,16 +206,16 @@ static struct error *read_file(const char *path, struct config *config)
         {"debug_info", field_ignore, 0}, /* its name in early versions of Parca */
         {0},
     };
-    struct reading reading = reading_of_file(&config->arena, path);
-    reading.grants = &config->grants;
+    struct config_context context = config_context_of_file(&config->arena, path);
+    context.grants = &config->grants;
     const char *text;
     const struct node *root;
-    TRY(file_read_text(&config->arena, path, DOCUMENT_LIMIT_BYTES, &text));
-    TRY(document_parse_yaml(&config->arena, text, &root));
+    TRY(file_read_text(&config->arena, path, TREE_LIMIT_BYTES, &text));
+    TRY(tree_parse_yaml(&config->arena, text, &root));
     /* More likely a file that is being written than a wish to drop every target. */
     if (root->type == NODE_NULL)
         return error_new(ERROR_BAD_INPUT, "the file is empty; it needs scrape_configs");
-    return fields_read(&reading, root, table, config);
+    return fields_read(&context, root, table, config);
 }
 
 struct error *config_load(const char *path, struct config **out)

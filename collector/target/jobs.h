@@ -38,18 +38,18 @@ struct job {
     struct page_config gauges;
     struct release_config release;
     struct http_client client;
-    source_list sources;
+    provider_list providers;
     relabel_rules rules;
 };
 
 struct config {
     struct arena arena;
     VECTOR(struct job) jobs;
-    oauth_grants grants; /* of the jobs and their sources; config_free() stops them */
+    oauth_grants grants; /* of the jobs and their providers; config_free() stops them */
 };
 
-/* Checks that the files of credentials can be read, and asks no source for its targets. Errors name
- * the file and the line. */
+/* Checks that the files of credentials can be read, and asks no provider for its targets. Errors
+ * name the file and the line. */
 MUST_USE struct error *config_load(const char *path, struct config **out);
 
 /* Sets *config to NULL, and accepts that NULL. For SCOPED too. */

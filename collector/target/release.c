@@ -72,17 +72,18 @@ struct error *release_from_reply(struct arena *arena, struct bytes reply, const 
 const char *release_from_metric(struct arena *arena, const char *page, const char *metric,
                                 const char *label)
 {
-    struct exposed_sample sample;
-    while (exposition_next(&page, &sample)) {
-        const char *name =
-            exposed_name_is(&sample, metric) ? exposed_label(arena, &sample, label) : NULL;
+    struct prometheus_sample sample;
+    while (prometheus_next_sample(&page, &sample)) {
+        const char *name = prometheus_sample_name_is(&sample, metric)
+                               ? prometheus_sample_label(arena, &sample, label)
+                               : NULL;
         if (is_name(name))
             return name;
     }
     return NULL;
 }
 
-static bool is_build_info(const struct exposed_sample *sample)
+static bool is_build_info(const struct prometheus_sample *sample)
 {
     static const char suffix[] = "build_info";
     size_t length = strlen(suffix);
@@ -93,16 +94,16 @@ static bool is_build_info(const struct exposed_sample *sample)
 const char *release_from_build_info(struct arena *arena, const char *page)
 {
     const char *module_version = NULL;
-    struct exposed_sample sample;
-    while (exposition_next(&page, &sample)) {
+    struct prometheus_sample sample;
+    while (prometheus_next_sample(&page, &sample)) {
         if (!is_build_info(&sample))
             continue;
-        const char *name = exposed_label(arena, &sample, "version");
+        const char *name = prometheus_sample_label(arena, &sample, "version");
         if (!is_telling(name))
-            name = exposed_label(arena, &sample, "revision");
+            name = prometheus_sample_label(arena, &sample, "revision");
         if (!is_telling(name))
             continue;
-        if (!exposed_name_is(&sample, "go_build_info"))
+        if (!prometheus_sample_name_is(&sample, "go_build_info"))
             return name;
         module_version = name;
     }
@@ -120,7 +121,7 @@ const char *release_from_pod(struct arena *arena, const label_list *labels)
     /* [HOST[:PORT]/]NAME[:TAG][@sha256:DIGEST] */
     const char *image = text_base_name(labels_get(labels, "__meta_kubernetes_pod_container_image"));
     const char *at = strchrnul(image, '@'), *colon = memchr(image, ':', (size_t)(at - image));
-    const char *tag = colon ? arena_text_span(arena, colon + 1, (size_t)(at - colon - 1)) : NULL;
+    const char *tag = colon ? arena_text_part(arena, colon + 1, (size_t)(at - colon - 1)) : NULL;
     if (is_telling(tag))
         return tag;
     const char *digest = strchr(at, ':');

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/worker.h"
 
-/* A source that fails is asked again this soon, if that is sooner than usual. */
+/* A provider that fails is asked again this soon, if that is sooner than usual. */
 static const int64_t retry_ns = 10 * SECOND_NS;
 
 struct part_state {
@@ -16,35 +16,38 @@ struct part_state {
     address_list addresses;
 };
 
-struct source_state {
+struct provider_state {
     int64_t due_ns;
     struct part_state *parts;
     size_t part_count;
 };
 
-void roster_init(struct roster *roster, const struct job *job)
+void target_groups_init(struct target_groups *target_groups, const struct job *job)
 {
-    roster->job = job;
-    roster->sources = memory_allocate((job->sources.count + 1) * sizeof *roster->sources);
+    target_groups->job = job;
+    target_groups->providers =
+        memory_allocate((job->providers.count + 1) * sizeof *target_groups->providers);
 }
 
-void roster_inherit(struct roster *roster, struct roster *earlier)
+void target_groups_inherit(struct target_groups *target_groups, struct target_groups *earlier)
 {
-    const source_list *sources = &roster->job->sources, *earlier_sources = &earlier->job->sources;
-    for (size_t i = 0; i < sources->count; i++) {
-        for (size_t j = 0; j < earlier_sources->count && !roster->sources[i].parts; j++) {
-            if (sources->items[i].type != earlier_sources->items[j].type)
+    const provider_list *providers = &target_groups->job->providers,
+                        *earlier_providers = &earlier->job->providers;
+    for (size_t i = 0; i < providers->count; i++) {
+        for (size_t j = 0; j < earlier_providers->count && !target_groups->providers[i].parts;
+             j++) {
+            if (providers->items[i].type != earlier_providers->items[j].type)
                 continue;
-            roster->sources[i] = earlier->sources[j];
-            roster->sources[i].due_ns = 0;
-            earlier->sources[j] = (struct source_state){0};
+            target_groups->providers[i] = earlier->providers[j];
+            target_groups->providers[i].due_ns = 0;
+            earlier->providers[j] = (struct provider_state){0};
         }
     }
 }
 
-int64_t roster_due_ns(const struct roster *roster, size_t source)
+int64_t target_groups_due_ns(const struct target_groups *target_groups, size_t provider)
 {
-    return roster->sources[source].due_ns;
+    return target_groups->providers[provider].due_ns;
 }
 
 static uint64_t addresses_hash(const address_list *addresses)
@@ -58,29 +61,30 @@ static uint64_t addresses_hash(const address_list *addresses)
     return hash;
 }
 
-static void note_outcome(const struct job *job, const struct source *source,
+static void note_outcome(const struct job *job, const struct provider *provider,
                          struct part_state *part, const struct error *error)
 {
     if (error && !text_equal(error->message, part->complaint))
         log_event(LOG_LEVEL_WARN, "discovery failed", "job", job->name, "source",
-                  source->type->name, "part", part->name, "error", error->message, NULL);
+                  provider->type->name, "part", part->name, "error", error->message, NULL);
     else if (!error && part->complaint)
         log_event(LOG_LEVEL_INFO, "discovery recovered", "job", job->name, "source",
-                  source->type->name, "part", part->name, NULL);
+                  provider->type->name, "part", part->name, NULL);
     free(part->complaint);
     part->complaint = error ? memory_copy_text(error->message) : NULL;
 }
 
 /* True if its addresses changed. */
-static bool part_refresh(const struct job *job, const struct source *source,
+static bool part_refresh(const struct job *job, const struct provider *provider,
                          const atomic_bool *is_cancelled, struct part_state *part)
 {
     SCOPED(arena_release) struct arena arena = {0};
     address_list addresses = {0};
     SCOPED(error_release)
-    struct error *error = source->type->read(&arena, source, part->name, is_cancelled, &addresses);
+    struct error *error =
+        provider->type->read(&arena, provider, part->name, is_cancelled, &addresses);
     if (!error || !*is_cancelled)
-        note_outcome(job, source, part, error);
+        note_outcome(job, provider, part, error);
     uint64_t hash = addresses_hash(&addresses);
     if (error || hash == part->hash)
         return false;
@@ -92,7 +96,7 @@ static bool part_refresh(const struct job *job, const struct source *source,
 }
 
 /* True if they had any address. */
-static bool parts_free(struct source_state *state)
+static bool parts_free(struct provider_state *state)
 {
     bool had_addresses = false;
     for (size_t i = 0; i < state->part_count; i++) {
@@ -105,7 +109,7 @@ static bool parts_free(struct source_state *state)
     return had_addresses;
 }
 
-static struct part_state take_part(struct source_state *state, const char *name)
+static struct part_state take_part(struct provider_state *state, const char *name)
 {
     for (size_t i = 0; i < state->part_count; i++) {
         struct part_state part = state->parts[i];
@@ -117,7 +121,7 @@ static struct part_state take_part(struct source_state *state, const char *name)
     return (struct part_state){.name = memory_copy_text(name)};
 }
 
-static size_t count_failing(const struct source_state *state)
+static size_t count_failing(const struct provider_state *state)
 {
     size_t count = 0;
     for (size_t i = 0; i < state->part_count; i++)
@@ -125,14 +129,16 @@ static size_t count_failing(const struct source_state *state)
     return count;
 }
 
-bool roster_refresh(struct roster *roster, size_t index, const atomic_bool *is_cancelled)
+bool target_groups_refresh(struct target_groups *target_groups, size_t index,
+                           const atomic_bool *is_cancelled)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    const struct source *source = &roster->job->sources.items[index];
-    source_parts listed = source->type->list(&scratch, source);
-    struct source_state *old = &roster->sources[index];
-    struct source_state state = {.parts = memory_allocate((listed.count + 1) * sizeof *state.parts),
-                                 .part_count = listed.count};
+    const struct provider *provider = &target_groups->job->providers.items[index];
+    provider_parts listed = provider->type->list(&scratch, provider);
+    struct provider_state *old = &target_groups->providers[index];
+    struct provider_state state = {.parts =
+                                       memory_allocate((listed.count + 1) * sizeof *state.parts),
+                                   .part_count = listed.count};
     bool has_changed = false;
     for (size_t i = 0; i < listed.count; i++) {
         struct part_state *part = &state.parts[i];
@@ -141,30 +147,31 @@ bool roster_refresh(struct roster *roster, size_t index, const atomic_bool *is_c
         if (is_current || *is_cancelled)
             continue;
         part->version = listed.items[i].version;
-        has_changed |= part_refresh(roster->job, source, is_cancelled, part);
+        has_changed |= part_refresh(target_groups->job, provider, is_cancelled, part);
     }
     has_changed |= parts_free(old);
     int64_t wait_ns =
-        count_failing(&state) ? MIN(source->refresh_ns, retry_ns) : source->refresh_ns;
+        count_failing(&state) ? MIN(provider->refresh_ns, retry_ns) : provider->refresh_ns;
     state.due_ns = wait_ns ? clock_monotonic_ns() + wait_ns : NEVER;
     *old = state;
     return has_changed;
 }
 
-size_t roster_count_failing(const struct roster *roster)
+size_t target_groups_count_failing(const struct target_groups *target_groups)
 {
     size_t count = 0;
-    for (size_t i = 0; i < roster->job->sources.count; i++)
-        count += count_failing(&roster->sources[i]);
+    for (size_t i = 0; i < target_groups->job->providers.count; i++)
+        count += count_failing(&target_groups->providers[i]);
     return count;
 }
 
-struct error *roster_build(const struct roster *roster, struct target_builder *builder)
+struct error *target_groups_build(const struct target_groups *target_groups,
+                                  struct target_builder *builder)
 {
     struct error *first = NULL;
-    for (size_t i = 0; i < roster->job->sources.count; i++) {
-        for (size_t j = 0; j < roster->sources[i].part_count; j++) {
-            const address_list *addresses = &roster->sources[i].parts[j].addresses;
+    for (size_t i = 0; i < target_groups->job->providers.count; i++) {
+        for (size_t j = 0; j < target_groups->providers[i].part_count; j++) {
+            const address_list *addresses = &target_groups->providers[i].parts[j].addresses;
             for (size_t k = 0; k < addresses->count; k++)
                 target_builder_add_discovered(builder, &addresses->items[k], &first);
         }
@@ -172,9 +179,9 @@ struct error *roster_build(const struct roster *roster, struct target_builder *b
     return first;
 }
 
-void roster_release(struct roster *roster)
+void target_groups_release(struct target_groups *target_groups)
 {
-    for (size_t i = 0; i < roster->job->sources.count; i++)
-        parts_free(&roster->sources[i]);
-    free(roster->sources);
+    for (size_t i = 0; i < target_groups->job->providers.count; i++)
+        parts_free(&target_groups->providers[i]);
+    free(target_groups->providers);
 }

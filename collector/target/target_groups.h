@@ -1,31 +1,33 @@
-/* What a job's sources last said, and the targets that this makes. */
+/* What a job's providers last said, and the targets that this makes. */
 #pragma once
 
 #include "collector/target/target.h"
 
-/* Start with roster_init(). For one thread at a time. */
-struct roster {
+/* Start with target_groups_init(). For one thread at a time. */
+struct target_groups {
     const struct job *job;
-    struct source_state *sources; /* one for each of the job's */
+    struct provider_state *providers; /* one for each of the job's */
 };
 
-void roster_init(struct roster *roster, const struct job *job);
+void target_groups_init(struct target_groups *target_groups, const struct job *job);
 
-/* Takes over what the like sources of an earlier roster know, so that a reload while one of them is
- * down does not drop its targets. */
-void roster_inherit(struct roster *roster, struct roster *earlier);
+/* Takes over what the same providers knew in earlier target groups, so that a reload while one of
+ * them is down does not drop its targets. */
+void target_groups_inherit(struct target_groups *target_groups, struct target_groups *earlier);
 
-/* When a source is to be asked next; NEVER for never. */
-int64_t roster_due_ns(const struct roster *roster, size_t source);
+/* When a provider is to be asked next; NEVER for never. */
+int64_t target_groups_due_ns(const struct target_groups *target_groups, size_t provider);
 
-/* Asks one source. A part that fails is logged and keeps its addresses. True if any changed. */
-bool roster_refresh(struct roster *roster, size_t source, const atomic_bool *is_cancelled);
+/* Asks one provider. A part that fails is logged and keeps its addresses. True if any changed. */
+bool target_groups_refresh(struct target_groups *target_groups, size_t provider,
+                           const atomic_bool *is_cancelled);
 
 /* The parts that failed when they were last asked. */
-size_t roster_count_failing(const struct roster *roster);
+size_t target_groups_count_failing(const struct target_groups *target_groups);
 
 /* Adds every target that can be made, and returns the error of the first that cannot. */
-MUST_USE struct error *roster_build(const struct roster *roster, struct target_builder *builder);
+MUST_USE struct error *target_groups_build(const struct target_groups *target_groups,
+                                           struct target_builder *builder);
 
 /* For SCOPED too. */
-void roster_release(struct roster *roster);
+void target_groups_release(struct target_groups *target_groups);

@@ -5,7 +5,7 @@
 #include "profile/gzip.h"
 #include "profile/options.h"
 
-enum { LEAST_TRACK_FIELD_COUNT = 12 };
+enum { LEAST_SERIES_FIELD_COUNT = 12 };
 
 /* Times stay far enough from the ends of int64_t for any difference of them to fit. */
 static const int64_t largest_number = INT64_MAX / 2;
@@ -54,39 +54,41 @@ static size_t read_list(struct reader *reader, const json_t *object, const char 
     return json_array_size(*out);
 }
 
-static struct error *read_catalog(struct reader *reader, const json_t *object, struct catalog *out)
+static struct error *read_stack_table(struct reader *reader, const json_t *object,
+                                      struct stack_table *out)
 {
     struct bytes pprof;
     struct profile *profile;
     if (!base64_decode(reader->arena, read_text(reader, object, "catalog"), &pprof))
         return error_new(ERROR_BAD_INPUT, "its stacks are damaged");
     TRY(profile_parse(reader->arena, pprof, reader->limits, &profile));
-    *out = profile->catalog;
+    *out = profile->stack_table;
     for (size_t i = 0; i < out->sites.count; i++)
-        reader->is_damaged |= profile->values[i * profile->layout.metric_count] != (int64_t)i + 1;
+        reader->is_damaged |=
+            profile->values[i * profile->sample_types.metric_count] != (int64_t)i + 1;
     return NULL;
 }
 
-static const struct layout *read_layout(struct reader *reader, const json_t *object)
+static const struct sample_types *read_sample_types(struct reader *reader, const json_t *object)
 {
     const json_t *metrics;
-    struct layout *layout = ARENA_NEW(reader->arena, struct layout);
-    layout->metric_count = read_list(reader, object, "metrics", &metrics);
-    layout->metrics = ARENA_ARRAY(reader->arena, struct metric, layout->metric_count);
-    for (size_t i = 0; i < layout->metric_count; i++) {
+    struct sample_types *sample_types = ARENA_NEW(reader->arena, struct sample_types);
+    sample_types->metric_count = read_list(reader, object, "metrics", &metrics);
+    sample_types->metrics = ARENA_ARRAY(reader->arena, struct metric, sample_types->metric_count);
+    for (size_t i = 0; i < sample_types->metric_count; i++) {
         const json_t *metric = json_array_get(metrics, i);
-        layout->metrics[i].name = read_text(reader, metric, "name");
-        layout->metrics[i].unit = read_text(reader, metric, "unit");
-        layout->metrics[i].temporality =
+        sample_types->metrics[i].name = read_text(reader, metric, "name");
+        sample_types->metrics[i].unit = read_text(reader, metric, "unit");
+        sample_types->metrics[i].temporality =
             (enum temporality)read_integer(reader, metric, "temporality", 0, TEMPORALITY_DELTA);
     }
-    layout->kind = read_text(reader, object, "kind");
-    layout->period_type = read_text(reader, object, "period_type");
-    layout->period_unit = read_text(reader, object, "period_unit");
-    layout->period = read_integer(reader, object, "period", INT64_MIN, INT64_MAX);
-    layout->default_metric = (size_t)read_integer(reader, object, "default_metric", 0,
-                                                  (int64_t)layout->metric_count - 1);
-    return layout;
+    sample_types->kind = read_text(reader, object, "kind");
+    sample_types->period_type = read_text(reader, object, "period_type");
+    sample_types->period_unit = read_text(reader, object, "period_unit");
+    sample_types->period = read_integer(reader, object, "period", INT64_MIN, INT64_MAX);
+    sample_types->default_metric = (size_t)read_integer(reader, object, "default_metric", 0,
+                                                        (int64_t)sample_types->metric_count - 1);
+    return sample_types;
 }
 
 /* A space ends each. */
@@ -140,7 +142,7 @@ static const struct series *read_series(struct reader *reader, const json_t *obj
                               .release = "",
                               .is_binary_certain =
                                   json_is_true(json_object_get(object, "is_binary_certain"))};
-    series->layout = read_layout(reader, object);
+    series->sample_types = read_sample_types(reader, object);
     series->instance = read_text(reader, object, "instance");
     series->binary = read_text(reader, object, "binary");
     series->started_unix_ns = read_time(reader, object, "started");
@@ -151,21 +153,21 @@ static const struct series *read_series(struct reader *reader, const json_t *obj
     return series;
 }
 
-static void read_track(struct reader *reader, const json_t *object, size_t site_count,
-                       struct track *track, struct gauge_set *gauges)
+static void read_series_data(struct reader *reader, const json_t *object, size_t site_count,
+                             struct series_data *data, struct gauge_set *gauges)
 {
     const json_t *list;
-    track->series = read_series(reader, object);
-    track->fresh_count = read_count(reader, object, "fresh");
-    track->has_levels = json_is_true(json_object_get(object, "has_levels"));
-    track->has_counters = json_is_true(json_object_get(object, "has_counters"));
-    track->observation_count = read_list(reader, object, "observations", &list);
+    data->series = read_series(reader, object);
+    data->fresh_count = read_count(reader, object, "fresh");
+    data->has_levels = json_is_true(json_object_get(object, "has_levels"));
+    data->has_counters = json_is_true(json_object_get(object, "has_counters"));
+    data->observation_count = read_list(reader, object, "observations", &list);
     struct observation *observations =
-        ARENA_ARRAY(reader->arena, struct observation, track->observation_count);
-    for (size_t i = 0; i < track->observation_count; i++)
+        ARENA_ARRAY(reader->arena, struct observation, data->observation_count);
+    for (size_t i = 0; i < data->observation_count; i++)
         observations[i] = read_observation(reader, json_array_get(list, i),
-                                           track->series->layout->metric_count, site_count);
-    track->observations = observations;
+                                           data->series->sample_types->metric_count, site_count);
+    data->observations = observations;
     for (size_t i = 0; i < GAUGE_COUNT; i++) {
         const json_t *summary = json_array_get(json_object_get(object, "gauges"), i);
         double figures[5];
@@ -177,8 +179,8 @@ static void read_track(struct reader *reader, const json_t *object, size_t site_
     }
 }
 
-static struct error *read_reading(struct reader *reader, const json_t *object, const char *selector,
-                                  struct reading *out)
+static struct error *read_side_data(struct reader *reader, const json_t *object,
+                                    const char *selector, struct side_data *out)
 {
     struct side_summary *summary = &out->summary;
     summary->selector = selector;
@@ -191,19 +193,20 @@ static struct error *read_reading(struct reader *reader, const json_t *object, c
     summary->warmup_count = read_count(reader, object, "warmup");
     summary->first_unix_ns = read_time(reader, object, "first");
     summary->last_unix_ns = read_time(reader, object, "last");
-    TRY(read_catalog(reader, object, &out->data.catalog));
-    const json_t *tracks;
-    size_t count = read_list(reader, object, "tracks", &tracks);
-    /* Before room is made for them: a track takes far more than the shortest JSON value does. */
+    TRY(read_stack_table(reader, object, &out->dataset.stack_table));
+    const json_t *series_data;
+    size_t count = read_list(reader, object, "tracks", &series_data);
+    /* Before room is made for them: a series takes far more than the shortest JSON value does. */
     for (size_t i = 0; i < count; i++)
-        if (json_object_size(json_array_get(tracks, i)) < LEAST_TRACK_FIELD_COUNT)
+        if (json_object_size(json_array_get(series_data, i)) < LEAST_SERIES_FIELD_COUNT)
             return error_new(ERROR_BAD_INPUT, "it is damaged");
-    out->data.track_count = count;
-    out->data.tracks = ARENA_ARRAY(reader->arena, struct track, count);
+    out->dataset.series_count = count;
+    out->dataset.series_data = ARENA_ARRAY(reader->arena, struct series_data, count);
     struct gauge_set *gauges = ARENA_ARRAY(reader->arena, struct gauge_set, count);
     for (size_t i = 0; i < count && !reader->is_damaged; i++)
-        read_track(reader, json_array_get(tracks, i), out->data.catalog.sites.count,
-                   &out->data.tracks[i], &gauges[i]);
+        read_series_data(reader, json_array_get(series_data, i),
+                         out->dataset.stack_table.sites.count, &out->dataset.series_data[i],
+                         &gauges[i]);
     out->gauges = gauges;
     return NULL;
 }
@@ -222,24 +225,24 @@ static struct error *unpack(const char *text, const struct parse_options *option
     return json_parse(buffer_bytes(&plain), out);
 }
 
-struct error *saved_read(struct arena *arena, const char *text, const char *selector,
-                         const struct parse_options *options, struct side *out)
+struct error *baseline_read(struct arena *arena, const char *text, const char *selector,
+                            const struct parse_options *options, struct side *out)
 {
     SCOPED(json_release) json_t *document = NULL;
     TRY(unpack(text, options, &document));
     struct parse_options limits = {.max_inflated_bytes = options->max_inflated_bytes,
                                    .max_memory_bytes = options->max_memory_bytes};
     struct reader reader = {arena, &limits, false};
-    if (read_integer(&reader, document, "version", 1, INT64_MAX) > SAVED_VERSION)
+    if (read_integer(&reader, document, "version", 1, INT64_MAX) > BASELINE_VERSION)
         return error_new(ERROR_BAD_INPUT, "a newer pprof-diff saved it; upgrade to read it");
     const json_t *list;
     size_t count = read_list(&reader, document, "readings", &list);
     count = MIN(count, 2);
-    struct reading *readings = ARENA_ARRAY(arena, struct reading, count);
+    struct side_data *side_data = ARENA_ARRAY(arena, struct side_data, count);
     for (size_t i = 0; i < count; i++)
-        TRY(read_reading(&reader, json_array_get(list, i), selector, &readings[i]));
+        TRY(read_side_data(&reader, json_array_get(list, i), selector, &side_data[i]));
     if (reader.is_damaged || !count)
         return error_new(ERROR_BAD_INPUT, "it is damaged");
-    side_from_readings(arena, &readings[0], &readings[count - 1], out);
+    side_from_data(arena, &side_data[0], &side_data[count - 1], out);
     return NULL;
 }

@@ -7,14 +7,14 @@
 
 #include <inttypes.h>
 
-static struct error *put_catalog(json_t *object, const struct catalog *catalog)
+static struct error *put_stack_table(json_t *object, const struct stack_table *stack_table)
 {
     SCOPED(arena_release) struct arena scratch = {0};
     struct metric number = {"site", "count", TEMPORALITY_LEVEL};
-    struct profile profile = {.catalog = *catalog,
-                              .layout = {"catalog", &number, 1, 0, "", "", 0},
-                              .values = ARENA_ARRAY(&scratch, int64_t, catalog->sites.count)};
-    for (size_t i = 0; i < catalog->sites.count; i++)
+    struct profile profile = {.stack_table = *stack_table,
+                              .sample_types = {"catalog", &number, 1, 0, "", "", 0},
+                              .values = ARENA_ARRAY(&scratch, int64_t, stack_table->sites.count)};
+    for (size_t i = 0; i < stack_table->sites.count; i++)
         profile.values[i] = (int64_t)i + 1;
     SCOPED(buffer_release) struct buffer pprof = {0};
     SCOPED(buffer_release) struct buffer text = {0};
@@ -24,19 +24,19 @@ static struct error *put_catalog(json_t *object, const struct catalog *catalog)
     return NULL;
 }
 
-static void put_layout(json_t *object, const struct layout *layout)
+static void put_sample_types(json_t *object, const struct sample_types *sample_types)
 {
-    json_put_text(object, "kind", layout->kind);
-    json_put_text(object, "period_type", layout->period_type);
-    json_put_text(object, "period_unit", layout->period_unit);
-    json_put_integer(object, "period", layout->period);
-    json_put_count(object, "default_metric", layout->default_metric);
+    json_put_text(object, "kind", sample_types->kind);
+    json_put_text(object, "period_type", sample_types->period_type);
+    json_put_text(object, "period_unit", sample_types->period_unit);
+    json_put_integer(object, "period", sample_types->period);
+    json_put_count(object, "default_metric", sample_types->default_metric);
     json_t *metrics = json_put(object, "metrics", json_array());
-    for (size_t i = 0; i < layout->metric_count; i++) {
+    for (size_t i = 0; i < sample_types->metric_count; i++) {
         json_t *metric = json_push(metrics, json_object());
-        json_put_text(metric, "name", layout->metrics[i].name);
-        json_put_text(metric, "unit", layout->metrics[i].unit);
-        json_put_integer(metric, "temporality", layout->metrics[i].temporality);
+        json_put_text(metric, "name", sample_types->metrics[i].name);
+        json_put_text(metric, "unit", sample_types->metrics[i].unit);
+        json_put_integer(metric, "temporality", sample_types->metrics[i].temporality);
     }
 }
 
@@ -54,10 +54,11 @@ static void put_observation(json_t *object, const struct observation *observatio
     json_put_text(object, "rows", buffer_text(&rows));
 }
 
-static void put_track(json_t *object, const struct track *track, const struct gauge_set *gauges)
+static void put_series_data(json_t *object, const struct series_data *data,
+                            const struct gauge_set *gauges)
 {
-    const struct series *series = track->series;
-    put_layout(object, series->layout);
+    const struct series *series = data->series;
+    put_sample_types(object, series->sample_types);
     json_put_text(object, "instance", series->instance);
     json_put_text(object, "binary", series->binary);
     json_put_bool(object, "is_binary_certain", series->is_binary_certain);
@@ -65,13 +66,13 @@ static void put_track(json_t *object, const struct track *track, const struct ga
     json_put_integer(object, "first", series->first_unix_ns);
     json_put_integer(object, "last", series->last_unix_ns);
     json_put_count(object, "snapshots", series->snapshot_count);
-    json_put_count(object, "fresh", track->fresh_count);
-    json_put_bool(object, "has_levels", track->has_levels);
-    json_put_bool(object, "has_counters", track->has_counters);
+    json_put_count(object, "fresh", data->fresh_count);
+    json_put_bool(object, "has_levels", data->has_levels);
+    json_put_bool(object, "has_counters", data->has_counters);
     json_t *observations = json_put(object, "observations", json_array());
-    for (size_t i = 0; i < track->observation_count; i++)
-        put_observation(json_push(observations, json_object()), &track->observations[i],
-                        series->layout->metric_count);
+    for (size_t i = 0; i < data->observation_count; i++)
+        put_observation(json_push(observations, json_object()), &data->observations[i],
+                        series->sample_types->metric_count);
     json_t *summaries = json_put(object, "gauges", json_array());
     for (size_t i = 0; gauges && i < GAUGE_COUNT; i++) {
         const struct gauge_summary *gauge = &gauges->of[i];
@@ -83,9 +84,9 @@ static void put_track(json_t *object, const struct track *track, const struct ga
     }
 }
 
-static struct error *put_reading(json_t *object, const struct reading *reading)
+static struct error *put_side_data(json_t *object, const struct side_data *side_data)
 {
-    const struct side_summary *summary = &reading->summary;
+    const struct side_summary *summary = &side_data->summary;
     json_put_text(object, "description", summary->description);
     json_put_count(object, "processes", summary->process_count);
     json_put_count(object, "snapshots", summary->snapshot_count);
@@ -94,47 +95,49 @@ static struct error *put_reading(json_t *object, const struct reading *reading)
     json_put_count(object, "warmup", summary->warmup_count);
     json_put_integer(object, "first", summary->first_unix_ns);
     json_put_integer(object, "last", summary->last_unix_ns);
-    json_t *tracks = json_put(object, "tracks", json_array());
-    for (size_t i = 0; i < reading->data.track_count; i++)
-        put_track(json_push(tracks, json_object()), &reading->data.tracks[i],
-                  reading->gauges ? &reading->gauges[i] : NULL);
-    return put_catalog(object, &reading->data.catalog);
+    json_t *series_data = json_put(object, "tracks", json_array());
+    for (size_t i = 0; i < side_data->dataset.series_count; i++)
+        put_series_data(json_push(series_data, json_object()), &side_data->dataset.series_data[i],
+                        side_data->gauges ? &side_data->gauges[i] : NULL);
+    return put_stack_table(object, &side_data->dataset.stack_table);
 }
 
 /* Whether the reading of levels holds all that the one of counters does. */
-static bool holds_counters(const struct reading *levels, const struct reading *counters)
+static bool holds_counters(const struct side_data *levels, const struct side_data *counters)
 {
-    bool holds = levels->data.track_count == counters->data.track_count;
-    for (size_t i = 0; holds && i < levels->data.track_count; i++)
-        holds =
-            levels->data.tracks[i].has_counters &&
-            levels->data.tracks[i].observation_count == counters->data.tracks[i].observation_count;
+    bool holds = levels->dataset.series_count == counters->dataset.series_count;
+    for (size_t i = 0; holds && i < levels->dataset.series_count; i++)
+        holds = levels->dataset.series_data[i].has_counters &&
+                levels->dataset.series_data[i].observation_count ==
+                    counters->dataset.series_data[i].observation_count;
     return holds;
 }
 
-struct error *saved_write(struct arena *arena, struct side *side,
-                          const struct diff_options *options, const char **out)
+struct error *baseline_write(struct arena *arena, struct side *side,
+                             const struct diff_options *options, const char **out)
 {
-    struct study study;
-    TRY(study_open(arena, &side, 1, options, (struct study_plan){.default_by = BY_LEAF}, &study));
-    const struct layout *layout = study.sides[0].reading->data.tracks[0].series->layout;
-    const struct reading *readings[2] = {0};
-    for (size_t i = 0; i < layout->metric_count; i++) {
-        const struct reading **reading =
-            &readings[layout->metrics[i].temporality == TEMPORALITY_COUNTER];
-        struct reading_request request =
-            reading_request_new(study.measure.kind, layout->metrics[i].name, options->warmup_ns);
-        if (!*reading)
-            TRY(side_read(side, &request, reading));
+    struct inputs inputs;
+    TRY(inputs_open(arena, &side, 1, options, (struct inputs_plan){.default_by = BY_LEAF},
+                    &inputs));
+    const struct sample_types *sample_types =
+        inputs.sides[0].side_data->dataset.series_data[0].series->sample_types;
+    const struct side_data *side_data[2] = {0};
+    for (size_t i = 0; i < sample_types->metric_count; i++) {
+        const struct side_data **slot =
+            &side_data[sample_types->metrics[i].temporality == TEMPORALITY_COUNTER];
+        struct side_query request =
+            side_query_new(inputs.measure.kind, sample_types->metrics[i].name, options->warmup_ns);
+        if (!*slot)
+            TRY(side_read(side, &request, slot));
     }
-    if (readings[0] && readings[1] && holds_counters(readings[0], readings[1]))
-        readings[1] = NULL;
+    if (side_data[0] && side_data[1] && holds_counters(side_data[0], side_data[1]))
+        side_data[1] = NULL;
     SCOPED(json_release) json_t *document = json_object();
-    json_put_integer(document, "version", SAVED_VERSION);
+    json_put_integer(document, "version", BASELINE_VERSION);
     json_t *list = json_put(document, "readings", json_array());
     for (size_t i = 0; i < 2; i++)
-        if (readings[i])
-            TRY(put_reading(json_push(list, json_object()), readings[i]));
+        if (side_data[i])
+            TRY(put_side_data(json_push(list, json_object()), side_data[i]));
     SCOPED(buffer_release) struct buffer text = {0};
     SCOPED(buffer_release) struct buffer packed = {0};
     json_write(document, false, &text);

@@ -14,42 +14,42 @@
 
 enum { SECTION_COUNT = ROW_UNCHANGED, LISTED_RENAME_COUNT = 200 };
 
-static void list_rows(const struct study *study, const struct judgement *judgement,
+static void list_rows(const struct inputs *inputs, const struct verdict_details *details,
                       struct diff_result *result)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    const struct diff_options *options = study->options;
-    const struct contrast *contrast = &judgement->contrast;
-    struct ranking sections[SECTION_COUNT], listed = {0};
+    const struct diff_options *options = inputs->options;
+    const struct comparison *comparison = &details->comparison;
+    struct top_n sections[SECTION_COUNT], listed = {0};
     for (size_t i = 0; i < SECTION_COUNT; i++)
-        sections[i] = (struct ranking){.limit = (size_t)options->top_count};
-    for (uint32_t key = FIRST_ROW_KEY; key < contrast->key_count; key++) {
-        const struct key_comparison *sides = &contrast->comparisons[key];
+        sections[i] = (struct top_n){.limit = (size_t)options->top_count};
+    for (uint32_t key = FIRST_ROW_KEY; key < comparison->key_count; key++) {
+        const struct key_comparison *sides = &comparison->comparisons[key];
         struct diff_row row = {
             .estimate = {sides->base.mean, sides->new.mean, sides->new.mean - sides->base.mean}};
         if (row.estimate.base == 0 && row.estimate.new == 0)
             continue;
-        bool is_significant = fabs(row.estimate.delta) >= contrast->floor &&
-                              contrast_estimate(contrast, key).is_significant;
+        bool is_significant = fabs(row.estimate.delta) >= comparison->min_change &&
+                              comparison_estimate(comparison, key).is_significant;
         result->other_count++;
         result->other_significant_count += is_significant;
         /* A row that did not move at all is of use only to a program that asked for everything. */
         if (is_significant ||
             (options->lists_all && (row.estimate.delta != 0 || !options->top_count)))
-            ranking_offer(&scratch, &sections[diff_row_section(&row)],
-                          (struct ranked){key, is_significant, fabs(row.estimate.delta),
-                                          judgement->keying.keys.items[key].name});
+            top_n_offer(&scratch, &sections[diff_row_section(&row)],
+                        (struct top_n_item){key, is_significant, fabs(row.estimate.delta),
+                                            details->grouping.keys.items[key].name});
     }
     for (size_t i = 0; i < SECTION_COUNT; i++) {
-        ranking_finish(&sections[i]);
+        top_n_finish(&sections[i]);
         for (size_t row = 0; row < sections[i].rows.count; row++)
-            ranking_offer(&scratch, &listed, sections[i].rows.items[row]);
+            top_n_offer(&scratch, &listed, sections[i].rows.items[row]);
     }
-    ranking_finish(&listed);
+    top_n_finish(&listed);
     long double listed_delta = 0;
     for (size_t i = 0; i < listed.rows.count; i++) {
-        struct diff_row row = judgement_row(judgement, listed.rows.items[i].key);
-        VECTOR_PUSH(study->arena, &result->rows, row);
+        struct diff_row row = verdict_row(details, listed.rows.items[i].key);
+        VECTOR_PUSH(inputs->arena, &result->rows, row);
         result->other_count--;
         result->other_significant_count -= row.estimate.is_significant;
         listed_delta += row.estimate.delta;
@@ -58,20 +58,20 @@ static void list_rows(const struct study *study, const struct judgement *judgeme
 }
 
 /* Only the pairs that joined something, the heaviest first. */
-static void list_renames(const struct study *study, const struct judgement *judgement,
+static void list_renames(const struct inputs *inputs, const struct verdict_details *details,
                          struct diff_result *result)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    const struct key *keys = judgement->keying.keys.items;
-    struct ranking heaviest = {.limit = LISTED_RENAME_COUNT};
-    for (uint32_t key = FIRST_ROW_KEY; key < judgement->contrast.key_count; key++) {
-        const struct key_comparison *row = &judgement->contrast.comparisons[key];
+    const struct key *keys = details->grouping.keys.items;
+    struct top_n heaviest = {.limit = LISTED_RENAME_COUNT};
+    for (uint32_t key = FIRST_ROW_KEY; key < details->comparison.key_count; key++) {
+        const struct key_comparison *row = &details->comparison.comparisons[key];
         if (keys[key].former && row->base.mean != 0)
-            ranking_offer(&scratch, &heaviest,
-                          (struct ranked){key, 0, fabs(row->base.mean) + fabs(row->new.mean),
-                                          keys[key].name});
+            top_n_offer(&scratch, &heaviest,
+                        (struct top_n_item){key, 0, fabs(row->base.mean) + fabs(row->new.mean),
+                                            keys[key].name});
     }
-    ranking_finish(&heaviest);
+    top_n_finish(&heaviest);
     struct map seen = {0};
     for (size_t i = 0; i < heaviest.rows.count; i++) {
         const struct key *key = &keys[heaviest.rows.items[i].key];
@@ -79,37 +79,37 @@ static void list_renames(const struct study *study, const struct judgement *judg
         map_insert(&scratch, &seen, (uintptr_t)key->former, &is_new);
         if (is_new)
             VECTOR_PUSH(
-                study->arena, &result->renames,
+                inputs->arena, &result->renames,
                 (struct rename){key->former->name, key->former->current_name, key->former->rule});
     }
 }
 
-static void describe_sensitivity(const struct judgement *judgement, struct diff_result *result)
+static void describe_sensitivity(const struct verdict_details *details, struct diff_result *result)
 {
-    const struct contrast *contrast = &judgement->contrast;
+    const struct comparison *comparison = &details->comparison;
     double largest = 0;
     result->largest_row_detectable = NAN;
-    for (uint32_t key = FIRST_ROW_KEY; key < contrast->key_count; key++) {
-        if (key == contrast->unjudged_key || contrast->comparisons[key].new.mean <= largest)
+    for (uint32_t key = FIRST_ROW_KEY; key < comparison->key_count; key++) {
+        if (key == comparison->unjudged_key || comparison->comparisons[key].new.mean <= largest)
             continue;
-        largest = contrast->comparisons[key].new.mean;
-        result->largest_row_name = judgement->keying.keys.items[key].name;
-        result->largest_row_detectable = contrast_estimate(contrast, key).detectable;
+        largest = comparison->comparisons[key].new.mean;
+        result->largest_row_name = details->grouping.keys.items[key].name;
+        result->largest_row_detectable = comparison_estimate(comparison, key).detectable;
     }
     struct estimate nothing = {0};
-    estimate_judge(&contrast->model, contrast->row_z, contrast->floor, &nothing);
+    estimate_judge(&comparison->model, comparison->row_z, comparison->min_change, &nothing);
     result->new_row_detectable = nothing.detectable;
 }
 
 /* The baseline was never seen at such an age, so this can stop a gate but not fail it. */
-static struct error *mind_later_growth(const struct study *study, struct diff_result *result)
+static struct error *mind_later_growth(const struct inputs *inputs, struct diff_result *result)
 {
     const char *warning;
-    TRY(leaks_describe_unseen(study, &warning));
+    TRY(leaks_describe_unseen(inputs, &warning));
     if (warning)
-        VECTOR_PUSH(study->arena, &result->warnings, warning);
+        VECTOR_PUSH(inputs->arena, &result->warnings, warning);
     if (warning && result->gate)
-        gate_add(study->arena, result->gate, (struct gate_rule){"age", GATE_UNDECIDED, warning});
+        gate_add(inputs->arena, result->gate, (struct gate_rule){"age", GATE_UNDECIDED, warning});
     return NULL;
 }
 
@@ -132,36 +132,36 @@ struct error *diff_compare(struct arena *arena, struct side *const *sides, size_
                            const struct compare_request *request, struct diff_result *out)
 {
     const struct diff_options *options = settle_options(arena, request->options, count);
-    struct study study;
-    struct judgement judgement;
-    TRY(study_open(arena, sides, count, options, (struct study_plan){.default_by = BY_OWNER},
-                   &study));
-    TRY(judgement_make(&study, &judgement));
-    *out = (struct diff_result){.measure = study.measure,
-                                .verdict = judgement.verdict,
-                                .is_confident = judgement.contrast.is_confident,
+    struct inputs inputs;
+    struct verdict_details details;
+    TRY(inputs_open(arena, sides, count, options, (struct inputs_plan){.default_by = BY_OWNER},
+                    &inputs));
+    TRY(verdict_decide(&inputs, &details));
+    *out = (struct diff_result){.measure = inputs.measure,
+                                .verdict = details.verdict,
+                                .is_confident = details.comparison.is_confident,
                                 .has_noise_model = options->has_noise_model,
                                 .sides = ARENA_ARRAY(arena, struct side_summary, count),
                                 .side_count = count,
-                                .total = judgement.total,
-                                .gauge = judgement.gauge};
+                                .total = details.total,
+                                .gauge = details.gauge};
     for (size_t i = 0; i < count; i++)
-        out->sides[i] = study.sides[i].summary;
-    describe_sensitivity(&judgement, out);
-    doubts_describe(&study, &judgement, out);
+        out->sides[i] = inputs.sides[i].summary;
+    describe_sensitivity(&details, out);
+    warnings_describe(&inputs, &details, out);
     if (request->gate)
-        TRY(gate_judge(&study, &judgement, request->gate, out));
-    TRY(mind_later_growth(&study, out));
-    if (!judgement.contrast.base.count || !judgement.contrast.new.count)
+        TRY(gate_judge(&inputs, &details, request->gate, out));
+    TRY(mind_later_growth(&inputs, out));
+    if (!details.comparison.base.count || !details.comparison.new.count)
         return NULL;
     if (options->table.compute)
-        TRY(perf_table_fill(&study, &judgement, out));
+        TRY(perf_table_fill(&inputs, &details, out));
     else
-        list_rows(&study, &judgement, out);
-    list_renames(&study, &judgement, out);
-    gauges_describe(&study, out);
+        list_rows(&inputs, &details, out);
+    list_renames(&inputs, &details, out);
+    gauges_describe(&inputs, out);
     if (options->has_findings)
-        TRY(findings_collect(&study, out));
-    return request->stack_detail ? stacks_collect(&study, request->stack_detail, &out->stacks)
+        TRY(findings_collect(&inputs, out));
+    return request->stack_detail ? call_tree_collect(&inputs, request->stack_detail, &out->stacks)
                                  : NULL;
 }

@@ -6,17 +6,17 @@
 
 #include <math.h>
 
-/* Levels and counters may come in two readings with a catalog each, which are laid end to end. */
+/* Levels and counters may be read apart, with a stack table each, which are laid end to end. */
 struct merger {
     struct arena *arena;
     struct profile *profile;
-    const struct catalog *catalogs[2];
+    const struct stack_table *stack_tables[2];
     size_t first_sites[2];
-    size_t catalog_count;
+    size_t stack_table_count;
 };
 
-static void append_catalog(struct arena *arena, const struct catalog *from,
-                           const struct site *sites, struct catalog *to)
+static void append_stack_table(struct arena *arena, const struct stack_table *from,
+                               const struct site *sites, struct stack_table *to)
 {
     uint32_t functions = (uint32_t)to->functions.count, mappings = (uint32_t)to->mappings.count;
     uint32_t frames = (uint32_t)to->frames.count, label_sets = (uint32_t)to->label_sets.count;
@@ -44,94 +44,96 @@ static void append_catalog(struct arena *arena, const struct catalog *from,
     }
 }
 
-/* The position in the profile of the study's first site. */
-static size_t place_catalog(struct merger *merger, const struct study *study)
+/* The position in the profile of the inputs' first site. */
+static size_t place_stack_table(struct merger *merger, const struct inputs *inputs)
 {
-    const struct named_side *side = &study->naming.sides[0];
-    for (size_t i = 0; i < merger->catalog_count; i++)
-        if (merger->catalogs[i] == side->catalog)
+    const struct named_side *side = &inputs->name_table.sides[0];
+    for (size_t i = 0; i < merger->stack_table_count; i++)
+        if (merger->stack_tables[i] == side->stack_table)
             return merger->first_sites[i];
     struct profile *profile = merger->profile;
-    size_t first = profile->catalog.sites.count, first_function = profile->catalog.functions.count;
-    size_t row_bytes = profile->layout.metric_count * sizeof(int64_t);
-    append_catalog(merger->arena, side->catalog, side->sites, &profile->catalog);
-    for (size_t i = 0; i < side->catalog->functions.count; i++)
-        profile->catalog.functions.items[first_function + i].name =
-            interner_text(&study->naming.names, side->function_names[i]);
-    int64_t *values = arena_allocate(merger->arena, profile->catalog.sites.count, row_bytes);
+    size_t first = profile->stack_table.sites.count,
+           first_function = profile->stack_table.functions.count;
+    size_t row_bytes = profile->sample_types.metric_count * sizeof(int64_t);
+    append_stack_table(merger->arena, side->stack_table, side->sites, &profile->stack_table);
+    for (size_t i = 0; i < side->stack_table->functions.count; i++)
+        profile->stack_table.functions.items[first_function + i].name =
+            interner_text(&inputs->name_table.names, side->function_names[i]);
+    int64_t *values = arena_allocate(merger->arena, profile->stack_table.sites.count, row_bytes);
     profile->values = first ? memcpy(values, profile->values, first * row_bytes) : values;
-    size_t slot = MIN(merger->catalog_count, COUNT_OF(merger->catalogs) - 1);
-    merger->catalogs[slot] = side->catalog;
+    size_t slot = MIN(merger->stack_table_count, COUNT_OF(merger->stack_tables) - 1);
+    merger->stack_tables[slot] = side->stack_table;
     merger->first_sites[slot] = first;
-    merger->catalog_count = slot + 1;
+    merger->stack_table_count = slot + 1;
     return first;
 }
 
-/* The mean time that a value of the study covers. */
-static double mean_seconds(const struct study *study)
+/* The mean time that a value of the inputs covers. */
+static double mean_seconds(const struct inputs *inputs)
 {
-    const struct study_side *side = &study->sides[0];
+    const struct input_side *side = &inputs->sides[0];
     double sum = 0;
-    for (size_t i = 0; i < side->tracks.count; i++) {
-        const struct track *track = side->tracks.items[i];
-        struct columns columns = columns_find(track, study->measure.metric);
-        bool is_differenced = columns_are_differenced(&columns, study->is_rate);
+    for (size_t i = 0; i < side->series_data.count; i++) {
+        const struct series_data *data = side->series_data.items[i];
+        struct columns columns = columns_find(data, inputs->measure.metric);
+        bool is_differenced = columns_are_differenced(&columns, inputs->is_rate);
         double seconds = 0;
-        for (size_t at = 0; at < track->observation_count; at++)
-            seconds += observation_weight(track, at, &columns, true) *
+        for (size_t at = 0; at < data->observation_count; at++)
+            seconds += observation_weight(data, at, &columns, true) *
                        (is_differenced || columns.temporality != TEMPORALITY_COUNTER);
-        sum += is_differenced ? seconds : seconds / track_weight(track, &columns, false);
+        sum += is_differenced ? seconds : seconds / series_weight(data, &columns, false);
     }
-    return sum / (double)MAX(side->tracks.count, 1);
+    return sum / (double)MAX(side->series_data.count, 1);
 }
 
-static void fill_column(struct merger *merger, const struct study *study, size_t column)
+static void fill_column(struct merger *merger, const struct inputs *inputs, size_t column)
 {
-    size_t first = place_catalog(merger, study);
+    size_t first = place_stack_table(merger, inputs);
     struct profile *profile = merger->profile;
-    double seconds = mean_seconds(study), factor = study->is_rate ? seconds : 1;
+    double seconds = mean_seconds(inputs), factor = inputs->is_rate ? seconds : 1;
     /* A duration would make a reader take the levels of a heap for changes. */
-    if (study->temporality == TEMPORALITY_DELTA)
+    if (inputs->temporality == TEMPORALITY_DELTA)
         profile->duration_ns = llround(seconds * 1e9);
-    for (size_t site = 0; site < study->naming.sides[0].catalog->sites.count; site++)
-        profile->values[(first + site) * profile->layout.metric_count + column] =
-            llround(study->sides[0].site_means[site] * factor);
+    for (size_t site = 0; site < inputs->name_table.sides[0].stack_table->sites.count; site++)
+        profile->values[(first + site) * profile->sample_types.metric_count + column] =
+            llround(inputs->sides[0].site_means[site] * factor);
 }
 
 static void drop_empty_sites(struct profile *profile)
 {
-    size_t width = profile->layout.metric_count, kept = 0;
-    for (size_t site = 0; site < profile->catalog.sites.count; site++) {
+    size_t width = profile->sample_types.metric_count, kept = 0;
+    for (size_t site = 0; site < profile->stack_table.sites.count; site++) {
         bool is_empty = true;
         for (size_t column = 0; column < width; column++)
             is_empty &= profile->values[site * width + column] == 0;
         if (is_empty)
             continue;
-        profile->catalog.sites.items[kept] = profile->catalog.sites.items[site];
+        profile->stack_table.sites.items[kept] = profile->stack_table.sites.items[site];
         memmove(profile->values + kept++ * width, profile->values + site * width,
                 width * sizeof(int64_t));
     }
-    profile->catalog.sites.count = kept;
+    profile->stack_table.sites.count = kept;
 }
 
-struct error *side_to_profile(struct arena *arena, struct side *side,
-                              const struct diff_options *options, const struct profile **out)
+struct error *export_profile(struct arena *arena, struct side *side,
+                             const struct diff_options *options, const struct profile **out)
 {
-    struct study study;
-    TRY(study_open(arena, &side, 1, options, (struct study_plan){.default_by = BY_LEAF}, &study));
-    const struct dataset *data = &study.sides[0].reading->data;
+    struct inputs inputs;
+    TRY(inputs_open(arena, &side, 1, options, (struct inputs_plan){.default_by = BY_LEAF},
+                    &inputs));
+    const struct dataset *dataset = &inputs.sides[0].side_data->dataset;
     struct merger merger = {.arena = arena, .profile = ARENA_NEW(arena, struct profile)};
     struct profile *profile = merger.profile;
-    profile->layout = *data->tracks[data->track_count - 1].series->layout;
-    profile->time_unix_ns = study.sides[0].summary.last_unix_ns;
-    for (size_t column = 0; column < profile->layout.metric_count; column++) {
-        struct study of_column;
-        TRY(study_derive(&study, study.measure.kind, profile->layout.metrics[column].name,
-                         (struct study_plan){0}, &of_column));
+    profile->sample_types = *dataset->series_data[dataset->series_count - 1].series->sample_types;
+    profile->time_unix_ns = inputs.sides[0].summary.last_unix_ns;
+    for (size_t column = 0; column < profile->sample_types.metric_count; column++) {
+        struct inputs of_column;
+        TRY(inputs_derive(&inputs, inputs.measure.kind, profile->sample_types.metrics[column].name,
+                          (struct inputs_plan){0}, &of_column));
         fill_column(&merger, &of_column, column);
     }
-    if (study.sides[0].summary.snapshot_count == 1)
-        profile->duration_ns = data->tracks[0].observations[0].duration_ns;
+    if (inputs.sides[0].summary.snapshot_count == 1)
+        profile->duration_ns = dataset->series_data[0].observations[0].duration_ns;
     drop_empty_sites(profile);
     *out = profile;
     return NULL;

@@ -8,21 +8,21 @@
 #include <math.h>
 
 /* clang-format off */
-static const struct pattern dominant_site = {"dominant-site", SEVERITY_INFO, true,
+static const struct finding_rule dominant_site = {"dominant-site", SEVERITY_INFO, true,
     "Any saving starts here: check that its size is bounded and meant."};
-static const struct pattern steady_growth = {"steady-growth", SEVERITY_CRITICAL, true,
+static const struct finding_rule steady_growth = {"steady-growth", SEVERITY_CRITICAL, true,
     "Find what holds on to these objects and bound it; 'pprof-diff leaks' shows the course."};
-static const struct pattern allocation_churn = {"allocation-churn", SEVERITY_WARNING, true,
+static const struct finding_rule allocation_churn = {"allocation-churn", SEVERITY_WARNING, true,
     "Reuse these buffers, or size them up front, to give the garbage collector less to do."};
-static const struct pattern goroutine_pileup = {"goroutine-pileup", SEVERITY_CRITICAL, true,
+static const struct finding_rule goroutine_pileup = {"goroutine-pileup", SEVERITY_CRITICAL, true,
     "Give these goroutines a way out: a context, a timeout, or a channel that gets closed."};
-static const struct pattern heavy_initialization = {"heavy-initialization", SEVERITY_INFO, false,
+static const struct finding_rule heavy_initialization = {"heavy-initialization", SEVERITY_INFO, false,
     "Every process pays for this from its start: drop the dependency, or build its tables on first use."};
-static const struct pattern heavy_reflection = {"heavy-json-or-reflection", SEVERITY_WARNING, false,
+static const struct finding_rule heavy_reflection = {"heavy-json-or-reflection", SEVERITY_WARNING, false,
     "Decode into concrete types, stream large documents, or generate the codec."};
-static const struct pattern hot_regexp = {"regexp-compiled-on-hot-path", SEVERITY_WARNING, false,
+static const struct finding_rule hot_regexp = {"regexp-compiled-on-hot-path", SEVERITY_WARNING, false,
     "Compile the pattern once, in a package variable or a cache."};
-static const struct pattern lock_contention = {"lock-contention", SEVERITY_WARNING, true,
+static const struct finding_rule lock_contention = {"lock-contention", SEVERITY_WARNING, true,
     "Do less while holding this lock, or split what it guards."};
 /* clang-format on */
 
@@ -35,30 +35,32 @@ struct share {
 };
 
 struct breakdown {
-    const struct study *study;
+    const struct inputs *inputs;
     struct share shares[PART_COUNT];
     double (*owners)[PART_COUNT]; /* of each name */
 };
 
-static struct breakdown break_down(struct arena *arena, const struct study *study, size_t side)
+static struct breakdown break_down(struct arena *arena, const struct inputs *inputs, size_t side)
 {
-    struct breakdown out = {.study = study};
-    if (!study)
+    struct breakdown out = {.inputs = inputs};
+    if (!inputs)
         return out;
-    const struct naming *naming = &study->naming;
-    const struct named_side *named = &naming->sides[side];
-    out.owners = arena_allocate(arena, naming->names.keys.count, sizeof *out.owners);
-    for (size_t i = 0; i < named->catalog->sites.count; i++) {
-        double value = study->sides[side].site_means[i];
+    const struct name_table *name_table = &inputs->name_table;
+    const struct named_side *named = &name_table->sides[side];
+    out.owners = arena_allocate(arena, name_table->names.keys.count, sizeof *out.owners);
+    for (size_t i = 0; i < named->stack_table->sites.count; i++) {
+        double value = inputs->sides[side].site_means[i];
         const struct site *site = &named->sites[i];
-        unsigned traits =
-            value > 0 && site->depth ? naming_site_traits(naming, side, site) : SYMBOL_PROFILER;
-        if (traits & SYMBOL_PROFILER)
+        unsigned classes = value > 0 && site->depth
+                               ? name_table_site_classes(name_table, side, site)
+                               : SYMBOL_PROFILER;
+        if (classes & SYMBOL_PROFILER)
             continue;
-        uint32_t owner = named->frame_names[site->frames[naming_find_owner(naming, side, site)]];
-        bool is_init = traits & SYMBOL_INIT;
-        const bool is_in[PART_COUNT] = {true, is_init, !is_init && traits & SYMBOL_REFLECTION,
-                                        !is_init && traits & SYMBOL_REGEXP_COMPILE};
+        uint32_t owner =
+            named->frame_names[site->frames[name_table_find_owner(name_table, side, site)]];
+        bool is_init = classes & SYMBOL_INIT;
+        const bool is_in[PART_COUNT] = {true, is_init, !is_init && classes & SYMBOL_REFLECTION,
+                                        !is_init && classes & SYMBOL_REGEXP_COMPILE};
         for (size_t part = 0; part < PART_COUNT; part++) {
             struct share *share = &out.shares[part];
             if (!is_in[part])
@@ -67,7 +69,7 @@ static struct breakdown break_down(struct arena *arena, const struct study *stud
             out.owners[owner][part] += value;
             if (out.owners[owner][part] > share->largest)
                 *share = (struct share){share->total, out.owners[owner][part],
-                                        interner_text(&naming->names, owner)};
+                                        interner_text(&name_table->names, owner)};
         }
     }
     return out;
@@ -75,14 +77,15 @@ static struct breakdown break_down(struct arena *arena, const struct study *stud
 
 static double owned_by(const struct breakdown *breakdown, const char *owner)
 {
-    uint32_t name =
-        breakdown->study ? interner_find_text(&breakdown->study->naming.names, owner) : NO_INDEX;
+    uint32_t name = breakdown->inputs
+                        ? interner_find_text(&breakdown->inputs->name_table.names, owner)
+                        : NO_INDEX;
     return name == NO_INDEX ? 0 : breakdown->owners[name][PART_ALL];
 }
 
 struct search {
     struct arena *arena;
-    sighting_list *found;
+    rule_match_list *found;
 };
 
 /* A pattern needs both a share of the total and a size of its own. */
@@ -90,58 +93,58 @@ struct threshold {
     double share, size;
 };
 
-static void sight(struct search *search, const struct pattern *pattern,
+static void sight(struct search *search, const struct finding_rule *rule,
                   const struct breakdown *breakdown, const char *subject, double value,
                   struct threshold least, const char *what)
 {
     double total = breakdown->shares[PART_ALL].total;
     if (!subject || value <= 0)
         return;
-    const char *summary =
-        arena_printf(search->arena, "%s %s, %.0f%% of the total.", what,
-                     value_format(value, breakdown->study->measure.unit).text, 100 * value / total);
+    const char *summary = arena_printf(search->arena, "%s %s, %.0f%% of the total.", what,
+                                       value_format(value, breakdown->inputs->measure.unit).text,
+                                       100 * value / total);
     VECTOR_PUSH(search->arena, search->found,
-                (struct sighting){pattern, fmin(value / total / least.share, value / least.size),
-                                  subject, summary, value});
+                (struct rule_match){rule, fmin(value / total / least.share, value / least.size),
+                                    subject, summary, value});
 }
 
-static void sight_part(struct search *search, const struct pattern *pattern,
+static void sight_part(struct search *search, const struct finding_rule *rule,
                        const struct breakdown *breakdown, enum part part, struct threshold least,
                        const char *what)
 {
-    sight(search, pattern, breakdown, breakdown->shares[part].owner, breakdown->shares[part].total,
+    sight(search, rule, breakdown, breakdown->shares[part].owner, breakdown->shares[part].total,
           least, what);
 }
 
-/* Every owner near the threshold is sighted, so that two which swap places stay persistent. */
-static void sight_owners(struct search *search, const struct pattern *pattern,
+/* Every owner near the threshold is a match, so that two which swap places stay persistent. */
+static void sight_owners(struct search *search, const struct finding_rule *rule,
                          const struct breakdown *breakdown, struct threshold least,
                          const char *what)
 {
     double near = fmax(least.size, least.share * breakdown->shares[PART_ALL].total / 5) / 2;
-    for (uint32_t name = 0; breakdown->study && name < breakdown->study->naming.names.keys.count;
-         name++)
+    for (uint32_t name = 0;
+         breakdown->inputs && name < breakdown->inputs->name_table.names.keys.count; name++)
         if (breakdown->owners[name][PART_ALL] >= near)
-            sight(search, pattern, breakdown, interner_text(&breakdown->study->naming.names, name),
+            sight(search, rule, breakdown,
+                  interner_text(&breakdown->inputs->name_table.names, name),
                   breakdown->owners[name][PART_ALL], least, what);
 }
 
 static void sight_allocations(struct search *search, const struct breakdown *allocated,
                               const struct breakdown *in_use)
 {
-    if (!allocated->study)
+    if (!allocated->inputs)
         return;
     /* A total since the start is judged as if it took five minutes. */
-    double seconds = allocated->study->is_rate ? 1 : 300;
+    double seconds = allocated->inputs->is_rate ? 1 : 300;
     size_t first = search->found->count;
     sight_owners(search, &allocation_churn, allocated, (struct threshold){0.25, MIB * seconds},
                  "It allocates");
     /* Churn is what does not stay: ten times what is in use, within a minute. */
-    for (struct sighting *sighting = search->found->items + first;
-         sighting < search->found->items + search->found->count; sighting++)
-        sighting->score =
-            fmin(sighting->score, owned_by(allocated, sighting->subject) / seconds * 60 /
-                                      fmax(10 * owned_by(in_use, sighting->subject), 1));
+    for (struct rule_match *match = search->found->items + first;
+         match < search->found->items + search->found->count; match++)
+        match->score = fmin(match->score, owned_by(allocated, match->subject) / seconds * 60 /
+                                              fmax(10 * owned_by(in_use, match->subject), 1));
     sight_part(search, &heavy_reflection, allocated, PART_REFLECTION,
                (struct threshold){0.25, 256 * KIB * seconds}, "JSON and reflection allocate");
     sight_part(search, &hot_regexp, allocated, PART_REGEXP,
@@ -152,66 +155,67 @@ static void sight_allocations(struct search *search, const struct breakdown *all
 static void sight_time(struct search *search, const struct breakdown *cpu,
                        const struct breakdown *locks)
 {
-    if (cpu->study) {
-        double least =
-            (cpu->study->is_rate ? 1e7 : 1e8) / fmax(unit_nanoseconds(cpu->study->measure.unit), 1);
+    if (cpu->inputs) {
+        double least = (cpu->inputs->is_rate ? 1e7 : 1e8) /
+                       fmax(unit_nanoseconds(cpu->inputs->measure.unit), 1);
         sight_part(search, &heavy_reflection, cpu, PART_REFLECTION, (struct threshold){0.25, least},
                    "JSON and reflection take");
         sight_part(search, &hot_regexp, cpu, PART_REGEXP, (struct threshold){0.05, least},
                    "Compiling regular expressions takes");
     }
-    if (locks->study) {
-        double least = (locks->study->is_rate ? 5e7 : 1e10) /
-                       fmax(unit_nanoseconds(locks->study->measure.unit), 1);
+    if (locks->inputs) {
+        double least = (locks->inputs->is_rate ? 5e7 : 1e10) /
+                       fmax(unit_nanoseconds(locks->inputs->measure.unit), 1);
         sight_owners(search, &lock_contention, locks, (struct threshold){0.1, least},
                      "Others wait for its lock for");
     }
 }
 
-static bool could_show_leak(const struct study *study)
+static bool could_show_leak(const struct inputs *inputs)
 {
-    for (size_t side = 0; study && side < 2; side++)
-        if (study->sides[side].summary.observation_count >= LEAK_COLLECTION_COUNT)
+    for (size_t side = 0; inputs && side < 2; side++)
+        if (inputs->sides[side].summary.observation_count >= LEAK_COLLECTION_COUNT)
             return true;
     return false;
 }
 
-static void sight_leaks(struct arena *arena, const struct pattern *pattern,
-                        const struct study *study, sighting_list out[2])
+static void sight_leaks(struct arena *arena, const struct finding_rule *rule,
+                        const struct inputs *inputs, rule_match_list out[2])
 {
-    if (!could_show_leak(study))
+    if (!could_show_leak(inputs))
         return;
-    struct keying keying;
-    keying_build(study, BY_OWNER, DETAIL_FUNCTIONS, &keying);
-    const struct trends trends[] = {trends_test(&keying, 0), trends_test(&keying, 1)};
+    struct grouping grouping;
+    grouping_build(inputs, BY_OWNER, DETAIL_FUNCTIONS, &grouping);
+    const struct trends trends[] = {trends_test(&grouping, 0), trends_test(&grouping, 1)};
     /* A leak is not resolved by a side that is too short to show it. */
     for (size_t side = 0; side < 2 && trends[1].of; side++) {
-        for (size_t key = FIRST_ROW_KEY; trends[side].of && key < keying.keys.count; key++) {
+        for (size_t key = FIRST_ROW_KEY; trends[side].of && key < grouping.keys.count; key++) {
             const struct trend *trend = &trends[side].of[key];
             if (!trend->has_grown)
                 continue;
             const char *summary =
                 arena_printf(arena, "It grew by %s%s an hour for %s.",
-                             value_format(trend->per_hour, study->measure.unit).text,
-                             pattern == &goroutine_pileup ? " goroutines" : "",
+                             value_format(trend->per_hour, inputs->measure.unit).text,
+                             rule == &goroutine_pileup ? " goroutines" : "",
                              duration_format(trends[side].window_ns).text);
             VECTOR_PUSH(arena, &out[side],
-                        (struct sighting){pattern, trend->is_leak ? 100 : 0.9,
-                                          keying.keys.items[key].name, summary});
+                        (struct rule_match){rule, trend->is_leak ? 100 : 0.9,
+                                            grouping.keys.items[key].name, summary});
         }
     }
 }
 
-static int compare_sightings(const void *left, const void *right)
+static int compare_matches(const void *left, const void *right)
 {
-    const struct sighting *a = left, *b = right;
-    int order = COMPARE(b->pattern->severity, a->pattern->severity);
+    const struct rule_match *a = left, *b = right;
+    int order = COMPARE(b->rule->severity, a->rule->severity);
     if (!order)
         order = COMPARE(b->score, a->score);
     return order ? order : strcmp(a->subject, b->subject);
 }
 
-void patterns_search(struct arena *arena, const struct evidence *evidence, sighting_list out[2])
+void finding_rules_search(struct arena *arena, const struct evidence *evidence,
+                          rule_match_list out[2])
 {
     sight_leaks(arena, &steady_growth, evidence->in_use, out);
     sight_leaks(arena, &goroutine_pileup, evidence->goroutines, out);
@@ -233,6 +237,6 @@ void patterns_search(struct arena *arena, const struct evidence *evidence, sight
                      "Its goroutines number");
         sight_allocations(&search, &allocated, &in_use);
         sight_time(&search, &cpu, &locks);
-        VECTOR_SORT(&out[side], compare_sightings);
+        VECTOR_SORT(&out[side], compare_matches);
     }
 }

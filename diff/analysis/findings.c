@@ -14,84 +14,85 @@ static const double persistent_score = 0.7;
 /* A pattern shows in a sample of the processes too. */
 enum { ROW_BUDGET = 300000 };
 
-static struct error *derive_if_there(const struct study *study, const char *kind,
+static struct error *derive_if_there(const struct inputs *inputs, const char *kind,
                                      const char *metric, size_t observation_count,
-                                     const struct study **out)
+                                     const struct inputs **out)
 {
     *out = NULL;
     /* A lone file's kind is whatever it is asked for, so only its own may be. */
     for (size_t i = 0; i < 2; i++)
-        if (!study->sides[i].side->has_known_kinds && !text_equal(kind, study->measure.kind))
+        if (!inputs->sides[i].side->has_known_kinds && !text_equal(kind, inputs->measure.kind))
             return NULL;
-    struct study *derived = ARENA_NEW(study->arena, struct study);
-    struct error *error = study_derive(
-        study, kind, metric, (struct study_plan){BY_OWNER, observation_count, ROW_BUDGET}, derived);
+    struct inputs *derived = ARENA_NEW(inputs->arena, struct inputs);
+    struct error *error =
+        inputs_derive(inputs, kind, metric,
+                      (struct inputs_plan){BY_OWNER, observation_count, ROW_BUDGET}, derived);
     if (error && (error->kind == ERROR_NOT_FOUND || error->kind == ERROR_BAD_INPUT)) {
         error_free(error);
         return NULL;
     }
     TRY(error);
-    *out = derived->sides[0].tracks.count && derived->sides[1].tracks.count ? derived : NULL;
+    *out =
+        derived->sides[0].series_data.count && derived->sides[1].series_data.count ? derived : NULL;
     return NULL;
 }
 
-static const struct sighting *find_sighting(const sighting_list *sightings,
-                                            const struct sighting *wanted)
+static const struct rule_match *find_match(const rule_match_list *matches,
+                                           const struct rule_match *wanted)
 {
-    for (const struct sighting *sighting = sightings->items;
-         sighting < sightings->items + sightings->count; sighting++)
-        if (sighting->pattern == wanted->pattern &&
-            (!wanted->pattern->is_for_each_subject ||
-             text_equal(sighting->subject, wanted->subject)))
-            return sighting;
+    for (const struct rule_match *match = matches->items; match < matches->items + matches->count;
+         match++)
+        if (match->rule == wanted->rule &&
+            (!wanted->rule->is_for_each_subject || text_equal(match->subject, wanted->subject)))
+            return match;
     return NULL;
 }
 
-static void add_finding(struct arena *arena, const struct sighting *sighting,
+static void add_finding(struct arena *arena, const struct rule_match *match,
                         enum finding_state state, struct diff_result *result)
 {
-    const struct pattern *pattern = sighting->pattern;
+    const struct finding_rule *rule = match->rule;
     const char *summary = state == FINDING_RESOLVED
-                              ? arena_printf(arena, "Before: %s", sighting->summary)
-                              : sighting->summary;
-    VECTOR_PUSH(arena, &result->findings,
-                (struct finding){pattern->id, pattern->severity, state, sighting->subject, summary,
-                                 pattern->advice});
+                              ? arena_printf(arena, "Before: %s", match->summary)
+                              : match->summary;
+    VECTOR_PUSH(
+        arena, &result->findings,
+        (struct finding){rule->id, rule->severity, state, match->subject, summary, rule->advice});
 }
 
 /* Only the rest of the program moved, which is no news about this part. */
-static bool has_only_changed_share(const struct sighting *clear, const struct sighting *faint)
+static bool has_only_changed_share(const struct rule_match *clear, const struct rule_match *faint)
 {
     return faint && faint->score < persistent_score &&
            faint->size > persistent_score * clear->size && clear->size > 0;
 }
 
-static void list_findings(struct arena *arena, const sighting_list sides[2],
+static void list_findings(struct arena *arena, const rule_match_list sides[2],
                           struct diff_result *result)
 {
-    for (const struct sighting *now = sides[1].items; now < sides[1].items + sides[1].count;
+    for (const struct rule_match *now = sides[1].items; now < sides[1].items + sides[1].count;
          now++) {
-        const struct sighting *before = find_sighting(&sides[0], now);
+        const struct rule_match *before = find_match(&sides[0], now);
         double earlier = before ? before->score : 0;
-        if (find_sighting(&sides[1], now) != now || fmax(now->score, earlier) < 1 ||
+        if (find_match(&sides[1], now) != now || fmax(now->score, earlier) < 1 ||
             now->score < persistent_score || has_only_changed_share(now, before))
             continue;
         add_finding(arena, now, earlier >= persistent_score ? FINDING_PERSISTENT : FINDING_NEW,
                     result);
     }
-    for (const struct sighting *before = sides[0].items; before < sides[0].items + sides[0].count;
+    for (const struct rule_match *before = sides[0].items; before < sides[0].items + sides[0].count;
          before++) {
-        const struct sighting *now = find_sighting(&sides[1], before);
-        if (find_sighting(&sides[0], before) == before && before->score >= 1 &&
+        const struct rule_match *now = find_match(&sides[1], before);
+        if (find_match(&sides[0], before) == before && before->score >= 1 &&
             (!now || now->score < persistent_score) && !has_only_changed_share(before, now))
             add_finding(arena, before, FINDING_RESOLVED, result);
     }
 }
 
-static struct error *describe_waits(const struct study *delay, const char *id, const char *label,
+static struct error *describe_waits(const struct inputs *delay, const char *id, const char *label,
                                     struct diff_result *result)
 {
-    const struct study *count = NULL;
+    const struct inputs *count = NULL;
     if (delay)
         TRY(derive_if_there(delay, delay->measure.kind, "contentions", 1, &count));
     if (!count)
@@ -117,21 +118,21 @@ static struct error *describe_waits(const struct study *delay, const char *id, c
     return NULL;
 }
 
-struct error *findings_collect(const struct study *study, struct diff_result *result)
+struct error *findings_collect(const struct inputs *inputs, struct diff_result *result)
 {
-    /* Only a mean or a rate is wanted of most, which the ends of a span give. */
+    /* Only a mean or a rate is wanted of most, which the ends of a range give. */
     enum { FEWEST = 1, FOR_LEAKS = LEAK_PART_COUNT };
     struct evidence evidence;
-    const struct study *blocking;
-    TRY(derive_if_there(study, "heap", "inuse_space", FOR_LEAKS, &evidence.in_use));
-    TRY(derive_if_there(study, "heap", "alloc_space", FEWEST, &evidence.allocated));
-    TRY(derive_if_there(study, "goroutine", "goroutine", FOR_LEAKS, &evidence.goroutines));
-    TRY(derive_if_there(study, "cpu", "cpu", FEWEST, &evidence.cpu));
-    TRY(derive_if_there(study, "mutex", "delay", FEWEST, &evidence.lock_delay));
-    TRY(derive_if_there(study, "block", "delay", FEWEST, &blocking));
-    sighting_list sides[2] = {0};
-    patterns_search(study->arena, &evidence, sides);
-    list_findings(study->arena, sides, result);
+    const struct inputs *blocking;
+    TRY(derive_if_there(inputs, "heap", "inuse_space", FOR_LEAKS, &evidence.in_use));
+    TRY(derive_if_there(inputs, "heap", "alloc_space", FEWEST, &evidence.allocated));
+    TRY(derive_if_there(inputs, "goroutine", "goroutine", FOR_LEAKS, &evidence.goroutines));
+    TRY(derive_if_there(inputs, "cpu", "cpu", FEWEST, &evidence.cpu));
+    TRY(derive_if_there(inputs, "mutex", "delay", FEWEST, &evidence.lock_delay));
+    TRY(derive_if_there(inputs, "block", "delay", FEWEST, &blocking));
+    rule_match_list sides[2] = {0};
+    finding_rules_search(inputs->arena, &evidence, sides);
+    list_findings(inputs->arena, sides, result);
     TRY(describe_waits(evidence.lock_delay, "lock_wait", "Lock waits", result));
     return describe_waits(blocking, "block_wait", "Blocking waits", result);
 }

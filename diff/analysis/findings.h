@@ -6,4 +6,4 @@
 #include "diff/rows/inputs.h"
 
 /* Fills result->findings, and adds the count and mean of lock and blocking waits to its context. */
-MUST_USE struct error *findings_collect(const struct study *study, struct diff_result *result);
+MUST_USE struct error *findings_collect(const struct inputs *inputs, struct diff_result *result);

@@ -21,11 +21,11 @@ struct ranked_node {
     bool is_significant;
     double score;
 };
-typedef VECTOR(struct ranked_node) ranking;
+typedef VECTOR(struct ranked_node) top_n;
 
-static double magnitude(const struct stack_sum *sum)
+static double magnitude(const struct node_sum *sum)
 {
-    return fabs(stack_sum_change(sum));
+    return fabs(node_sum_change(sum));
 }
 
 static void sum_nodes(struct builder *builder)
@@ -43,9 +43,9 @@ static void sum_nodes(struct builder *builder)
         for (uint32_t depth = 0; depth < stack->depth; depth++) {
             struct graph_node *node =
                 &builder->graph.nodes.items[builder->frame_nodes[stack->frames[depth]]];
-            stack_sum_add(&node->cum, stacks, i);
+            node_sum_add(&node->cum, stacks, i);
             if (depth == 0)
-                stack_sum_add(&node->flat, stacks, i);
+                node_sum_add(&node->flat, stacks, i);
         }
     }
 }
@@ -79,7 +79,7 @@ static void sum_edges(struct builder *builder)
                 continue;
             if (caller != NO_INDEX && caller != callee) {
                 struct graph_edge *edge = find_edge(builder, &edges, caller, callee);
-                stack_sum_add(&edge->weight, stacks, i);
+                node_sum_add(&edge->weight, stacks, i);
                 edge->is_indirect |= caller_depth > depth + 1;
             }
             caller = callee;
@@ -89,7 +89,7 @@ static void sum_edges(struct builder *builder)
 }
 
 /* Leaves only these nodes, in this order. */
-static void keep_nodes(struct builder *builder, const ranking *kept)
+static void keep_nodes(struct builder *builder, const top_n *kept)
 {
     struct graph *graph = &builder->graph;
     struct graph_node *nodes = ARENA_ARRAY(builder->arena, struct graph_node, kept->count);
@@ -110,7 +110,7 @@ static void keep_nodes(struct builder *builder, const ranking *kept)
 
 static void drop_small_nodes(struct builder *builder, double cutoff)
 {
-    ranking kept = {0};
+    top_n kept = {0};
     for (uint32_t i = 0; i < builder->graph.nodes.count; i++) {
         const struct graph_node *node = &builder->graph.nodes.items[i];
         /* In a difference, a node's own change can cancel that of its callees. */
@@ -165,14 +165,14 @@ static void keep_telling_nodes(struct builder *builder, size_t most_count)
         spread_add(&callers[edge->callee], magnitude(&edge->weight));
         spread_add(&callees[edge->caller], magnitude(&edge->weight));
     }
-    ranking ranks = {0};
+    top_n ranks = {0};
     for (uint32_t i = 0; i < graph->nodes.count; i++) {
         const struct graph_node *node = &graph->nodes.items[i];
         spread_add(&callees[i], magnitude(&node->flat));
         double bits = spread_bits(&callers[i]) + spread_bits(&callees[i]);
         VECTOR_PUSH(builder->arena, &ranks,
                     (struct ranked_node){
-                        i, node->name, stack_sum_is_significant(&node->flat, builder->stacks),
+                        i, node->name, node_sum_is_significant(&node->flat, builder->stacks),
                         round(bits * 1e6) / 1e6 * magnitude(&node->cum) + magnitude(&node->flat)});
     }
     VECTOR_SORT(&ranks, compare_ranks);

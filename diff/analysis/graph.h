@@ -11,12 +11,12 @@ struct graph_options {
 
 struct graph_node {
     const char *name;
-    struct stack_sum flat, cum;
+    struct node_sum flat, cum;
 };
 
 struct graph_edge {
     uint32_t caller, callee;
-    struct stack_sum weight;
+    struct node_sum weight;
     bool is_indirect; /* it stands for calls through nodes that were dropped */
 };
 

@@ -14,8 +14,8 @@
 enum { WANTED_OBSERVATION_COUNT = 2 * LEAK_PART_COUNT };
 
 struct search {
-    struct study study;
-    struct keying keying;
+    struct inputs inputs;
+    struct grouping grouping;
     struct trends trends;
     size_t collection_count;
     bool has_merged; /* some process had enough collections, but only their sums are left */
@@ -25,14 +25,14 @@ struct search {
 static struct error *search_open(struct arena *arena, struct side *side,
                                  const struct diff_options *options, struct search *search)
 {
-    TRY(study_open(arena, &side, 1, options,
-                   (struct study_plan){BY_OWNER, WANTED_OBSERVATION_COUNT, 0}, &search->study));
-    if (search->study.temporality != TEMPORALITY_LEVEL)
+    TRY(inputs_open(arena, &side, 1, options,
+                    (struct inputs_plan){BY_OWNER, WANTED_OBSERVATION_COUNT, 0}, &search->inputs));
+    if (search->inputs.temporality != TEMPORALITY_LEVEL)
         return error_new(ERROR_USAGE,
                          "in %s, %s adds up what happened, so it cannot leak; leaks are found in "
                          "snapshots of inuse_space, inuse_objects and goroutines",
-                         side->selector, search->study.measure.metric);
-    keying_build(&search->study, search->study.measure.by, DETAIL_FUNCTIONS, &search->keying);
+                         side->selector, search->inputs.measure.metric);
+    grouping_build(&search->inputs, search->inputs.measure.by, DETAIL_FUNCTIONS, &search->grouping);
     return NULL;
 }
 
@@ -41,17 +41,17 @@ static struct error *search_run(struct arena *arena, struct side *side,
 {
     *search = (struct search){.verdict = VERDICT_NO_LEAK};
     TRY(search_open(arena, side, options, search));
-    const struct study_side *source = &search->study.sides[0];
-    for (size_t i = 0; i < source->tracks.count; i++) {
-        const struct track *track = source->tracks.items[i];
-        bool is_merged = track->fresh_count >= LEAK_COLLECTION_COUNT &&
-                         track->observation_count < LEAK_PART_COUNT;
+    const struct input_side *source = &search->inputs.sides[0];
+    for (size_t i = 0; i < source->series_data.count; i++) {
+        const struct series_data *data = source->series_data.items[i];
+        bool is_merged =
+            data->fresh_count >= LEAK_COLLECTION_COUNT && data->observation_count < LEAK_PART_COUNT;
         search->has_merged |= is_merged;
-        search->collection_count = MAX(search->collection_count,
-                                       is_merged ? track->observation_count : track->fresh_count);
+        search->collection_count =
+            MAX(search->collection_count, is_merged ? data->observation_count : data->fresh_count);
     }
-    search->trends = trends_test(&search->keying, 0);
-    for (size_t key = KEY_JUDGED; search->trends.of && key < search->keying.keys.count; key++)
+    search->trends = trends_test(&search->grouping, 0);
+    for (size_t key = KEY_JUDGED; search->trends.of && key < search->grouping.keys.count; key++)
         if (search->trends.of[key].is_leak)
             search->verdict = VERDICT_LEAK;
     if (search->trends.of)
@@ -60,7 +60,7 @@ static struct error *search_run(struct arena *arena, struct side *side,
     struct diff_options *whole = arena_copy(arena, options, sizeof *options);
     whole->warmup_ns = MAX(whole->warmup_ns, 0);
     TRY(search_open(arena, side, whole, search));
-    search->trends = trends_find_rising_floors(&search->keying, 0);
+    search->trends = trends_find_rising_minima(&search->grouping, 0);
     search->verdict = VERDICT_INSUFFICIENT;
     return NULL;
 }
@@ -70,10 +70,10 @@ static struct leak_row describe_row(const struct search *search, uint32_t key)
     struct trend trend = search->trends.of
                              ? search->trends.of[key]
                              : (struct trend){.per_hour = NAN,
-                                              .now = search->study.sides[0].summary.total,
+                                              .now = search->inputs.sides[0].summary.total,
                                               .kept_share = NAN};
     double reach = INTERVAL_Z * trend.error_per_hour;
-    return (struct leak_row){.place = place_of_key(&search->keying, key),
+    return (struct leak_row){.location = location_of_key(&search->grouping, key),
                              .is_leak = trend.is_leak,
                              .per_hour = trend.per_hour,
                              .low = trend.per_hour - reach,
@@ -82,61 +82,62 @@ static struct leak_row describe_row(const struct search *search, uint32_t key)
                              .kept_share = trend.kept_share};
 }
 
-static void trace_longest_process(const struct search *search, const struct ranking *listed,
+static void trace_longest_process(const struct search *search, const struct top_n *listed,
                                   struct leaks_result *result)
 {
-    const struct study *study = &search->study;
-    const struct track *track = NULL;
-    for (size_t i = 0; i < study->sides[0].tracks.count; i++)
-        if (!track || track_length_ns(study->sides[0].tracks.items[i]) > track_length_ns(track))
-            track = study->sides[0].tracks.items[i];
-    struct key_map map = keying_map(&search->keying, 0);
-    struct tallies tallies = tallies_new(study->arena, map.key_count);
-    for (size_t at = 0; track && at < track->observation_count; at++) {
-        struct columns columns = columns_find(track, study->measure.metric);
-        const struct observation *observation = &track->observations[at];
+    const struct inputs *inputs = &search->inputs;
+    const struct series_data *data = NULL;
+    for (size_t i = 0; i < inputs->sides[0].series_data.count; i++)
+        if (!data ||
+            series_length_ns(inputs->sides[0].series_data.items[i]) > series_length_ns(data))
+            data = inputs->sides[0].series_data.items[i];
+    struct site_groups map = grouping_map(&search->grouping, 0);
+    struct row_sums row_sums = row_sums_new(inputs->arena, map.key_count);
+    for (size_t at = 0; data && at < data->observation_count; at++) {
+        struct columns columns = columns_find(data, inputs->measure.metric);
+        const struct observation *observation = &data->observations[at];
         double count = (double)observation->snapshot_count;
-        tallies_clear(&tallies, true);
-        tallies_add(&tallies, study->naming.sides[0].catalog, track, at, &columns, &map);
+        row_sums_clear(&row_sums, true);
+        row_sums_add(&row_sums, inputs->name_table.sides[0].stack_table, data, at, &columns, &map);
         VECTOR_PUSH(
-            study->arena, &result->total.points,
-            (struct point){observation->time_unix_ns, tallies.of[KEY_JUDGED].value / count});
+            inputs->arena, &result->total.points,
+            (struct point){observation->time_unix_ns, row_sums.of[KEY_JUDGED].value / count});
         for (size_t i = 0; i < listed->rows.count; i++)
-            VECTOR_PUSH(study->arena, &result->rows.items[i].points,
+            VECTOR_PUSH(inputs->arena, &result->rows.items[i].points,
                         (struct point){observation->time_unix_ns,
-                                       tallies.of[listed->rows.items[i].key].value / count});
+                                       row_sums.of[listed->rows.items[i].key].value / count});
     }
 }
 
 /* Returns the growth per hour of the rows that grew, together. */
 static double list_rows(const struct search *search, struct leaks_result *result)
 {
-    struct arena *arena = search->study.arena;
-    struct ranking ranking = {.limit = (size_t)search->study.options->top_count};
+    struct arena *arena = search->inputs.arena;
+    struct top_n top_n = {.limit = (size_t)search->inputs.options->top_count};
     double per_hour = 0;
-    for (uint32_t key = FIRST_ROW_KEY; search->trends.of && key < search->keying.keys.count;
+    for (uint32_t key = FIRST_ROW_KEY; search->trends.of && key < search->grouping.keys.count;
          key++) {
         const struct trend *trend = &search->trends.of[key];
         if (!trend->has_grown)
             continue;
-        ranking_offer(arena, &ranking,
-                      (struct ranked){key, trend->is_leak, trend->per_hour,
-                                      search->keying.keys.items[key].name});
+        top_n_offer(arena, &top_n,
+                    (struct top_n_item){key, trend->is_leak, trend->per_hour,
+                                        search->grouping.keys.items[key].name});
         per_hour += trend->is_leak || search->verdict != VERDICT_LEAK ? trend->per_hour : 0;
         result->other_count++;
     }
-    ranking_finish(&ranking);
-    result->other_count -= ranking.rows.count;
-    for (size_t i = 0; i < ranking.rows.count; i++)
-        VECTOR_PUSH(arena, &result->rows, describe_row(search, ranking.rows.items[i].key));
-    trace_longest_process(search, &ranking, result);
+    top_n_finish(&top_n);
+    result->other_count -= top_n.rows.count;
+    for (size_t i = 0; i < top_n.rows.count; i++)
+        VECTOR_PUSH(arena, &result->rows, describe_row(search, top_n.rows.items[i].key));
+    trace_longest_process(search, &top_n, result);
     return per_hour;
 }
 
 static void project_limit(const struct search *search, double rows_per_hour,
                           struct leaks_result *result)
 {
-    result->limit = search->study.options->limit ? (double)search->study.options->limit : NAN;
+    result->limit = search->inputs.options->limit ? (double)search->inputs.options->limit : NAN;
     double per_hour = result->has_total_grown ? result->total.per_hour : rows_per_hour;
     /* Growth that has stopped reaches no limit. */
     bool is_growing = per_hour > 0 && search->verdict != VERDICT_NO_LEAK && !isnan(result->limit);
@@ -145,15 +146,15 @@ static void project_limit(const struct search *search, double rows_per_hour,
                                : result->total.now;
     result->seconds_left = is_growing ? fmax(0, result->limit - now) / per_hour * 3600 : NAN;
     if (is_growing && text_equal(result->measure.unit, "bytes"))
-        VECTOR_PUSH(search->study.arena, &result->notes,
+        VECTOR_PUSH(search->inputs.arena, &result->notes,
                     "The limit is held against the live heap. Without GOMEMLIMIT a Go process "
                     "takes about twice that, so it meets a container's limit sooner.");
 }
 
 static struct gate_rule judge_search(const struct search *search)
 {
-    struct arena *arena = search->study.arena;
-    const char *name = arena_printf(arena, "%s leaks", search->study.measure.kind);
+    struct arena *arena = search->inputs.arena;
+    const char *name = arena_printf(arena, "%s leaks", search->inputs.measure.kind);
     if (search->verdict == VERDICT_INSUFFICIENT)
         return (struct gate_rule){name, GATE_UNDECIDED,
                                   arena_printf(arena, "%zu of the %d collections needed",
@@ -163,7 +164,7 @@ static struct gate_rule judge_search(const struct search *search)
         return (struct gate_rule){name, GATE_PASSED,
                                   arena_printf(arena, "nothing kept growing for %s", window)};
     uint32_t worst = KEY_JUDGED;
-    for (uint32_t key = FIRST_ROW_KEY; key < search->keying.keys.count; key++)
+    for (uint32_t key = FIRST_ROW_KEY; key < search->grouping.keys.count; key++)
         if (search->trends.of[key].is_leak &&
             (worst == KEY_JUDGED ||
              search->trends.of[key].per_hour > search->trends.of[worst].per_hour))
@@ -171,9 +172,9 @@ static struct gate_rule judge_search(const struct search *search)
     return (struct gate_rule){
         name, GATE_FAILED,
         arena_printf(
-            arena, "%s grew by %s%s an hour for %s", search->keying.keys.items[worst].name,
-            value_format(search->trends.of[worst].per_hour, search->study.measure.unit).text,
-            text_equal(search->study.measure.kind, "goroutine") ? " goroutines" : "", window)};
+            arena, "%s grew by %s%s an hour for %s", search->grouping.keys.items[worst].name,
+            value_format(search->trends.of[worst].per_hour, search->inputs.measure.unit).text,
+            text_equal(search->inputs.measure.kind, "goroutine") ? " goroutines" : "", window)};
 }
 
 static struct error *check_goroutines(struct arena *arena, struct side *side,
@@ -194,8 +195,8 @@ static struct error *check_goroutines(struct arena *arena, struct side *side,
     struct gate_rule rule = judge_search(&search);
     gate_add(arena, gate, rule);
     if (search.verdict == VERDICT_LEAK)
-        REMARK(arena, &result->warnings, "goroutines leak: %s; see leaks --kind goroutine",
-               rule.reason);
+        ADD_MESSAGE(arena, &result->warnings, "goroutines leak: %s; see leaks --kind goroutine",
+                    rule.reason);
     return NULL;
 }
 
@@ -209,7 +210,7 @@ static const char *choose_advice(const struct search *search)
     if (search->has_merged)
         return "Retention or saving has merged the other collections into sums, which show no "
                "course: look at a side that is still kept in detail.";
-    return search->study.sides[0].summary.stale_count
+    return search->inputs.sides[0].summary.stale_count
                ? "A heap profile changes only when the garbage collector runs: collect one process "
                  "for longer, or with --gc."
                : "Collect one process for longer: its warm-up does not count.";
@@ -217,9 +218,9 @@ static const char *choose_advice(const struct search *search)
 
 static void describe_search(const struct search *search, struct leaks_result *out)
 {
-    *out = (struct leaks_result){.measure = search->study.measure,
+    *out = (struct leaks_result){.measure = search->inputs.measure,
                                  .verdict = search->verdict,
-                                 .side = search->study.sides[0].summary,
+                                 .side = search->inputs.sides[0].summary,
                                  .window_ns = search->trends.window_ns,
                                  .collection_count = search->collection_count,
                                  .needed_count = LEAK_COLLECTION_COUNT,
@@ -227,7 +228,7 @@ static void describe_search(const struct search *search, struct leaks_result *ou
                                  .has_total_grown =
                                      search->trends.of && search->trends.of[KEY_JUDGED].has_grown,
                                  .advice = choose_advice(search)};
-    doubts_describe_measure(&search->study, &out->warnings, &out->notes);
+    warnings_describe_measure(&search->inputs, &out->warnings, &out->notes);
     project_limit(search, list_rows(search, out), out);
 }
 
@@ -236,25 +237,25 @@ static struct side narrow_to_newest(struct arena *arena, const struct side *side
                                     const struct measure *measure)
 {
     series_list series = {0};
-    for (size_t i = 0; i < side->spans.count; i++)
-        if (side_span_has(side, &side->spans.items[i], measure->kind, measure->metric))
-            VECTOR_PUSH(arena, &series, *side->spans.items[i].series);
+    for (size_t i = 0; i < side->ranges.count; i++)
+        if (side_range_has(side, &side->ranges.items[i], measure->kind, measure->metric))
+            VECTOR_PUSH(arena, &series, *side->ranges.items[i].series);
     const char *release = rollout_find(&series).current;
-    return side_of_store(arena, side->store, release, spans_of(arena, &series, release, 0));
+    return side_of_store(arena, side->store, release, ranges_of(arena, &series, release, 0));
 }
 
 /* A mean over several releases thins out the leak of the newest, and keeps that of a mended one. */
-static struct error *mind_releases(const struct study *study, struct gate *gate,
+static struct error *mind_releases(const struct inputs *inputs, struct gate *gate,
                                    struct leaks_result *result)
 {
-    struct arena *arena = study->arena;
-    const struct side *side = study->sides[0].side;
+    struct arena *arena = inputs->arena;
+    const struct side *side = inputs->sides[0].side;
     if (!side->is_stored || result->side.release)
         return NULL;
-    struct side newest = narrow_to_newest(arena, side, &study->measure);
+    struct side newest = narrow_to_newest(arena, side, &inputs->measure);
     struct search search;
     struct leaks_result alone;
-    TRY(search_run(arena, &newest, study->options, &search));
+    TRY(search_run(arena, &newest, inputs->options, &search));
     describe_search(&search, &alone);
     if (search.verdict != VERDICT_INSUFFICIENT || !isnan(alone.seconds_left))
         result->seconds_left = alone.seconds_left;
@@ -263,9 +264,9 @@ static struct error *mind_releases(const struct study *study, struct gate *gate,
     if (search.verdict == VERDICT_LEAK)
         gate_add(arena, gate, rule);
     if (result->rows.count || alone.rows.count)
-        REMARK(arena, &result->warnings,
-               "%s holds several releases, and growth is a mean over all; %s", side->selector,
-               rule.reason);
+        ADD_MESSAGE(arena, &result->warnings,
+                    "%s holds several releases, and growth is a mean over all; %s", side->selector,
+                    rule.reason);
     return NULL;
 }
 
@@ -277,14 +278,14 @@ struct error *leaks_find(struct arena *arena, struct side *side, const struct di
     describe_search(&search, out);
     struct gate *gate = ARENA_NEW(arena, struct gate);
     gate_add(arena, gate, judge_search(&search));
-    gate_need_data(&search.study, gate);
-    TRY(mind_releases(&search.study, gate, out));
+    gate_need_data(&search.inputs, gate);
+    TRY(mind_releases(&search.inputs, gate, out));
     out->gate = is_gate ? gate : NULL;
     bool checks_more = !options->kind && !options->metric && text_equal(out->measure.kind, "heap");
     return checks_more ? check_goroutines(arena, side, options, gate, out) : NULL;
 }
 
-struct error *leaks_describe_unseen(const struct study *comparison, const char **out)
+struct error *leaks_describe_unseen(const struct inputs *comparison, const char **out)
 {
     *out = NULL;
     if (!comparison->has_cut_newer || comparison->temporality != TEMPORALITY_LEVEL)

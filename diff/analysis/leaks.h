@@ -11,4 +11,4 @@ MUST_USE struct error *leaks_find(struct arena *arena, struct side *side,
 
 /* Cutting the newer side to a like age hides what it did later. Sets *out to a warning if it went
  * on growing, and otherwise to NULL. */
-MUST_USE struct error *leaks_describe_unseen(const struct study *comparison, const char **out);
+MUST_USE struct error *leaks_describe_unseen(const struct inputs *comparison, const char **out);

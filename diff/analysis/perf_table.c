@@ -25,56 +25,57 @@ static double compute_result(const struct table_options *table,
            percent(old, comparisons[KEY_TOTAL].base.mean);
 }
 
-static struct ranked rank_row(const struct table_options *table,
-                              const struct key_comparison *comparisons, uint32_t key,
-                              const char *name)
+static struct top_n_item rank_row(const struct table_options *table,
+                                  const struct key_comparison *comparisons, uint32_t key,
+                                  const char *name)
 {
     enum sort_order order = table->sort;
     if (order == SORT_DEFAULT)
         order = table->compute == COMPUTE_DELTA_ABS ? SORT_DELTA_ABS : SORT_DELTA;
     double result = compute_result(table, comparisons, key);
     if (order == SORT_NAME)
-        return (struct ranked){key, 0, 0, name};
+        return (struct top_n_item){key, 0, 0, name};
     if (order != SORT_BASELINE && isnan(result) && comparisons[key].new.mean != 0)
-        return (struct ranked){key, 1, comparisons[key].new.mean, name};
+        return (struct top_n_item){key, 1, comparisons[key].new.mean, name};
     if (order == SORT_BASELINE || isnan(result))
-        return (struct ranked){key, 0, comparisons[key].base.mean, name};
-    return (struct ranked){key, 2, order == SORT_DELTA_ABS ? fabs(result) : result, name};
+        return (struct top_n_item){key, 0, comparisons[key].base.mean, name};
+    return (struct top_n_item){key, 2, order == SORT_DELTA_ABS ? fabs(result) : result, name};
 }
 
-struct error *perf_table_fill(const struct study *study, const struct judgement *judgement,
+struct error *perf_table_fill(const struct inputs *inputs, const struct verdict_details *details,
                               struct diff_result *result)
 {
-    struct arena *arena = study->arena;
-    const struct table_options *table = &study->options->table;
-    size_t further_count = study->side_count - 1;
-    struct contrast *contrasts = ARENA_ARRAY(arena, struct contrast, further_count);
-    contrasts[0] = judgement->contrast;
+    struct arena *arena = inputs->arena;
+    const struct table_options *table = &inputs->options->table;
+    size_t further_count = inputs->side_count - 1;
+    struct comparison *comparisons = ARENA_ARRAY(arena, struct comparison, further_count);
+    comparisons[0] = details->comparison;
     for (size_t i = 1; i < further_count; i++) {
-        struct key_map map = keying_map(&judgement->keying, i + 1);
-        TRY(contrast_processes(study, contrasts[0].base, processes_fold(arena, study, i + 1, &map),
-                               &map, &contrasts[i]));
+        struct site_groups map = grouping_map(&details->grouping, i + 1);
+        TRY(comparison_processes(inputs, comparisons[0].base,
+                                 processes_aggregate(arena, inputs, i + 1, &map), &map,
+                                 &comparisons[i]));
     }
-    const struct key_comparison *first = contrasts[0].comparisons;
-    struct ranking ranking = {.limit = (size_t)study->options->top_count};
-    for (uint32_t key = FIRST_ROW_KEY; key < contrasts[0].key_count; key++) {
+    const struct key_comparison *first = comparisons[0].comparisons;
+    struct top_n top_n = {.limit = (size_t)inputs->options->top_count};
+    for (uint32_t key = FIRST_ROW_KEY; key < comparisons[0].key_count; key++) {
         bool is_anywhere = first[key].base.mean != 0;
         for (size_t i = 0; i < further_count; i++)
-            is_anywhere |= contrasts[i].comparisons[key].new.mean != 0;
+            is_anywhere |= comparisons[i].comparisons[key].new.mean != 0;
         if (is_anywhere)
-            ranking_offer(arena, &ranking,
-                          rank_row(table, first, key, judgement->keying.keys.items[key].name));
+            top_n_offer(arena, &top_n,
+                        rank_row(table, first, key, details->grouping.keys.items[key].name));
         result->other_count += is_anywhere;
     }
-    ranking_finish(&ranking);
-    result->other_count -= ranking.rows.count;
+    top_n_finish(&top_n);
+    result->other_count -= top_n.rows.count;
     result->other_delta = result->other_count ? result->total.delta : 0;
-    for (size_t rank = 0; rank < ranking.rows.count; rank++) {
-        uint32_t key = ranking.rows.items[rank].key;
-        struct diff_row row = judgement_row(judgement, key);
+    for (size_t rank = 0; rank < top_n.rows.count; rank++) {
+        uint32_t key = top_n.rows.items[rank].key;
+        struct diff_row row = verdict_row(details, key);
         double *computed = ARENA_ARRAY(arena, double, further_count);
         for (size_t i = 0; i < further_count; i++)
-            computed[i] = compute_result(table, contrasts[i].comparisons, key);
+            computed[i] = compute_result(table, comparisons[i].comparisons, key);
         row.computed = computed;
         row.baseline_percent =
             row.estimate.base != 0 ? percent(row.estimate.base, first[KEY_TOTAL].base.mean) : NAN;

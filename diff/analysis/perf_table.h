@@ -4,5 +4,6 @@
 
 #include "diff/stats/verdict.h"
 
-MUST_USE struct error *perf_table_fill(const struct study *study, const struct judgement *judgement,
+MUST_USE struct error *perf_table_fill(const struct inputs *inputs,
+                                       const struct verdict_details *details,
                                        struct diff_result *result);

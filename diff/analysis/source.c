@@ -58,7 +58,7 @@ static void find_functions(struct summer *summer, const bool *matches)
     }
 }
 
-static void prefer_newer_places(struct summer *summer)
+static void prefer_newer_locations(struct summer *summer)
 {
     const struct stack_set *stacks = summer->stacks;
     for (size_t i = 0; i < stacks->stacks.count; i++) {
@@ -106,10 +106,10 @@ static struct source_line *find_line(struct summer *summer, uint32_t function_in
 static void add_stack(struct source_values *values, const struct stack_set *stacks, size_t index,
                       bool is_leaf)
 {
-    stack_sum_add(&values->cum, stacks, index);
+    node_sum_add(&values->cum, stacks, index);
     if (is_leaf)
-        stack_sum_add(&values->flat, stacks, index);
-    values->is_significant = stack_sum_is_significant(&values->cum, stacks);
+        node_sum_add(&values->flat, stacks, index);
+    values->is_significant = node_sum_is_significant(&values->cum, stacks);
 }
 
 static void sum_stacks(struct summer *summer)
@@ -132,8 +132,8 @@ static void sum_stacks(struct summer *summer)
 static int compare_functions(const void *left, const void *right)
 {
     const struct source_function *a = left, *b = right;
-    double a_size = fabs(stack_sum_change(&a->values.cum)),
-           b_size = fabs(stack_sum_change(&b->values.cum));
+    double a_size = fabs(node_sum_change(&a->values.cum)),
+           b_size = fabs(node_sum_change(&b->values.cum));
     if (a_size != b_size)
         return COMPARE(b_size, a_size);
     return text_equal(a->name, b->name) ? strcmp(a->file, b->file) : strcmp(a->name, b->name);
@@ -173,7 +173,7 @@ struct error *source_sum(struct arena *arena, const struct stack_set *stacks, co
                                   .new_total = stacks->new_total};
     struct summer summer = {arena, stacks, out, ARENA_ARRAY(arena, uint32_t, stacks->frames.count)};
     find_functions(&summer, matches);
-    prefer_newer_places(&summer);
+    prefer_newer_locations(&summer);
     sum_stacks(&summer);
     order_functions(out, top_count);
     if (summer.has_moved_code)
@@ -185,7 +185,7 @@ struct error *source_sum(struct arena *arena, const struct stack_set *stacks, co
     return NULL;
 }
 
-static void absorb_sum(struct stack_sum *sum, const struct stack_sum *more)
+static void absorb_sum(struct node_sum *sum, const struct node_sum *more)
 {
     sum->base += more->base;
     sum->new += more->new;
@@ -199,7 +199,7 @@ void source_line_absorb(struct source_line *line, const struct source_line *samp
     line->number = sampled->number;
     absorb_sum(&line->values.flat, &sampled->values.flat);
     absorb_sum(&line->values.cum, &sampled->values.cum);
-    line->values.is_significant = stack_sum_is_significant(&line->values.cum, stacks);
+    line->values.is_significant = node_sum_is_significant(&line->values.cum, stacks);
 }
 
 void source_elide(source_lines *lines)

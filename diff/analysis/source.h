@@ -5,7 +5,7 @@
 #include "diff/stats/node_sum.h"
 
 struct source_values {
-    struct stack_sum flat, cum;
+    struct node_sum flat, cum;
     bool is_significant; /* the change of `cum` */
 };
 

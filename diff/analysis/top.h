@@ -3,6 +3,6 @@
 
 #include "diff/rows/inputs.h"
 
-/* For a study of one side. */
-MUST_USE struct error *top_list(const struct study *study, enum stack_detail detail,
+/* For inputs of one side. */
+MUST_USE struct error *top_list(const struct inputs *inputs, enum stack_detail detail,
                                 struct top_result *out);

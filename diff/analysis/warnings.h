@@ -3,9 +3,10 @@
 
 #include "diff/stats/verdict.h"
 
-/* What holds for any report on the study. */
-void doubts_describe_measure(const struct study *study, text_vector *warnings, text_vector *notes);
+/* What holds for any report on the inputs. */
+void warnings_describe_measure(const struct inputs *inputs, text_vector *warnings,
+                               text_vector *notes);
 
 /* That, and what holds for a comparison. Fills warnings, notes and advice. */
-void doubts_describe(const struct study *study, const struct judgement *judgement,
-                     struct diff_result *result);
+void warnings_describe(const struct inputs *inputs, const struct verdict_details *details,
+                       struct diff_result *result);

@@ -38,21 +38,21 @@ static enum likeness likeness_of(const struct wanted *wanted, const char *name,
 }
 
 /* The rows that are most like what is wanted, those that changed most first. */
-static struct ranking find_rows(const struct judgement *judgement, const struct wanted *wanted)
+static struct top_n find_rows(const struct verdict_details *details, const struct wanted *wanted)
 {
-    struct ranking found = {0};
-    for (uint32_t index = FIRST_ROW_KEY; index < judgement->keying.keys.count; index++) {
-        const struct key *key = &judgement->keying.keys.items[index];
-        const struct key_comparison *row = &judgement->contrast.comparisons[index];
+    struct top_n found = {0};
+    for (uint32_t index = FIRST_ROW_KEY; index < details->grouping.keys.count; index++) {
+        const struct key *key = &details->grouping.keys.items[index];
+        const struct key_comparison *row = &details->comparison.comparisons[index];
         if (row->base.mean == 0 && row->new.mean == 0)
             continue;
         enum likeness likeness = likeness_of(wanted, key->name, key->former);
         if (likeness != UNLIKE)
-            ranking_offer(judgement->keying.study->arena, &found,
-                          (struct ranked){index, (int)likeness,
-                                          fabs(row->new.mean - row->base.mean), key->name});
+            top_n_offer(details->grouping.inputs->arena, &found,
+                        (struct top_n_item){index, (int)likeness,
+                                            fabs(row->new.mean - row->base.mean), key->name});
     }
-    ranking_finish(&found);
+    top_n_finish(&found);
     return found;
 }
 
@@ -66,18 +66,19 @@ static uint32_t find_in_stack(const struct named_side *side, const struct site *
 }
 
 /* Makes one more row, of every site under a function, out of the rows by leaf. */
-static uint32_t add_cumulative_row(struct keying *keying, uint32_t name)
+static uint32_t add_cumulative_row(struct grouping *grouping, uint32_t name)
 {
-    const struct naming *naming = &keying->study->naming;
-    uint32_t key = (uint32_t)keying->keys.count;
-    VECTOR_PUSH(keying->study->arena, &keying->keys,
-                (struct key){interner_text(&naming->names, name),
-                             naming->former[name].name ? &naming->former[name] : NULL, NO_INDEX});
+    const struct name_table *name_table = &grouping->inputs->name_table;
+    uint32_t key = (uint32_t)grouping->keys.count;
+    VECTOR_PUSH(grouping->inputs->arena, &grouping->keys,
+                (struct key){interner_text(&name_table->names, name),
+                             name_table->former[name].name ? &name_table->former[name] : NULL,
+                             NO_INDEX});
     for (size_t side = 0; side < 2; side++)
-        for (size_t site = 0; site < naming->sides[side].catalog->sites.count; site++)
-            if (find_in_stack(&naming->sides[side], &naming->sides[side].sites[site], name) !=
-                NO_INDEX)
-                keying->site_keys[side][site] = key;
+        for (size_t site = 0; site < name_table->sides[side].stack_table->sites.count; site++)
+            if (find_in_stack(&name_table->sides[side], &name_table->sides[side].sites[site],
+                              name) != NO_INDEX)
+                grouping->site_keys[side][site] = key;
     return key;
 }
 
@@ -87,69 +88,69 @@ struct function_change {
 };
 
 /* The functions that are most like what is wanted, those that changed most first. */
-static struct ranking find_functions(const struct study *study, const struct wanted *wanted)
+static struct top_n find_functions(const struct inputs *inputs, const struct wanted *wanted)
 {
-    const struct naming *naming = &study->naming;
+    const struct name_table *name_table = &inputs->name_table;
     struct function_change *changes =
-        ARENA_ARRAY(study->arena, struct function_change, naming->names.keys.count);
+        ARENA_ARRAY(inputs->arena, struct function_change, name_table->names.keys.count);
     for (size_t side = 0; side < 2; side++) {
-        const struct named_side *named = &naming->sides[side];
-        for (size_t i = 0; i < named->catalog->sites.count; i++) {
+        const struct named_side *named = &name_table->sides[side];
+        for (size_t i = 0; i < named->stack_table->sites.count; i++) {
             const struct site *site = &named->sites[i];
             for (uint32_t depth = 0; site->depth != DROPPED_DEPTH && depth < site->depth; depth++) {
                 struct function_change *change = &changes[named->frame_names[site->frames[depth]]];
                 if (change->last_site != site)
-                    change->delta += (side ? 1 : -1) * study->sides[side].site_means[i];
+                    change->delta += (side ? 1 : -1) * inputs->sides[side].site_means[i];
                 change->last_site = site;
             }
         }
     }
-    struct ranking found = {0};
-    for (uint32_t name = 0; name < naming->names.keys.count; name++) {
-        const char *text = interner_text(&naming->names, name);
-        enum likeness likeness = likeness_of(wanted, text, &naming->former[name]);
+    struct top_n found = {0};
+    for (uint32_t name = 0; name < name_table->names.keys.count; name++) {
+        const char *text = interner_text(&name_table->names, name);
+        enum likeness likeness = likeness_of(wanted, text, &name_table->former[name]);
         if (changes[name].last_site && likeness != UNLIKE)
-            ranking_offer(study->arena, &found,
-                          (struct ranked){name, (int)likeness, fabs(changes[name].delta), text});
+            top_n_offer(inputs->arena, &found,
+                        (struct top_n_item){name, (int)likeness, fabs(changes[name].delta), text});
     }
-    ranking_finish(&found);
+    top_n_finish(&found);
     return found;
 }
 
 struct choice {
-    struct judgement judgement;
+    struct verdict_details details;
     uint32_t key;
     uint32_t caller; /* the name whose callees make up the row; or NO_INDEX */
 };
 
-static void name_other_rows(struct arena *arena, const struct ranking *rows,
+static void name_other_rows(struct arena *arena, const struct top_n *rows,
                             struct why_result *result)
 {
     text_vector names = {0};
     for (size_t i = 1; i < MIN(rows->rows.count, 1 + MOST_OTHERS_NAMED); i++)
         VECTOR_PUSH(arena, &names, rows->rows.items[i].name);
     if (names.count && rows->rows.items[0].tier != EQUALS_TEXT)
-        REMARK(arena, &result->notes, "%zu more row%s like that: %s%s.", rows->rows.count - 1,
-               rows->rows.count == 2 ? " is" : "s are",
-               text_join(arena, names.items, names.count, ", "),
-               rows->rows.count > 1 + names.count ? ", ..." : "");
+        ADD_MESSAGE(arena, &result->notes, "%zu more row%s like that: %s%s.", rows->rows.count - 1,
+                    rows->rows.count == 2 ? " is" : "s are",
+                    text_join(arena, names.items, names.count, ", "),
+                    rows->rows.count > 1 + names.count ? ", ..." : "");
 }
 
-static struct error *choose_row(struct study *study, const struct wanted *wanted,
+static struct error *choose_row(struct inputs *inputs, const struct wanted *wanted,
                                 struct why_result *result, struct choice *out)
 {
-    struct ranking functions = find_functions(study, wanted);
+    struct top_n functions = find_functions(inputs, wanted);
     bool is_exact = functions.rows.count && functions.rows.items[0].tier == EQUALS_TEXT;
-    const enum row_key tried[] = {study->measure.by, BY_LEAF};
+    const enum row_key tried[] = {inputs->measure.by, BY_LEAF};
     for (size_t i = 0; i < COUNT_OF(tried); i++) {
-        study->measure.by = tried[i];
-        TRY(judgement_make(study, &out->judgement));
-        struct ranking rows = find_rows(&out->judgement, wanted);
+        inputs->measure.by = tried[i];
+        TRY(verdict_decide(inputs, &out->details));
+        struct top_n rows = find_rows(&out->details, wanted);
         /* A function of exactly that name is better than a row that only resembles it. */
         if (rows.rows.count &&
             (!is_exact || rows.rows.items[0].tier == EQUALS_TEXT || tried[i] == BY_LINE)) {
             out->key = rows.rows.items[0].key;
-            name_other_rows(study->arena, &rows, result);
+            name_other_rows(inputs->arena, &rows, result);
             return NULL;
         }
     }
@@ -157,14 +158,14 @@ static struct error *choose_row(struct study *study, const struct wanted *wanted
         return error_new(
             ERROR_NOT_FOUND,
             "no function like '%s' has %s on either side; 'pprof-diff top' lists those that do",
-            wanted->text, study->measure.metric);
+            wanted->text, inputs->measure.metric);
     out->caller = functions.rows.items[0].key;
-    out->key = add_cumulative_row(&out->judgement.keying, out->caller);
+    out->key = add_cumulative_row(&out->details.grouping, out->caller);
     VECTOR_PUSH(
-        study->arena, &result->notes,
+        inputs->arena, &result->notes,
         "This function is no row by itself, so the figures are of everything that it calls.");
-    name_other_rows(study->arena, &functions, result);
-    return judgement_finish(study, true, &out->judgement);
+    name_other_rows(inputs->arena, &functions, result);
+    return verdict_decide_grouped(inputs, true, &out->details);
 }
 
 struct part_sums {
@@ -185,59 +186,59 @@ static void part_add(struct arena *arena, struct part_sums *sums, const char *na
 /* The largest parts, and one for the rest, so that they add up to the row. */
 static why_parts parts_rank(struct arena *arena, const why_parts *parts)
 {
-    struct ranking ranking = {0};
+    struct top_n top_n = {0};
     for (uint32_t i = 0; i < parts->count; i++)
-        ranking_offer(arena, &ranking,
-                      (struct ranked){i, 0,
-                                      fmax(fabs(parts->items[i].base), fabs(parts->items[i].new)),
-                                      parts->items[i].name});
-    ranking_finish(&ranking);
-    why_parts ranked = {0};
+        top_n_offer(arena, &top_n,
+                    (struct top_n_item){i, 0,
+                                        fmax(fabs(parts->items[i].base), fabs(parts->items[i].new)),
+                                        parts->items[i].name});
+    top_n_finish(&top_n);
+    why_parts top_n_item = {0};
     size_t kept = parts->count > MOST_PARTS + 1 ? MOST_PARTS : parts->count;
     struct why_part rest = {.name = arena_printf(arena, "(%zu more)", parts->count - kept)};
-    for (size_t i = 0; i < ranking.rows.count; i++) {
-        const struct why_part *part = &parts->items[ranking.rows.items[i].key];
+    for (size_t i = 0; i < top_n.rows.count; i++) {
+        const struct why_part *part = &parts->items[top_n.rows.items[i].key];
         if (i < kept)
-            VECTOR_PUSH(arena, &ranked, *part);
+            VECTOR_PUSH(arena, &top_n_item, *part);
         rest.base += i < kept ? 0 : part->base;
         rest.new += i < kept ? 0 : part->new;
     }
     if (kept < parts->count)
-        VECTOR_PUSH(arena, &ranked, rest);
-    return ranked;
+        VECTOR_PUSH(arena, &top_n_item, rest);
+    return top_n_item;
 }
 
-static const char *describe_callers(struct arena *arena, const struct naming *naming, size_t side,
-                                    const struct site *site, uint32_t depth)
+static const char *describe_callers(struct arena *arena, const struct name_table *name_table,
+                                    size_t side, const struct site *site, uint32_t depth)
 {
     text_vector names = {0};
     for (uint32_t i = depth + 1; i < site->depth && names.count < CALLER_DEPTH; i++)
-        VECTOR_PUSH(
-            arena, &names,
-            interner_text(&naming->names, naming->sides[side].frame_names[site->frames[i]]));
+        VECTOR_PUSH(arena, &names,
+                    interner_text(&name_table->names,
+                                  name_table->sides[side].frame_names[site->frames[i]]));
     return names.count ? text_join(arena, names.items, names.count, " < ") : "(no caller)";
 }
 
-static void break_row_down(const struct study *study, const struct choice *choice,
+static void break_row_down(const struct inputs *inputs, const struct choice *choice,
                            struct why_result *result)
 {
-    struct arena *arena = study->arena;
-    const struct keying *keying = &choice->judgement.keying;
+    struct arena *arena = inputs->arena;
+    const struct grouping *grouping = &choice->details.grouping;
     struct part_sums callers = {0}, lines = {0}, sizes = {0};
     for (size_t side = 0; side < 2; side++) {
-        const struct named_side *named = &study->naming.sides[side];
-        for (size_t i = 0; i < named->catalog->sites.count; i++) {
+        const struct named_side *named = &inputs->name_table.sides[side];
+        for (size_t i = 0; i < named->stack_table->sites.count; i++) {
             const struct site *site = &named->sites[i];
-            double value = study->sides[side].site_means[i];
-            if (keying->site_keys[side][i] != choice->key || value == 0 || !site->depth)
+            double value = inputs->sides[side].site_means[i];
+            if (grouping->site_keys[side][i] != choice->key || value == 0 || !site->depth)
                 continue;
             uint32_t depth = choice->caller == NO_INDEX
-                                 ? place_depth(keying, side, site)
+                                 ? location_depth(grouping, side, site)
                                  : find_in_stack(named, site, choice->caller);
-            const struct frame *frame = &named->catalog->frames.items[site->frames[depth]];
-            const char *file = named->catalog->functions.items[frame->function].file;
-            part_add(arena, &callers, describe_callers(arena, &study->naming, side, site, depth),
-                     side, value);
+            const struct frame *frame = &named->stack_table->frames.items[site->frames[depth]];
+            const char *file = named->stack_table->functions.items[frame->function].file;
+            part_add(arena, &callers,
+                     describe_callers(arena, &inputs->name_table, side, site, depth), side, value);
             if (*file)
                 part_add(arena, &lines,
                          arena_printf(arena, "%s:%" PRId64, text_base_name(file), frame->line),
@@ -252,18 +253,18 @@ static void break_row_down(const struct study *study, const struct choice *choic
     result->sizes = parts_rank(arena, &sizes.parts);
 }
 
-static void list_processes(const struct study *study, const struct choice *choice,
+static void list_processes(const struct inputs *inputs, const struct choice *choice,
                            struct why_result *result)
 {
     for (size_t side = 0; side < 2; side++) {
         const process_list *processes =
-            side ? &choice->judgement.contrast.new : &choice->judgement.contrast.base;
+            side ? &choice->details.comparison.new : &choice->details.comparison.base;
         for (size_t i = 0; i < processes->count; i++) {
-            const struct series *series = processes->items[i].track->series;
-            struct cell cell = process_find_cell(&processes->items[i], choice->key);
-            VECTOR_PUSH(study->arena, &result->processes,
-                        (struct why_process){side, series->instance, series->process, cell.mean,
-                                             sqrt(cell.sampling + cell.fluctuation)});
+            const struct series *series = processes->items[i].data->series;
+            struct row_stats row = process_find_row(&processes->items[i], choice->key);
+            VECTOR_PUSH(inputs->arena, &result->processes,
+                        (struct why_process){side, series->instance, series->process, row.mean,
+                                             sqrt(row.sampling + row.fluctuation)});
         }
     }
 }
@@ -272,25 +273,26 @@ struct error *why_explain(struct arena *arena, struct side *const sides[2], cons
                           const struct diff_options *options,
                           const struct diff_options **row_options, struct why_result *out)
 {
-    struct study study;
-    TRY(study_open(arena, sides, 2, options, (struct study_plan){.default_by = BY_OWNER}, &study));
-    TRY(study_need_values(&study));
+    struct inputs inputs;
+    TRY(inputs_open(arena, sides, 2, options, (struct inputs_plan){.default_by = BY_OWNER},
+                    &inputs));
+    TRY(inputs_need_values(&inputs));
     struct wanted wanted = {.text = function};
     error_free(regex_compile(arena, function, REGEX_ANYWHERE, &wanted.pattern));
-    *out = (struct why_result){.sides = {study.sides[0].summary, study.sides[1].summary}};
-    doubts_describe_measure(&study, &out->warnings, &out->notes);
+    *out = (struct why_result){.sides = {inputs.sides[0].summary, inputs.sides[1].summary}};
+    warnings_describe_measure(&inputs, &out->warnings, &out->notes);
     struct choice choice = {.caller = NO_INDEX};
-    TRY(choose_row(&study, &wanted, out, &choice));
+    TRY(choose_row(&inputs, &wanted, out, &choice));
     TRY(regex_check(wanted.pattern));
-    out->measure = study.measure;
-    out->row = judgement_row(&choice.judgement, choice.key);
-    out->row.place = place_copy(arena, &out->row.place);
-    break_row_down(&study, &choice, out);
-    list_processes(&study, &choice, out);
+    out->measure = inputs.measure;
+    out->row = verdict_row(&choice.details, choice.key);
+    out->row.location = location_copy(arena, &out->row.location);
+    break_row_down(&inputs, &choice, out);
+    list_processes(&inputs, &choice, out);
     struct diff_options *used = arena_copy(arena, options, sizeof *options);
-    used->by = study.measure.by;
-    used->kind = study.measure.kind;
-    used->metric = study.measure.metric;
+    used->by = inputs.measure.by;
+    used->kind = inputs.measure.kind;
+    used->metric = inputs.measure.metric;
     *row_options = choice.caller == NO_INDEX ? used : NULL;
     return NULL;
 }

@@ -14,7 +14,7 @@ struct transform {
 
 struct filter {
     struct regex *patterns[PATTERN_COUNT];
-    struct tag_filter *tag_focus, *tag_ignore;
+    struct label_filter *tag_focus, *tag_ignore;
     VECTOR(struct transform) transforms;
     bool cuts_stacks;
 };
@@ -31,14 +31,14 @@ struct error *filter_compile(struct arena *arena, const struct filter_options *o
         if (texts[i])
             TRY_WRAP(regex_compile(arena, texts[i], REGEX_ANYWHERE, &filter->patterns[i]), "--%s",
                      flags[i]);
-    TRY_WRAP(tag_filter_compile(arena, options->tag_focus, &filter->tag_focus), "--tagfocus");
-    TRY_WRAP(tag_filter_compile(arena, options->tag_ignore, &filter->tag_ignore), "--tagignore");
+    TRY_WRAP(label_filter_compile(arena, options->tag_focus, &filter->tag_focus), "--tagfocus");
+    TRY_WRAP(label_filter_compile(arena, options->tag_ignore, &filter->tag_ignore), "--tagignore");
     for (size_t i = 0; i < options->transforms.count; i++) {
         const char *text = options->transforms.items[i], *arrow = strstr(text, "=>");
         if (!arrow)
             return error_new(ERROR_USAGE, "--transform: '%s' lacks the => of 'REGEX=>TEXT'", text);
         struct transform transform = {.replacement = arrow + 2};
-        TRY_WRAP(regex_compile(arena, arena_text_span(arena, text, (size_t)(arrow - text)),
+        TRY_WRAP(regex_compile(arena, arena_text_part(arena, text, (size_t)(arrow - text)),
                                REGEX_ANYWHERE, &transform.pattern),
                  "--transform");
         VECTOR_PUSH(arena, &filter->transforms, transform);
@@ -84,29 +84,29 @@ static const char *name_without_arguments(struct arena *arena, const char *name)
     for (const char *open = strchr(name, '('); open; open = strchr(open + 1, '(')) {
         bool is_operator = open - name >= 8 && text_starts_with(open - 8, "operator()");
         if (!is_operator && !text_starts_with(open, "(anonymous namespace)"))
-            return arena_text_span(arena, name, (size_t)(open - name));
+            return arena_text_part(arena, name, (size_t)(open - name));
     }
     return name;
 }
 
 static const uint8_t *mark_frames(struct arena *arena, struct filter *filter,
-                                  const struct catalog *catalog, const char *const *names)
+                                  const struct stack_table *stack_table, const char *const *names)
 {
-    uint8_t *functions = ARENA_ARRAY(arena, uint8_t, catalog->functions.count);
-    for (size_t i = 0; i < catalog->functions.count; i++) {
+    uint8_t *functions = ARENA_ARRAY(arena, uint8_t, stack_table->functions.count);
+    for (size_t i = 0; i < stack_table->functions.count; i++) {
         unsigned marks = marks_of_text(filter, names[i]) |
-                         marks_of_text(filter, catalog->functions.items[i].file);
+                         marks_of_text(filter, stack_table->functions.items[i].file);
         if (filter->patterns[PRUNE_FROM] &&
             regex_matches(filter->patterns[PRUNE_FROM], name_without_arguments(arena, names[i])))
             marks |= bit(PRUNE_FROM);
         functions[i] = (uint8_t)(marks | (*names[i] ? 0 : bit(REMOVED)));
     }
-    uint8_t *mappings = ARENA_ARRAY(arena, uint8_t, catalog->mappings.count);
-    for (size_t i = 0; i < catalog->mappings.count; i++)
-        mappings[i] = (uint8_t)marks_of_text(filter, catalog->mappings.items[i].file);
-    uint8_t *frames = ARENA_ARRAY(arena, uint8_t, catalog->frames.count);
-    for (size_t i = 0; i < catalog->frames.count; i++) {
-        const struct frame *frame = &catalog->frames.items[i];
+    uint8_t *mappings = ARENA_ARRAY(arena, uint8_t, stack_table->mappings.count);
+    for (size_t i = 0; i < stack_table->mappings.count; i++)
+        mappings[i] = (uint8_t)marks_of_text(filter, stack_table->mappings.items[i].file);
+    uint8_t *frames = ARENA_ARRAY(arena, uint8_t, stack_table->frames.count);
+    for (size_t i = 0; i < stack_table->frames.count; i++) {
+        const struct frame *frame = &stack_table->frames.items[i];
         frames[i] = functions[frame->function] |
                     (frame->mapping == NO_INDEX ? 0 : mappings[frame->mapping]);
     }
@@ -157,8 +157,8 @@ static bool cut_to_first_match(struct cutting *stack, int pattern)
 }
 
 /* Returns whether the site stays. */
-static bool cut_site(struct filter *filter, const struct catalog *catalog, const struct site *site,
-                     struct cutting *stack)
+static bool cut_site(struct filter *filter, const struct stack_table *stack_table,
+                     const struct site *site, struct cutting *stack)
 {
     struct regex *const *patterns = filter->patterns;
     unsigned seen = 0;
@@ -170,7 +170,7 @@ static bool cut_site(struct filter *filter, const struct catalog *catalog, const
             stack->frames[stack->depth] = site->frames[i];
             stack->locations[stack->depth++] = location;
         }
-        location += !catalog->frames.items[site->frames[i]].is_inlined;
+        location += !stack_table->frames.items[site->frames[i]].is_inlined;
     }
     if ((patterns[FOCUS] && !(seen & bit(FOCUS))) || seen & bit(IGNORE) ||
         (!stack->depth && (patterns[HIDE] || patterns[SHOW] || patterns[IGNORE])))
@@ -183,28 +183,28 @@ static bool cut_site(struct filter *filter, const struct catalog *catalog, const
     }
     if (patterns[PRUNE_FROM])
         cut_to_first_match(stack, PRUNE_FROM);
-    return (!filter->tag_focus || tag_filter_matches(filter->tag_focus, catalog, site)) &&
-           (!filter->tag_ignore || !tag_filter_matches(filter->tag_ignore, catalog, site));
+    return (!filter->tag_focus || label_filter_matches(filter->tag_focus, stack_table, site)) &&
+           (!filter->tag_ignore || !label_filter_matches(filter->tag_ignore, stack_table, site));
 }
 
 struct error *filter_apply(struct arena *arena, struct filter *filter,
-                           const struct catalog *catalog, const char *const *names,
+                           const struct stack_table *stack_table, const char *const *names,
                            const struct site **out)
 {
-    *out = catalog->sites.items;
+    *out = stack_table->sites.items;
     if (!filter->cuts_stacks)
         return NULL;
     SCOPED(arena_release) struct arena scratch = {0};
     struct site *sites =
-        arena_copy(arena, catalog->sites.items, catalog->sites.count * sizeof *sites);
+        arena_copy(arena, stack_table->sites.items, stack_table->sites.count * sizeof *sites);
     uint32_t deepest = 0;
-    for (size_t i = 0; i < catalog->sites.count; i++)
+    for (size_t i = 0; i < stack_table->sites.count; i++)
         deepest = MAX(deepest, sites[i].depth);
-    struct cutting stack = {.marks = mark_frames(&scratch, filter, catalog, names),
+    struct cutting stack = {.marks = mark_frames(&scratch, filter, stack_table, names),
                             .frames = ARENA_ARRAY(&scratch, uint32_t, deepest),
                             .locations = ARENA_ARRAY(&scratch, uint32_t, deepest)};
-    for (struct site *site = sites; site < sites + catalog->sites.count; site++) {
-        if (!cut_site(filter, catalog, site, &stack)) {
+    for (struct site *site = sites; site < sites + stack_table->sites.count; site++) {
+        if (!cut_site(filter, stack_table, site, &stack)) {
             site->depth = DROPPED_DEPTH;
         } else if (stack.depth != site->depth) {
             site->frames = arena_copy(arena, stack.frames, stack.depth * sizeof *stack.frames);
@@ -215,8 +215,8 @@ struct error *filter_apply(struct arena *arena, struct filter *filter,
         TRY(regex_check(filter->patterns[i]));
     for (size_t i = 0; i < filter->transforms.count; i++)
         TRY(regex_check(filter->transforms.items[i].pattern));
-    TRY(tag_filter_check(filter->tag_focus));
-    TRY(tag_filter_check(filter->tag_ignore));
+    TRY(label_filter_check(filter->tag_focus));
+    TRY(label_filter_check(filter->tag_ignore));
     *out = sites;
     return NULL;
 }

@@ -18,7 +18,7 @@ const char *filter_rename(struct arena *arena, struct filter *filter, const char
 /* The depth of a site that a filter dropped. */
 #define DROPPED_DEPTH UINT32_MAX
 
-/* The catalog's sites with their stacks cut. `names` has filter_rename() of each function. */
+/* The stack table's sites with their stacks cut. `names` has filter_rename() of each function. */
 MUST_USE struct error *filter_apply(struct arena *arena, struct filter *filter,
-                                    const struct catalog *catalog, const char *const *names,
+                                    const struct stack_table *stack_table, const char *const *names,
                                     const struct site **out);

@@ -10,7 +10,7 @@
 
 enum dimension { DIMENSION_NONE, DIMENSION_BYTES, DIMENSION_TIME };
 
-struct tag_filter {
+struct label_filter {
     const char *key; /* or NULL */
     bool is_range;
     enum dimension dimension;
@@ -49,7 +49,7 @@ static struct unit unit_find(const char *name, size_t length)
 }
 
 /* Reads "4kb" if it is there, and says whether it was. */
-static bool read_bound(const char **cursor, struct tag_filter *filter, double *out)
+static bool read_bound(const char **cursor, struct label_filter *filter, double *out)
 {
     char *end;
     double number = (double)strtoll(*cursor, &end, 10);
@@ -66,7 +66,7 @@ static bool read_bound(const char **cursor, struct tag_filter *filter, double *o
     return true;
 }
 
-static bool read_range(const char *text, struct tag_filter *filter)
+static bool read_range(const char *text, struct label_filter *filter)
 {
     filter->low = -INFINITY;
     filter->high = INFINITY;
@@ -80,15 +80,15 @@ static bool read_range(const char *text, struct tag_filter *filter)
     return has_bound && !*text;
 }
 
-struct error *tag_filter_compile(struct arena *arena, const char *text, struct tag_filter **out)
+struct error *label_filter_compile(struct arena *arena, const char *text, struct label_filter **out)
 {
     *out = NULL;
     if (!text)
         return NULL;
-    struct tag_filter *filter = ARENA_NEW(arena, struct tag_filter);
+    struct label_filter *filter = ARENA_NEW(arena, struct label_filter);
     const char *equals = strchr(text, '=');
     if (equals) {
-        filter->key = equals > text ? arena_text_span(arena, text, (size_t)(equals - text)) : NULL;
+        filter->key = equals > text ? arena_text_part(arena, text, (size_t)(equals - text)) : NULL;
         text = equals + 1;
     }
     filter->is_range = read_range(text, filter);
@@ -102,7 +102,7 @@ struct error *tag_filter_compile(struct arena *arena, const char *text, struct t
     return NULL;
 }
 
-static bool is_in_range(const struct tag_filter *filter, const struct label *label)
+static bool is_in_range(const struct label_filter *filter, const struct label *label)
 {
     if (label->text || (filter->key && !text_equal(filter->key, label->key)))
         return false;
@@ -116,7 +116,7 @@ static bool is_in_range(const struct tag_filter *filter, const struct label *lab
     return value >= filter->low && value <= filter->high;
 }
 
-static bool pattern_matches(const struct tag_filter *filter, struct regex *pattern,
+static bool pattern_matches(const struct label_filter *filter, struct regex *pattern,
                             struct label_set labels)
 {
     SCOPED(buffer_release) struct buffer text = {0};
@@ -134,12 +134,12 @@ static bool pattern_matches(const struct tag_filter *filter, struct regex *patte
     return false;
 }
 
-bool tag_filter_matches(struct tag_filter *filter, const struct catalog *catalog,
-                        const struct site *site)
+bool label_filter_matches(struct label_filter *filter, const struct stack_table *stack_table,
+                          const struct site *site)
 {
     struct label_set labels = site->label_set == NO_INDEX
                                   ? (struct label_set){0}
-                                  : catalog->label_sets.items[site->label_set];
+                                  : stack_table->label_sets.items[site->label_set];
     if (filter->is_range) {
         for (size_t i = 0; i < labels.count; i++)
             if (is_in_range(filter, &labels.items[i]))
@@ -153,7 +153,7 @@ bool tag_filter_matches(struct tag_filter *filter, const struct catalog *catalog
     return filter->key ? match_count > 0 : match_count == filter->patterns.count;
 }
 
-struct error *tag_filter_check(const struct tag_filter *filter)
+struct error *label_filter_check(const struct label_filter *filter)
 {
     for (size_t i = 0; filter && i < filter->patterns.count; i++)
         TRY(regex_check(filter->patterns.items[i]));

@@ -6,14 +6,14 @@
 #include "base/error.h"
 #include "profile/profile.h"
 
-struct tag_filter;
+struct label_filter;
 
 /* NULL text gives a NULL filter. */
-MUST_USE struct error *tag_filter_compile(struct arena *arena, const char *text,
-                                          struct tag_filter **out);
+MUST_USE struct error *label_filter_compile(struct arena *arena, const char *text,
+                                            struct label_filter **out);
 
-bool tag_filter_matches(struct tag_filter *filter, const struct catalog *catalog,
-                        const struct site *site);
+bool label_filter_matches(struct label_filter *filter, const struct stack_table *stack_table,
+                          const struct site *site);
 
 /* As regex_check() of its patterns. Accepts NULL. */
-MUST_USE struct error *tag_filter_check(const struct tag_filter *filter);
+MUST_USE struct error *label_filter_check(const struct label_filter *filter);

@@ -10,8 +10,8 @@ struct lone_names {
     index_vector names;
 };
 
-static pair_list pair_neighbours(struct arena *arena, const struct interner *names,
-                                 const struct name_list sides[2], struct lone_names lone[2])
+static rename_pair_list pair_neighbours(struct arena *arena, const struct interner *names,
+                                        const struct name_list sides[2], struct lone_names lone[2])
 {
     uint8_t *presence = ARENA_ARRAY(arena, uint8_t, names->keys.count);
     for (size_t side = 0; side < 2; side++)
@@ -24,7 +24,7 @@ static pair_list pair_neighbours(struct arena *arena, const struct interner *nam
         VECTOR_PUSH(arena, &list->texts, interner_text(names, name));
         VECTOR_PUSH(arena, &list->names, name);
     }
-    return pairs_find(arena, &lone[0].texts, &lone[1].texts);
+    return renames_find(arena, &lone[0].texts, &lone[1].texts);
 }
 
 uint32_t **names_follow(struct arena *arena, const struct interner *names,
@@ -39,9 +39,10 @@ uint32_t **names_follow(struct arena *arena, const struct interner *names,
     for (size_t side = side_count - 1; side-- > 0;) {
         SCOPED(arena_release) struct arena scratch = {0};
         struct lone_names lone[2] = {0};
-        pair_list pairs = pair_neighbours(&scratch, names, sides + side, lone);
+        rename_pair_list pairs = pair_neighbours(&scratch, names, sides + side, lone);
         finals[side] = arena_copy(arena, finals[side + 1], count * sizeof(uint32_t));
-        for (const struct pair *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
+        for (const struct rename_pair *pair = pairs.items; pair < pairs.items + pairs.count;
+             pair++) {
             uint32_t old = lone[0].names.items[pair->vanished],
                      new = lone[1].names.items[pair->appeared];
             if (pair->keeps_old_name) {
@@ -58,75 +59,78 @@ uint32_t **names_follow(struct arena *arena, const struct interner *names,
 }
 
 static struct error *name_side(struct arena *arena, struct filter *filter,
-                               const struct catalog *catalog, struct naming *naming,
+                               const struct stack_table *stack_table, struct name_table *name_table,
                                struct named_side *out)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    uint32_t *names = ARENA_ARRAY(arena, uint32_t, catalog->functions.count);
-    const char **texts = ARENA_ARRAY(&scratch, const char *, catalog->functions.count);
-    for (size_t i = 0; i < catalog->functions.count; i++) {
-        texts[i] = filter_rename(&scratch, filter, catalog->functions.items[i].name);
-        names[i] = interner_add_text(arena, &naming->names, texts[i]);
+    uint32_t *names = ARENA_ARRAY(arena, uint32_t, stack_table->functions.count);
+    const char **texts = ARENA_ARRAY(&scratch, const char *, stack_table->functions.count);
+    for (size_t i = 0; i < stack_table->functions.count; i++) {
+        texts[i] = filter_rename(&scratch, filter, stack_table->functions.items[i].name);
+        names[i] = interner_add_text(arena, &name_table->names, texts[i]);
     }
-    *out = (struct named_side){.catalog = catalog, .function_names = names};
-    return filter_apply(arena, filter, catalog, texts, &out->sites);
+    *out = (struct named_side){.stack_table = stack_table, .function_names = names};
+    return filter_apply(arena, filter, stack_table, texts, &out->sites);
 }
 
-static void name_frames(struct arena *arena, bool pairs_renames, struct naming *naming)
+static void name_frames(struct arena *arena, bool pairs_renames, struct name_table *name_table)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    struct name_list *lists = ARENA_ARRAY(&scratch, struct name_list, naming->side_count);
-    for (size_t i = 0; i < naming->side_count && pairs_renames; i++)
-        lists[i] = (struct name_list){naming->sides[i].function_names,
-                                      naming->sides[i].catalog->functions.count};
-    uint32_t **finals =
-        names_follow(&scratch, &naming->names, lists, naming->side_count, naming->former);
-    for (size_t i = 0; i < naming->side_count; i++) {
-        struct named_side *side = &naming->sides[i];
-        side->frame_names = ARENA_ARRAY(arena, uint32_t, side->catalog->frames.count);
-        for (size_t frame = 0; frame < side->catalog->frames.count; frame++)
+    struct name_list *lists = ARENA_ARRAY(&scratch, struct name_list, name_table->side_count);
+    for (size_t i = 0; i < name_table->side_count && pairs_renames; i++)
+        lists[i] = (struct name_list){name_table->sides[i].function_names,
+                                      name_table->sides[i].stack_table->functions.count};
+    uint32_t **finals = names_follow(&scratch, &name_table->names, lists, name_table->side_count,
+                                     name_table->former);
+    for (size_t i = 0; i < name_table->side_count; i++) {
+        struct named_side *side = &name_table->sides[i];
+        side->frame_names = ARENA_ARRAY(arena, uint32_t, side->stack_table->frames.count);
+        for (size_t frame = 0; frame < side->stack_table->frames.count; frame++)
             side->frame_names[frame] =
-                finals[i][side->function_names[side->catalog->frames.items[frame].function]];
+                finals[i][side->function_names[side->stack_table->frames.items[frame].function]];
     }
 }
 
-struct error *naming_build(struct arena *arena, const struct catalog *const *catalogs, size_t count,
-                           const struct diff_options *options, struct naming *out)
+struct error *name_table_build(struct arena *arena, const struct stack_table *const *stack_tables,
+                               size_t count, const struct diff_options *options,
+                               struct name_table *out)
 {
     struct filter *filter;
     TRY(filter_compile(arena, &options->filters, &filter));
-    *out =
-        (struct naming){.sides = ARENA_ARRAY(arena, struct named_side, count), .side_count = count};
+    *out = (struct name_table){.sides = ARENA_ARRAY(arena, struct named_side, count),
+                               .side_count = count};
     for (size_t i = 0; i < count; i++)
-        TRY(name_side(arena, filter, catalogs[i], out, &out->sides[i]));
-    uint8_t *traits = ARENA_ARRAY(arena, uint8_t, out->names.keys.count);
+        TRY(name_side(arena, filter, stack_tables[i], out, &out->sides[i]));
+    uint8_t *classes = ARENA_ARRAY(arena, uint8_t, out->names.keys.count);
     for (uint32_t name = 0; name < out->names.keys.count; name++)
-        traits[name] = symbol_traits(interner_text(&out->names, name));
-    out->traits = traits;
+        classes[name] = symbol_classes(interner_text(&out->names, name));
+    out->classes = classes;
     out->former = ARENA_ARRAY(arena, struct former_name, out->names.keys.count);
     name_frames(arena, options->pairs_renames, out);
     return NULL;
 }
 
-uint32_t naming_find_owner(const struct naming *naming, size_t side, const struct site *site)
+uint32_t name_table_find_owner(const struct name_table *name_table, size_t side,
+                               const struct site *site)
 {
-    const uint32_t *names = naming->sides[side].frame_names;
+    const uint32_t *names = name_table->sides[side].frame_names;
     uint32_t fallback = NO_INDEX;
     for (uint32_t i = 0; i < site->depth; i++) {
-        uint8_t traits = naming->traits[names[site->frames[i]]];
-        if (!(traits & SYMBOL_STANDARD))
+        uint8_t classes = name_table->classes[names[site->frames[i]]];
+        if (!(classes & SYMBOL_STANDARD))
             return i;
-        if (fallback == NO_INDEX && !(traits & SYMBOL_RUNTIME))
+        if (fallback == NO_INDEX && !(classes & SYMBOL_RUNTIME))
             fallback = i;
     }
     return fallback == NO_INDEX ? 0 : fallback;
 }
 
-unsigned naming_site_traits(const struct naming *naming, size_t side, const struct site *site)
+unsigned name_table_site_classes(const struct name_table *name_table, size_t side,
+                                 const struct site *site)
 {
-    const uint32_t *names = naming->sides[side].frame_names;
-    unsigned traits = 0;
+    const uint32_t *names = name_table->sides[side].frame_names;
+    unsigned classes = 0;
     for (uint32_t i = 0; i < site->depth; i++)
-        traits |= naming->traits[names[site->frames[i]]];
-    return traits;
+        classes |= name_table->classes[names[site->frames[i]]];
+    return classes;
 }

@@ -6,8 +6,8 @@
 #include "diff/names/filter.h"
 
 struct named_side {
-    const struct catalog *catalog;
-    const struct site *sites;       /* the catalog's, cut by the filters; see DROPPED_DEPTH */
+    const struct stack_table *stack_table;
+    const struct site *sites;       /* the stack table's, cut by the filters; see DROPPED_DEPTH */
     const uint32_t *function_names; /* before pairing */
     uint32_t *frame_names;          /* after pairing */
 };
@@ -18,18 +18,18 @@ struct former_name {
     const char *current_name;
 };
 
-struct naming {
+struct name_table {
     struct interner names;
-    const uint8_t *traits;      /* of each name: enum symbol_trait */
+    const uint8_t *classes;     /* of each name: enum symbol_class */
     struct former_name *former; /* of each name */
     struct named_side *sides;
     size_t side_count;
 };
 
-/* `catalogs` are oldest first. */
-MUST_USE struct error *naming_build(struct arena *arena, const struct catalog *const *catalogs,
-                                    size_t count, const struct diff_options *options,
-                                    struct naming *out);
+/* `stack_tables` are oldest first. */
+MUST_USE struct error *name_table_build(struct arena *arena,
+                                        const struct stack_table *const *stack_tables, size_t count,
+                                        const struct diff_options *options, struct name_table *out);
 
 /* The names that one side uses. */
 struct name_list {
@@ -45,7 +45,9 @@ uint32_t **names_follow(struct arena *arena, const struct interner *names,
 
 /* The position in the site's stack of its first frame outside the standard library, else of its
  * first outside the runtime, else 0. */
-uint32_t naming_find_owner(const struct naming *naming, size_t side, const struct site *site);
+uint32_t name_table_find_owner(const struct name_table *name_table, size_t side,
+                               const struct site *site);
 
 /* The traits of all the frames of a site together. */
-unsigned naming_site_traits(const struct naming *naming, size_t side, const struct site *site);
+unsigned name_table_site_classes(const struct name_table *name_table, size_t side,
+                                 const struct site *site);

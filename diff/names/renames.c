@@ -168,7 +168,7 @@ static int compare_candidates(const void *left, const void *right)
 
 /* A group has one simple name: the vanished names first, then those that appeared. */
 static void pair_group(struct arena *arena, const struct rule *rule, struct candidate *group,
-                       size_t count, pair_list *pairs)
+                       size_t count, rename_pair_list *pairs)
 {
     size_t old_count = 0;
     while (old_count < count && !group[old_count].has_appeared)
@@ -185,7 +185,7 @@ static void pair_group(struct arena *arena, const struct rule *rule, struct cand
         struct candidate *old = &group[i % old_count], *new = &group[old_count + i % new_count];
         old->is_paired = new->is_paired = true;
         VECTOR_PUSH(arena, pairs,
-                    (struct pair){old->position, new->position, rule->name, old_is_all});
+                    (struct rename_pair){old->position, new->position, rule->name, old_is_all});
     }
 }
 
@@ -210,7 +210,7 @@ static size_t gather_contenders(candidate_list *candidates)
 }
 
 static void apply_rule(struct arena *arena, const struct rule *rule, candidate_list *candidates,
-                       pair_list *pairs)
+                       rename_pair_list *pairs)
 {
     struct candidate *items = candidates->items;
     bool has_changed = false;
@@ -236,9 +236,10 @@ static void apply_rule(struct arena *arena, const struct rule *rule, candidate_l
     candidates->count = kept;
 }
 
-pair_list pairs_find(struct arena *arena, const text_vector *vanished, const text_vector *appeared)
+rename_pair_list renames_find(struct arena *arena, const text_vector *vanished,
+                              const text_vector *appeared)
 {
-    pair_list pairs = {0};
+    rename_pair_list pairs = {0};
     if (!vanished->count || !appeared->count)
         return pairs;
     SCOPED(arena_release) struct arena scratch = {0};

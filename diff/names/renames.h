@@ -8,12 +8,13 @@
 
 #include "base/vector.h"
 
-struct pair {
+struct rename_pair {
     uint32_t vanished, appeared; /* positions in the two lists */
     const char *rule;
     bool keeps_old_name; /* the old name, `F[...]`, stands for several new ones */
 };
-typedef VECTOR(struct pair) pair_list;
+typedef VECTOR(struct rename_pair) rename_pair_list;
 
 /* No name may be in both lists. */
-pair_list pairs_find(struct arena *arena, const text_vector *vanished, const text_vector *appeared);
+rename_pair_list renames_find(struct arena *arena, const text_vector *vanished,
+                              const text_vector *appeared);

@@ -72,28 +72,28 @@ static bool is_initializer(const char *symbol)
             !strstr(symbol, ".func"));
 }
 
-uint8_t symbol_traits(const char *name)
+uint8_t symbol_classes(const char *name)
 {
     size_t package_length = symbol_package_length(name);
-    unsigned traits = is_standard(name, package_length) ? SYMBOL_STANDARD : 0;
+    unsigned classes = is_standard(name, package_length) ? SYMBOL_STANDARD : 0;
     if (package_length && is_initializer(name + package_length + 1))
-        traits |= SYMBOL_INIT;
+        classes |= SYMBOL_INIT;
     if (starts_with_any(name, reflection_prefixes, COUNT_OF(reflection_prefixes)))
-        traits |= SYMBOL_REFLECTION;
-    if (!(traits & SYMBOL_STANDARD))
-        return (uint8_t)(traits | (strstr(name, "/godeltaprof") ? SYMBOL_PROFILER : 0));
+        classes |= SYMBOL_REFLECTION;
+    if (!(classes & SYMBOL_STANDARD))
+        return (uint8_t)(classes | (strstr(name, "/godeltaprof") ? SYMBOL_PROFILER : 0));
     if (text_starts_with(name, "runtime.") || text_starts_with(name, "internal/"))
-        traits |= SYMBOL_RUNTIME;
+        classes |= SYMBOL_RUNTIME;
     if (text_starts_with(name, "runtime.doInit"))
-        traits |= SYMBOL_INIT;
+        classes |= SYMBOL_INIT;
     /* pprof.Do only attaches labels to the program's own work. */
     if ((text_starts_with(name, "runtime/pprof.") && !text_equal(name, "runtime/pprof.Do")) ||
         text_starts_with(name, "net/http/pprof."))
-        traits |= SYMBOL_PROFILER;
+        classes |= SYMBOL_PROFILER;
     if (text_equal(name, "regexp.compile") || text_equal(name, "regexp.Compile") ||
         text_equal(name, "regexp.MustCompile"))
-        traits |= SYMBOL_REGEXP_COMPILE;
-    return (uint8_t)traits;
+        classes |= SYMBOL_REGEXP_COMPILE;
+    return (uint8_t)classes;
 }
 
 size_t symbol_repository_length(const char *name, size_t package_length)
@@ -112,17 +112,17 @@ const char *symbol_package(struct arena *arena, const char *name)
 {
     size_t length = symbol_package_length(name);
     if (length)
-        return arena_text_span(arena, name, length);
+        return arena_text_part(arena, name, length);
     size_t end = strcspn(name, "(<");
     for (size_t i = 1; i + 1 < end; i++)
         if (name[i] == ':' && name[i + 1] == ':')
             length = i;
-    return length ? arena_text_span(arena, name, length) : NULL;
+    return length ? arena_text_part(arena, name, length) : NULL;
 }
 
 const char *symbol_module(struct arena *arena, const char *name)
 {
-    if (symbol_traits(name) & SYMBOL_STANDARD)
+    if (symbol_classes(name) & SYMBOL_STANDARD)
         return "std";
     const char *vendored = strstr(name, "/vendor/");
     if (vendored && (size_t)(vendored - name) < symbol_package_length(name))
@@ -130,7 +130,7 @@ const char *symbol_module(struct arena *arena, const char *name)
     size_t package_length = symbol_package_length(name);
     if (!package_length) {
         const char *colons = strstr(name, "::");
-        return colons ? arena_text_span(arena, name, (size_t)(colons - name)) : NULL;
+        return colons ? arena_text_part(arena, name, (size_t)(colons - name)) : NULL;
     }
     size_t length = symbol_repository_length(name, package_length);
     if (text_starts_with(name + length, "/v")) {
@@ -138,7 +138,7 @@ const char *symbol_module(struct arena *arena, const char *name)
         if (digits && strchr("/.", name[length + 2 + digits]))
             length += 2 + digits;
     }
-    return arena_text_span(arena, name, length);
+    return arena_text_part(arena, name, length);
 }
 
 static const struct {
@@ -193,7 +193,7 @@ static const char *constructed_type(struct arena *arena, const char *name)
         !isupper((unsigned char)symbol[4]))
         return NULL;
     return arena_printf(arena, "%s.%s",
-                        text_base_name(arena_text_span(arena, name, package_length)), symbol + 4);
+                        text_base_name(arena_text_part(arena, name, package_length)), symbol + 4);
 }
 
 const char *symbol_guess_type(struct arena *arena, const char *leaf, const char *owner,

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 
-enum symbol_trait {
+enum symbol_class {
     SYMBOL_STANDARD = 1, /* the language's own library */
     SYMBOL_RUNTIME = 2,  /* of that, the part that nobody calls on purpose */
     SYMBOL_PROFILER = 4,
@@ -13,7 +13,7 @@ enum symbol_trait {
     SYMBOL_REGEXP_COMPILE = 32,
 };
 
-uint8_t symbol_traits(const char *name);
+uint8_t symbol_classes(const char *name);
 
 /* The length of a Go name's package: up to the first dot after the last slash, looking only before
  * any bracket. 0 if it has none. */

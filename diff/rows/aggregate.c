@@ -6,11 +6,11 @@
 
 #include <math.h>
 
-static void find_sampling(const struct layout *layout, const struct metric *metric,
+static void find_sampling(const struct sample_types *sample_types, const struct metric *metric,
                           struct columns *columns)
 {
-    bool is_by_bytes = text_equal(layout->period_unit, "bytes");
-    double period = (double)layout->period, unit_ns = unit_nanoseconds(metric->unit);
+    bool is_by_bytes = text_equal(sample_types->period_unit, "bytes");
+    double period = (double)sample_types->period, unit_ns = unit_nanoseconds(metric->unit);
     columns->quantum = 1;
     if (is_by_bytes || text_equal(metric->unit, "bytes")) {
         if (!is_by_bytes || period <= 1)
@@ -21,63 +21,63 @@ static void find_sampling(const struct layout *layout, const struct metric *metr
     } else if (unit_ns > 0 && columns->objects != NO_INDEX) {
         columns->sampling = SAMPLED_WAITS;
     } else if (metric->temporality != TEMPORALITY_LEVEL) {
-        double period_ns = period * unit_nanoseconds(layout->period_unit);
+        double period_ns = period * unit_nanoseconds(sample_types->period_unit);
         if (unit_ns > 0 && period_ns > 0)
             columns->quantum = period_ns / unit_ns;
-        else if (text_equal(metric->name, layout->period_type) && period > 1)
+        else if (text_equal(metric->name, sample_types->period_type) && period > 1)
             columns->quantum = period;
         columns->sampling = SAMPLED_BY_TICKS;
         columns->period = columns->quantum;
     }
 }
 
-struct columns columns_find(const struct track *track, const char *metric)
+struct columns columns_find(const struct series_data *data, const char *metric)
 {
-    const struct layout *layout = track->series->layout;
-    struct columns columns = {.value = layout_find_metric(layout, metric),
-                              .objects = measure_find_objects(layout, metric),
+    const struct sample_types *sample_types = data->series->sample_types;
+    struct columns columns = {.value = sample_types_find_metric(sample_types, metric),
+                              .objects = metric_find_objects(sample_types, metric),
                               .allocated = NO_INDEX};
     if (columns.value == NO_INDEX)
         return columns;
-    columns.temporality = layout->metrics[columns.value].temporality;
+    columns.temporality = sample_types->metrics[columns.value].temporality;
     columns.is_filled =
-        columns.temporality == TEMPORALITY_COUNTER ? track->has_counters : track->has_levels;
-    uint32_t allocated = layout_find_metric(layout, "alloc_space");
-    if (text_equal(metric, "inuse_space") && track->has_counters && allocated != NO_INDEX &&
-        layout->metrics[allocated].temporality == TEMPORALITY_COUNTER)
+        columns.temporality == TEMPORALITY_COUNTER ? data->has_counters : data->has_levels;
+    uint32_t allocated = sample_types_find_metric(sample_types, "alloc_space");
+    if (text_equal(metric, "inuse_space") && data->has_counters && allocated != NO_INDEX &&
+        sample_types->metrics[allocated].temporality == TEMPORALITY_COUNTER)
         columns.allocated = allocated;
-    find_sampling(layout, &layout->metrics[columns.value], &columns);
+    find_sampling(sample_types, &sample_types->metrics[columns.value], &columns);
     return columns;
 }
 
-double observation_weight(const struct track *track, size_t index, const struct columns *columns,
-                          bool is_rate)
+double observation_weight(const struct series_data *data, size_t index,
+                          const struct columns *columns, bool is_rate)
 {
-    const struct observation *observation = &track->observations[index];
+    const struct observation *observation = &data->observations[index];
     if (columns_are_differenced(columns, is_rate))
         return index ? (double)(observation->time_unix_ns - observation[-1].time_unix_ns) / 1e9 : 0;
     return is_rate ? (double)observation->duration_ns / 1e9 : (double)observation->snapshot_count;
 }
 
-double track_weight(const struct track *track, const struct columns *columns, bool is_rate)
+double series_weight(const struct series_data *data, const struct columns *columns, bool is_rate)
 {
     double weight = 0;
-    for (size_t i = 0; i < track->observation_count; i++)
-        weight += observation_weight(track, i, columns, is_rate);
+    for (size_t i = 0; i < data->observation_count; i++)
+        weight += observation_weight(data, i, columns, is_rate);
     return weight;
 }
 
-void track_add_site_means(const struct track *track, const char *metric, bool is_rate, double share,
-                          double *means)
+void series_add_site_means(const struct series_data *data, const char *metric, bool is_rate,
+                           double share, double *means)
 {
-    struct columns columns = columns_find(track, metric);
-    size_t width = track->series->layout->metric_count, last = track->observation_count - 1;
-    double weight = track_weight(track, &columns, is_rate) / share;
+    struct columns columns = columns_find(data, metric);
+    size_t width = data->series->sample_types->metric_count, last = data->observation_count - 1;
+    double weight = series_weight(data, &columns, is_rate) / share;
     bool is_differenced = columns_are_differenced(&columns, is_rate);
     for (size_t i = 0; i <= last; i++) {
         if (is_differenced && i > 0 && i < last)
             continue;
-        const struct observation *observation = &track->observations[i];
+        const struct observation *observation = &data->observations[i];
         double divisor = is_differenced && i == 0 ? -weight : weight;
         for (size_t row = 0; row < observation->row_count; row++)
             means[observation->sites ? observation->sites[row] : row] +=
@@ -85,35 +85,35 @@ void track_add_site_means(const struct track *track, const char *metric, bool is
     }
 }
 
-struct tallies tallies_new(struct arena *arena, size_t key_count)
+struct row_sums row_sums_new(struct arena *arena, size_t key_count)
 {
-    return (struct tallies){.of = ARENA_ARRAY(arena, struct tally, key_count),
-                            .keys = ARENA_ARRAY(arena, uint32_t, key_count),
-                            .is_listed = ARENA_ARRAY(arena, bool, key_count)};
+    return (struct row_sums){.of = ARENA_ARRAY(arena, struct row_sum, key_count),
+                             .keys = ARENA_ARRAY(arena, uint32_t, key_count),
+                             .is_listed = ARENA_ARRAY(arena, bool, key_count)};
 }
 
-void tallies_clear(struct tallies *tallies, bool forgets)
+void row_sums_clear(struct row_sums *row_sums, bool forgets)
 {
-    for (size_t i = 0; i < tallies->count; i++) {
-        tallies->of[tallies->keys[i]] = (struct tally){0};
-        tallies->is_listed[tallies->keys[i]] = !forgets;
+    for (size_t i = 0; i < row_sums->count; i++) {
+        row_sums->of[row_sums->keys[i]] = (struct row_sum){0};
+        row_sums->is_listed[row_sums->keys[i]] = !forgets;
     }
     if (forgets)
-        tallies->count = 0;
+        row_sums->count = 0;
 }
 
-static void tally_add(struct tallies *tallies, uint32_t key, const struct tally *part)
+static void row_sum_add(struct row_sums *row_sums, uint32_t key, const struct row_sum *part)
 {
-    if (!tallies->is_listed[key]) {
-        tallies->is_listed[key] = true;
-        tallies->keys[tallies->count++] = key;
+    if (!row_sums->is_listed[key]) {
+        row_sums->is_listed[key] = true;
+        row_sums->keys[row_sums->count++] = key;
     }
-    struct tally *tally = &tallies->of[key];
-    tally->value += part->value;
-    tally->variance += part->variance;
-    tally->objects += part->objects;
-    tally->allocated += part->allocated;
-    tally->allocated_variance += part->allocated_variance;
+    struct row_sum *row_sum = &row_sums->of[key];
+    row_sum->value += part->value;
+    row_sum->variance += part->variance;
+    row_sum->objects += part->objects;
+    row_sum->allocated += part->allocated;
+    row_sum->allocated_variance += part->allocated_variance;
 }
 
 /* (1 - p) / p for the chance p that an object of this size is sampled. */
@@ -147,28 +147,29 @@ static double unit_variance(const struct columns *columns, const struct site *si
     }
 }
 
-void tallies_add(struct tallies *tallies, const struct catalog *catalog, const struct track *track,
-                 size_t observation, const struct columns *columns, const struct key_map *map)
+void row_sums_add(struct row_sums *row_sums, const struct stack_table *stack_table,
+                  const struct series_data *data, size_t observation, const struct columns *columns,
+                  const struct site_groups *map)
 {
-    const struct observation *rows = &track->observations[observation];
-    size_t width = track->series->layout->metric_count;
+    const struct observation *rows = &data->observations[observation];
+    size_t width = data->series->sample_types->metric_count;
     for (size_t row = 0; row < rows->row_count; row++) {
         const int64_t *values = rows->values + row * width;
         size_t site = rows->sites ? rows->sites[row] : row;
         uint32_t key = map->site_keys[site];
-        struct tally part = {
+        struct row_sum part = {
             .value = (double)values[columns->value],
             .objects = columns->objects == NO_INDEX ? 0 : (double)values[columns->objects],
             .allocated = columns->allocated == NO_INDEX ? 0 : (double)values[columns->allocated]};
         if (key == NO_INDEX || (part.value == 0 && part.objects == 0 && part.allocated == 0))
             continue;
         double variance =
-            unit_variance(columns, &catalog->sites.items[site], part.value, part.objects);
+            unit_variance(columns, &stack_table->sites.items[site], part.value, part.objects);
         part.variance = fabs(part.value) * variance;
         part.allocated_variance = fabs(part.allocated) * variance;
-        tally_add(tallies, key, &part);
-        tally_add(tallies, KEY_TOTAL, &part);
+        row_sum_add(row_sums, key, &part);
+        row_sum_add(row_sums, KEY_TOTAL, &part);
         if (key != map->unjudged_key)
-            tally_add(tallies, KEY_JUDGED, &part);
+            row_sum_add(row_sums, KEY_JUDGED, &part);
     }
 }

@@ -8,8 +8,8 @@
 #include <math.h>
 
 struct builder {
-    struct keying *keying;
-    const struct naming *naming;
+    struct grouping *grouping;
+    const struct name_table *name_table;
     struct arena *arena;
     struct arena scratch;
     struct map known; /* an identity to its key */
@@ -20,18 +20,18 @@ static void builder_release(struct builder *builder)
     arena_release(&builder->scratch);
 }
 
-const char *frame_dso(const struct catalog *catalog, const struct frame *frame)
+const char *frame_dso(const struct stack_table *stack_table, const struct frame *frame)
 {
     return frame->mapping == NO_INDEX
                ? ""
-               : text_base_name(catalog->mappings.items[frame->mapping].file);
+               : text_base_name(stack_table->mappings.items[frame->mapping].file);
 }
 
-uint64_t frame_file_offset(const struct catalog *catalog, const struct frame *frame)
+uint64_t frame_file_offset(const struct stack_table *stack_table, const struct frame *frame)
 {
     if (frame->mapping == NO_INDEX || !frame->address)
         return frame->address;
-    const struct mapping *mapping = &catalog->mappings.items[frame->mapping];
+    const struct mapping *mapping = &stack_table->mappings.items[frame->mapping];
     return frame->address - mapping->start + mapping->offset;
 }
 
@@ -40,26 +40,26 @@ uint64_t frame_identity(const struct named_side *side, uint32_t index, enum stac
     uint64_t identity = side->frame_names[index];
     if (detail < DETAIL_LINES)
         return identity;
-    const struct frame *frame = &side->catalog->frames.items[index];
-    const struct function *function = &side->catalog->functions.items[frame->function];
-    const uint64_t parts[] = {identity, (uint64_t)frame->line, (uint64_t)function->start_line,
-                              detail == DETAIL_ADDRESSES ? frame_file_offset(side->catalog, frame)
-                                                         : 0};
+    const struct frame *frame = &side->stack_table->frames.items[index];
+    const struct function *function = &side->stack_table->functions.items[frame->function];
+    const uint64_t parts[] = {
+        identity, (uint64_t)frame->line, (uint64_t)function->start_line,
+        detail == DETAIL_ADDRESSES ? frame_file_offset(side->stack_table, frame) : 0};
     return hash_bytes(parts, sizeof parts, hash_text(function->file, 0));
 }
 
 /* The key of that identity. A new one has no name yet. */
 static struct key *key_find(struct builder *builder, uint64_t identity, uint32_t *out)
 {
-    struct keying *keying = builder->keying;
+    struct grouping *grouping = builder->grouping;
     bool is_new;
     uint64_t *key = map_insert(&builder->scratch, &builder->known, identity, &is_new);
     if (is_new) {
-        *key = keying->keys.count;
-        VECTOR_PUSH(builder->arena, &keying->keys, (struct key){.side = NO_INDEX});
+        *key = grouping->keys.count;
+        VECTOR_PUSH(builder->arena, &grouping->keys, (struct key){.side = NO_INDEX});
     }
     *out = (uint32_t)*key;
-    return &keying->keys.items[*key];
+    return &grouping->keys.items[*key];
 }
 
 static uint32_t key_of_text(struct builder *builder, const char *text)
@@ -73,17 +73,18 @@ static uint32_t key_of_text(struct builder *builder, const char *text)
 
 static void key_take_name(const struct builder *builder, struct key *key, uint32_t name)
 {
-    key->name = interner_text(&builder->naming->names, name);
-    key->former = builder->naming->former[name].name ? &builder->naming->former[name] : NULL;
+    key->name = interner_text(&builder->name_table->names, name);
+    key->former =
+        builder->name_table->former[name].name ? &builder->name_table->former[name] : NULL;
 }
 
 static uint32_t key_of_frame(struct builder *builder, const struct named_side *side, uint32_t index)
 {
-    const struct frame *frame = &side->catalog->frames.items[index];
-    bool is_by_line = builder->keying->by == BY_LINE;
+    const struct frame *frame = &side->stack_table->frames.items[index];
+    bool is_by_line = builder->grouping->by == BY_LINE;
     uint64_t identity = side->frame_names[index] | (is_by_line ? (uint64_t)frame->line << 32 : 0);
-    if (builder->keying->study->options->table.shows_dso)
-        identity = hash_text(frame_dso(side->catalog, frame), identity);
+    if (builder->grouping->inputs->options->table.shows_dso)
+        identity = hash_text(frame_dso(side->stack_table, frame), identity);
     uint32_t found;
     struct key *key = key_find(builder, identity, &found);
     if (key->name)
@@ -92,7 +93,7 @@ static uint32_t key_of_frame(struct builder *builder, const struct named_side *s
     if (is_by_line && frame->line)
         key->name = arena_printf(
             builder->arena, "%s %s:%" PRId64, key->name,
-            text_base_name(side->catalog->functions.items[frame->function].file), frame->line);
+            text_base_name(side->stack_table->functions.items[frame->function].file), frame->line);
     return found;
 }
 
@@ -106,87 +107,89 @@ static struct name_list group_functions(struct builder *builder, const struct na
                                         struct interner *groups)
 {
     struct arena *scratch = &builder->scratch;
-    const struct catalog *catalog = side->catalog;
-    uint32_t *found = ARENA_ARRAY(scratch, uint32_t, catalog->functions.count);
-    for (size_t i = 0; i < catalog->functions.count; i++) {
-        const char *name = interner_text(&builder->naming->names, side->function_names[i]);
-        const char *group = builder->keying->by == BY_PACKAGE ? symbol_package(scratch, name)
-                                                              : symbol_module(scratch, name);
-        const char *file = catalog->functions.items[i].file;
+    const struct stack_table *stack_table = side->stack_table;
+    uint32_t *found = ARENA_ARRAY(scratch, uint32_t, stack_table->functions.count);
+    for (size_t i = 0; i < stack_table->functions.count; i++) {
+        const char *name = interner_text(&builder->name_table->names, side->function_names[i]);
+        const char *group = builder->grouping->by == BY_PACKAGE ? symbol_package(scratch, name)
+                                                                : symbol_module(scratch, name);
+        const char *file = stack_table->functions.items[i].file;
         group = group ? group : *file ? file : "[no package]";
         found[i] = interner_add_text(scratch, groups, group_as_function(scratch, group));
     }
-    return (struct name_list){found, catalog->functions.count};
+    return (struct name_list){found, stack_table->functions.count};
 }
 
 static const char *group_name(struct arena *arena, const char *text)
 {
-    return arena_text_span(arena, text, strlen(text) - 1);
+    return arena_text_part(arena, text, strlen(text) - 1);
 }
 
 /* Packages are paired as wholes: a function that only one side sampled still moves with its
  * package. */
 static void key_frames_by_group(struct builder *builder)
 {
-    struct keying *keying = builder->keying;
-    const struct naming *naming = builder->naming;
+    struct grouping *grouping = builder->grouping;
+    const struct name_table *name_table = builder->name_table;
     struct arena *scratch = &builder->scratch;
     struct interner groups = {0};
-    struct name_list *lists = ARENA_ARRAY(scratch, struct name_list, 2 * naming->side_count);
-    for (size_t side = 0; side < naming->side_count; side++)
-        lists[side] = group_functions(builder, &naming->sides[side], &groups);
+    struct name_list *lists = ARENA_ARRAY(scratch, struct name_list, 2 * name_table->side_count);
+    for (size_t side = 0; side < name_table->side_count; side++)
+        lists[side] = group_functions(builder, &name_table->sides[side], &groups);
     struct former_name *former = ARENA_ARRAY(builder->arena, struct former_name, groups.keys.count);
     const struct name_list *paired =
-        keying->study->options->pairs_renames ? lists : lists + naming->side_count;
-    uint32_t **finals = names_follow(scratch, &groups, paired, naming->side_count, former);
+        grouping->inputs->options->pairs_renames ? lists : lists + name_table->side_count;
+    uint32_t **finals = names_follow(scratch, &groups, paired, name_table->side_count, former);
     for (uint32_t group = 0; group < groups.keys.count; group++) {
         const char *name = group_name(builder->arena, interner_text(&groups, group));
         if (former[group].name)
             former[group] = (struct former_name){group_name(builder->arena, former[group].name),
                                                  former[group].rule, name};
-        VECTOR_PUSH(builder->arena, &keying->keys,
+        VECTOR_PUSH(builder->arena, &grouping->keys,
                     (struct key){name, former[group].name ? &former[group] : NULL, NO_INDEX, 0});
     }
-    for (size_t side = 0; side < naming->side_count; side++) {
-        const struct catalog *catalog = naming->sides[side].catalog;
-        for (size_t i = 0; i < catalog->frames.count; i++)
-            keying->frame_keys[side][i] =
-                FIRST_ROW_KEY + finals[side][lists[side].names[catalog->frames.items[i].function]];
+    for (size_t side = 0; side < name_table->side_count; side++) {
+        const struct stack_table *stack_table = name_table->sides[side].stack_table;
+        for (size_t i = 0; i < stack_table->frames.count; i++)
+            grouping->frame_keys[side][i] =
+                FIRST_ROW_KEY +
+                finals[side][lists[side].names[stack_table->frames.items[i].function]];
     }
 }
 
 static void key_frames(struct builder *builder)
 {
-    struct keying *keying = builder->keying;
-    const struct naming *naming = builder->naming;
-    keying->frame_keys = ARENA_ARRAY(builder->arena, uint32_t *, naming->side_count);
-    for (size_t side = 0; side < naming->side_count; side++)
-        keying->frame_keys[side] =
-            ARENA_ARRAY(builder->arena, uint32_t, naming->sides[side].catalog->frames.count);
-    if (keying->by == BY_PACKAGE || keying->by == BY_MODULE) {
+    struct grouping *grouping = builder->grouping;
+    const struct name_table *name_table = builder->name_table;
+    grouping->frame_keys = ARENA_ARRAY(builder->arena, uint32_t *, name_table->side_count);
+    for (size_t side = 0; side < name_table->side_count; side++)
+        grouping->frame_keys[side] = ARENA_ARRAY(builder->arena, uint32_t,
+                                                 name_table->sides[side].stack_table->frames.count);
+    if (grouping->by == BY_PACKAGE || grouping->by == BY_MODULE) {
         key_frames_by_group(builder);
         return;
     }
-    for (size_t side = naming->side_count; side-- > 0;)
-        for (uint32_t i = 0; i < naming->sides[side].catalog->frames.count; i++)
-            keying->frame_keys[side][i] = key_of_frame(builder, &naming->sides[side], i);
+    for (size_t side = name_table->side_count; side-- > 0;)
+        for (uint32_t i = 0; i < name_table->sides[side].stack_table->frames.count; i++)
+            grouping->frame_keys[side][i] = key_of_frame(builder, &name_table->sides[side], i);
 }
 
 static const char *frame_name(const struct builder *builder, size_t side, uint32_t frame)
 {
-    return interner_text(&builder->naming->names, builder->naming->sides[side].frame_names[frame]);
+    return interner_text(&builder->name_table->names,
+                         builder->name_table->sides[side].frame_names[frame]);
 }
 
 static uint32_t key_by_owner(struct builder *builder, size_t side, const struct site *site)
 {
-    const struct naming *naming = builder->naming;
-    uint32_t owner = site->frames[naming_find_owner(naming, side, site)];
+    const struct name_table *name_table = builder->name_table;
+    uint32_t owner = site->frames[name_table_find_owner(name_table, side, site)];
     /* Under a router, the profile endpoint's own work would be charged to the router. A goroutine
      * profile holds the one goroutine that writes it, which is as well left out. */
-    if (naming_site_traits(naming, side, site) & SYMBOL_PROFILER)
-        return builder->keying->profiler_key = key_of_text(builder, "[profiler]");
-    if (naming->traits[naming->sides[side].frame_names[owner]] & SYMBOL_RUNTIME &&
-        text_equal(builder->keying->study->measure.kind, "heap")) {
+    if (name_table_site_classes(name_table, side, site) & SYMBOL_PROFILER)
+        return builder->grouping->profiler_key = key_of_text(builder, "[profiler]");
+    if (name_table->classes[name_table->sides[side].frame_names[owner]] & SYMBOL_RUNTIME &&
+        text_equal(builder->grouping->inputs->measure.kind, "heap")) {
         for (uint32_t i = site->depth; i-- > 0;) {
             if (text_equal(frame_name(builder, side, site->frames[i]), "runtime.allocm"))
                 return key_of_text(builder, "[threads]");
@@ -194,13 +197,13 @@ static uint32_t key_by_owner(struct builder *builder, size_t side, const struct 
                 return key_of_text(builder, "[goroutines]");
         }
     }
-    return builder->keying->frame_keys[side][owner];
+    return builder->grouping->frame_keys[side][owner];
 }
 
 static uint32_t key_by_stack(struct builder *builder, size_t side, const struct site *site)
 {
-    const struct named_side *named = &builder->naming->sides[side];
-    enum stack_detail detail = builder->keying->detail;
+    const struct named_side *named = &builder->name_table->sides[side];
+    enum stack_detail detail = builder->grouping->detail;
     uint64_t identity = hash_mix(site->depth);
     for (uint32_t i = 0; i < site->depth; i++) {
         uint32_t frame = site->frames[i];
@@ -218,7 +221,7 @@ static uint32_t key_by_stack(struct builder *builder, size_t side, const struct 
 static uint32_t key_by_type(struct builder *builder, size_t side, const struct site *site)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    uint32_t owner = site->frames[naming_find_owner(builder->naming, side, site)];
+    uint32_t owner = site->frames[name_table_find_owner(builder->name_table, side, site)];
     return key_of_text(builder,
                        symbol_guess_type(&scratch, frame_name(builder, side, site->frames[0]),
                                          frame_name(builder, side, owner), site->object_bytes));
@@ -230,7 +233,7 @@ static uint32_t key_of_site(struct builder *builder, size_t side, const struct s
         return NO_INDEX;
     if (!site->depth)
         return key_of_text(builder, "[no stack]");
-    switch (builder->keying->by) {
+    switch (builder->grouping->by) {
     case BY_OWNER:
         return key_by_owner(builder, side, site);
     case BY_STACK:
@@ -239,10 +242,11 @@ static uint32_t key_of_site(struct builder *builder, size_t side, const struct s
         return key_by_type(builder, side, site);
     case BY_PACKAGE:
     case BY_MODULE:
-        return builder->keying
-            ->frame_keys[side][site->frames[naming_find_owner(builder->naming, side, site)]];
+        return builder->grouping
+            ->frame_keys[side]
+                        [site->frames[name_table_find_owner(builder->name_table, side, site)]];
     default:
-        return builder->keying->frame_keys[side][site->frames[0]];
+        return builder->grouping->frame_keys[side][site->frames[0]];
     }
 }
 
@@ -254,7 +258,7 @@ static bool site_outweighs(const struct named_side *named, const double *means, 
     if (fabs(means[site]) != fabs(means[other]))
         return fabs(means[site]) > fabs(means[other]);
     const struct site *a = &named->sites[site], *b = &named->sites[other];
-    const struct frame *frames = named->catalog->frames.items;
+    const struct frame *frames = named->stack_table->frames.items;
     for (uint32_t i = 0; i < MIN(a->depth, b->depth); i++)
         if (frames[a->frames[i]].line != frames[b->frames[i]].line)
             return frames[a->frames[i]].line < frames[b->frames[i]].line;
@@ -263,18 +267,18 @@ static bool site_outweighs(const struct named_side *named, const double *means, 
 
 static void key_sites(struct builder *builder, uint32_t side)
 {
-    struct keying *keying = builder->keying;
-    const struct named_side *named = &builder->naming->sides[side];
-    const struct study_side *sides = keying->study->sides;
-    uint32_t *keys = keying->site_keys[side] =
-        ARENA_ARRAY(builder->arena, uint32_t, named->catalog->sites.count);
-    for (uint32_t site = 0; site < named->catalog->sites.count; site++) {
+    struct grouping *grouping = builder->grouping;
+    const struct named_side *named = &builder->name_table->sides[side];
+    const struct input_side *sides = grouping->inputs->sides;
+    uint32_t *keys = grouping->site_keys[side] =
+        ARENA_ARRAY(builder->arena, uint32_t, named->stack_table->sites.count);
+    for (uint32_t site = 0; site < named->stack_table->sites.count; site++) {
         /* Most sites of a heap hold nothing, and keys by stack or type are dear. */
-        bool is_skipped = !keying->frame_keys && sides[side].site_means[site] == 0;
+        bool is_skipped = !grouping->frame_keys && sides[side].site_means[site] == 0;
         keys[site] = is_skipped ? NO_INDEX : key_of_site(builder, side, &named->sites[site]);
         if (keys[site] == NO_INDEX)
             continue;
-        struct key *key = &keying->keys.items[keys[site]];
+        struct key *key = &grouping->keys.items[keys[site]];
         const double *means = sides[side].site_means;
         if (key->side == NO_INDEX ||
             (means[site] != 0 &&
@@ -285,43 +289,46 @@ static void key_sites(struct builder *builder, uint32_t side)
     }
 }
 
-void keying_build(const struct study *study, enum row_key by, enum stack_detail detail,
-                  struct keying *out)
+void grouping_build(const struct inputs *inputs, enum row_key by, enum stack_detail detail,
+                    struct grouping *out)
 {
-    *out = (struct keying){.study = study,
-                           .by = by,
-                           .detail = detail,
-                           .profiler_key = NO_INDEX,
-                           .site_keys = ARENA_ARRAY(study->arena, uint32_t *, study->side_count)};
+    *out =
+        (struct grouping){.inputs = inputs,
+                          .by = by,
+                          .detail = detail,
+                          .profiler_key = NO_INDEX,
+                          .site_keys = ARENA_ARRAY(inputs->arena, uint32_t *, inputs->side_count)};
     SCOPED(builder_release)
-    struct builder builder = {.keying = out, .naming = &study->naming, .arena = study->arena};
+    struct builder builder = {
+        .grouping = out, .name_table = &inputs->name_table, .arena = inputs->arena};
     for (size_t i = 0; i < FIRST_ROW_KEY; i++)
-        VECTOR_PUSH(study->arena, &out->keys, (struct key){.name = "total", .side = NO_INDEX});
+        VECTOR_PUSH(inputs->arena, &out->keys, (struct key){.name = "total", .side = NO_INDEX});
     if (by != BY_STACK && by != BY_TYPE)
         key_frames(&builder);
-    for (uint32_t side = 0; side < study->side_count; side++)
+    for (uint32_t side = 0; side < inputs->side_count; side++)
         key_sites(&builder, side);
 }
 
-struct key_map keying_map(const struct keying *keying, size_t side)
+struct site_groups grouping_map(const struct grouping *grouping, size_t side)
 {
-    return (struct key_map){keying->site_keys[side], keying->keys.count, keying->profiler_key};
+    return (struct site_groups){grouping->site_keys[side], grouping->keys.count,
+                                grouping->profiler_key};
 }
 
-bool keying_keep(struct keying *keying, const bool *keeps_key, struct regex *leaves)
+bool grouping_keep(struct grouping *grouping, const bool *keeps_key, struct regex *leaves)
 {
-    const struct study *study = keying->study;
-    const struct naming *naming = &study->naming;
-    bool *keeps_leaf = ARENA_ARRAY(study->arena, bool, naming->names.keys.count);
-    for (uint32_t name = 0; name < naming->names.keys.count && leaves; name++)
-        keeps_leaf[name] = regex_matches(leaves, interner_text(&naming->names, name));
+    const struct inputs *inputs = grouping->inputs;
+    const struct name_table *name_table = &inputs->name_table;
+    bool *keeps_leaf = ARENA_ARRAY(inputs->arena, bool, name_table->names.keys.count);
+    for (uint32_t name = 0; name < name_table->names.keys.count && leaves; name++)
+        keeps_leaf[name] = regex_matches(leaves, interner_text(&name_table->names, name));
     bool keeps_any = false;
-    uint32_t **site_keys = ARENA_ARRAY(study->arena, uint32_t *, study->side_count);
-    for (size_t side = 0; side < study->side_count; side++) {
-        const struct named_side *named = &naming->sides[side];
-        site_keys[side] = ARENA_ARRAY(study->arena, uint32_t, named->catalog->sites.count);
-        for (size_t i = 0; i < named->catalog->sites.count; i++) {
-            uint32_t key = keying->site_keys[side][i];
+    uint32_t **site_keys = ARENA_ARRAY(inputs->arena, uint32_t *, inputs->side_count);
+    for (size_t side = 0; side < inputs->side_count; side++) {
+        const struct named_side *named = &name_table->sides[side];
+        site_keys[side] = ARENA_ARRAY(inputs->arena, uint32_t, named->stack_table->sites.count);
+        for (size_t i = 0; i < named->stack_table->sites.count; i++) {
+            uint32_t key = grouping->site_keys[side][i];
             const struct site *site = &named->sites[i];
             bool stays = key != NO_INDEX &&
                          (keeps_key[key] ||
@@ -330,6 +337,6 @@ bool keying_keep(struct keying *keying, const bool *keeps_key, struct regex *lea
             keeps_any |= stays;
         }
     }
-    keying->site_keys = site_keys;
+    grouping->site_keys = site_keys;
     return keeps_any;
 }

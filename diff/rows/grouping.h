@@ -12,8 +12,8 @@ struct key {
     uint32_t side, site; /* its heaviest site, on the newest side that has one; or NO_INDEX */
 };
 
-struct keying {
-    const struct study *study;
+struct grouping {
+    const struct inputs *inputs;
     enum row_key by;
     enum stack_detail detail; /* by stack: what tells two frames apart */
     VECTOR(struct key) keys;  /* those before FIRST_ROW_KEY are the totals */
@@ -23,23 +23,23 @@ struct keying {
 };
 
 /* Rows by `by`; by leaf, also by shared object if the options say so. */
-void keying_build(const struct study *study, enum row_key by, enum stack_detail detail,
-                  struct keying *out);
+void grouping_build(const struct inputs *inputs, enum row_key by, enum stack_detail detail,
+                    struct grouping *out);
 
-struct key_map keying_map(const struct keying *keying, size_t side);
+struct site_groups grouping_map(const struct grouping *grouping, size_t side);
 
 /* A number that is equal for frames that are the same at that detail, on any side. */
 uint64_t frame_identity(const struct named_side *side, uint32_t index, enum stack_detail detail);
 
 /* The base name of the frame's mapping, or "". */
-const char *frame_dso(const struct catalog *catalog, const struct frame *frame);
+const char *frame_dso(const struct stack_table *stack_table, const struct frame *frame);
 
 /* The frame's offset in its mapped file. */
-uint64_t frame_file_offset(const struct catalog *catalog, const struct frame *frame);
+uint64_t frame_file_offset(const struct stack_table *stack_table, const struct frame *frame);
 
 /* A package or module written "path.", so that the rules of pairing see a function's name. */
 const char *group_as_function(struct arena *arena, const char *group);
 
 /* Drops every site but those of the kept keys and those whose leaf matches `leaves`, which may be
- * NULL. Copies of the keying are not affected. Returns whether any site stays. */
-bool keying_keep(struct keying *keying, const bool *keeps_key, struct regex *leaves);
+ * NULL. Copies of the grouping are not affected. Returns whether any site stays. */
+bool grouping_keep(struct grouping *grouping, const bool *keeps_key, struct regex *leaves);

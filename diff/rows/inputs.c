@@ -16,9 +16,9 @@ static const int64_t unlike_age_gap_ns = 10 * MINUTE_NS;
 static int64_t oldest_age_ns(const struct side *side, const struct measure *measure)
 {
     int64_t age_ns = 0;
-    for (size_t i = 0; i < side->spans.count; i++) {
-        const struct series *series = side->spans.items[i].series;
-        if (side_span_has(side, &side->spans.items[i], measure->kind, measure->metric))
+    for (size_t i = 0; i < side->ranges.count; i++) {
+        const struct series *series = side->ranges.items[i].series;
+        if (side_range_has(side, &side->ranges.items[i], measure->kind, measure->metric))
             age_ns = MAX(age_ns, series->last_unix_ns - series->started_unix_ns);
     }
     return age_ns;
@@ -29,11 +29,11 @@ static bool has_enough_young_data(const struct side *side, const struct measure 
                                   int64_t age_ns)
 {
     enum { ENOUGH_COUNT = 7 };
-    for (size_t i = 0; i < side->spans.count; i++) {
-        const struct series *series = side->spans.items[i].series;
+    for (size_t i = 0; i < side->ranges.count; i++) {
+        const struct series *series = side->ranges.items[i].series;
         double seen_ns = (double)(series->started_unix_ns + age_ns - series->first_unix_ns);
         double life_ns = (double)(series->last_unix_ns - series->first_unix_ns);
-        if (side_span_has(side, &side->spans.items[i], measure->kind, measure->metric) &&
+        if (side_range_has(side, &side->ranges.items[i], measure->kind, measure->metric) &&
             seen_ns > 0 &&
             (double)(series->snapshot_count - series->stale_count) * fmin(1, seen_ns / life_ns) >=
                 ENOUGH_COUNT)
@@ -42,180 +42,182 @@ static bool has_enough_young_data(const struct side *side, const struct measure 
     return false;
 }
 
-/* Returns the side to cut to study->like_age_ns, or NO_INDEX. */
-static uint32_t match_ages(struct study *study, struct side *const *sides)
+/* Returns the side to cut to inputs->like_age_ns, or NO_INDEX. */
+static uint32_t match_ages(struct inputs *inputs, struct side *const *sides)
 {
-    if (study->side_count != 2 || (!sides[0]->store && !sides[1]->store))
+    if (inputs->side_count != 2 || (!sides[0]->store && !sides[1]->store))
         return NO_INDEX;
-    const int64_t ages_ns[] = {oldest_age_ns(sides[0], &study->measure),
-                               oldest_age_ns(sides[1], &study->measure)};
+    const int64_t ages_ns[] = {oldest_age_ns(sides[0], &inputs->measure),
+                               oldest_age_ns(sides[1], &inputs->measure)};
     uint32_t older = ages_ns[1] > ages_ns[0];
     int64_t young_ns = ages_ns[!older], old_ns = ages_ns[older];
     bool is_age_unknown = !sides[!older]->is_stored && young_ns == 0; /* as of a lone file */
     if (is_age_unknown || old_ns / UNLIKE_AGE_RATIO <= young_ns ||
         old_ns - young_ns <= unlike_age_gap_ns)
         return NO_INDEX;
-    study->has_unlike_ages = !study->options->matches_ages || !sides[older]->has_whole_lives ||
-                             !has_enough_young_data(sides[older], &study->measure, young_ns);
-    if (study->has_unlike_ages)
+    inputs->has_unlike_ages = !inputs->options->matches_ages || !sides[older]->has_whole_lives ||
+                              !has_enough_young_data(sides[older], &inputs->measure, young_ns);
+    if (inputs->has_unlike_ages)
         return NO_INDEX;
-    study->like_age_ns = young_ns;
-    study->has_cut_newer = older == 1;
+    inputs->like_age_ns = young_ns;
+    inputs->has_cut_newer = older == 1;
     return older;
 }
 
 /* Counters become rates once a process has several snapshots, and deltas if their durations are
  * known too. */
-static void decide_rate(struct study *study, bool wants_rate)
+static void decide_rate(struct inputs *inputs, bool wants_rate)
 {
     bool has_several = wants_rate, has_durations = true;
-    for (size_t side = 0; side < study->side_count; side++) {
-        const struct dataset *data = &study->sides[side].reading->data;
-        for (const struct track *track = data->tracks; track < data->tracks + data->track_count;
-             track++) {
-            study->temporality = columns_find(track, study->measure.metric).temporality;
-            has_several |= track->series->snapshot_count > 1;
+    for (size_t side = 0; side < inputs->side_count; side++) {
+        const struct dataset *dataset = &inputs->sides[side].side_data->dataset;
+        for (const struct series_data *data = dataset->series_data;
+             data < dataset->series_data + dataset->series_count; data++) {
+            inputs->temporality = columns_find(data, inputs->measure.metric).temporality;
+            has_several |= data->series->snapshot_count > 1;
             for (size_t i = 0;
-                 i < track->observation_count && study->temporality == TEMPORALITY_DELTA; i++)
-                has_durations &= track->observations[i].duration_ns > 0;
+                 i < data->observation_count && inputs->temporality == TEMPORALITY_DELTA; i++)
+                has_durations &= data->observations[i].duration_ns > 0;
         }
     }
-    study->is_rate = study->temporality != TEMPORALITY_LEVEL && has_several && has_durations;
-    if (!study->is_rate)
+    inputs->is_rate = inputs->temporality != TEMPORALITY_LEVEL && has_several && has_durations;
+    if (!inputs->is_rate)
         return;
-    study->measure.unit = arena_printf(study->arena, "%s/second", study->measure.unit);
-    if (study->measure.objects_unit)
-        study->measure.objects_unit = "count/second";
+    inputs->measure.unit = arena_printf(inputs->arena, "%s/second", inputs->measure.unit);
+    if (inputs->measure.objects_unit)
+        inputs->measure.objects_unit = "count/second";
 }
 
-static void choose_tracks(const struct study *study, struct study_side *side)
+static void choose_series(const struct inputs *inputs, struct input_side *side)
 {
-    const struct dataset *data = &side->reading->data;
+    const struct dataset *dataset = &side->side_data->dataset;
     /* One interval gives a rate but no idea of its noise, so it counts only for want of better. */
-    for (size_t needed = 2; needed > 0 && !side->tracks.count; needed--) {
-        for (const struct track *track = data->tracks; track < data->tracks + data->track_count;
-             track++) {
-            struct columns columns = columns_find(track, study->measure.metric);
-            bool is_counted = columns_are_differenced(&columns, study->is_rate);
-            if (columns.is_filled && track_weight(track, &columns, study->is_rate) > 0 &&
-                (!is_counted || track->observation_count > needed))
-                VECTOR_PUSH(study->arena, &side->tracks, track);
+    for (size_t needed = 2; needed > 0 && !side->series_data.count; needed--) {
+        for (const struct series_data *data = dataset->series_data;
+             data < dataset->series_data + dataset->series_count; data++) {
+            struct columns columns = columns_find(data, inputs->measure.metric);
+            bool is_counted = columns_are_differenced(&columns, inputs->is_rate);
+            if (columns.is_filled && series_weight(data, &columns, inputs->is_rate) > 0 &&
+                (!is_counted || data->observation_count > needed))
+                VECTOR_PUSH(inputs->arena, &side->series_data, data);
         }
     }
 }
 
 /* Returns the total before filters. */
-static double sum_sites(const struct study *study, size_t index)
+static double sum_sites(const struct inputs *inputs, size_t index)
 {
-    struct study_side *side = &study->sides[index];
-    size_t site_count = side->reading->data.catalog.sites.count;
-    double *means = ARENA_ARRAY(study->arena, double, site_count);
-    for (size_t i = 0; i < side->tracks.count; i++)
-        track_add_site_means(side->tracks.items[i], study->measure.metric, study->is_rate,
-                             1 / (double)side->tracks.count, means);
+    struct input_side *side = &inputs->sides[index];
+    size_t site_count = side->side_data->dataset.stack_table.sites.count;
+    double *means = ARENA_ARRAY(inputs->arena, double, site_count);
+    for (size_t i = 0; i < side->series_data.count; i++)
+        series_add_site_means(side->series_data.items[i], inputs->measure.metric, inputs->is_rate,
+                              1 / (double)side->series_data.count, means);
     long double whole = 0, kept = 0;
     for (size_t site = 0; site < site_count; site++)
         whole += means[site];
-    double base_whole = study->sides[0].unfiltered_total;
+    double base_whole = inputs->sides[0].unfiltered_total;
     side->scale = 1;
-    if (index && study->options->normalizes)
+    if (index && inputs->options->normalizes)
         side->scale = whole == 0 ? 0 : base_whole / (double)whole;
     for (size_t site = 0; site < site_count; site++) {
         means[site] *=
-            study->naming.sides[index].sites[site].depth == DROPPED_DEPTH ? 0 : side->scale;
+            inputs->name_table.sides[index].sites[site].depth == DROPPED_DEPTH ? 0 : side->scale;
         kept += means[site];
     }
     side->site_means = means;
-    side->summary = side->reading->summary;
-    side->summary.total = side->tracks.count ? (double)kept : NAN;
+    side->summary = side->side_data->summary;
+    side->summary.total = side->series_data.count ? (double)kept : NAN;
     return (double)whole;
 }
 
-static void sum_sides(struct study *study, struct study_plan plan)
+static void sum_sides(struct inputs *inputs, struct inputs_plan plan)
 {
-    decide_rate(study, plan.wants_rate);
-    for (size_t i = 0; i < study->side_count; i++) {
-        choose_tracks(study, &study->sides[i]);
-        study->sides[i].unfiltered_total = sum_sites(study, i);
+    decide_rate(inputs, plan.wants_rate);
+    for (size_t i = 0; i < inputs->side_count; i++) {
+        choose_series(inputs, &inputs->sides[i]);
+        inputs->sides[i].unfiltered_total = sum_sites(inputs, i);
     }
 }
 
-struct error *study_open(struct arena *arena, struct side *const *sides, size_t count,
-                         const struct diff_options *options, struct study_plan plan,
-                         struct study *out)
+struct error *inputs_open(struct arena *arena, struct side *const *sides, size_t count,
+                          const struct diff_options *options, struct inputs_plan plan,
+                          struct inputs *out)
 {
-    *out = (struct study){.arena = arena,
-                          .options = options,
-                          .measure.by = options->by ? options->by : plan.default_by,
-                          .sides = ARENA_ARRAY(arena, struct study_side, count),
-                          .side_count = count};
-    TRY(measure_choose(arena, sides, count, options, &out->measure));
+    *out = (struct inputs){.arena = arena,
+                           .options = options,
+                           .measure.by = options->by ? options->by : plan.default_by,
+                           .sides = ARENA_ARRAY(arena, struct input_side, count),
+                           .side_count = count};
+    TRY(metric_choose(arena, sides, count, options, &out->measure));
     TRY_WRAP(amount_check(options->min_change, out->measure.unit), "--min-change");
     uint32_t cut_side = match_ages(out, sides);
-    const struct catalog **catalogs = ARENA_ARRAY(arena, const struct catalog *, count);
+    const struct stack_table **stack_tables = ARENA_ARRAY(arena, const struct stack_table *, count);
     for (size_t i = 0; i < count; i++) {
-        struct reading_request request =
-            reading_request_new(out->measure.kind, out->measure.metric, options->warmup_ns);
+        struct side_query request =
+            side_query_new(out->measure.kind, out->measure.metric, options->warmup_ns);
         request.max_age_ns = i == cut_side ? out->like_age_ns : 0;
         request.observation_count =
             plan.observation_count ? plan.observation_count : request.observation_count;
         request.row_budget = plan.row_budget ? plan.row_budget : request.row_budget;
         out->sides[i].side = sides[i];
-        TRY(side_read(sides[i], &request, &out->sides[i].reading));
-        catalogs[i] = &out->sides[i].reading->data.catalog;
+        TRY(side_read(sides[i], &request, &out->sides[i].side_data));
+        stack_tables[i] = &out->sides[i].side_data->dataset.stack_table;
     }
-    TRY(naming_build(arena, catalogs, count, options, &out->naming));
+    TRY(name_table_build(arena, stack_tables, count, options, &out->name_table));
     sum_sides(out, plan);
     return NULL;
 }
 
-static bool has_read_enough(const struct study *study, const char *metric, struct study_plan plan)
+static bool has_read_enough(const struct inputs *inputs, const char *metric,
+                            struct inputs_plan plan)
 {
-    for (size_t side = 0; side < study->side_count; side++) {
-        const struct dataset *data = &study->sides[side].reading->data;
-        for (const struct track *track = data->tracks; track < data->tracks + data->track_count;
-             track++)
-            if (!columns_find(track, metric).is_filled ||
-                (study->sides[side].side->store &&
-                 track->observation_count < MIN(track->fresh_count, plan.observation_count)))
+    for (size_t side = 0; side < inputs->side_count; side++) {
+        const struct dataset *dataset = &inputs->sides[side].side_data->dataset;
+        for (const struct series_data *data = dataset->series_data;
+             data < dataset->series_data + dataset->series_count; data++)
+            if (!columns_find(data, metric).is_filled ||
+                (inputs->sides[side].side->store &&
+                 data->observation_count < MIN(data->fresh_count, plan.observation_count)))
                 return false;
     }
     return true;
 }
 
-struct error *study_derive(const struct study *study, const char *kind, const char *metric,
-                           struct study_plan plan, struct study *out)
+struct error *inputs_derive(const struct inputs *inputs, const char *kind, const char *metric,
+                            struct inputs_plan plan, struct inputs *out)
 {
-    struct arena *arena = study->arena;
-    struct diff_options *options = arena_copy(arena, study->options, sizeof *options);
+    struct arena *arena = inputs->arena;
+    struct diff_options *options = arena_copy(arena, inputs->options, sizeof *options);
     options->kind = kind;
     options->metric = metric;
     options->by = BY_OWNER;
     options->normalizes = false;
     options->min_change = (struct amount){0};
-    struct side **sides = ARENA_ARRAY(arena, struct side *, study->side_count);
-    for (size_t i = 0; i < study->side_count; i++)
-        sides[i] = study->sides[i].side;
-    if (!text_equal(kind, study->measure.kind) || !has_read_enough(study, metric, plan))
-        return study_open(arena, sides, study->side_count, options, plan, out);
-    *out = *study;
+    struct side **sides = ARENA_ARRAY(arena, struct side *, inputs->side_count);
+    for (size_t i = 0; i < inputs->side_count; i++)
+        sides[i] = inputs->sides[i].side;
+    if (!text_equal(kind, inputs->measure.kind) || !has_read_enough(inputs, metric, plan))
+        return inputs_open(arena, sides, inputs->side_count, options, plan, out);
+    *out = *inputs;
     out->options = options;
     out->measure.by = BY_OWNER;
-    if (text_equal(metric, study->measure.metric) && !study->options->normalizes)
+    if (text_equal(metric, inputs->measure.metric) && !inputs->options->normalizes)
         return NULL;
-    TRY(measure_choose(arena, sides, study->side_count, options, &out->measure));
-    out->sides = ARENA_ARRAY(arena, struct study_side, study->side_count);
-    for (size_t i = 0; i < study->side_count; i++)
-        out->sides[i] = (struct study_side){.side = sides[i], .reading = study->sides[i].reading};
+    TRY(metric_choose(arena, sides, inputs->side_count, options, &out->measure));
+    out->sides = ARENA_ARRAY(arena, struct input_side, inputs->side_count);
+    for (size_t i = 0; i < inputs->side_count; i++)
+        out->sides[i] =
+            (struct input_side){.side = sides[i], .side_data = inputs->sides[i].side_data};
     sum_sides(out, plan);
     return NULL;
 }
 
-struct error *study_need_values(const struct study *study)
+struct error *inputs_need_values(const struct inputs *inputs)
 {
-    for (size_t i = 0; i < study->side_count; i++)
-        if (!study->sides[i].tracks.count)
-            return error_new(ERROR_NOT_FOUND, NO_RATE_FORMAT, study->sides[i].summary.selector,
-                             study->measure.metric);
+    for (size_t i = 0; i < inputs->side_count; i++)
+        if (!inputs->sides[i].series_data.count)
+            return error_new(ERROR_NOT_FOUND, NO_RATE_FORMAT, inputs->sides[i].summary.selector,
+                             inputs->measure.metric);
     return NULL;
 }

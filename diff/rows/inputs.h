@@ -4,45 +4,46 @@
 #include "diff/names/name_table.h"
 #include "diff/side/side.h"
 
-struct study_side {
+struct input_side {
     struct side *side;
-    const struct reading *reading;
-    VECTOR(const struct track *) tracks; /* the processes that count */
-    double scale;                        /* 1, unless --normalize */
-    const double *site_means;            /* the mean per process of each site, scaled */
+    const struct side_data *side_data;
+    VECTOR(const struct series_data *) series_data; /* the processes that count */
+    double scale;                                   /* 1, unless --normalize */
+    const double *site_means;                       /* the mean per process of each site, scaled */
     double unfiltered_total;
-    struct side_summary summary; /* its total is after filters; NAN without tracks */
+    struct side_summary summary; /* its total is after filters; NAN without series */
 };
 
-struct study {
+struct inputs {
     struct arena *arena;
     const struct diff_options *options;
     struct measure measure;
     enum temporality temporality; /* of the metric on the newest side */
     bool is_rate;
-    struct study_side *sides; /* oldest first */
+    struct input_side *sides; /* oldest first */
     size_t side_count;
-    struct naming naming;
+    struct name_table name_table;
     int64_t like_age_ns;  /* one side was cut to this age; or 0 */
     bool has_cut_newer;   /* it was the newer side */
     bool has_unlike_ages; /* and that could not be done */
 };
 
-struct study_plan {
+struct inputs_plan {
     enum row_key default_by;
     size_t observation_count; /* as in struct read_plan; 0 for the default */
     size_t row_budget;        /* for each side; 0 for the default */
     bool wants_rate;          /* even if no process here has several snapshots */
 };
 
-MUST_USE struct error *study_open(struct arena *arena, struct side *const *sides, size_t count,
-                                  const struct diff_options *options, struct study_plan plan,
-                                  struct study *out);
+MUST_USE struct error *inputs_open(struct arena *arena, struct side *const *sides, size_t count,
+                                   const struct diff_options *options, struct inputs_plan plan,
+                                   struct inputs *out);
 
-/* A study of another metric of the same sides, by owner, which shares what was read where it can.
+/* Inputs of another metric of the same sides, by owner, which shares what was read where it can.
  * Fails with ERROR_NOT_FOUND if a side lacks the metric. */
-MUST_USE struct error *study_derive(const struct study *study, const char *kind, const char *metric,
-                                    struct study_plan plan, struct study *out);
+MUST_USE struct error *inputs_derive(const struct inputs *inputs, const char *kind,
+                                     const char *metric, struct inputs_plan plan,
+                                     struct inputs *out);
 
 /* Of a side's selector and the metric. */
 #define NO_RATE_FORMAT \
@@ -50,4 +51,4 @@ MUST_USE struct error *study_derive(const struct study *study, const char *kind,
 
 /* For a report that has no way to say "unknown". Fails with ERROR_NOT_FOUND if a side gives no
  * rate. */
-MUST_USE struct error *study_need_values(const struct study *study);
+MUST_USE struct error *inputs_need_values(const struct inputs *inputs);

@@ -3,10 +3,10 @@
 
 #include "diff/rows/grouping.h"
 
-struct place place_of_key(const struct keying *keying, uint32_t index);
+struct location location_of_key(const struct grouping *grouping, uint32_t index);
 
-/* A copy that outlives the study and the sides' readings. */
-struct place place_copy(struct arena *arena, const struct place *place);
+/* A copy that outlives the inputs and the sides' data. */
+struct location location_copy(struct arena *arena, const struct location *location);
 
 /* The position in a site's stack of the frame that names its row. */
-uint32_t place_depth(const struct keying *keying, size_t side, const struct site *site);
+uint32_t location_depth(const struct grouping *grouping, size_t side, const struct site *site);

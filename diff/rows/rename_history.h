@@ -12,36 +12,39 @@ struct followed {
     const char *pattern, *name; /* both NULL for no choice */
 };
 
-struct lineage {
+struct rename_history {
     struct arena *arena;
     struct regex *pattern; /* or NULL */
     const char *name;
     enum row_key by;
     size_t release_count;
     struct interner names;
-    VECTOR(struct lineage_row) rows; /* one for each name */
-    struct name_list *lists;         /* the names in each release */
-    uint32_t **finals;               /* as from names_follow(), after the first pass */
-    size_t final_count;              /* the names that those cover */
+    VECTOR(struct rename_history_row) rows; /* one for each name */
+    struct name_list *lists;                /* the names in each release */
+    uint32_t **finals;                      /* as from names_follow(), after the first pass */
+    size_t final_count;                     /* the names that those cover */
 };
 
 /* Fails with ERROR_USAGE for a bad pattern. */
-MUST_USE struct error *lineage_open(struct arena *arena, struct followed followed, enum row_key by,
-                                    size_t release_count, struct lineage *out);
+MUST_USE struct error *rename_history_open(struct arena *arena, struct followed followed,
+                                           enum row_key by, size_t release_count,
+                                           struct rename_history *out);
 
-/* Learns the names of a release from a keying of it alone. */
-void lineage_learn(struct lineage *lineage, size_t release, const struct keying *keying);
+/* Learns the names of a release from a grouping of it alone. */
+void rename_history_learn(struct rename_history *rename_history, size_t release,
+                          const struct grouping *grouping);
 
-/* Drops the sites that are not followed, and returns whether any stay. The keying's sides are the
+/* Drops the sites that are not followed, and returns whether any stay. The grouping's sides are the
  * releases from `oldest` to `newest`, of which only the two ends are needed. */
-bool lineage_keep(struct lineage *lineage, size_t oldest, size_t newest, struct keying *keying);
+bool rename_history_keep(struct rename_history *rename_history, size_t oldest, size_t newest,
+                         struct grouping *grouping);
 
 /* For the sites of a side, keys that are the same in every release. */
-struct key_map lineage_map(struct lineage *lineage, size_t release, const struct keying *keying,
-                           size_t side);
+struct site_groups rename_history_map(struct rename_history *rename_history, size_t release,
+                                      const struct grouping *grouping, size_t side);
 
 /* The newest name of such a key. */
-const char *lineage_name(const struct lineage *lineage, uint32_t key);
+const char *rename_history_name(const struct rename_history *rename_history, uint32_t key);
 
 /* Ends the first pass. Returns whether a followed row was renamed, so that another is needed. */
-bool lineage_pair_renames(struct lineage *lineage);
+bool rename_history_pair_renames(struct rename_history *rename_history);

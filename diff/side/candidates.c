@@ -19,7 +19,7 @@ static struct error *nothing_stored(void)
         "nothing is stored yet; start with 'pprof-diff collect URL' or 'pprof-diff import FILE'");
 }
 
-struct error *choices_list_services(struct arena *arena, struct store *store, text_vector *out)
+struct error *candidates_list_services(struct arena *arena, struct store *store, text_vector *out)
 {
     service_list services;
     TRY(store_list_services(store, arena, &services));
@@ -36,12 +36,13 @@ static bool is_listed(const text_vector *names, const char *name)
     return false;
 }
 
-struct error *choices_check_service(struct arena *arena, struct store *store, const char *service)
+struct error *candidates_check_service(struct arena *arena, struct store *store,
+                                       const char *service)
 {
     if (!service)
         return NULL;
     text_vector names = {0};
-    TRY(choices_list_services(arena, store, &names));
+    TRY(candidates_list_services(arena, store, &names));
     if (!names.count)
         return nothing_stored();
     if (is_listed(&names, service))
@@ -50,8 +51,8 @@ struct error *choices_check_service(struct arena *arena, struct store *store, co
                      list_names(arena, &names));
 }
 
-struct error *choices_unknown_release(struct arena *arena, const char *name,
-                                      const release_list *known)
+struct error *candidates_unknown_release(struct arena *arena, const char *name,
+                                         const release_list *known)
 {
     if (!known->count)
         return nothing_stored();
@@ -67,8 +68,8 @@ struct error *choices_unknown_release(struct arena *arena, const char *name,
                      list_names(arena, &names));
 }
 
-text_vector choices_with_release(struct arena *arena, const release_list *releases,
-                                 const char *name)
+text_vector candidates_with_release(struct arena *arena, const release_list *releases,
+                                    const char *name)
 {
     text_vector services = {0};
     for (size_t i = 0; i < releases->count; i++)
@@ -77,8 +78,8 @@ text_vector choices_with_release(struct arena *arena, const release_list *releas
     return services;
 }
 
-struct error *choices_settle_service(struct arena *arena, const text_vector *candidates,
-                                     const char *likely, const char *side, const char **out)
+struct error *candidates_settle_service(struct arena *arena, const text_vector *candidates,
+                                        const char *likely, const char *side, const char **out)
 {
     if (!candidates->count)
         return nothing_stored();

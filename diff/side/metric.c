@@ -15,21 +15,21 @@ static size_t kind_rank(const char *kind, const char *wanted)
 }
 
 /* Pushed text brings each sample type of a heap as a profile of its own. */
-static size_t layout_rank(const struct layout *layout, const char *wanted)
+static size_t sample_types_rank(const struct sample_types *sample_types, const char *wanted)
 {
-    return 2 * kind_rank(layout->kind, wanted) +
-           (layout_find_metric(layout, "inuse_space") == NO_INDEX);
+    return 2 * kind_rank(sample_types->kind, wanted) +
+           (sample_types_find_metric(sample_types, "inuse_space") == NO_INDEX);
 }
 
-static const struct layout *best_layout(const struct side *side, const char *kind,
-                                        const char *metric)
+static const struct sample_types *best_sample_types(const struct side *side, const char *kind,
+                                                    const char *metric)
 {
-    const struct layout *best = NULL;
-    for (size_t i = 0; i < side->spans.count; i++) {
-        const struct layout *layout = side->spans.items[i].series->layout;
-        if (side_span_has(side, &side->spans.items[i], kind, metric) &&
-            (!best || layout_rank(layout, kind) <= layout_rank(best, kind)))
-            best = layout;
+    const struct sample_types *best = NULL;
+    for (size_t i = 0; i < side->ranges.count; i++) {
+        const struct sample_types *sample_types = side->ranges.items[i].series->sample_types;
+        if (side_range_has(side, &side->ranges.items[i], kind, metric) &&
+            (!best || sample_types_rank(sample_types, kind) <= sample_types_rank(best, kind)))
+            best = sample_types;
     }
     return best;
 }
@@ -37,15 +37,15 @@ static const struct layout *best_layout(const struct side *side, const char *kin
 static struct error *not_there(struct arena *arena, const struct side *side, const char *kind,
                                const char *metric)
 {
-    bool lacks_kind = !best_layout(side, kind, NULL);
+    bool lacks_kind = !best_sample_types(side, kind, NULL);
     struct interner seen = {0};
     text_vector known = {0};
-    for (size_t i = 0; i < side->spans.count; i++) {
-        const struct layout *layout = side->spans.items[i].series->layout;
-        if (!lacks_kind && !side_span_has(side, &side->spans.items[i], kind, NULL))
+    for (size_t i = 0; i < side->ranges.count; i++) {
+        const struct sample_types *sample_types = side->ranges.items[i].series->sample_types;
+        if (!lacks_kind && !side_range_has(side, &side->ranges.items[i], kind, NULL))
             continue;
-        for (size_t column = 0; column < layout->metric_count; column++) {
-            const char *name = lacks_kind ? layout->kind : layout->metrics[column].name;
+        for (size_t column = 0; column < sample_types->metric_count; column++) {
+            const char *name = lacks_kind ? sample_types->kind : sample_types->metrics[column].name;
             if (interner_add_text(arena, &seen, name) == known.count)
                 VECTOR_PUSH(arena, &known, name);
         }
@@ -58,7 +58,7 @@ static struct error *not_there(struct arena *arena, const struct side *side, con
                      list);
 }
 
-uint32_t measure_find_objects(const struct layout *layout, const char *metric)
+uint32_t metric_find_objects(const struct sample_types *sample_types, const char *metric)
 {
     static const char *const companions[][2] = {
         {"inuse_space", "inuse_objects"},
@@ -68,7 +68,7 @@ uint32_t measure_find_objects(const struct layout *layout, const char *metric)
     };
     for (size_t i = 0; i < COUNT_OF(companions); i++)
         if (text_equal(metric, companions[i][0]))
-            return layout_find_metric(layout, companions[i][1]);
+            return sample_types_find_metric(sample_types, companions[i][1]);
     return NO_INDEX;
 }
 
@@ -83,32 +83,35 @@ static const struct side *leading_side(struct side *const *sides, size_t count,
     return newest;
 }
 
-struct error *measure_choose(struct arena *arena, struct side *const *sides, size_t count,
-                             const struct diff_options *options, struct measure *out)
+struct error *metric_choose(struct arena *arena, struct side *const *sides, size_t count,
+                            const struct diff_options *options, struct measure *out)
 {
     const struct side *leader = leading_side(sides, count, options);
-    const struct layout *layout = best_layout(leader, options->kind, options->metric);
-    if (!layout)
+    const struct sample_types *sample_types =
+        best_sample_types(leader, options->kind, options->metric);
+    if (!sample_types)
         return not_there(arena, leader, options->kind, options->metric);
     const struct metric *metric =
-        &layout->metrics[options->metric ? layout_find_metric(layout, options->metric)
-                                         : layout_preferred_metric(layout)];
-    out->kind = options->kind ? options->kind : layout->kind;
+        &sample_types
+             ->metrics[options->metric ? sample_types_find_metric(sample_types, options->metric)
+                                       : sample_types_preferred_metric(sample_types)];
+    out->kind = options->kind ? options->kind : sample_types->kind;
     out->metric = metric->name;
     out->unit = metric->unit;
     out->objects_unit = "count";
     out->metrics = (text_vector){0};
-    for (size_t i = 0; i < layout->metric_count; i++)
-        VECTOR_PUSH(arena, &out->metrics, layout->metrics[i].name);
+    for (size_t i = 0; i < sample_types->metric_count; i++)
+        VECTOR_PUSH(arena, &out->metrics, sample_types->metrics[i].name);
     for (size_t i = 0; i < count; i++) {
-        layout = best_layout(sides[i], out->kind, out->metric);
-        if (!layout)
+        sample_types = best_sample_types(sides[i], out->kind, out->metric);
+        if (!sample_types)
             return not_there(arena, sides[i], out->kind, out->metric);
-        const char *unit = layout->metrics[layout_find_metric(layout, out->metric)].unit;
+        const char *unit =
+            sample_types->metrics[sample_types_find_metric(sample_types, out->metric)].unit;
         if (!text_equal(unit, out->unit))
             return error_new(ERROR_BAD_INPUT, "the sample type %s is in %s in %s, but in %s in %s",
                              out->metric, unit, sides[i]->selector, out->unit, leader->selector);
-        if (measure_find_objects(layout, out->metric) == NO_INDEX)
+        if (metric_find_objects(sample_types, out->metric) == NO_INDEX)
             out->objects_unit = NULL;
     }
     return NULL;

@@ -10,17 +10,17 @@
 
 struct picker {
     struct arena *arena;
-    const struct select_context *context;
+    const struct resolve_context *context;
     const char *text;
     struct selector selector;
     const char *service; /* NULL until known */
-    struct selection *out;
+    struct resolved_side *out;
 };
 
 static struct error *choose_service(struct picker *picker, const text_vector *candidates)
 {
-    return choices_settle_service(picker->arena, candidates, picker->context->likely_service,
-                                  picker->text, &picker->service);
+    return candidates_settle_service(picker->arena, candidates, picker->context->likely_service,
+                                     picker->text, &picker->service);
 }
 
 static struct error *need_service(struct picker *picker)
@@ -28,7 +28,7 @@ static struct error *need_service(struct picker *picker)
     if (picker->service)
         return NULL;
     text_vector names = {0};
-    TRY(choices_list_services(picker->arena, picker->context->store, &names));
+    TRY(candidates_list_services(picker->arena, picker->context->store, &names));
     return choose_service(picker, &names);
 }
 
@@ -63,17 +63,17 @@ static struct error *find_series(struct picker *picker, struct store_filter filt
 }
 
 /* "release 3.0.0", but "release-1.4". */
-static const char *release_phrase(struct arena *arena, const char *name)
+static const char *release_wording(struct arena *arena, const char *name)
 {
     return text_starts_with(name, "release") ? name : arena_printf(arena, "release %s", name);
 }
 
 static void take_release(struct picker *picker, const series_list *series, const char *release)
 {
-    picker->out->spans = spans_of(picker->arena, series, release, 0);
+    picker->out->ranges = ranges_of(picker->arena, series, release, 0);
     picker->out->release = release;
     picker->out->description =
-        arena_printf(picker->arena, "%s of %s%s", release_phrase(picker->arena, release),
+        arena_printf(picker->arena, "%s of %s%s", release_wording(picker->arena, release),
                      picker->service, picker->selector.matchers_text);
 }
 
@@ -106,11 +106,11 @@ static struct error *pick_snapshot(struct picker *picker, int64_t id)
     TRY(find_series(picker, (struct store_filter){.snapshot = id ? id : -1}, &series));
     const struct series *found = series.items;
     picker->service = found->service;
-    picker->out->spans = spans_of(picker->arena, &series, NULL, id);
+    picker->out->ranges = ranges_of(picker->arena, &series, NULL, id);
     picker->out->description =
         arena_printf(picker->arena, "snapshot %" PRId64 " of %s, %s, instance %s, at %s", id,
-                     found->service, release_phrase(picker->arena, found->release), found->instance,
-                     time_format(found->last_unix_ns).text);
+                     found->service, release_wording(picker->arena, found->release),
+                     found->instance, time_format(found->last_unix_ns).text);
     return NULL;
 }
 
@@ -120,16 +120,16 @@ static struct error *pick_latest(struct picker *picker)
     TRY(need_service(picker));
     TRY(find_series(picker, (struct store_filter){0}, &series));
     struct side all = side_of_store(picker->arena, picker->context->store, picker->text,
-                                    spans_of(picker->arena, &series, NULL, 0));
+                                    ranges_of(picker->arena, &series, NULL, 0));
     struct measure measure;
-    TRY(measure_choose(picker->arena, (struct side *const[]){&all}, 1, picker->context->options,
-                       &measure));
+    TRY(metric_choose(picker->arena, (struct side *const[]){&all}, 1, picker->context->options,
+                      &measure));
     const struct series *newest = NULL;
-    for (const struct span *span = all.spans.items; span < all.spans.items + all.spans.count;
-         span++)
-        if (side_span_has(&all, span, measure.kind, measure.metric) &&
-            (!newest || span->series->last_unix_ns >= newest->last_unix_ns))
-            newest = span->series;
+    for (const struct series_range *range = all.ranges.items;
+         range < all.ranges.items + all.ranges.count; range++)
+        if (side_range_has(&all, range, measure.kind, measure.metric) &&
+            (!newest || range->series->last_unix_ns >= newest->last_unix_ns))
+            newest = range->series;
     snapshot_list snapshots = {0};
     if (newest) {
         struct snapshot_query query = {.filter = {newest->service, newest->release, measure.kind,
@@ -158,7 +158,7 @@ static struct error *pick_window(struct picker *picker, const char *start, const
     series_list series;
     TRY(need_service(picker));
     TRY(find_series(picker, filter, &series));
-    picker->out->spans = spans_of(picker->arena, &series, NULL, 0);
+    picker->out->ranges = ranges_of(picker->arena, &series, NULL, 0);
     picker->out->description = arena_printf(
         picker->arena, "%s%s from %s to %s UTC", picker->service, picker->selector.matchers_text,
         time_format(*start ? filter.since_unix_ns : series.items[0].first_unix_ns).text,
@@ -182,7 +182,7 @@ static bool is_snapshot_number(const char *text, int64_t *out)
     return !error;
 }
 
-bool select_is_time(const char *text)
+bool resolve_is_time(const char *text)
 {
     int64_t unix_ns;
     SCOPED(error_release) struct error *error = time_parse(text, clock_unix_ns(), &unix_ns);
@@ -200,11 +200,11 @@ static struct error *pick_other(struct picker *picker, const release_list *relea
         if (!error || error->kind != ERROR_NOT_FOUND)
             return error;
         error_free(error);
-        return error_wrap(choices_unknown_release(arena, target, releases), "no snapshot %s",
+        return error_wrap(candidates_unknown_release(arena, target, releases), "no snapshot %s",
                           target);
     }
-    const char *start = dots ? arena_text_span(arena, target, (size_t)(dots - target)) : NULL;
-    if (dots && !select_is_time(start) && choices_with_release(arena, releases, start).count)
+    const char *start = dots ? arena_text_part(arena, target, (size_t)(dots - target)) : NULL;
+    if (dots && !resolve_is_time(start) && candidates_with_release(arena, releases, start).count)
         return error_new(ERROR_USAGE,
                          "'%s': two dots go between times; releases are separate operands, or "
                          "the --since and --until of history",
@@ -217,8 +217,8 @@ static struct error *pick_other(struct picker *picker, const release_list *relea
             return pick_rollout(picker);
         }
     }
-    struct error *unknown = choices_unknown_release(arena, target, releases);
-    return select_is_time(target)
+    struct error *unknown = candidates_unknown_release(arena, target, releases);
+    return resolve_is_time(target)
                ? error_wrap(unknown, "a time is no side, but a window such as %s..now is", target)
                : unknown;
 }
@@ -243,14 +243,14 @@ static struct error *pick_target(struct picker *picker)
     }
     release_list releases;
     TRY(store_list_releases(picker->context->store, picker->arena, picker->service, &releases));
-    text_vector services = choices_with_release(picker->arena, &releases, target);
+    text_vector services = candidates_with_release(picker->arena, &releases, target);
     if (services.count)
         return pick_release(picker, &services, target);
-    return form == TARGET_RELEASE ? choices_unknown_release(picker->arena, target, &releases)
+    return form == TARGET_RELEASE ? candidates_unknown_release(picker->arena, target, &releases)
                                   : pick_other(picker, &releases);
 }
 
-static struct error *picker_open(struct arena *arena, const struct select_context *context,
+static struct error *picker_open(struct arena *arena, const struct resolve_context *context,
                                  const char *text, struct picker *out)
 {
     *out = (struct picker){arena, context, text, {.target = text, .matchers_text = ""}};
@@ -258,16 +258,16 @@ static struct error *picker_open(struct arena *arena, const struct select_contex
     release_list releases = {0};
     if (strpbrk(text, "@{"))
         TRY(store_list_releases(context->store, arena, context->service, &releases));
-    if (!choices_with_release(arena, &releases, text).count)
+    if (!candidates_with_release(arena, &releases, text).count)
         TRY(selector_parse(arena, text, &out->selector));
     out->service = out->selector.service ? out->selector.service : context->service;
-    return choices_check_service(arena, context->store, out->service);
+    return candidates_check_service(arena, context->store, out->service);
 }
 
-struct error *select_side(struct arena *arena, const struct select_context *context,
-                          const char *text, struct selection *out)
+struct error *resolve_side(struct arena *arena, const struct resolve_context *context,
+                           const char *text, struct resolved_side *out)
 {
-    *out = (struct selection){0};
+    *out = (struct resolved_side){0};
     struct picker picker;
     TRY(picker_open(arena, context, text, &picker));
     picker.out = out;
@@ -276,8 +276,8 @@ struct error *select_side(struct arena *arena, const struct select_context *cont
     return NULL;
 }
 
-struct error *select_releases(struct arena *arena, const struct select_context *context,
-                              const char *text, struct selector *selector, release_list *out)
+struct error *resolve_releases(struct arena *arena, const struct resolve_context *context,
+                               const char *text, struct selector *selector, release_list *out)
 {
     struct picker picker;
     struct error *error = picker_open(arena, context, text, &picker);
@@ -302,7 +302,7 @@ struct error *select_releases(struct arena *arena, const struct select_context *
             VECTOR_PUSH(arena, out, all.items[i]);
     }
     if (!out->count)
-        return error ? error : choices_unknown_release(arena, selector->target, &all);
+        return error ? error : candidates_unknown_release(arena, selector->target, &all);
     error_free(error);
     return NULL;
 }

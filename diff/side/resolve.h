@@ -1,32 +1,32 @@
-/* From the text of a stored side to spans of the store. */
+/* From the text of a stored side to ranges of the store. */
 #pragma once
 
 #include "diff/side/selector.h"
 #include "diff/side/side.h"
 
-struct selection {
+struct resolved_side {
     const char *description;
     const char *service, *release; /* release is NULL unless the side is one */
-    span_list spans;               /* at least one; of every kind, unless one was asked for */
+    range_list ranges;             /* at least one; of every kind, unless one was asked for */
 };
 
-struct select_context {
+struct resolve_context {
     struct store *store;
     const char *service;        /* --service; or NULL */
     const char *likely_service; /* another side's, to choose among several; or NULL */
     const struct diff_options *options;
-    bool keeps_one_kind; /* only spans of options->kind, if that is set */
+    bool keeps_one_kind; /* only ranges of options->kind, if that is set */
 };
 
 /* Fails with ERROR_NOT_FOUND and what there is to choose from, or ERROR_USAGE. */
-MUST_USE struct error *select_side(struct arena *arena, const struct select_context *context,
-                                   const char *text, struct selection *out);
+MUST_USE struct error *resolve_side(struct arena *arena, const struct resolve_context *context,
+                                    const char *text, struct resolved_side *out);
 
 /* The release that a text names in each service that has one, or in the service that is asked for.
- * Fails as select_side() does; after ERROR_NOT_FOUND, *selector is still the text taken apart. */
-MUST_USE struct error *select_releases(struct arena *arena, const struct select_context *context,
-                                       const char *text, struct selector *selector,
-                                       release_list *out);
+ * Fails as resolve_side() does; after ERROR_NOT_FOUND, *selector is still the text taken apart. */
+MUST_USE struct error *resolve_releases(struct arena *arena, const struct resolve_context *context,
+                                        const char *text, struct selector *selector,
+                                        release_list *out);
 
 /* Whether the text could be one end of a window. */
-bool select_is_time(const char *text);
+bool resolve_is_time(const char *text);

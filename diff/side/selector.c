@@ -16,7 +16,7 @@ static struct error *read_value(struct arena *arena, const char **cursor, const 
     const char *at = *cursor;
     if (*at != '"' && *at != '\'') {
         size_t length = strcspn(at, ",}");
-        *out = text_trim(arena, arena_text_span(arena, at, length));
+        *out = text_trim(arena, arena_text_part(arena, at, length));
         *cursor = at + length;
         return NULL;
     }
@@ -38,7 +38,7 @@ static struct error *read_matcher(struct arena *arena, const char **cursor, stru
 {
     const char *at = *cursor;
     size_t length = strcspn(at, "=!~,} \t\"");
-    *out = (struct matcher){.key = arena_text_span(arena, at, length)};
+    *out = (struct matcher){.key = arena_text_part(arena, at, length)};
     at = skip_spaces(at + length);
     bool is_pattern = text_starts_with(at, "=~") || text_starts_with(at, "!~");
     out->is_negated = text_starts_with(at, "!=") || text_starts_with(at, "!~");
@@ -84,10 +84,10 @@ struct error *selector_parse(struct arena *arena, const char *text, struct selec
     const char *at =
         target_form_of(text) == TARGET_RELEASE ? NULL : memchr(text, '@', (size_t)(brace - text));
     const char *start = at ? at + 1 : text;
-    const char *target = text_trim(arena, arena_text_span(arena, start, (size_t)(brace - start)));
+    const char *target = text_trim(arena, arena_text_part(arena, start, (size_t)(brace - start)));
     enum target_form form = *target ? target_form_of(target) : TARGET_CURRENT;
     *out = (struct selector){
-        .service = at && at > text ? arena_text_span(arena, text, (size_t)(at - text)) : NULL,
+        .service = at && at > text ? arena_text_part(arena, text, (size_t)(at - text)) : NULL,
         .form = form,
         .target = form >= TARGET_RELEASE ? strchr(target, ':') + 1 : target,
         .matchers_text = brace};

@@ -1,51 +1,52 @@
-/* One side of a question, and what is read of it. A side is either spans of a store (a directory of
- * profiles is a scratch store) or data that are already in memory (one profile, a saved baseline).
+/* One side of a question, and what is read of it. A side is either ranges of a store (a directory
+ * of profiles is a scratch store) or data that are already in memory (one profile, a saved
+ * baseline).
  */
 #pragma once
 
 #include "diff/options.h"
 
-typedef VECTOR(struct span) span_list;
+typedef VECTOR(struct series_range) range_list;
 
-/* A span of all that was listed of each series, or of those of `release` unless that is NULL.
- * `snapshot` is as in struct span. */
-span_list spans_of(struct arena *arena, const series_list *series, const char *release,
-                   int64_t snapshot);
+/* A range of all that was listed of each series, or of those of `release` unless that is NULL.
+ * `snapshot` is as in struct series_range. */
+range_list ranges_of(struct arena *arena, const series_list *series, const char *release,
+                     int64_t snapshot);
 
-struct reading {
-    struct dataset data;
-    const struct gauge_set *gauges; /* one for each track, or NULL */
+struct side_data {
+    struct dataset dataset;
+    const struct gauge_set *gauges; /* one for each series, or NULL */
     struct side_summary summary;    /* but for its total */
     size_t unread_count;            /* processes left out to bound the work */
 };
 
 struct side {
     const char *selector, *description;
-    struct store *store;  /* NULL if `readings` hold all there is */
-    span_list spans;      /* of every kind */
+    struct store *store;  /* NULL if `side_data` hold all there is */
+    range_list ranges;    /* of every kind */
     bool is_stored;       /* of the user's store, so it has a service, releases and gauges */
     bool has_known_kinds; /* otherwise it has one guessed kind, and is whichever is asked for */
     bool has_whole_lives; /* no window or snapshot was asked for, so it may be cut to a like age */
 
     /* Of levels and of counters, which may be one reading. With a store, the last ones made. */
-    const struct reading *readings[2];
-    uint64_t reading_keys[2];
+    const struct side_data *side_data[2];
+    uint64_t side_data_keys[2];
     struct arena *arena; /* holds them */
 };
 
-/* Spans of the user's store, described by the selector. Readings go into `arena`. */
+/* Ranges of the user's store, described by the selector. What is read goes into `arena`. */
 struct side side_of_store(struct arena *arena, struct store *store, const char *selector,
-                          span_list spans);
+                          range_list ranges);
 
 /* The side keeps pointers into the profile. */
 void side_from_profile(struct arena *arena, const struct profile *profile, const char *selector,
                        struct side *out);
 
-/* A side without a store, from its readings of levels and of counters. */
-void side_from_readings(struct arena *arena, const struct reading *levels,
-                        const struct reading *counters, struct side *out);
+/* A side without a store, from its data of levels and of counters. */
+void side_from_data(struct arena *arena, const struct side_data *levels,
+                    const struct side_data *counters, struct side *out);
 
-struct reading_request {
+struct side_query {
     const char *kind, *metric;
     int64_t warmup_ns;        /* negative for the default rule */
     int64_t max_age_ns;       /* leave out what processes did when older than this; or 0 */
@@ -55,12 +56,12 @@ struct reading_request {
 
 /* With the few observations that a mean and its fluctuation need, and a budget of a few hundred
  * MiB. */
-struct reading_request reading_request_new(const char *kind, const char *metric, int64_t warmup_ns);
+struct side_query side_query_new(const char *kind, const char *metric, int64_t warmup_ns);
 
-/* Whether a span of the side is of that kind, as far as is known, and has the metric. */
-bool side_span_has(const struct side *side, const struct span *span, const char *kind,
-                   const char *metric);
+/* Whether a range of the side is of that kind, as far as is known, and has the metric. */
+bool side_range_has(const struct side *side, const struct series_range *range, const char *kind,
+                    const char *metric);
 
-/* Some span must have the metric. *out lives as long as the side's arena. */
-MUST_USE struct error *side_read(struct side *side, const struct reading_request *request,
-                                 const struct reading **out);
+/* Some range must have the metric. *out lives as long as the side's arena. */
+MUST_USE struct error *side_read(struct side *side, const struct side_query *request,
+                                 const struct side_data **out);

@@ -3,6 +3,6 @@
 
 #include "diff/rows/inputs.h"
 
-/* Of the study's one side, or of its first two. */
-MUST_USE struct error *stacks_collect(const struct study *study, enum stack_detail detail,
-                                      const struct stack_set **out);
+/* Of the inputs' one side, or of its first two. */
+MUST_USE struct error *call_tree_collect(const struct inputs *inputs, enum stack_detail detail,
+                                         const struct stack_set **out);

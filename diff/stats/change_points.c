@@ -4,34 +4,35 @@
 
 #include <math.h>
 
-struct step_sums step_sums_new(struct arena *arena, size_t release_count)
+struct change_point_sums change_point_sums_new(struct arena *arena, size_t release_count)
 {
-    return (struct step_sums){arena, release_count,
-                              .process_counts = ARENA_ARRAY(arena, size_t, release_count + 1)};
+    return (struct change_point_sums){
+        arena, release_count, .process_counts = ARENA_ARRAY(arena, size_t, release_count + 1)};
 }
 
-static void add_cell(struct step_sums *sums, size_t release, const struct cell *cell)
+static void add_row(struct change_point_sums *sums, size_t release, const struct row_stats *row)
 {
-    while (sums->of.count <= cell->key)
+    while (sums->of.count <= row->key)
         VECTOR_PUSH(sums->arena, &sums->of, NULL);
-    struct moments **row = &sums->of.items[cell->key];
-    if (!*row)
-        *row = ARENA_ARRAY(sums->arena, struct moments, sums->release_count + 1);
-    struct moments *sum = &(*row)[release + 1];
-    sum->mean += cell->mean;
-    sum->square += cell->mean * cell->mean;
-    sum->noise += cell->sampling + cell->fluctuation;
+    struct moments **of_key = &sums->of.items[row->key];
+    if (!*of_key)
+        *of_key = ARENA_ARRAY(sums->arena, struct moments, sums->release_count + 1);
+    struct moments *sum = &(*of_key)[release + 1];
+    sum->mean += row->mean;
+    sum->square += row->mean * row->mean;
+    sum->noise += row->sampling + row->fluctuation;
 }
 
-void step_sums_add(struct step_sums *sums, size_t release, const process_list *processes)
+void change_point_sums_add(struct change_point_sums *sums, size_t release,
+                           const process_list *processes)
 {
     sums->process_counts[release + 1] = sums->process_counts[release] + processes->count;
     for (size_t i = 0; i < processes->count; i++)
-        for (size_t cell = 0; cell < processes->items[i].cells.count; cell++)
-            add_cell(sums, release, &processes->items[i].cells.items[cell]);
+        for (size_t row = 0; row < processes->items[i].rows.count; row++)
+            add_row(sums, release, &processes->items[i].rows.items[row]);
 }
 
-static struct moments mean_between(const struct step_sums *sums, uint32_t key, size_t from,
+static struct moments mean_between(const struct change_point_sums *sums, uint32_t key, size_t from,
                                    size_t to)
 {
     const struct moments *first = &sums->of.items[key][from], *last = &sums->of.items[key][to];
@@ -52,8 +53,8 @@ static void accumulate(struct moments *sums, size_t release_count)
 }
 
 /* The split that explains most of the row's variation. Returns the first release after it, or 0. */
-static size_t best_split(const struct step_sums *sums, struct noise_model model, uint32_t key,
-                         struct estimate *out)
+static size_t best_split(const struct change_point_sums *sums, struct noise_model model,
+                         uint32_t key, struct estimate *out)
 {
     size_t best = 0, all = sums->process_counts[sums->release_count];
     double best_fit = 0;
@@ -76,8 +77,9 @@ static size_t best_split(const struct step_sums *sums, struct noise_model model,
     return best;
 }
 
-void steps_find(struct step_sums *sums, const struct lineage *lineage, const struct contrast *ends,
-                size_t top_count, struct history_service *service)
+void change_points_find(struct change_point_sums *sums, const struct rename_history *rename_history,
+                        const struct comparison *ends, size_t top_count,
+                        struct history_service *service)
 {
     SCOPED(arena_release) struct arena scratch = {0};
     size_t searched_count = 0;
@@ -89,22 +91,23 @@ void steps_find(struct step_sums *sums, const struct lineage *lineage, const str
     }
     double z =
         critical_z(FALSE_ALARM_RATE / (double)(MAX(searched_count, 1) * (sums->release_count - 1)));
-    struct step *steps = ARENA_ARRAY(&scratch, struct step, sums->of.count);
-    struct ranking ranking = {.limit = top_count};
+    struct change_point *change_points = ARENA_ARRAY(&scratch, struct change_point, sums->of.count);
+    struct top_n top_n = {.limit = top_count};
     for (uint32_t key = FIRST_ROW_KEY; key < sums->of.count; key++) {
-        struct step *step = &steps[key];
+        struct change_point *change_point = &change_points[key];
         size_t split =
-            sums->of.items[key] ? best_split(sums, ends->model, key, &step->estimate) : 0;
+            sums->of.items[key] ? best_split(sums, ends->model, key, &change_point->estimate) : 0;
         if (!split)
             continue;
-        step->name = lineage_name(lineage, key);
-        step->release = service->releases.items[split].info.name;
-        estimate_judge(&ends->model, z, ends->floor, &step->estimate);
-        if (step->estimate.is_significant)
-            ranking_offer(&scratch, &ranking,
-                          (struct ranked){key, 0, fabs(step->estimate.delta), step->name});
+        change_point->name = rename_history_name(rename_history, key);
+        change_point->release = service->releases.items[split].info.name;
+        estimate_judge(&ends->model, z, ends->min_change, &change_point->estimate);
+        if (change_point->estimate.is_significant)
+            top_n_offer(&scratch, &top_n,
+                        (struct top_n_item){key, 0, fabs(change_point->estimate.delta),
+                                            change_point->name});
     }
-    ranking_finish(&ranking);
-    for (size_t i = 0; i < ranking.rows.count; i++)
-        VECTOR_PUSH(sums->arena, &service->steps, steps[ranking.rows.items[i].key]);
+    top_n_finish(&top_n);
+    for (size_t i = 0; i < top_n.rows.count; i++)
+        VECTOR_PUSH(sums->arena, &service->change_points, change_points[top_n.rows.items[i].key]);
 }

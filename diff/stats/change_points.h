@@ -6,19 +6,22 @@
 #include "diff/stats/comparison.h"
 
 /* What is kept of each release: sums over its processes. */
-struct step_sums {
+struct change_point_sums {
     struct arena *arena;
     size_t release_count;
-    VECTOR(struct moments *) of; /* each key of the lineage: NULL, or release_count + 1 of them */
-    size_t *process_counts;      /* before each release; release_count + 1 */
+    VECTOR(struct moments *)
+    of;                     /* each key of the rename history: NULL, or release_count + 1 of them */
+    size_t *process_counts; /* before each release; release_count + 1 */
 };
 
-struct step_sums step_sums_new(struct arena *arena, size_t release_count);
+struct change_point_sums change_point_sums_new(struct arena *arena, size_t release_count);
 
-/* Adds the releases in order. The processes are folded by a lineage_map(). */
-void step_sums_add(struct step_sums *sums, size_t release, const process_list *processes);
+/* Adds the releases in order. The processes are grouped by a rename_history_map(). */
+void change_point_sums_add(struct change_point_sums *sums, size_t release,
+                           const process_list *processes);
 
-/* `ends` is of the first release and the last; only its model and floor are used. Uses up the sums,
- * and fills service->steps, the largest first. */
-void steps_find(struct step_sums *sums, const struct lineage *lineage, const struct contrast *ends,
-                size_t top_count, struct history_service *service);
+/* `ends` is of the first release and the last; only its model and min_change are used. Uses up the
+ * sums, and fills service->change_points, the largest first. */
+void change_points_find(struct change_point_sums *sums, const struct rename_history *rename_history,
+                        const struct comparison *ends, size_t top_count,
+                        struct history_service *service);

@@ -5,35 +5,35 @@
 #include "diff/stats/noise.h"
 #include "diff/stats/process_stats.h"
 
-struct contrast {
+struct comparison {
     struct noise_model model;
     process_list base, new;
     const struct key_comparison *comparisons; /* of each key */
     size_t key_count;
     uint32_t unjudged_key;
-    double floor;          /* the smallest change that counts */
+    double min_change;     /* the smallest change that counts */
     double row_z, total_z; /* what a significant change must reach, in standard errors */
     bool has_enough;       /* both sides have what a verdict needs */
     bool is_confident;     /* and enough observations to gate on it */
 };
 
-/* The study's first side against its side `other`; maps[0] and maps[1] give their rows. */
-MUST_USE struct error *contrast_build(const struct study *study, size_t other,
-                                      const struct key_map maps[2], struct contrast *out);
+/* The inputs' first side against its side `other`; maps[0] and maps[1] give their rows. */
+MUST_USE struct error *comparison_build(const struct inputs *inputs, size_t other,
+                                        const struct site_groups maps[2], struct comparison *out);
 
-/* A study of one side, as `new` against nothing. */
-MUST_USE struct error *contrast_alone(const struct study *study, const struct key_map *map,
-                                      struct contrast *out);
+/* Inputs of one side, as `new` against nothing. */
+MUST_USE struct error *comparison_alone(const struct inputs *inputs, const struct site_groups *map,
+                                        struct comparison *out);
 
-/* The same for processes that are already folded. */
-MUST_USE struct error *contrast_processes(const struct study *study, process_list base,
-                                          process_list new, const struct key_map *map,
-                                          struct contrast *out);
+/* The same for processes that are already aggregated. */
+MUST_USE struct error *comparison_processes(const struct inputs *inputs, process_list base,
+                                            process_list new, const struct site_groups *map,
+                                            struct comparison *out);
 
-struct estimate contrast_estimate(const struct contrast *contrast, uint32_t key);
+struct estimate comparison_estimate(const struct comparison *comparison, uint32_t key);
 
 /* The total, which is significant if what is judged of it is. */
-struct estimate contrast_total(const struct contrast *contrast);
+struct estimate comparison_total(const struct comparison *comparison);
 
 /* The least change that matters for a measure, whatever the total. */
 double measure_least_change(const struct measure *measure);

@@ -43,33 +43,33 @@ static struct gauge_summary live_heap(const struct gauge_set *gauges, bool is_fr
 }
 
 /* Returns the processes that have the gauge, or 0 if a quarter or more lack it. */
-static size_t live_heap_moments(const struct reading *reading, bool is_from_goal,
+static size_t live_heap_moments(const struct side_data *side_data, bool is_from_goal,
                                 struct moments *out)
 {
     struct moments sums = {0};
     size_t count = 0;
-    for (size_t i = 0; reading->gauges && i < reading->data.track_count; i++) {
-        struct gauge_summary live = live_heap(&reading->gauges[i], is_from_goal);
+    for (size_t i = 0; side_data->gauges && i < side_data->dataset.series_count; i++) {
+        struct gauge_summary live = live_heap(&side_data->gauges[i], is_from_goal);
         if (!live.count || live.mean <= 0)
             continue;
         /* The gauge moves only when the profile does, so stale snapshots are no new readings. */
-        size_t reading_count = MIN(live.count, reading->data.tracks[i].fresh_count);
+        size_t reading_count = MIN(live.count, side_data->dataset.series_data[i].fresh_count);
         sums.mean += live.mean;
         sums.square += live.mean * live.mean;
         sums.noise += fluctuation_variance(live.mean, live.variance, reading_count, reading_count);
         count++;
     }
-    if (4 * count <= 3 * reading->data.track_count)
+    if (4 * count <= 3 * side_data->dataset.series_count)
         return 0;
     *out = (struct moments){sums.mean / (double)count, sums.square / (double)count,
                             sums.noise / (double)count};
     return count;
 }
 
-const struct estimate *gauges_compare(const struct study *study, double floor)
+const struct estimate *gauges_compare(const struct inputs *inputs, double min_change)
 {
-    const struct diff_options *options = study->options;
-    if (!text_equal(study->measure.metric, "inuse_space") || !options->has_noise_model ||
+    const struct diff_options *options = inputs->options;
+    if (!text_equal(inputs->measure.metric, "inuse_space") || !options->has_noise_model ||
         options->normalizes || filter_drops_samples(&options->filters))
         return NULL;
     /* Both sides by one method: the goal also covers stacks and globals. */
@@ -77,28 +77,28 @@ const struct estimate *gauges_compare(const struct study *study, double floor)
         struct moments base, new;
         struct noise_model model = {
             .is_on = true,
-            .base_count = live_heap_moments(study->sides[0].reading, is_from_goal, &base),
-            .new_count = live_heap_moments(study->sides[1].reading, is_from_goal, &new)};
+            .base_count = live_heap_moments(inputs->sides[0].side_data, is_from_goal, &base),
+            .new_count = live_heap_moments(inputs->sides[1].side_data, is_from_goal, &new)};
         if (!model.base_count || !model.new_count)
             continue;
         model.spread = options->replica_spread.is_given
                            ? options->replica_spread.value / 100
                            : live_heap_spread(MAX(model.base_count, model.new_count));
-        struct estimate *estimate = ARENA_NEW(study->arena, struct estimate);
+        struct estimate *estimate = ARENA_NEW(inputs->arena, struct estimate);
         *estimate = estimate_difference(&model, base, new);
-        estimate_judge(&model, critical_z(FALSE_ALARM_RATE / 2), floor, estimate);
+        estimate_judge(&model, critical_z(FALSE_ALARM_RATE / 2), min_change, estimate);
         return estimate;
     }
     return NULL;
 }
 
-double gauges_mean(const struct reading *reading, enum gauge gauge)
+double gauges_mean(const struct side_data *side_data, enum gauge gauge)
 {
     double sum = 0, count = 0;
-    for (size_t i = 0; reading->gauges && i < reading->data.track_count; i++) {
-        struct gauge_summary summary = reading->gauges[i].of[gauge];
+    for (size_t i = 0; side_data->gauges && i < side_data->dataset.series_count; i++) {
+        struct gauge_summary summary = side_data->gauges[i].of[gauge];
         if (!summary.count && gauge == GAUGE_LIVE_HEAP_BYTES)
-            summary = live_heap_from_goal(&reading->gauges[i]);
+            summary = live_heap_from_goal(&side_data->gauges[i]);
         sum += summary.count ? summary.mean : 0;
         count += summary.count > 0;
     }
@@ -110,11 +110,11 @@ struct event_figures {
 };
 
 /* `first` is a count, which a sum and a maximum follow in enum gauge. */
-static struct event_figures sum_events(const struct reading *reading, enum gauge first)
+static struct event_figures sum_events(const struct side_data *side_data, enum gauge first)
 {
     double count = 0, seconds = 0, timed_count = 0, process_count = 0, longest = NAN;
-    for (size_t i = 0; reading->gauges && i < reading->data.track_count; i++) {
-        const struct gauge_summary *counts = &reading->gauges[i].of[first], *sums = counts + 1,
+    for (size_t i = 0; side_data->gauges && i < side_data->dataset.series_count; i++) {
+        const struct gauge_summary *counts = &side_data->gauges[i].of[first], *sums = counts + 1,
                                    *maxima = counts + 2;
         if (!counts->count)
             continue;
@@ -140,12 +140,12 @@ static void add_figure(struct arena *arena, struct diff_result *result,
         VECTOR_PUSH(arena, &result->context, figure);
 }
 
-static void describe_events(const struct study *study, enum gauge first, const char *id,
+static void describe_events(const struct inputs *inputs, enum gauge first, const char *id,
                             const char *label, struct diff_result *result)
 {
-    struct arena *arena = study->arena;
-    struct event_figures base = sum_events(study->sides[0].reading, first),
-                         new = sum_events(study->sides[1].reading, first);
+    struct arena *arena = inputs->arena;
+    struct event_figures base = sum_events(inputs->sides[0].side_data, first),
+                         new = sum_events(inputs->sides[1].side_data, first);
     const char *const parts[] = {"count", "mean", "max"};
     const double values[][2] = {{base.count, new.count},
                                 {base.mean_seconds, new.mean_seconds},
@@ -157,33 +157,35 @@ static void describe_events(const struct study *study, enum gauge first, const c
                                            i ? "seconds" : "count", values[i][0], values[i][1]});
 }
 
-void gauges_describe(const struct study *study, struct diff_result *result)
+void gauges_describe(const struct inputs *inputs, struct diff_result *result)
 {
     static const struct {
         enum gauge gauge;
         const char *id, *label, *unit;
     } levels[] = {{GAUGE_RSS_BYTES, "rss", "RSS", "bytes"},
                   {GAUGE_GOROUTINES, "goroutines", "Goroutines", "count"}};
-    struct arena *arena = study->arena;
-    const struct reading *base = study->sides[0].reading, *new = study->sides[1].reading;
+    struct arena *arena = inputs->arena;
+    const struct side_data *base = inputs->sides[0].side_data, *new = inputs->sides[1].side_data;
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         add_figure(arena, result,
                    (struct context_figure){levels[i].id, levels[i].label, levels[i].unit,
                                            gauges_mean(base, levels[i].gauge),
                                            gauges_mean(new, levels[i].gauge)});
-    describe_events(study, GAUGE_GC_PAUSE_COUNT, "gc_pause", "GC pauses", result);
-    describe_events(study, GAUGE_SCHEDULER_WAIT_COUNT, "scheduler_wait", "Scheduler waits", result);
-    double share = study->sides[1].unfiltered_total / gauges_mean(new, GAUGE_RSS_BYTES);
-    if (text_equal(study->measure.metric, "inuse_space") && share < 0.8)
-        REMARK(arena, &result->notes,
-               "The profile is %.0f%% of RSS. It holds what was live at the last collection; RSS "
-               "adds garbage not yet collected (as much again at GOGC=100), stacks, the runtime "
-               "and mapped files.",
-               100 * share);
+    describe_events(inputs, GAUGE_GC_PAUSE_COUNT, "gc_pause", "GC pauses", result);
+    describe_events(inputs, GAUGE_SCHEDULER_WAIT_COUNT, "scheduler_wait", "Scheduler waits",
+                    result);
+    double share = inputs->sides[1].unfiltered_total / gauges_mean(new, GAUGE_RSS_BYTES);
+    if (text_equal(inputs->measure.metric, "inuse_space") && share < 0.8)
+        ADD_MESSAGE(
+            arena, &result->notes,
+            "The profile is %.0f%% of RSS. It holds what was live at the last collection; RSS "
+            "adds garbage not yet collected (as much again at GOGC=100), stacks, the runtime "
+            "and mapped files.",
+            100 * share);
     double base_gogc = gauges_mean(base, GAUGE_GOGC_PERCENT),
            new_gogc = gauges_mean(new, GAUGE_GOGC_PERCENT);
     if (fabs(base_gogc - new_gogc) >= 1)
-        REMARK(arena, &result->warnings,
-               "GOGC went from %.0f to %.0f, which moves RSS and GC pauses by itself", base_gogc,
-               new_gogc);
+        ADD_MESSAGE(arena, &result->warnings,
+                    "GOGC went from %.0f to %.0f, which moves RSS and GC pauses by itself",
+                    base_gogc, new_gogc);
 }

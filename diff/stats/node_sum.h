@@ -3,14 +3,13 @@
 
 #include "diff/result.h"
 
-struct stack_sum {
+struct node_sum {
     double base, new, variance;
     size_t last_stack; /* one more than the index of the last stack that was added */
 };
 
 /* Adding the same stack again, as recursion would, changes nothing. */
-static inline void stack_sum_add(struct stack_sum *sum, const struct stack_set *stacks,
-                                 size_t index)
+static inline void node_sum_add(struct node_sum *sum, const struct stack_set *stacks, size_t index)
 {
     if (sum->last_stack == index + 1)
         return;
@@ -21,15 +20,15 @@ static inline void stack_sum_add(struct stack_sum *sum, const struct stack_set *
 }
 
 /* The change, which for one side is its value. */
-static inline double stack_sum_change(const struct stack_sum *sum)
+static inline double node_sum_change(const struct node_sum *sum)
 {
     return sum->new - sum->base;
 }
 
-static inline bool stack_sum_is_significant(const struct stack_sum *sum,
-                                            const struct stack_set *stacks)
+static inline bool node_sum_is_significant(const struct node_sum *sum,
+                                           const struct stack_set *stacks)
 {
-    double change = stack_sum_change(sum);
-    return stacks->has_base && change != 0 && MAX(change, -change) >= stacks->floor &&
+    double change = node_sum_change(sum);
+    return stacks->has_base && change != 0 && MAX(change, -change) >= stacks->min_change &&
            change * change >= stacks->critical_z * stacks->critical_z * sum->variance;
 }

@@ -89,16 +89,16 @@ static double detectable_rise(const struct noise_model *model, double z,
            (1 - share);
 }
 
-void estimate_judge(const struct noise_model *model, double z, double floor,
+void estimate_judge(const struct noise_model *model, double z, double min_change,
                     struct estimate *estimate)
 {
     double size = fabs(estimate->delta);
     if (model->is_on) {
-        estimate->is_significant = size > 0 && size >= floor && size >= z * estimate->error;
-        estimate->detectable = fmax(floor, detectable_rise(model, z, estimate));
+        estimate->is_significant = size > 0 && size >= min_change && size >= z * estimate->error;
+        estimate->detectable = fmax(min_change, detectable_rise(model, z, estimate));
     } else {
         /* Means of equal values can differ in their last digits. */
-        estimate->is_significant = size > floor && size > 1e-12 * fabs(estimate->base);
-        estimate->detectable = floor;
+        estimate->is_significant = size > min_change && size > 1e-12 * fabs(estimate->base);
+        estimate->detectable = min_change;
     }
 }

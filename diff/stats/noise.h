@@ -45,5 +45,5 @@ struct estimate estimate_difference(const struct noise_model *model, struct mome
                                     struct moments new);
 
 /* Sets those two. */
-void estimate_judge(const struct noise_model *model, double z, double floor,
+void estimate_judge(const struct noise_model *model, double z, double min_change,
                     struct estimate *estimate);

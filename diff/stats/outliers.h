@@ -5,5 +5,5 @@
 #include "diff/stats/verdict.h"
 
 /* Adds a warning for the process of each side that stands out most, if one does. Needs three. */
-void outliers_describe(const struct study *study, const struct judgement *judgement,
+void outliers_describe(const struct inputs *inputs, const struct verdict_details *details,
                        text_vector *warnings);

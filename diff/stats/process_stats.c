@@ -11,48 +11,49 @@ struct sums {
     double first_allocated_variance;
 };
 
-struct folder {
-    const struct study *study;
-    const struct catalog *catalog;
-    const struct key_map *map;
+struct aggregator {
+    const struct inputs *inputs;
+    const struct stack_table *stack_table;
+    const struct site_groups *map;
     double scale;
-    struct tallies tallies;
+    struct row_sums row_sums;
     struct sums *sums;
-    struct tally *previous; /* for counters */
-    bool has_started;       /* the first observation of a counter is only where it starts from */
+    struct row_sum *previous; /* for counters */
+    bool has_started;         /* the first observation of a counter is only where it starts from */
 };
 
-static void add_step(struct folder *folder, double weight, bool is_differenced)
+static void add_step(struct aggregator *aggregator, double weight, bool is_differenced)
 {
-    for (size_t i = 0; i < folder->tallies.count; i++) {
-        uint32_t key = folder->tallies.keys[i];
-        struct tally step = folder->tallies.of[key];
+    for (size_t i = 0; i < aggregator->row_sums.count; i++) {
+        uint32_t key = aggregator->row_sums.keys[i];
+        struct row_sum step = aggregator->row_sums.of[key];
         if (is_differenced) {
-            struct tally previous = folder->previous[key];
-            folder->previous[key] = step;
+            struct row_sum previous = aggregator->previous[key];
+            aggregator->previous[key] = step;
             step.value -= previous.value;
             step.variance -= previous.variance;
             step.objects -= previous.objects;
         }
-        if (is_differenced && !folder->has_started)
+        if (is_differenced && !aggregator->has_started)
             continue;
-        struct sums *sums = &folder->sums[key];
-        if (!folder->has_started)
+        struct sums *sums = &aggregator->sums[key];
+        if (!aggregator->has_started)
             sums->first_allocated_variance = step.allocated_variance;
         sums->amount += step.value;
         sums->variance += step.variance;
         sums->objects += step.objects;
         sums->weighted_square += weight > 0 ? step.value * step.value / weight : 0;
     }
-    folder->has_started = true;
+    aggregator->has_started = true;
 }
 
-static struct cell cell_from_sums(const struct folder *folder, const struct process_cells *process,
-                                  const struct columns *columns, double weight, uint32_t key)
+static struct row_stats row_from_sums(const struct aggregator *aggregator,
+                                      const struct process_stats *process,
+                                      const struct columns *columns, double weight, uint32_t key)
 {
-    const struct sums *sums = &folder->sums[key];
-    size_t step_count = process->track->observation_count -
-                        columns_are_differenced(columns, folder->study->is_rate);
+    const struct sums *sums = &aggregator->sums[key];
+    size_t step_count = process->data->observation_count -
+                        columns_are_differenced(columns, aggregator->inputs->is_rate);
     double steps = (double)step_count, mean = sums->amount / weight;
     double spread =
         step_count > 1 ? fmax(0, sums->weighted_square / weight - mean * mean) * steps / (steps - 1)
@@ -60,12 +61,12 @@ static struct cell cell_from_sums(const struct folder *folder, const struct proc
     double sampling = fmax(0, sums->variance) / weight;
     /* Snapshots of a level hold the same samples. Intervals share none, so theirs average out, and
      * are already part of how the steps differ. */
-    if (folder->study->is_rate || columns->temporality == TEMPORALITY_DELTA) {
+    if (aggregator->inputs->is_rate || columns->temporality == TEMPORALITY_DELTA) {
         sampling /= weight;
         spread = fmax(0, spread - steps * sampling);
     }
-    double scale = folder->scale;
-    return (struct cell){
+    double scale = aggregator->scale;
+    return (struct row_stats){
         .key = key,
         .mean = mean * scale,
         .objects = sums->objects / weight * scale,
@@ -73,64 +74,66 @@ static struct cell cell_from_sums(const struct folder *folder, const struct proc
         .fluctuation = fluctuation_variance(mean, spread, step_count, process->observation_count) *
                        scale * scale,
         .first_allocated_variance = sums->first_allocated_variance,
-        .last_allocated_variance = folder->tallies.of[key].allocated_variance};
+        .last_allocated_variance = aggregator->row_sums.of[key].allocated_variance};
 }
 
-static struct process_cells fold_process(struct arena *arena, struct folder *folder,
-                                         const struct track *track)
+static struct process_stats aggregate_process(struct arena *arena, struct aggregator *aggregator,
+                                              const struct series_data *data)
 {
-    bool is_rate = folder->study->is_rate;
-    struct columns columns = columns_find(track, folder->study->measure.metric);
+    bool is_rate = aggregator->inputs->is_rate;
+    struct columns columns = columns_find(data, aggregator->inputs->measure.metric);
     bool is_differenced = columns_are_differenced(&columns, is_rate);
-    double weight = track_weight(track, &columns, is_rate);
-    struct process_cells process = {
-        .track = track,
-        .observation_count = MAX(track->fresh_count, 1U + is_differenced) - is_differenced,
-        .quantum = columns.quantum * folder->scale /
+    double weight = series_weight(data, &columns, is_rate);
+    struct process_stats process = {
+        .data = data,
+        .observation_count = MAX(data->fresh_count, 1U + is_differenced) - is_differenced,
+        .quantum = columns.quantum * aggregator->scale /
                    (is_rate || columns.temporality == TEMPORALITY_DELTA ? weight : 1)};
-    folder->has_started = false;
-    for (size_t i = 0; i < track->observation_count; i++) {
-        tallies_clear(&folder->tallies, false);
-        tallies_add(&folder->tallies, folder->catalog, track, i, &columns, folder->map);
-        add_step(folder, observation_weight(track, i, &columns, is_rate), is_differenced);
+    aggregator->has_started = false;
+    for (size_t i = 0; i < data->observation_count; i++) {
+        row_sums_clear(&aggregator->row_sums, false);
+        row_sums_add(&aggregator->row_sums, aggregator->stack_table, data, i, &columns,
+                     aggregator->map);
+        add_step(aggregator, observation_weight(data, i, &columns, is_rate), is_differenced);
     }
-    VECTOR_RESERVE(arena, &process.cells, folder->tallies.count);
-    for (size_t i = 0; i < folder->tallies.count; i++) {
-        uint32_t key = folder->tallies.keys[i];
-        if (folder->sums[key].amount != 0 || folder->sums[key].objects != 0)
-            VECTOR_PUSH(arena, &process.cells,
-                        cell_from_sums(folder, &process, &columns, weight, key));
-        folder->sums[key] = (struct sums){0};
+    VECTOR_RESERVE(arena, &process.rows, aggregator->row_sums.count);
+    for (size_t i = 0; i < aggregator->row_sums.count; i++) {
+        uint32_t key = aggregator->row_sums.keys[i];
+        if (aggregator->sums[key].amount != 0 || aggregator->sums[key].objects != 0)
+            VECTOR_PUSH(arena, &process.rows,
+                        row_from_sums(aggregator, &process, &columns, weight, key));
+        aggregator->sums[key] = (struct sums){0};
         if (is_differenced)
-            folder->previous[key] = (struct tally){0};
+            aggregator->previous[key] = (struct row_sum){0};
     }
-    tallies_clear(&folder->tallies, true);
+    row_sums_clear(&aggregator->row_sums, true);
     return process;
 }
 
-process_list processes_fold(struct arena *arena, const struct study *study, size_t side,
-                            const struct key_map *map)
+process_list processes_aggregate(struct arena *arena, const struct inputs *inputs, size_t side,
+                                 const struct site_groups *map)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    const struct study_side *source = &study->sides[side];
-    struct folder folder = {
-        .study = study,
-        .catalog = &source->reading->data.catalog,
+    const struct input_side *source = &inputs->sides[side];
+    struct aggregator aggregator = {
+        .inputs = inputs,
+        .stack_table = &source->side_data->dataset.stack_table,
         .map = map,
         .scale = source->scale,
-        .tallies = tallies_new(&scratch, map->key_count),
+        .row_sums = row_sums_new(&scratch, map->key_count),
         .sums = ARENA_ARRAY(&scratch, struct sums, map->key_count),
-        .previous = ARENA_ARRAY(&scratch, struct tally, study->is_rate ? map->key_count : 0)};
+        .previous = ARENA_ARRAY(&scratch, struct row_sum, inputs->is_rate ? map->key_count : 0)};
     process_list processes = {0};
-    for (size_t i = 0; i < source->tracks.count; i++)
-        VECTOR_PUSH(arena, &processes, fold_process(arena, &folder, source->tracks.items[i]));
+    for (size_t i = 0; i < source->series_data.count; i++)
+        VECTOR_PUSH(arena, &processes,
+                    aggregate_process(arena, &aggregator, source->series_data.items[i]));
     return processes;
 }
 
-struct cell process_find_cell(const struct process_cells *process, uint32_t key)
+struct row_stats process_find_row(const struct process_stats *process, uint32_t key)
 {
-    for (size_t i = 0; i < process->cells.count; i++)
-        if (process->cells.items[i].key == key)
-            return process->cells.items[i];
-    return (struct cell){.key = key};
+    for (size_t i = 0; i < process->rows.count; i++)
+        if (process->rows.items[i].key == key)
+            return process->rows.items[i];
+    return (struct row_stats){.key = key};
 }

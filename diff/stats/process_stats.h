@@ -4,23 +4,23 @@
 #include "diff/rows/aggregate.h"
 #include "diff/rows/inputs.h"
 
-struct cell {
+struct row_stats {
     uint32_t key;
     double mean, objects;
     double sampling, fluctuation;                             /* variances of the mean */
     double first_allocated_variance, last_allocated_variance; /* see shared_variance() */
 };
 
-struct process_cells {
-    const struct track *track;
+struct process_stats {
+    const struct series_data *data;
     size_t observation_count; /* snapshots, or for a counter's rate the intervals between them */
     double quantum;           /* as in struct noise_model */
-    VECTOR(struct cell) cells;
+    VECTOR(struct row_stats) rows;
 };
-typedef VECTOR(struct process_cells) process_list;
+typedef VECTOR(struct process_stats) process_list;
 
-process_list processes_fold(struct arena *arena, const struct study *study, size_t side,
-                            const struct key_map *map);
+process_list processes_aggregate(struct arena *arena, const struct inputs *inputs, size_t side,
+                                 const struct site_groups *map);
 
 /* Zeros if the process lacks the row. */
-struct cell process_find_cell(const struct process_cells *process, uint32_t key);
+struct row_stats process_find_row(const struct process_stats *process, uint32_t key);

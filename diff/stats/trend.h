@@ -19,17 +19,17 @@ struct trend {
 struct trends {
     const struct trend *of; /* each key; NULL if no process has enough collections */
     int64_t window_ns;      /* the longest that one process was watched */
-    double floor;
+    double min_change;
 };
 
 /* Tests every row for a leak: growth beyond noise that goes on, and came in several steps. That
  * tells it from warm-up, a plateau and a single jump, but not from a cache that is still filling.
  */
-struct trends trends_test(const struct keying *keying, size_t side);
+struct trends trends_test(const struct grouping *grouping, size_t side);
 
 /* For want of collections: the rows whose lowest value rose from each third of the time to the
  * next, in most processes. A cache that warms up does that too, so none is called a leak. */
-struct trends trends_find_rising_floors(const struct keying *keying, size_t side);
+struct trends trends_find_rising_minima(const struct grouping *grouping, size_t side);
 
 /* The least growth that counts. */
-double trend_floor(const struct study *study, double total);
+double trend_min_change(const struct inputs *inputs, double total);

@@ -4,10 +4,10 @@
 #include "diff/rows/grouping.h"
 #include "diff/stats/comparison.h"
 
-/* A comparison of a study's first two sides, with its verdict. */
-struct judgement {
-    struct keying keying;
-    struct contrast contrast;
+/* A comparison of the inputs' first two sides, with its verdict. */
+struct verdict_details {
+    struct grouping grouping;
+    struct comparison comparison;
     struct estimate total;
     const struct estimate *gauge; /* or NULL */
     double rise, fall;            /* the significant rows' changes, summed; both 0 or more */
@@ -15,14 +15,14 @@ struct judgement {
     enum verdict verdict;
 };
 
-MUST_USE struct error *judgement_make(const struct study *study, struct judgement *out);
+MUST_USE struct error *verdict_decide(const struct inputs *inputs, struct verdict_details *out);
 
-/* The same for rows that are already keyed, in out->keying. `is_whole` says that the rows are the
+/* The same for rows that are already keyed, in out->grouping. `is_whole` says that the rows are the
  * whole program's, so that the runtime's gauge may speak for their total. */
-MUST_USE struct error *judgement_finish(const struct study *study, bool is_whole,
-                                        struct judgement *out);
+MUST_USE struct error *verdict_decide_grouped(const struct inputs *inputs, bool is_whole,
+                                              struct verdict_details *out);
 
 /* The gauge if there is one, else the profiles' total. */
-const struct estimate *judgement_total(const struct judgement *judgement);
+const struct estimate *verdict_total(const struct verdict_details *details);
 
-struct diff_row judgement_row(const struct judgement *judgement, uint32_t key);
+struct diff_row verdict_row(const struct verdict_details *details, uint32_t key);

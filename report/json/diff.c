@@ -99,7 +99,7 @@ void put_diff(json_t *document, const struct diff_result *diff)
     json_put(document, "renames", renames_to_json(diff));
     json_put(document, "findings", findings_to_json(diff));
     json_put(document, "context", context_to_json(diff));
-    put_remarks(document, &diff->warnings, &diff->notes);
+    put_messages(document, &diff->warnings, &diff->notes);
 }
 
 void put_top(json_t *document, const struct top_result *top)
@@ -110,14 +110,14 @@ void put_top(json_t *document, const struct top_result *top)
     json_t *rows = json_put(document, "rows", json_array());
     for (size_t i = 0; i < top->rows.count; i++) {
         json_t *row = json_push(rows, json_object());
-        put_place(row, &top->rows.items[i].place);
+        put_location(row, &top->rows.items[i].location);
         json_put_number(row, "flat", top->rows.items[i].flat);
         json_put_number(row, "cum", top->rows.items[i].cum);
     }
     json_t *other = json_put(document, "other", json_object());
     json_put_count(other, "count", top->other_count);
     json_put_number(other, "flat", top->other_flat);
-    put_remarks(document, &top->warnings, &top->notes);
+    put_messages(document, &top->warnings, &top->notes);
     if (top->saved)
         json_put_text(document, "saved", top->saved);
 }

@@ -38,11 +38,12 @@ static json_t *service_to_json(const struct history_service *service)
         json_put(overall, "gauge", estimate_to_json(service->overall_gauge));
     }
     json_put(object, "overall", overall);
-    json_t *steps = json_put(object, "steps", json_array());
-    for (size_t i = 0; i < service->steps.count; i++) {
-        json_t *step = json_push(steps, estimate_to_json(&service->steps.items[i].estimate));
-        json_put_text(step, "name", service->steps.items[i].name);
-        json_put_text(step, "release", service->steps.items[i].release);
+    json_t *change_points = json_put(object, "steps", json_array());
+    for (size_t i = 0; i < service->change_points.count; i++) {
+        json_t *change_point =
+            json_push(change_points, estimate_to_json(&service->change_points.items[i].estimate));
+        json_put_text(change_point, "name", service->change_points.items[i].name);
+        json_put_text(change_point, "release", service->change_points.items[i].release);
     }
     return object;
 }
@@ -53,7 +54,7 @@ void put_history(json_t *document, const struct history_result *history)
     json_t *services = json_put(document, "services", json_array());
     for (size_t i = 0; i < history->services.count; i++)
         json_push(services, service_to_json(&history->services.items[i]));
-    put_remarks(document, &history->warnings, &history->notes);
+    put_messages(document, &history->warnings, &history->notes);
 }
 
 static void put_growth(json_t *object, const struct leak_row *row, bool has_grown)
@@ -79,14 +80,14 @@ void put_leaks(json_t *document, const struct leaks_result *leaks)
     json_t *rows = json_put(document, "rows", json_array());
     for (size_t i = 0; i < leaks->rows.count; i++) {
         json_t *row = json_push(rows, json_object());
-        put_place(row, &leaks->rows.items[i].place);
+        put_location(row, &leaks->rows.items[i].location);
         put_growth(row, &leaks->rows.items[i], true);
     }
     json_put_count(json_put(document, "other", json_object()), "count", leaks->other_count);
     json_put_number(document, "limit", leaks->limit);
     json_put_number(document, "seconds_left", leaks->seconds_left);
     json_put_text(document, "advice", leaks->advice);
-    put_remarks(document, &leaks->warnings, &leaks->notes);
+    put_messages(document, &leaks->warnings, &leaks->notes);
 }
 
 static json_t *parts_to_json(const why_parts *parts)
@@ -123,5 +124,5 @@ void put_why(json_t *document, const struct why_result *why)
         json_put_number(object, "error", process->error);
     }
     json_put(document, "history", why->history ? service_to_json(why->history) : json_null());
-    put_remarks(document, &why->warnings, &why->notes);
+    put_messages(document, &why->warnings, &why->notes);
 }

@@ -69,7 +69,7 @@ json_t *estimate_to_json(const struct estimate *estimate)
 json_t *diff_row_to_json(const struct diff_row *row)
 {
     json_t *object = json_object();
-    put_place(object, &row->place);
+    put_location(object, &row->location);
     if (row->renamed_from)
         json_put_text(object, "renamed_from", row->renamed_from);
     json_put_text(object, "status", row_status_name(row->status));
@@ -108,17 +108,17 @@ void put_measure(json_t *object, const struct measure *measure)
     json_put_text(object, "by", row_key_name(measure->by));
 }
 
-void put_place(json_t *object, const struct place *place)
+void put_location(json_t *object, const struct location *location)
 {
-    json_put_text(object, "name", place->name);
-    json_put_text(object, "file", place->file ? place->file : "");
-    json_put_integer(object, "line", place->line);
-    if (place->via)
-        json_put_text(object, "via", place->via);
-    if (place->dso && *place->dso)
-        json_put_text(object, "dso", place->dso);
-    if (place->frames.count)
-        json_put(object, "frames", texts_to_json(&place->frames));
+    json_put_text(object, "name", location->name);
+    json_put_text(object, "file", location->file ? location->file : "");
+    json_put_integer(object, "line", location->line);
+    if (location->via)
+        json_put_text(object, "via", location->via);
+    if (location->dso && *location->dso)
+        json_put_text(object, "dso", location->dso);
+    if (location->frames.count)
+        json_put(object, "frames", texts_to_json(&location->frames));
 }
 
 void put_confidence(json_t *object, bool is_confident)
@@ -126,7 +126,7 @@ void put_confidence(json_t *object, bool is_confident)
     json_put_text(object, "confidence", is_confident ? "high" : "low");
 }
 
-void put_remarks(json_t *object, const text_vector *warnings, const text_vector *notes)
+void put_messages(json_t *object, const text_vector *warnings, const text_vector *notes)
 {
     json_put(object, "warnings", texts_to_json(warnings));
     json_put(object, "notes", texts_to_json(notes));
@@ -149,7 +149,7 @@ void put_stacks(json_t *object, const struct stack_set *stacks)
     json_put_number(set, "base_total", stacks->base_total);
     json_put_number(set, "new_total", stacks->new_total);
     json_put_number(set, "critical_z", stacks->critical_z);
-    json_put_number(set, "floor", stacks->floor);
+    json_put_number(set, "floor", stacks->min_change);
     json_t *names = json_put(set, "names", json_array());
     json_t *files = json_put(set, "files", json_array());
     for (size_t i = 0; i < stacks->frames.count; i++) {

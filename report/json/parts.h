@@ -15,9 +15,9 @@ json_t *estimate_to_json(const struct estimate *estimate);
 json_t *gate_to_json(const struct gate *gate);
 
 void put_measure(json_t *object, const struct measure *measure);
-void put_place(json_t *object, const struct place *place);
+void put_location(json_t *object, const struct location *location);
 void put_confidence(json_t *object, bool is_confident);
-void put_remarks(json_t *object, const text_vector *warnings, const text_vector *notes);
+void put_messages(json_t *object, const text_vector *warnings, const text_vector *notes);
 void put_release(json_t *object, const struct release_info *release);
 void put_stacks(json_t *object, const struct stack_set *stacks);
 

@@ -8,10 +8,10 @@ static void put_values(json_t *object, const struct source_values *values, bool 
 {
     json_put_number(object, "base_flat", has_base ? values->flat.base : NAN);
     json_put_number(object, "new_flat", values->flat.new);
-    json_put_number(object, "delta_flat", has_base ? stack_sum_change(&values->flat) : NAN);
+    json_put_number(object, "delta_flat", has_base ? node_sum_change(&values->flat) : NAN);
     json_put_number(object, "base_cum", has_base ? values->cum.base : NAN);
     json_put_number(object, "new_cum", values->cum.new);
-    json_put_number(object, "delta_cum", has_base ? stack_sum_change(&values->cum) : NAN);
+    json_put_number(object, "delta_cum", has_base ? node_sum_change(&values->cum) : NAN);
     json_put_bool(object, "significant", values->is_significant);
 }
 
@@ -51,5 +51,5 @@ void put_source(json_t *document, const struct source_result *source)
             json_push(lines, line_to_json(&function->lines.items[line], source));
     }
     json_put_count(json_put(document, "other", json_object()), "count", source->other_count);
-    put_remarks(document, &source->warnings, &source->notes);
+    put_messages(document, &source->warnings, &source->notes);
 }

@@ -36,31 +36,31 @@ static void add_colour(struct drawing *drawing, const char *attribute, struct co
 }
 
 /* From 0 to 1, growing as the side of a square does with its area. */
-static double prominence(const struct stack_sum *sum, double largest)
+static double prominence(const struct node_sum *sum, double largest)
 {
-    return largest > 0 ? sqrt(fmin(fabs(stack_sum_change(sum)) / largest, 1)) : 0;
+    return largest > 0 ? sqrt(fmin(fabs(node_sum_change(sum)) / largest, 1)) : 0;
 }
 
-static struct colour hue(const struct drawing *drawing, const struct stack_sum *sum)
+static struct colour hue(const struct drawing *drawing, const struct node_sum *sum)
 {
     if (!drawing->stacks->has_base)
         return amber;
-    if (!stack_sum_is_significant(sum, drawing->stacks))
+    if (!node_sum_is_significant(sum, drawing->stacks))
         return grey;
-    return stack_sum_change(sum) > 0 ? red : blue;
+    return node_sum_change(sum) > 0 ? red : blue;
 }
 
-static const char *figure(const struct drawing *drawing, const struct stack_sum *sum)
+static const char *figure(const struct drawing *drawing, const struct node_sum *sum)
 {
     const struct stack_set *stacks = drawing->stacks;
-    double change = stack_sum_change(sum);
+    double change = node_sum_change(sum);
     if (!stacks->has_base)
         return arena_printf(drawing->arena, "%s (%s)",
-                            phrase_value(change, stacks->measure.unit).text,
-                            phrase_share(change, stacks->new_total).text);
+                            wording_value(change, stacks->measure.unit).text,
+                            wording_share(change, stacks->new_total).text);
     const char *arrow = change > 0 ? " ▲" : " ▼";
-    return arena_printf(drawing->arena, "%s%s", phrase_change(change, stacks->measure.unit).text,
-                        stack_sum_is_significant(sum, stacks) ? arrow : "");
+    return arena_printf(drawing->arena, "%s%s", wording_change(change, stacks->measure.unit).text,
+                        node_sum_is_significant(sum, stacks) ? arrow : "");
 }
 
 static const char *printable(struct drawing *drawing, const char *text, size_t width)
@@ -85,7 +85,7 @@ static void add_name(struct drawing *drawing, const char *raw)
             package = at + 1;
     const char *dot = memchr(package, '.', (size_t)(end - package));
     if (dot && dot[1]) {
-        const char *prefix = arena_text_span(arena, package, (size_t)(dot - package));
+        const char *prefix = arena_text_part(arena, package, (size_t)(dot - package));
         add_label_line(drawing, width_shorten_name(arena, prefix, LABEL_WIDTH), "\\n");
         name = dot + 1;
     }
@@ -93,7 +93,7 @@ static void add_name(struct drawing *drawing, const char *raw)
 }
 
 /* Graphviz unescapes a tooltip more often than a label, and differently from version to version. */
-static void add_tooltip(struct drawing *drawing, const char *subject, const struct stack_sum *sum)
+static void add_tooltip(struct drawing *drawing, const char *subject, const struct node_sum *sum)
 {
     const char *unit = drawing->stacks->measure.unit;
     char *text = arena_text(drawing->arena, printable(drawing, subject, TOOLTIP_WIDTH));
@@ -102,20 +102,20 @@ static void add_tooltip(struct drawing *drawing, const char *subject, const stru
     buffer_add_text(drawing->out, " tooltip=\"");
     escape_dot(drawing->out, text);
     if (drawing->stacks->has_base)
-        buffer_printf(drawing->out, ": %s before, %s after\"", phrase_value(sum->base, unit).text,
-                      phrase_value(sum->new, unit).text);
+        buffer_printf(drawing->out, ": %s before, %s after\"", wording_value(sum->base, unit).text,
+                      wording_value(sum->new, unit).text);
     else
-        buffer_printf(drawing->out, ": %s\"", phrase_value(sum->new, unit).text);
+        buffer_printf(drawing->out, ": %s\"", wording_value(sum->new, unit).text);
 }
 
 static void add_node(struct drawing *drawing, size_t index, const struct graph_node *node)
 {
     bool is_noise =
-        drawing->stacks->has_base && !stack_sum_is_significant(&node->flat, drawing->stacks);
+        drawing->stacks->has_base && !node_sum_is_significant(&node->flat, drawing->stacks);
     double own = prominence(&node->flat, drawing->largest_flat) * (is_noise ? 0.3 : 1);
     double whole = prominence(&node->cum, drawing->largest_cum);
-    bool is_own_change = stack_sum_change(&node->flat) != 0;
-    bool has_callees = stack_sum_change(&node->flat) != stack_sum_change(&node->cum);
+    bool is_own_change = node_sum_change(&node->flat) != 0;
+    bool has_callees = node_sum_change(&node->flat) != node_sum_change(&node->cum);
     buffer_printf(drawing->out, "  n%zu [label=\"", index);
     add_name(drawing, node->name);
     if (is_own_change)
@@ -136,11 +136,12 @@ static void add_edge(struct drawing *drawing, const struct graph *graph,
 {
     const char *unit = drawing->stacks->measure.unit;
     double share = prominence(&edge->weight, drawing->largest_cum),
-           change = stack_sum_change(&edge->weight);
-    buffer_printf(
-        drawing->out, "  n%u -> n%u [label=\" %s\" penwidth=%.1f weight=%.0f%s", edge->caller,
-        edge->callee, (drawing->stacks->has_base ? phrase_change : phrase_value)(change, unit).text,
-        0.7 + 4 * share, 1 + 50 * share * share, edge->is_indirect ? " style=dashed" : "");
+           change = node_sum_change(&edge->weight);
+    buffer_printf(drawing->out, "  n%u -> n%u [label=\" %s\" penwidth=%.1f weight=%.0f%s",
+                  edge->caller, edge->callee,
+                  (drawing->stacks->has_base ? wording_change : wording_value)(change, unit).text,
+                  0.7 + 4 * share, 1 + 50 * share * share,
+                  edge->is_indirect ? " style=dashed" : "");
     add_colour(drawing, "color", grey, hue(drawing, &edge->weight), 0.4 + 0.6 * share);
     add_tooltip(drawing,
                 arena_printf(drawing->arena, "%s -> %s", graph->nodes.items[edge->caller].name,
@@ -166,17 +167,17 @@ static void add_caption(struct drawing *drawing, const struct result *result,
         add_caption_line(
             drawing, verdict_name(diff->verdict),
             arena_printf(arena, "%s: %s %s", diff->is_confident ? "" : " (low confidence)",
-                         measure->metric, phrase_movement(arena, &diff->total, measure->unit)));
-        add_caption_line(drawing, "Before: ", phrase_side(arena, &diff->sides[0]));
-        add_caption_line(drawing, "After: ", phrase_side(arena, &diff->sides[1]));
+                         measure->metric, wording_movement(arena, &diff->total, measure->unit)));
+        add_caption_line(drawing, "Before: ", wording_side(arena, &diff->sides[0]));
+        add_caption_line(drawing, "After: ", wording_side(arena, &diff->sides[1]));
         add_caption_line(drawing, "",
                          "Red ▲ grew, blue ▼ shrank, grey is within noise. Fill and size show a "
                          "function's own change; the border shows it with its callees'.");
     } else {
         add_caption_line(drawing, "",
                          arena_printf(arena, "%s %s", measure->metric,
-                                      phrase_value(result->top->side.total, measure->unit).text));
-        add_caption_line(drawing, "Of ", phrase_side(arena, &result->top->side));
+                                      wording_value(result->top->side.total, measure->unit).text));
+        add_caption_line(drawing, "Of ", wording_side(arena, &result->top->side));
         add_caption_line(
             drawing, "",
             "Fill and size show a function's own share; the border shows it with its callees'.");
@@ -185,8 +186,8 @@ static void add_caption(struct drawing *drawing, const struct result *result,
         buffer_printf(
             drawing->out,
             "Left out: %s and %s. A dashed arrow passes through functions that are left out.\\l",
-            phrase_count(graph->dropped_node_count, "function").text,
-            phrase_count(graph->dropped_edge_count, "call").text);
+            wording_count(graph->dropped_node_count, "function").text,
+            wording_count(graph->dropped_edge_count, "call").text);
     buffer_printf(drawing->out, "%s \\l\";\n",
                   graph->nodes.count ? "" : "There is nothing to draw.");
 }
@@ -199,9 +200,9 @@ void dot_render(const struct result *result, const struct graph_options *options
     struct graph graph = graph_build(&arena, drawing.stacks, options);
     for (size_t i = 0; i < graph.nodes.count; i++) {
         drawing.largest_flat =
-            fmax(drawing.largest_flat, fabs(stack_sum_change(&graph.nodes.items[i].flat)));
+            fmax(drawing.largest_flat, fabs(node_sum_change(&graph.nodes.items[i].flat)));
         drawing.largest_cum =
-            fmax(drawing.largest_cum, fabs(stack_sum_change(&graph.nodes.items[i].cum)));
+            fmax(drawing.largest_cum, fabs(node_sum_change(&graph.nodes.items[i].cum)));
     }
     buffer_add_text(
         out,
@@ -223,13 +224,13 @@ struct error *dot_draw(const struct result *result, const struct graph_options *
 {
     SCOPED(buffer_release) struct buffer dot = {0};
     dot_render(result, options, &dot);
-    struct program_call call = {
+    struct subprocess_call call = {
         .arguments = (const char *const[]){"dot", "-T", format, NULL},
         .package = "graphviz",
         .input = buffer_bytes(&dot),
         .timeout_ns = MINUTE_NS,
         .max_output_bytes = 256 * MIB,
     };
-    TRY_WRAP(program_run(&call, out), "drawing the call graph (--format dot needs no Graphviz)");
+    TRY_WRAP(subprocess_run(&call, out), "drawing the call graph (--format dot needs no Graphviz)");
     return NULL;
 }

@@ -96,22 +96,22 @@ static struct paint paint_by_package(const char *name)
 
 static struct paint paint_by_change(const struct picture *picture, const struct flame_node *node)
 {
-    double change = stack_sum_change(&node->total);
+    double change = node_sum_change(&node->total);
     size_t shade = 0;
-    if (stack_sum_is_significant(&node->own, picture->stacks)) {
-        change = stack_sum_change(&node->own);
+    if (node_sum_is_significant(&node->own, picture->stacks)) {
+        change = node_sum_change(&node->own);
         double strength = sqrt(fabs(change) / picture->largest_own_change);
         shade = (size_t)fmin(fmax(ceil(strength * (SHADE_COUNT - 1)), 1), SHADE_COUNT - 1);
-    } else if (!stack_sum_is_significant(&node->total, picture->stacks)) {
+    } else if (!node_sum_is_significant(&node->total, picture->stacks)) {
         return (struct paint){noise_shade, ink, ""};
     }
     return (struct paint){(change > 0 ? grew_shades : shrank_shades)[shade],
                           shade == SHADE_COUNT - 1 ? "#ffffff" : ink, change > 0 ? "▲ " : "▼ "};
 }
 
-static void add_change_line(const struct picture *picture, const char *label, struct stack_sum sums)
+static void add_change_line(const struct picture *picture, const char *label, struct node_sum sums)
 {
-    double change = stack_sum_change(&sums);
+    double change = node_sum_change(&sums);
     buffer_printf(picture->out, "\n%s: %s", label,
                   change_format(change, picture->stacks->measure.unit).text);
     if (change == 0)
@@ -120,7 +120,7 @@ static void add_change_line(const struct picture *picture, const char *label, st
         buffer_add_text(picture->out, " (new)");
     else
         buffer_printf(picture->out, " (%+.1f%%)", 100 * change / fabs(sums.base));
-    if (!stack_sum_is_significant(&sums, picture->stacks))
+    if (!node_sum_is_significant(&sums, picture->stacks))
         buffer_add_text(picture->out, ", within noise");
 }
 
@@ -135,7 +135,7 @@ static void add_value_line(const struct picture *picture, const char *label, dou
 
 static void add_tooltip(const struct picture *picture, const struct flame_node *node)
 {
-    struct stack_sum all = picture->tree.items[0].total;
+    struct node_sum all = picture->tree.items[0].total;
     buffer_add_text(picture->out, "<title>");
     add_text(picture, node->name, SIZE_MAX);
     if (picture->stacks->has_base) {
@@ -250,9 +250,9 @@ void flamegraph_render(const struct stack_set *stacks, const char *title,
     for (size_t i = 0; i < picture.tree.count; i++) {
         const struct flame_node *node = &picture.tree.items[i];
         depth = MAX(depth, node->depth);
-        if (stack_sum_is_significant(&node->own, stacks))
+        if (node_sum_is_significant(&node->own, stacks))
             picture.largest_own_change =
-                fmax(picture.largest_own_change, fabs(stack_sum_change(&node->own)));
+                fmax(picture.largest_own_change, fabs(node_sum_change(&node->own)));
     }
 
     uint32_t height = GRAPH_TOP + (depth + 1) * ROW_HEIGHT + MARGIN;

@@ -39,8 +39,7 @@ static struct flame_node group_sum(const struct builder *builder, struct group g
     struct flame_node node = {0};
     for (size_t i = 0; i < group.count; i++) {
         const struct stack *stack = group.members[i].stack;
-        stack_sum_add(&node.total, builder->stacks,
-                      (size_t)(stack - builder->stacks->stacks.items));
+        node_sum_add(&node.total, builder->stacks, (size_t)(stack - builder->stacks->stacks.items));
         node.width += fabs(builder->is_by_change ? stack->new - stack->base : stack->new);
     }
     return node;

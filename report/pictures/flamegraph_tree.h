@@ -8,7 +8,7 @@
 struct flame_node {
     const char *name;
     uint32_t depth;
-    struct stack_sum total, own;
+    struct node_sum total, own;
 
     /* In the stacks' unit. A stack is as wide as its newer value or its change, without the sign,
      * so children always fit in their parent. */

@@ -23,15 +23,15 @@ static void print_rows(struct printer *printer, const struct diff_result *diff, 
         if (estimate->delta == 0)
             continue;
         table_add_row(&table);
-        table_add(&table, phrase_change(estimate->delta, unit).text);
+        table_add(&table, wording_change(estimate->delta, unit).text);
         table_add(&table,
-                  phrase_margin(arena, estimate->delta, estimate->low, estimate->high, unit));
-        table_add(&table, phrase_value(estimate->base, unit).text);
-        table_add(&table, phrase_value(estimate->new, unit).text);
-        table_add(&table, row->place.name);
-        table_add(&table, phrase_location(arena, &row->place));
-        table_add(&table, phrase_row_remarks(arena, row));
-        view_callers(&table, &row->place, MOST_CALLER_COUNT);
+                  wording_margin(arena, estimate->delta, estimate->low, estimate->high, unit));
+        table_add(&table, wording_value(estimate->base, unit).text);
+        table_add(&table, wording_value(estimate->new, unit).text);
+        table_add(&table, row->location.name);
+        table_add(&table, wording_location(arena, &row->location));
+        table_add(&table, wording_row_notes(arena, row));
+        table_add_callers(&table, &row->location, MOST_CALLER_COUNT);
     }
     table_print(&table);
 }
@@ -42,27 +42,27 @@ static void print_html(struct printer *printer, const char *html)
     buffer_printf(printer->out, "%s\n", html);
 }
 
-void view_diff_comment(struct printer *printer, const struct diff_result *diff)
+void print_diff_comment(struct printer *printer, const struct diff_result *diff)
 {
-    view_verdict(printer, diff);
-    view_gate(printer, diff->gate);
+    print_verdict(printer, diff);
+    print_gate(printer, diff->gate);
     size_t leading_count = 0;
     while (leading_count < MIN(diff->rows.count, LEADING_ROW_COUNT) &&
            diff->rows.items[leading_count].status != ROW_UNCHANGED)
         leading_count++;
     if (diff->compute)
-        view_computed_table(printer, diff);
+        print_perf_table(printer, diff);
     else
         print_rows(printer, diff, 0, leading_count);
     print_list(printer, "Warnings", &diff->warnings);
 
     print_html(printer, "<details><summary>Details from pprof-diff</summary>");
-    view_sides(printer, diff->sides, diff->side_count, diff->measure.unit);
+    print_sides(printer, diff->sides, diff->side_count, diff->measure.unit);
     if (!diff->compute) {
         print_rows(printer, diff, leading_count, diff->rows.count);
-        view_other_rows(printer, diff);
+        print_other_rows(printer, diff);
     }
-    view_diff_background(printer, diff);
-    view_diff_next_step(printer, diff);
+    print_diff_background(printer, diff);
+    print_diff_next_step(printer, diff);
     print_html(printer, "</details>");
 }

@@ -30,17 +30,17 @@ static void add_row(struct table *table, const struct measure *measure, size_t r
     const struct estimate *estimate = &row->estimate;
     table_add_row(table);
     table_add(table, arena_printf(arena, "%3zu", rank));
-    table_add(table, row->place.name);
+    table_add(table, row->location.name);
     table_add_toned(table, change_tone(estimate->delta, row->status != ROW_UNCHANGED),
-                    arena_printf(arena, "%s%s", phrase_change(estimate->delta, measure->unit).text,
+                    arena_printf(arena, "%s%s", wording_change(estimate->delta, measure->unit).text,
                                  text_equal(measure->unit, "bytes") ? " bytes" : ""));
     table_add(table, objects_text(arena, measure, row->delta_objects));
     table_add_toned(
         table, TONE_FAINT,
-        phrase_margin(arena, estimate->delta, estimate->low, estimate->high, measure->unit));
-    table_add_toned(table, TONE_FAINT, phrase_row_remarks(arena, row));
-    table_add_toned(table, TONE_FAINT, phrase_location(arena, &row->place));
-    view_callers(table, &row->place, MOST_CALLER_COUNT);
+        wording_margin(arena, estimate->delta, estimate->low, estimate->high, measure->unit));
+    table_add_toned(table, TONE_FAINT, wording_row_notes(arena, row));
+    table_add_toned(table, TONE_FAINT, wording_location(arena, &row->location));
+    table_add_callers(table, &row->location, MOST_CALLER_COUNT);
 }
 
 static void print_sections(struct printer *printer, const struct diff_result *diff)
@@ -70,19 +70,19 @@ static void print_sections(struct printer *printer, const struct diff_result *di
             print_paragraph(printer, "(none)");
         table_print_part(&table, starts[section], starts[section + 1] - starts[section]);
     }
-    view_other_rows(printer, diff);
+    print_other_rows(printer, diff);
 }
 
-void view_diff(struct printer *printer, const struct diff_result *diff)
+void print_diff(struct printer *printer, const struct diff_result *diff)
 {
     print_title(printer, "pprof-diff");
-    view_verdict(printer, diff);
-    view_sides(printer, diff->sides, diff->side_count, diff->measure.unit);
+    print_verdict(printer, diff);
+    print_sides(printer, diff->sides, diff->side_count, diff->measure.unit);
     if (diff->compute)
-        view_computed_table(printer, diff);
+        print_perf_table(printer, diff);
     else
         print_sections(printer, diff);
-    view_diff_background(printer, diff);
-    view_diff_next_step(printer, diff);
-    view_gate(printer, diff->gate);
+    print_diff_background(printer, diff);
+    print_diff_next_step(printer, diff);
+    print_gate(printer, diff->gate);
 }

@@ -33,7 +33,7 @@ static const char *verdict_text(struct arena *arena, const struct history_releas
 static void add_change(struct table *table, const struct history_release *release, const char *unit)
 {
     struct arena *arena = table->printer->arena;
-    const struct estimate *change = view_deciding_change(&release->change, release->gauge);
+    const struct estimate *change = deciding_change(&release->change, release->gauge);
     if (!release->has_change) {
         table_skip(table, 2);
         table_add_toned(table, TONE_FAINT, "baseline");
@@ -41,16 +41,16 @@ static void add_change(struct table *table, const struct history_release *releas
     }
     bool is_quiet = release->verdict == VERDICT_NO_CHANGE;
     table_add(table, arena_printf(arena, "%s%s", change == release->gauge ? "* " : "",
-                                  phrase_change(change->delta, unit).text));
+                                  wording_change(change->delta, unit).text));
     table_add_toned(table, TONE_FAINT,
-                    phrase_margin(arena, change->delta, change->low, change->high, unit));
+                    wording_margin(arena, change->delta, change->low, change->high, unit));
     table_add_toned(table, is_quiet ? TONE_PLAIN : verdict_tone(release->verdict),
                     verdict_text(arena, release));
 }
 
 static const char *gauge_text(struct arena *arena, double bytes)
 {
-    return bytes > 0 ? arena_text(arena, phrase_value(bytes, "bytes").text) : "";
+    return bytes > 0 ? arena_text(arena, wording_value(bytes, "bytes").text) : "";
 }
 
 static void add_release(struct table *table, const struct history_release *release,
@@ -59,18 +59,18 @@ static void add_release(struct table *table, const struct history_release *relea
     struct arena *arena = table->printer->arena;
     table_add_row(table);
     table_add(table, release->info.name);
-    table_add(table, phrase_value(release->total, unit).text);
-    table_add(table, phrase_sparkline(&release->points, range).text);
+    table_add(table, wording_value(release->total, unit).text);
+    table_add(table, wording_sparkline(&release->points, range).text);
     add_change(table, release, unit);
     table_add(table, gauge_text(arena, release->live_heap_bytes));
     table_add(table, gauge_text(arena, release->rss_bytes));
     table_add_count(table, release->info.process_count);
     table_add_toned(table, TONE_FAINT,
-                    arena_printf(arena, "%.16s", phrase_time(release->info.first_unix_ns).text));
+                    arena_printf(arena, "%.16s", wording_time(release->info.first_unix_ns).text));
     table_add_toned(table, TONE_FAINT, release_source_name(release->info.source));
     if (release->mover)
-        table_add(table, arena_printf(arena, "%s %s", release->mover->place.name,
-                                      phrase_change(release->mover->estimate.delta, unit).text));
+        table_add(table, arena_printf(arena, "%s %s", release->mover->location.name,
+                                      wording_change(release->mover->estimate.delta, unit).text));
 }
 
 static void print_overall(struct printer *printer, const struct history_service *service)
@@ -83,7 +83,7 @@ static void print_overall(struct printer *printer, const struct history_service 
         return;
     const struct estimate *gauge = service->has_overall ? service->overall_gauge : last->gauge;
     const struct estimate *change =
-        view_deciding_change(service->has_overall ? &service->overall : &last->change, gauge);
+        deciding_change(service->has_overall ? &service->overall : &last->change, gauge);
     if (!isfinite(change->delta))
         return;
     enum verdict verdict = service->has_overall ? service->overall_verdict : last->verdict;
@@ -91,33 +91,34 @@ static void print_overall(struct printer *printer, const struct history_service 
     print_headline(printer, verdict_tone(verdict), verdict_name(verdict),
                    arena_printf(printer->arena, " since %s: %s%s; %s.", releases[0].info.name,
                                 change == gauge ? "live heap " : "",
-                                phrase_movement(printer->arena, change, unit),
-                                phrase_interval(printer->arena, change->low, change->high, unit)));
+                                wording_movement(printer->arena, change, unit),
+                                wording_interval(printer->arena, change->low, change->high, unit)));
 }
 
-static void print_steps(struct printer *printer, const struct history_service *service)
+static void print_change_points(struct printer *printer, const struct history_service *service)
 {
-    if (service->steps.count)
+    if (service->change_points.count)
         printer_begin_block(printer);
-    for (size_t i = 0; i < service->steps.count; i++) {
-        const struct step *step = &service->steps.items[i];
-        print_item(
-            printer, change_tone(step->estimate.delta, true),
-            arena_printf(printer->arena, "Stepped %s in %s",
-                         step->estimate.delta > 0 ? "up" : "down", step->release),
-            arena_printf(printer->arena, ": %s %s.", step->name,
-                         phrase_movement(printer->arena, &step->estimate, service->measure.unit)));
+    for (size_t i = 0; i < service->change_points.count; i++) {
+        const struct change_point *change_point = &service->change_points.items[i];
+        print_item(printer, change_tone(change_point->estimate.delta, true),
+                   arena_printf(printer->arena, "Stepped %s in %s",
+                                change_point->estimate.delta > 0 ? "up" : "down",
+                                change_point->release),
+                   arena_printf(printer->arena, ": %s %s.", change_point->name,
+                                wording_movement(printer->arena, &change_point->estimate,
+                                                 service->measure.unit)));
     }
 }
 
-void view_service_history(struct printer *printer, const struct history_service *service)
+void print_service_history(struct printer *printer, const struct history_service *service)
 {
     struct spark_range range = {0};
     bool has_doubt = false, shows_gauge = false;
     for (size_t i = 0; i < service->releases.count; i++) {
         const struct history_release *release = &service->releases.items[i];
         spark_range_include(&range, &release->points);
-        shows_gauge |= view_deciding_change(&release->change, release->gauge) == release->gauge;
+        shows_gauge |= deciding_change(&release->change, release->gauge) == release->gauge;
         has_doubt |= release->has_change && !release->is_confident &&
                      release->verdict != VERDICT_INSUFFICIENT;
     }
@@ -125,7 +126,7 @@ void view_service_history(struct printer *printer, const struct history_service 
     for (size_t i = 0; i < service->releases.count; i++)
         add_release(&table, &service->releases.items[i], range, service->measure.unit);
     print_overall(printer, service);
-    print_steps(printer, service);
+    print_change_points(printer, service);
     table_print(&table);
     if (shows_gauge)
         print_paragraph(printer, "* marks a change of the runtime's live-heap gauge, too small for "
@@ -166,7 +167,7 @@ static void print_next_step(struct printer *printer, const struct history_servic
 {
     struct arena *arena = printer->arena;
     const struct history_release *releases = service->releases.items;
-    const char *flags = view_scope_flags(arena, &service->measure, service->service);
+    const char *flags = scope_flags(arena, &service->measure, service->service);
     size_t after = release_to_explain(service), before = after ? after - 1 : 0;
     if (!after && service->has_overall && service->overall.is_significant)
         after = service->releases.count - 1;
@@ -178,7 +179,7 @@ static void print_next_step(struct printer *printer, const struct history_servic
                       release_operand(arena, &releases[0]), flags);
 }
 
-void view_history(struct printer *printer, const struct history_result *history)
+void print_history(struct printer *printer, const struct history_result *history)
 {
     const char *subject =
         history->function ? arena_printf(printer->arena, " of /%s/", history->function) : "";
@@ -186,12 +187,12 @@ void view_history(struct printer *printer, const struct history_result *history)
         const struct history_service *service = &history->services.items[i];
         print_heading(printer, "%s: %s%s per process, by release", service->service,
                       service->measure.metric, subject);
-        view_service_history(printer, service);
+        print_service_history(printer, service);
         print_next_step(printer, service);
     }
     if (!history->services.count) {
         print_paragraph(printer, "No releases match.");
-        view_first_step(printer);
+        print_first_step(printer);
     }
-    view_remarks(printer, &history->warnings, &history->notes);
+    print_messages(printer, &history->warnings, &history->notes);
 }

@@ -20,7 +20,7 @@ static struct short_text sparkline(const struct leak_row *row)
 {
     struct spark_range range = {0};
     spark_range_include(&range, &row->points);
-    return phrase_sparkline(&row->points, range);
+    return wording_sparkline(&row->points, range);
 }
 
 static const char *summary(struct arena *arena, const struct leaks_result *leaks)
@@ -30,12 +30,12 @@ static const char *summary(struct arena *arena, const struct leaks_result *leaks
         return arena_printf(arena, ": nothing in %s keeps growing.", metric);
     if (leaks->verdict == VERDICT_LEAK && leaks->rows.count && leaks->rows.items[0].is_leak)
         return arena_printf(arena, ": %s grows by %s an hour in %s.", metric,
-                            phrase_value(leaks->rows.items[0].per_hour, leaks->measure.unit).text,
-                            leaks->rows.items[0].place.name);
+                            wording_value(leaks->rows.items[0].per_hour, leaks->measure.unit).text,
+                            leaks->rows.items[0].location.name);
     if (leaks->verdict == VERDICT_LEAK)
         return arena_printf(arena, ": %s keeps growing.", metric);
     return arena_printf(arena, " to call a leak (%s, %zu needed)%s.",
-                        phrase_count(leaks->collection_count, "collection").text,
+                        wording_count(leaks->collection_count, "collection").text,
                         leaks->needed_count,
                         leaks->has_total_grown ? arena_printf(arena, ", but %s grew", metric)
                         : leaks->rows.count    ? ", but some rows grew"
@@ -48,12 +48,12 @@ static void print_total(struct printer *printer, const struct leaks_result *leak
     const char *unit = leaks->measure.unit;
     if (isfinite(total->per_hour) && leaks->window_ns > 0)
         print_line(printer, 0, "The total is %s per process and moves by %s an hour; %s.  %s",
-                   phrase_value(total->now, unit).text, phrase_change(total->per_hour, unit).text,
-                   phrase_interval(printer->arena, total->low, total->high, unit),
+                   wording_value(total->now, unit).text, wording_change(total->per_hour, unit).text,
+                   wording_interval(printer->arena, total->low, total->high, unit),
                    sparkline(total).text);
     if (!(leaks->limit > 0))
         return;
-    struct short_text limit = phrase_value(leaks->limit, unit);
+    struct short_text limit = wording_value(leaks->limit, unit);
     bool has_releases = leaks->side.service && !leaks->side.release;
     if (leaks->seconds_left <= 0)
         print_line(printer, 0, "The limit of %s has been reached.", limit.text);
@@ -78,38 +78,38 @@ static void print_rows(struct printer *printer, const struct leaks_result *leaks
         table_add_row(&table);
         table_add_toned(&table, row->is_leak ? TONE_BAD : TONE_DOUBT,
                         row->is_leak ? "leak" : "grew");
-        table_add(&table, phrase_change(row->per_hour, unit).text);
+        table_add(&table, wording_change(row->per_hour, unit).text);
         table_add_toned(&table, TONE_FAINT,
-                        phrase_margin(arena, row->per_hour, row->low, row->high, unit));
-        table_add(&table, phrase_value(row->now, unit).text);
+                        wording_margin(arena, row->per_hour, row->low, row->high, unit));
+        table_add(&table, wording_value(row->now, unit).text);
         table_add(&table, sparkline(row).text);
-        table_add(&table, phrase_share(row->kept_share, 1).text);
-        table_add(&table, row->place.name);
-        table_add_toned(&table, TONE_FAINT, phrase_location(arena, &row->place));
-        view_callers(&table, &row->place, MOST_CALLER_COUNT);
+        table_add(&table, wording_share(row->kept_share, 1).text);
+        table_add(&table, row->location.name);
+        table_add_toned(&table, TONE_FAINT, wording_location(arena, &row->location));
+        table_add_callers(&table, &row->location, MOST_CALLER_COUNT);
     }
     table_print(&table);
     if (leaks->other_count)
         print_paragraph(printer, "And %s (--top 0 lists them).",
-                        phrase_count(leaks->other_count, "more row").text);
+                        wording_count(leaks->other_count, "more row").text);
     if (has_kept_share)
         print_paragraph(printer,
                         "Kept: how much of what the row allocated meanwhile is still in use.");
 }
 
-void view_leaks(struct printer *printer, const struct leaks_result *leaks)
+void print_leaks(struct printer *printer, const struct leaks_result *leaks)
 {
     print_headline(printer, verdict_tone(leaks->verdict), verdict_name(leaks->verdict),
                    summary(printer->arena, leaks));
     print_total(printer, leaks);
     if (leaks->advice)
         print_line(printer, 0, "%s", leaks->advice);
-    print_paragraph(printer, "Examined: %s.", phrase_side(printer->arena, &leaks->side));
+    print_paragraph(printer, "Examined: %s.", wording_side(printer->arena, &leaks->side));
     if (leaks->window_ns > 0)
         print_line(printer, 0, "The longest run of one process spans %s and %s.",
                    duration_format(leaks->window_ns).text,
-                   phrase_count(leaks->collection_count, "collection").text);
+                   wording_count(leaks->collection_count, "collection").text);
     print_rows(printer, leaks);
-    view_remarks(printer, &leaks->warnings, &leaks->notes);
-    view_gate(printer, leaks->gate);
+    print_messages(printer, &leaks->warnings, &leaks->notes);
+    print_gate(printer, leaks->gate);
 }

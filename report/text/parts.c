@@ -2,19 +2,19 @@
 
 #include "report/escape.h"
 
-void view_sides(struct printer *printer, const struct side_summary *sides, size_t count,
-                const char *unit)
+void print_sides(struct printer *printer, const struct side_summary *sides, size_t count,
+                 const char *unit)
 {
     int label_width = count > 2 ? 8 : 7, total_width = 0;
     for (size_t i = 0; i < count; i++)
-        total_width = MAX(total_width, (int)strlen(phrase_value(sides[i].total, unit).text));
+        total_width = MAX(total_width, (int)strlen(wording_value(sides[i].total, unit).text));
     printer_begin_block(printer);
     for (size_t i = 0; i < count; i++) {
         const char *label = i == 0   ? "Before:"
                             : i == 1 ? "After:"
                                      : arena_printf(printer->arena, "After %zu:", i);
-        struct short_text total = phrase_value(sides[i].total, unit);
-        const char *side = phrase_side(printer->arena, &sides[i]);
+        struct short_text total = wording_value(sides[i].total, unit);
+        const char *side = wording_side(printer->arena, &sides[i]);
         if (printer->is_markdown)
             print_item(printer, TONE_PLAIN, label,
                        arena_printf(printer->arena, " %s, %s", total.text, side));
@@ -26,7 +26,7 @@ void view_sides(struct printer *printer, const struct side_summary *sides, size_
     }
 }
 
-void view_gate(struct printer *printer, const struct gate *gate)
+void print_gate(struct printer *printer, const struct gate *gate)
 {
     static const struct {
         const char *headline;
@@ -47,33 +47,32 @@ void view_gate(struct printer *printer, const struct gate *gate)
     }
 }
 
-void view_callers(struct table *table, const struct place *place, size_t most_count)
+void table_add_callers(struct table *table, const struct location *location, size_t most_count)
 {
-    if (place->via)
-        table_add_detail(table, arena_printf(table->printer->arena, "via %s", place->via));
+    if (location->via)
+        table_add_detail(table, arena_printf(table->printer->arena, "via %s", location->via));
     /* The first frame is the row's own name. */
-    for (size_t i = 1; i < place->frames.count && i <= most_count; i++)
-        table_add_detail(table, place->frames.items[i]);
-    if (place->frames.count && place->frames.count - 1 > most_count)
+    for (size_t i = 1; i < location->frames.count && i <= most_count; i++)
+        table_add_detail(table, location->frames.items[i]);
+    if (location->frames.count && location->frames.count - 1 > most_count)
         table_add_detail(table, "…");
 }
 
-void view_first_step(struct printer *printer)
+void print_first_step(struct printer *printer)
 {
     print_command(printer, "To collect profiles", "collect http://HOST:6060");
     print_command(printer, "To store files that you have",
                   "import DIRECTORY --service NAME --release NAME");
 }
 
-void view_remarks(struct printer *printer, const text_vector *warnings, const text_vector *notes)
+void print_messages(struct printer *printer, const text_vector *warnings, const text_vector *notes)
 {
     if (printer->is_markdown)
         print_list(printer, "Warnings", warnings);
     print_list(printer, "Notes", notes);
 }
 
-const struct estimate *view_deciding_change(const struct estimate *total,
-                                            const struct estimate *gauge)
+const struct estimate *deciding_change(const struct estimate *total, const struct estimate *gauge)
 {
     return gauge && gauge->is_significant &&
                    !(total->is_significant && total->delta * gauge->delta > 0)
@@ -81,8 +80,7 @@ const struct estimate *view_deciding_change(const struct estimate *total,
                : total;
 }
 
-const char *view_scope_flags(struct arena *arena, const struct measure *measure,
-                             const char *service)
+const char *scope_flags(struct arena *arena, const struct measure *measure, const char *service)
 {
     const char *flags = "";
     if (!text_equal(measure->metric, "inuse_space"))

@@ -35,7 +35,7 @@ static struct table table_for(struct printer *printer, const struct diff_result 
     return (struct table){.printer = printer, .columns = columns, .column_count = count};
 }
 
-void view_computed_table(struct printer *printer, const struct diff_result *diff)
+void print_perf_table(struct printer *printer, const struct diff_result *diff)
 {
     struct table table = table_for(printer, diff);
     for (size_t i = 0; i < diff->rows.count; i++) {
@@ -49,13 +49,13 @@ void view_computed_table(struct printer *printer, const struct diff_result *diff
             table_add_toned(
                 &table, change_tone(row->estimate.delta, !index && row->status != ROW_UNCHANGED),
                 computed_text(printer->arena, diff->compute, row, index));
-        table_add(&table, diff->shows_dso ? row->place.dso : NULL);
-        table_add(&table, row->place.name);
+        table_add(&table, diff->shows_dso ? row->location.dso : NULL);
+        table_add(&table, row->location.name);
     }
     table_print(&table);
     if (diff->other_count)
         print_paragraph(printer, "And %s (--top 0 lists them).",
-                        phrase_count(diff->other_count, "more row").text);
+                        wording_count(diff->other_count, "more row").text);
     else if (!diff->rows.count)
         print_paragraph(printer, "No side has a sample. Try another --metric, or fewer filters.");
 }

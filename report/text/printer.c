@@ -54,7 +54,7 @@ static void finish_line(struct printer *printer, size_t column, size_t indent, c
     }
     while (*text) {
         size_t spaces = strspn(text, " "), length = spaces + word_length(text + spaces);
-        const char *word = arena_text_span(printer->arena, text, length);
+        const char *word = arena_text_part(printer->arena, text, length);
         text += length;
         if (spaces && column + width_of(word) > MIN(printer->width, MAX_PROSE_WIDTH)) {
             buffer_printf(printer->out, "\n%*s", (int)indent, "");

@@ -1,4 +1,4 @@
-/* Headings, paragraphs and lists, as terminal text or as Markdown. Each view is written once
+/* Headings, paragraphs and lists, as terminal text or as Markdown. Each report is written once
  * against this and report/text/table.h. All text passes through here on its way out, so this is the
  * one place where it is made printable and escaped. */
 #pragma once
@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 struct printer {
-    struct arena *arena; /* for whatever a view composes */
+    struct arena *arena; /* for whatever a report composes */
     struct buffer *out;
     const char *store_path;     /* for suggested commands; or NULL */
     const char *repeated_flags; /* for suggested comparisons */

@@ -31,43 +31,43 @@ static void add_marker(struct buffer *out, const struct result *result)
     buffer_add_text(out, " -->\n");
 }
 
-static void view_result(struct printer *printer, const struct result *result)
+static void print_result(struct printer *printer, const struct result *result)
 {
     if (printer->is_markdown)
         add_marker(printer->out, result);
     switch (result->type) {
     case RESULT_DIFF:
         if (printer->is_markdown)
-            view_diff_comment(printer, result->diff);
+            print_diff_comment(printer, result->diff);
         else
-            view_diff(printer, result->diff);
+            print_diff(printer, result->diff);
         break;
     case RESULT_TOP:
-        view_top(printer, result->top);
+        print_top(printer, result->top);
         break;
     case RESULT_HISTORY:
-        view_history(printer, result->history);
+        print_history(printer, result->history);
         break;
     case RESULT_LEAKS:
-        view_leaks(printer, result->leaks);
+        print_leaks(printer, result->leaks);
         break;
     case RESULT_WHY:
-        view_why(printer, result->why);
+        print_why(printer, result->why);
         break;
     case RESULT_SERVICES:
-        view_services(printer, result->services);
+        print_services(printer, result->services);
         break;
     case RESULT_RELEASES:
-        view_releases(printer, result->releases);
+        print_releases(printer, result->releases);
         break;
     case RESULT_SNAPSHOTS:
-        view_snapshots(printer, result->snapshots);
+        print_snapshots(printer, result->snapshots);
         break;
     case RESULT_STATUS:
-        view_status(printer, result->status);
+        print_status(printer, result->status);
         break;
     case RESULT_SOURCE:
-        view_source(printer, result->source);
+        print_source(printer, result->source);
         break;
     case RESULT_PROFILE:
         break;
@@ -89,5 +89,5 @@ void text_render(const struct result *result, const struct report_options *optio
         printer.width = options->width;
         printer.store_path = options->store_path;
     }
-    view_result(&printer, result);
+    print_result(&printer, result);
 }

@@ -10,14 +10,14 @@ static void add_value(struct table *table, double value, const char *unit)
     if (value == 0)
         table_add_toned(table, TONE_FAINT, ".");
     else
-        table_add(table, phrase_value(value, unit).text);
+        table_add(table, wording_value(value, unit).text);
 }
 
 static void add_values(struct table *table, const struct source_result *source,
                        const struct source_values *values)
 {
     const char *unit = source->measure.unit;
-    double change = stack_sum_change(&values->cum), own_change = stack_sum_change(&values->flat);
+    double change = node_sum_change(&values->cum), own_change = node_sum_change(&values->flat);
     add_value(table, source->has_base ? values->cum.base : values->flat.new, unit);
     add_value(table, values->cum.new, unit);
     if (!source->has_base) {
@@ -25,12 +25,12 @@ static void add_values(struct table *table, const struct source_result *source,
         return;
     }
     table_add_toned(table, change_tone(change, values->is_significant),
-                    change != 0 ? phrase_change(change, unit).text : "");
+                    change != 0 ? wording_change(change, unit).text : "");
     table_add_toned(table, change_tone(change, true),
                     !values->is_significant ? ""
                     : change > 0            ? "▲"
                                             : "▼");
-    table_add(table, own_change != 0 ? phrase_change(own_change, unit).text : "");
+    table_add(table, own_change != 0 ? wording_change(own_change, unit).text : "");
 }
 
 static void print_listing(struct printer *printer, const struct source_result *source,
@@ -86,16 +86,16 @@ static void print_function(struct printer *printer, const struct source_result *
     const struct source_values *values = &function->values;
     print_heading(printer, "%s", function->name);
     if (source->has_base) {
-        double change = stack_sum_change(&values->cum);
+        double change = node_sum_change(&values->cum);
         struct estimate estimate = {values->cum.base, values->cum.new, change};
         print_paragraph(printer, "With its callees: %s%s.",
-                        phrase_movement(printer->arena, &estimate, unit),
+                        wording_movement(printer->arena, &estimate, unit),
                         values->is_significant || change == 0 ? "" : "; within noise");
     } else {
         print_paragraph(printer, "%s of its own, %s with its callees (%s of the total).",
-                        phrase_value(values->flat.new, unit).text,
-                        phrase_value(values->cum.new, unit).text,
-                        phrase_share(values->cum.new, source->new_total).text);
+                        wording_value(values->flat.new, unit).text,
+                        wording_value(values->cum.new, unit).text,
+                        wording_share(values->cum.new, source->new_total).text);
     }
     if (function->path)
         print_line(printer, 0, "In %s", function->path);
@@ -108,7 +108,7 @@ static void print_function(struct printer *printer, const struct source_result *
     (printer->is_markdown ? print_fenced_listing : print_listing)(printer, source, function);
 }
 
-void view_source(struct printer *printer, const struct source_result *source)
+void print_source(struct printer *printer, const struct source_result *source)
 {
     print_headline(
         printer, TONE_STRONG, source->measure.metric,
@@ -116,17 +116,17 @@ void view_source(struct printer *printer, const struct source_result *source)
                      source->has_base ? ", callees included; ▲ and ▼ mark changes beyond noise."
                                       : "."));
     if (source->sides && source->has_base)
-        view_sides(printer, source->sides, 2, source->measure.unit);
+        print_sides(printer, source->sides, 2, source->measure.unit);
     else if (source->sides)
-        print_line(printer, 0, "Of %s.", phrase_side(printer->arena, source->sides));
+        print_line(printer, 0, "Of %s.", wording_side(printer->arena, source->sides));
     for (size_t i = 0; i < source->functions.count; i++)
         print_function(printer, source, &source->functions.items[i]);
     if (source->other_count)
         print_paragraph(printer, "And %s (--top 0 lists them).",
-                        phrase_count(source->other_count, "more function").text);
+                        wording_count(source->other_count, "more function").text);
     if (!source->functions.count) {
         print_paragraph(printer, "No function with samples matches /%s/.", source->pattern);
         print_command(printer, "To see the names", "top SIDE --top 0");
     }
-    view_remarks(printer, &source->warnings, &source->notes);
+    print_messages(printer, &source->warnings, &source->notes);
 }

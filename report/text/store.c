@@ -4,10 +4,10 @@
 static void print_nothing_found(struct printer *printer, const char *what)
 {
     print_paragraph(printer, "No %s found.", what);
-    view_first_step(printer);
+    print_first_step(printer);
 }
 
-void view_services(struct printer *printer, const service_list *services)
+void print_services(struct printer *printer, const service_list *services)
 {
     static const struct column columns[] = {
         {"Service", .kind = COLUMN_NAME},
@@ -25,15 +25,15 @@ void view_services(struct printer *printer, const service_list *services)
         table_add_count(&table, service->release_count);
         table_add_count(&table, service->process_count);
         table_add_count(&table, service->snapshot_count);
-        table_add(&table, phrase_time(service->first_unix_ns).text);
-        table_add(&table, phrase_time(service->last_unix_ns).text);
+        table_add(&table, wording_time(service->first_unix_ns).text);
+        table_add(&table, wording_time(service->last_unix_ns).text);
     }
     table_print(&table);
     if (!services->count)
         print_nothing_found(printer, "services");
 }
 
-void view_releases(struct printer *printer, const release_list *releases)
+void print_releases(struct printer *printer, const release_list *releases)
 {
     static const struct column columns[] = {
         {"Service", .kind = COLUMN_NAME},
@@ -53,15 +53,15 @@ void view_releases(struct printer *printer, const release_list *releases)
         table_add(&table, release_source_name(release->source));
         table_add_count(&table, release->process_count);
         table_add_count(&table, release->snapshot_count);
-        table_add(&table, phrase_time(release->first_unix_ns).text);
-        table_add(&table, phrase_time(release->last_unix_ns).text);
+        table_add(&table, wording_time(release->first_unix_ns).text);
+        table_add(&table, wording_time(release->last_unix_ns).text);
     }
     table_print(&table);
     if (!releases->count)
         print_nothing_found(printer, "releases");
 }
 
-void view_snapshots(struct printer *printer, const snapshot_list *snapshots)
+void print_snapshots(struct printer *printer, const snapshot_list *snapshots)
 {
     static const struct column columns[] = {
         {"ID", .kind = COLUMN_NUMBER},
@@ -80,13 +80,13 @@ void view_snapshots(struct printer *printer, const snapshot_list *snapshots)
         const struct snapshot_info *snapshot = &snapshots->items[i];
         table_add_row(&table);
         table_add_count(&table, (size_t)snapshot->id);
-        table_add(&table, phrase_time(snapshot->time_unix_ns).text);
+        table_add(&table, wording_time(snapshot->time_unix_ns).text);
         table_add(&table, snapshot->service);
         table_add(&table, snapshot->release);
         table_add(&table, snapshot->instance);
         table_add_count(&table, (size_t)snapshot->process);
         table_add(&table, snapshot->kind);
-        table_add(&table, phrase_value((double)snapshot->total, snapshot->unit).text);
+        table_add(&table, wording_value((double)snapshot->total, snapshot->unit).text);
         table_add_toned(&table, TONE_FAINT, marks[snapshot->is_stale + 2 * snapshot->is_pinned]);
     }
     table_print(&table);
@@ -163,7 +163,7 @@ static void print_gaps(struct printer *printer, const gap_list *gaps)
     for (size_t i = 0; i < gaps->count; i++) {
         const struct gap_info *gap = &gaps->items[i];
         table_add_row(&table);
-        table_add(&table, phrase_time(gap->first_unix_ns).text);
+        table_add(&table, wording_time(gap->first_unix_ns).text);
         table_add(&table, duration_format(gap->last_unix_ns - gap->first_unix_ns).text);
         table_add_count(&table, gap->scrape_count);
         table_add(&table, gap->service);
@@ -176,7 +176,7 @@ static void print_gaps(struct printer *printer, const gap_list *gaps)
     table_print(&table);
 }
 
-void view_status(struct printer *printer, const struct status_result *status)
+void print_status(struct printer *printer, const struct status_result *status)
 {
     print_headline(printer, TONE_STRONG, "Store",
                    arena_printf(printer->arena, " %s: %s, format %lld.", status->store.location,
@@ -184,13 +184,13 @@ void view_status(struct printer *printer, const struct status_result *status)
                                 (long long)status->store.format_version));
     if (status->services.count) {
         print_heading(printer, "Services");
-        view_services(printer, &status->services);
+        print_services(printer, &status->services);
     }
     print_targets(printer, status);
     print_gaps(printer, &status->gaps);
     if (status->pinned.count) {
         print_heading(printer, "Last snapshots of processes that ended");
-        view_snapshots(printer, &status->pinned);
+        print_snapshots(printer, &status->pinned);
         print_command(printer, "To see what one held", "top snap:%lld",
                       (long long)status->pinned.items[status->pinned.count - 1].id);
     }

@@ -18,7 +18,7 @@ struct table_layout {
 void table_add_row(struct table *table)
 {
     struct arena *arena = table->printer->arena;
-    struct table_row row = {.cells = ARENA_ARRAY(arena, struct cell, table->column_count)};
+    struct table_row row = {.cells = ARENA_ARRAY(arena, struct table_cell, table->column_count)};
     for (size_t i = 0; i < table->column_count; i++)
         row.cells[i].text = "";
     VECTOR_PUSH(arena, &table->rows, row);
@@ -33,7 +33,7 @@ void table_add_toned(struct table *table, enum tone tone, const char *text)
 {
     struct table_row *row = last_row(table);
     row->cells[row->cell_count++] =
-        (struct cell){text ? text_printable(table->printer->arena, text) : "", tone};
+        (struct table_cell){text ? text_printable(table->printer->arena, text) : "", tone};
 }
 
 void table_add(struct table *table, const char *text)
@@ -97,8 +97,8 @@ static bool shrink_to_fit(const struct table *table, size_t *widths, size_t leas
 }
 
 /* Sets the widths for a terminal. Extras from the column `extras_end` on are left out. */
-static bool try_layout(const struct table *table, const size_t *natural_widths, size_t extras_end,
-                       size_t least_width, struct table_layout *layout)
+static bool try_sample_types(const struct table *table, const size_t *natural_widths,
+                             size_t extras_end, size_t least_width, struct table_layout *layout)
 {
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
@@ -118,13 +118,13 @@ static struct table_layout lay_out(const struct table *table)
     if (!table->printer->width)
         return (struct table_layout){natural_widths};
     struct table_layout layout = {ARENA_ARRAY(table->printer->arena, size_t, count)};
-    if (try_layout(table, natural_widths, count, READABLE_NAME_WIDTH, &layout))
+    if (try_sample_types(table, natural_widths, count, READABLE_NAME_WIDTH, &layout))
         return layout;
     layout.has_moved_asides = true;
     for (size_t extras_end = count; extras_end > 0; extras_end--)
-        if (try_layout(table, natural_widths, extras_end, READABLE_NAME_WIDTH, &layout))
+        if (try_sample_types(table, natural_widths, extras_end, READABLE_NAME_WIDTH, &layout))
             return layout;
-    try_layout(table, natural_widths, 0, LEAST_NAME_WIDTH, &layout);
+    try_sample_types(table, natural_widths, 0, LEAST_NAME_WIDTH, &layout);
     return layout;
 }
 
@@ -147,7 +147,8 @@ static const char *fit(struct printer *printer, enum column_kind kind, const cha
     return text;
 }
 
-static void print_cells(const struct table *table, const size_t *widths, const struct cell *cells)
+static void print_cells(const struct table *table, const size_t *widths,
+                        const struct table_cell *cells)
 {
     struct printer *printer = table->printer;
     size_t owed = 0; /* padding is written only when text follows, so no line ends in spaces */
@@ -180,7 +181,7 @@ static void print_detail(struct printer *printer, size_t indent, const char *tex
     buffer_add_char(printer->out, '\n');
 }
 
-static void print_asides(const struct table *table, size_t indent, const struct cell *cells)
+static void print_asides(const struct table *table, size_t indent, const struct table_cell *cells)
 {
     struct printer *printer = table->printer;
     size_t room = detail_width(printer, indent);
@@ -220,9 +221,10 @@ static void print_text_row(const struct table *table, const struct table_layout 
 
 static void print_text_titles(const struct table *table, const size_t *widths)
 {
-    struct cell *cells = ARENA_ARRAY(table->printer->arena, struct cell, table->column_count);
+    struct table_cell *cells =
+        ARENA_ARRAY(table->printer->arena, struct table_cell, table->column_count);
     for (size_t i = 0; i < table->column_count; i++)
-        cells[i] = (struct cell){table->columns[i].title, TONE_STRONG};
+        cells[i] = (struct table_cell){table->columns[i].title, TONE_STRONG};
     print_cells(table, widths, cells);
 }
 

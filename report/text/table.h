@@ -1,4 +1,4 @@
-/* The one table layout, for text and Markdown. A column with nothing in it is left out, so a view
+/* The one table layout, for text and Markdown. A column with nothing in it is left out, so a report
  * declares every column that it might need. To fit a terminal, names are shortened first; if that
  * is not enough, asides move to a line under their row; then extras are left out, from the right.
  */
@@ -20,13 +20,13 @@ struct column {
     size_t least_width; /* where there is room */
 };
 
-struct cell {
+struct table_cell {
     const char *text;
     enum tone tone;
 };
 
 struct table_row {
-    struct cell *cells;
+    struct table_cell *cells;
     size_t cell_count;
     text_vector details; /* names to list under the row */
 };

@@ -23,23 +23,23 @@ static void print_grounds(struct printer *printer, const struct diff_result *dif
         print_line(printer, 0, "The noise model is off: values are taken as exact.");
         return;
     }
-    const struct estimate *gauge = diff->gauge, *shown = view_deciding_change(&diff->total, gauge);
+    const struct estimate *gauge = diff->gauge, *shown = deciding_change(&diff->total, gauge);
     print_line(printer, 0, "%s confidence; %s.", diff->is_confident ? "High" : "Low",
-               phrase_interval(arena, shown->low, shown->high, unit));
+               wording_interval(arena, shown->low, shown->high, unit));
     if (shown == gauge)
         print_line(printer, 0,
                    "That is the runtime's live-heap gauge. The profiles are less exact: %s; %s.",
-                   phrase_movement(arena, &diff->total, unit),
-                   phrase_interval(arena, diff->total.low, diff->total.high, unit));
+                   wording_movement(arena, &diff->total, unit),
+                   wording_interval(arena, diff->total.low, diff->total.high, unit));
     else if (gauge)
         print_line(printer, 0, "The runtime's live-heap gauge, which decides on the total: %s; %s.",
-                   phrase_movement(arena, gauge, unit),
-                   phrase_interval(arena, gauge->low, gauge->high, unit));
+                   wording_movement(arena, gauge, unit),
+                   wording_interval(arena, gauge->low, gauge->high, unit));
     bool has_moved = diff->verdict != VERDICT_NO_CHANGE && diff->verdict != VERDICT_INSUFFICIENT;
     size_t row_count = significant_row_count(diff);
     if (has_moved && row_count && !(gauge ? gauge : &diff->total)->is_significant)
         print_line(printer, 0, "The verdict rests on %s; the total alone would not decide it.",
-                   phrase_count(row_count, "row").text);
+                   wording_count(row_count, "row").text);
 }
 
 static void print_detection_limits(struct printer *printer, const struct diff_result *diff)
@@ -49,7 +49,7 @@ static void print_detection_limits(struct printer *printer, const struct diff_re
     const struct estimate *total = diff->gauge ? diff->gauge : &diff->total;
     text_vector limits = {0};
     if (isfinite(total->detectable) && total->detectable > 0) {
-        struct short_text share = phrase_share(total->detectable, total->base);
+        struct short_text share = wording_share(total->detectable, total->base);
         VECTOR_PUSH(arena, &limits,
                     arena_printf(arena, "%s%s in the total",
                                  value_format(total->detectable, unit).text,
@@ -58,24 +58,24 @@ static void print_detection_limits(struct printer *printer, const struct diff_re
     if (diff->largest_row_name && diff->largest_row_detectable > 0)
         VECTOR_PUSH(arena, &limits,
                     arena_printf(arena, "%s in the largest row (%s)",
-                                 phrase_value(diff->largest_row_detectable, unit).text,
+                                 wording_value(diff->largest_row_detectable, unit).text,
                                  diff->largest_row_name));
     if (diff->new_row_detectable > 0)
         VECTOR_PUSH(arena, &limits,
                     arena_printf(arena, "%s in a new row",
-                                 phrase_value(diff->new_row_detectable, unit).text));
+                                 wording_value(diff->new_row_detectable, unit).text));
     if (limits.count)
         print_line(printer, 0, "The smallest rise that these data could show: %s.",
                    text_join(arena, limits.items, limits.count, ", "));
 }
 
-void view_verdict(struct printer *printer, const struct diff_result *diff)
+void print_verdict(struct printer *printer, const struct diff_result *diff)
 {
-    const struct estimate *shown = view_deciding_change(&diff->total, diff->gauge);
+    const struct estimate *shown = deciding_change(&diff->total, diff->gauge);
     print_headline(printer, verdict_tone(diff->verdict), verdict_name(diff->verdict),
                    arena_printf(printer->arena, ": %s %s.",
                                 shown == diff->gauge ? "live heap" : diff->measure.metric,
-                                phrase_movement(printer->arena, shown, diff->measure.unit)));
+                                wording_movement(printer->arena, shown, diff->measure.unit)));
     print_grounds(printer, diff);
     if (diff->verdict == VERDICT_NO_CHANGE)
         print_detection_limits(printer, diff);
@@ -83,14 +83,14 @@ void view_verdict(struct printer *printer, const struct diff_result *diff)
         print_line(printer, 0, "%s", diff->advice);
 }
 
-void view_other_rows(struct printer *printer, const struct diff_result *diff)
+void print_other_rows(struct printer *printer, const struct diff_result *diff)
 {
     size_t count = diff->other_count;
     for (size_t i = 0; i < diff->rows.count; i++)
         count += diff->rows.items[i].estimate.delta == 0;
     struct short_text rows =
-        phrase_count(count, count < diff->other_count + diff->rows.count ? "other row" : "row");
-    struct short_text change = phrase_change(diff->other_delta, diff->measure.unit);
+        wording_count(count, count < diff->other_count + diff->rows.count ? "other row" : "row");
+    struct short_text change = wording_change(diff->other_delta, diff->measure.unit);
     if (diff->other_significant_count)
         print_paragraph(printer, "%s in %s, %zu of them significant (--top 0 lists those).",
                         change.text, rows.text, diff->other_significant_count);
@@ -184,16 +184,16 @@ static void print_context(struct printer *printer, const struct diff_result *dif
         const struct context_figure *figure = &diff->context.items[i];
         table_add_row(&table);
         table_add(&table, figure->label);
-        table_add(&table, phrase_value(figure->base, figure->unit).text);
-        table_add(&table, phrase_value(figure->new, figure->unit).text);
-        table_add(&table, phrase_relative_change(figure->new - figure->base, figure->base).text);
+        table_add(&table, wording_value(figure->base, figure->unit).text);
+        table_add(&table, wording_value(figure->new, figure->unit).text);
+        table_add(&table, wording_relative_change(figure->new - figure->base, figure->base).text);
     }
     if (table.rows.count)
         print_heading(printer, "Context, outside the verdict");
     table_print(&table);
 }
 
-void view_diff_background(struct printer *printer, const struct diff_result *diff)
+void print_diff_background(struct printer *printer, const struct diff_result *diff)
 {
     print_findings(printer, diff);
     print_context(printer, diff);
@@ -216,7 +216,7 @@ static const struct diff_row *row_to_explain(const struct diff_result *diff)
     return fall;
 }
 
-void view_diff_next_step(struct printer *printer, const struct diff_result *diff)
+void print_diff_next_step(struct printer *printer, const struct diff_result *diff)
 {
     struct arena *arena = printer->arena;
     const struct side_summary *sides = diff->sides;
@@ -226,11 +226,12 @@ void view_diff_next_step(struct printer *printer, const struct diff_result *diff
     const char *scope =
         arena_printf(arena, "%s %s%s%s", escape_shell(arena, sides[0].selector),
                      escape_shell(arena, sides[1].selector),
-                     view_scope_flags(arena, &diff->measure, service), printer->repeated_flags);
+                     scope_flags(arena, &diff->measure, service), printer->repeated_flags);
     enum row_key by = diff->measure.by == BY_STACK ? BY_LEAF : diff->measure.by;
     const struct diff_row *row = row_to_explain(diff);
     if (row)
-        print_command(printer, "Next", "why %s %s%s", escape_shell(arena, row->place.name), scope,
+        print_command(printer, "Next", "why %s %s%s", escape_shell(arena, row->location.name),
+                      scope,
                       by == BY_OWNER ? "" : arena_printf(arena, " --by %s", row_key_name(by)));
     else if ((diff->verdict == VERDICT_REGRESSED || diff->verdict == VERDICT_IMPROVED) &&
              by != BY_PACKAGE && by != BY_MODULE)

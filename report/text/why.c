@@ -15,21 +15,22 @@ static void print_summary(struct printer *printer, const struct why_result *why)
     struct arena *arena = printer->arena;
     const struct diff_row *row = &why->row;
     const char *unit = why->measure.unit;
-    print_title(printer, row->place.name);
+    print_title(printer, row->location.name);
     print_headline(
         printer, change_tone(row->estimate.delta, row->status != ROW_UNCHANGED), words[row->status],
         arena_printf(arena, ": %s %s; %s.", why->measure.metric,
-                     phrase_movement(arena, &row->estimate, unit),
-                     phrase_interval(arena, row->estimate.low, row->estimate.high, unit)));
-    if (!text_is_empty(row->place.file))
-        print_line(printer, 0, "At %s%s.", row->place.file,
-                   row->place.line > 0 ? arena_printf(arena, ":%lld", (long long)row->place.line)
-                                       : "");
-    if (row->place.via)
-        print_line(printer, 0, "Reached via %s.", row->place.via);
+                     wording_movement(arena, &row->estimate, unit),
+                     wording_interval(arena, row->estimate.low, row->estimate.high, unit)));
+    if (!text_is_empty(row->location.file))
+        print_line(printer, 0, "At %s%s.", row->location.file,
+                   row->location.line > 0
+                       ? arena_printf(arena, ":%lld", (long long)row->location.line)
+                       : "");
+    if (row->location.via)
+        print_line(printer, 0, "Reached via %s.", row->location.via);
     if (row->renamed_from)
         print_line(printer, 0, "Renamed from %s.", row->renamed_from);
-    view_sides(printer, why->sides, COUNT_OF(why->sides), unit);
+    print_sides(printer, why->sides, COUNT_OF(why->sides), unit);
 }
 
 /* A path of callers reads best with one on each line. */
@@ -37,11 +38,11 @@ static void add_path(struct table *table, const char *path)
 {
     struct arena *arena = table->printer->arena;
     const char *next = strstr(path, " < ");
-    table_add(table, next ? arena_text_span(arena, path, (size_t)(next - path)) : path);
+    table_add(table, next ? arena_text_part(arena, path, (size_t)(next - path)) : path);
     while (next) {
         path = next + strlen(" < ");
         next = strstr(path, " < ");
-        table_add_detail(table, next ? arena_text_span(arena, path, (size_t)(next - path)) : path);
+        table_add_detail(table, next ? arena_text_part(arena, path, (size_t)(next - path)) : path);
     }
 }
 
@@ -58,9 +59,9 @@ static void print_parts(struct printer *printer, const char *heading, const char
     for (size_t i = 0; i < parts->count; i++) {
         const struct why_part *part = &parts->items[i];
         table_add_row(&table);
-        table_add(&table, phrase_change(part->new - part->base, unit).text);
-        table_add(&table, phrase_value(part->base, unit).text);
-        table_add(&table, phrase_value(part->new, unit).text);
+        table_add(&table, wording_change(part->new - part->base, unit).text);
+        table_add(&table, wording_value(part->base, unit).text);
+        table_add(&table, wording_value(part->new, unit).text);
         add_path(&table, part->name);
     }
     if (parts->count)
@@ -113,8 +114,8 @@ static void print_processes(struct printer *printer, const struct why_result *wh
         table_add_row(&table);
         table_add(&table, process->side ? "after" : "before");
         table_add(&table, process->instance);
-        table_add(&table, phrase_value(process->value, why->measure.unit).text);
-        table_add_toned(&table, TONE_FAINT, phrase_value(process->error, why->measure.unit).text);
+        table_add(&table, wording_value(process->value, why->measure.unit).text);
+        table_add_toned(&table, TONE_FAINT, wording_value(process->error, why->measure.unit).text);
         table_add(&table, bar(printer->arena, process->value, largest));
     }
     print_heading(printer, "By process");
@@ -124,7 +125,7 @@ static void print_processes(struct printer *printer, const struct why_result *wh
                         why->processes.count - table.rows.count);
 }
 
-void view_why(struct printer *printer, const struct why_result *why)
+void print_why(struct printer *printer, const struct why_result *why)
 {
     const char *unit = why->measure.unit;
     print_summary(printer, why);
@@ -134,7 +135,7 @@ void view_why(struct printer *printer, const struct why_result *why)
     print_processes(printer, why);
     if (why->history) {
         print_heading(printer, "By release");
-        view_service_history(printer, why->history);
+        print_service_history(printer, why->history);
     }
-    view_remarks(printer, &why->warnings, &why->notes);
+    print_messages(printer, &why->warnings, &why->notes);
 }

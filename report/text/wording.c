@@ -12,17 +12,17 @@ static const double least_spark_share = 0.3;
 
 static const struct short_text nothing = {""};
 
-struct short_text phrase_value(double value, const char *unit)
+struct short_text wording_value(double value, const char *unit)
 {
     return isfinite(value) ? value_format(value, unit) : nothing;
 }
 
-struct short_text phrase_change(double change, const char *unit)
+struct short_text wording_change(double change, const char *unit)
 {
     return isfinite(change) ? change_format(change, unit) : nothing;
 }
 
-struct short_text phrase_share(double part, double whole)
+struct short_text wording_share(double part, double whole)
 {
     struct short_text out = nothing;
     if (whole != 0 && isfinite(part / whole))
@@ -30,7 +30,7 @@ struct short_text phrase_share(double part, double whole)
     return out;
 }
 
-struct short_text phrase_relative_change(double change, double whole)
+struct short_text wording_relative_change(double change, double whole)
 {
     struct short_text out = nothing;
     double percent = whole != 0 ? 100 * change / fabs(whole) : NAN;
@@ -39,8 +39,8 @@ struct short_text phrase_relative_change(double change, double whole)
     return out;
 }
 
-const char *phrase_margin(struct arena *arena, double value, double low, double high,
-                          const char *unit)
+const char *wording_margin(struct arena *arena, double value, double low, double high,
+                           const char *unit)
 {
     double width = high - low;
     if (!isfinite(width) || width <= 0)
@@ -51,20 +51,20 @@ const char *phrase_margin(struct arena *arena, double value, double low, double 
                         change_format(high, unit).text);
 }
 
-const char *phrase_movement(struct arena *arena, const struct estimate *estimate, const char *unit)
+const char *wording_movement(struct arena *arena, const struct estimate *estimate, const char *unit)
 {
     if (!isfinite(estimate->delta))
         return "unknown";
     if (estimate->delta == 0)
-        return arena_printf(arena, "%s on both sides", phrase_value(estimate->new, unit).text);
-    struct short_text percent = phrase_relative_change(estimate->delta, estimate->base);
+        return arena_printf(arena, "%s on both sides", wording_value(estimate->new, unit).text);
+    struct short_text percent = wording_relative_change(estimate->delta, estimate->base);
     return arena_printf(arena, "%s%s, from %s to %s", change_format(estimate->delta, unit).text,
                         *percent.text ? arena_printf(arena, " (%s)", percent.text) : "",
-                        phrase_value(estimate->base, unit).text,
-                        phrase_value(estimate->new, unit).text);
+                        wording_value(estimate->base, unit).text,
+                        wording_value(estimate->new, unit).text);
 }
 
-const char *phrase_interval(struct arena *arena, double low, double high, const char *unit)
+const char *wording_interval(struct arena *arena, double low, double high, const char *unit)
 {
     if (!isfinite(high - low))
         return "no interval can be given";
@@ -74,7 +74,7 @@ const char *phrase_interval(struct arena *arena, double low, double high, const 
                         change_format(high, unit).text);
 }
 
-struct short_text phrase_count(size_t count, const char *noun)
+struct short_text wording_count(size_t count, const char *noun)
 {
     struct short_text out;
     snprintf(out.text, sizeof out.text, "%zu %s%s%s", count, noun,
@@ -82,29 +82,29 @@ struct short_text phrase_count(size_t count, const char *noun)
     return out;
 }
 
-const char *phrase_location(struct arena *arena, const struct place *place)
+const char *wording_location(struct arena *arena, const struct location *location)
 {
-    if (text_is_empty(place->file))
+    if (text_is_empty(location->file))
         return "";
-    const char *file = text_base_name(place->file);
-    const char *location =
-        place->line > 0 ? arena_printf(arena, "%s:%lld", file, (long long)place->line) : file;
-    return text_ends_with(place->name, location) ? "" : location;
+    const char *file = text_base_name(location->file);
+    const char *text =
+        location->line > 0 ? arena_printf(arena, "%s:%lld", file, (long long)location->line) : file;
+    return text_ends_with(location->name, text) ? "" : text;
 }
 
-const char *phrase_row_remarks(struct arena *arena, const struct diff_row *row)
+const char *wording_row_notes(struct arena *arena, const struct diff_row *row)
 {
-    text_vector remarks = {0};
+    text_vector notes = {0};
     if (row->status == ROW_UNCHANGED)
-        VECTOR_PUSH(arena, &remarks, "within noise");
+        VECTOR_PUSH(arena, &notes, "within noise");
     if (row->is_outside_verdict)
-        VECTOR_PUSH(arena, &remarks, "outside the verdict");
+        VECTOR_PUSH(arena, &notes, "outside the verdict");
     if (row->renamed_from)
-        VECTOR_PUSH(arena, &remarks, "renamed");
-    return text_join(arena, remarks.items, remarks.count, ", ");
+        VECTOR_PUSH(arena, &notes, "renamed");
+    return text_join(arena, notes.items, notes.count, ", ");
 }
 
-const char *phrase_side(struct arena *arena, const struct side_summary *side)
+const char *wording_side(struct arena *arena, const struct side_summary *side)
 {
     SCOPED(buffer_release) struct buffer text = {0};
     const char *selector = side->selector ? side->selector : "";
@@ -114,8 +114,8 @@ const char *phrase_side(struct arena *arena, const struct side_summary *side)
         buffer_printf(&text, "%s, ", selector);
     buffer_add_text(&text, description);
     if (side->snapshot_count != 1)
-        buffer_printf(&text, "; %s, %s", phrase_count(side->process_count, "process").text,
-                      phrase_count(side->snapshot_count, "snapshot").text);
+        buffer_printf(&text, "; %s, %s", wording_count(side->process_count, "process").text,
+                      wording_count(side->snapshot_count, "snapshot").text);
     text_vector causes = {0};
     if (side->stale_count)
         VECTOR_PUSH(arena, &causes, arena_printf(arena, "%zu stale", side->stale_count));
@@ -126,7 +126,7 @@ const char *phrase_side(struct arena *arena, const struct side_summary *side)
     return arena_text(arena, buffer_text(&text));
 }
 
-struct short_text phrase_time(int64_t unix_ns)
+struct short_text wording_time(int64_t unix_ns)
 {
     return unix_ns ? time_format(unix_ns) : nothing;
 }
@@ -141,12 +141,12 @@ void spark_range_include(struct spark_range *range, const point_list *points)
     }
 }
 
-struct short_text phrase_sparkline(const point_list *points, struct spark_range range)
+struct short_text wording_sparkline(const point_list *points, struct spark_range range)
 {
     static const char bars[][4] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     const size_t bar_bytes = sizeof bars[0] - 1, bar_count = COUNT_OF(bars);
     struct short_text out = nothing;
-    double span = fmax(range.high - range.low, least_spark_share * fabs(range.high));
+    double extent = fmax(range.high - range.low, least_spark_share * fabs(range.high));
     double middle = (range.low + range.high) / 2;
     size_t width = points->count < 2 ? points->count : SPARKLINE_WIDTH;
     for (size_t column = 0; column < width; column++) {
@@ -155,7 +155,7 @@ struct short_text phrase_sparkline(const point_list *points, struct spark_range 
         double mean = 0;
         for (size_t i = first; i < end; i++)
             mean += points->items[i].value / (double)(end - first);
-        double height = span > 0 ? (0.5 + (mean - middle) / span) * (double)bar_count : 0;
+        double height = extent > 0 ? (0.5 + (mean - middle) / extent) * (double)bar_count : 0;
         size_t bar = (size_t)fmin(fmax(height, 0), (double)(bar_count - 1));
         memcpy(out.text + column * bar_bytes, bars[bar], bar_bytes);
     }

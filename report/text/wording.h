@@ -1,4 +1,4 @@
-/* The wording that views share, so that a thing reads the same in every report. An unknown figure
+/* The wording that reports share, so that a thing reads the same in every report. An unknown figure
  * gives "", which leaves its cell empty. */
 #pragma once
 
@@ -6,37 +6,38 @@
 #include "diff/result.h"
 #include "report/text/printer.h"
 
-struct short_text phrase_value(double value, const char *unit);
-struct short_text phrase_change(double change, const char *unit);
+struct short_text wording_value(double value, const char *unit);
+struct short_text wording_change(double change, const char *unit);
 
 /* "12.5%" of `whole`, or "+45%" with a sign. */
-struct short_text phrase_share(double part, double whole);
-struct short_text phrase_relative_change(double change, double whole);
+struct short_text wording_share(double part, double whole);
+struct short_text wording_relative_change(double change, double whole);
 
 /* "±1.2 MiB", or both ends if they are not equally far from `value`; "" for a point. */
-const char *phrase_margin(struct arena *arena, double value, double low, double high,
-                          const char *unit);
+const char *wording_margin(struct arena *arena, double value, double low, double high,
+                           const char *unit);
 
 /* "+17.4 MiB (+45%), from 39.1 MiB to 56.5 MiB". */
-const char *phrase_movement(struct arena *arena, const struct estimate *estimate, const char *unit);
+const char *wording_movement(struct arena *arena, const struct estimate *estimate,
+                             const char *unit);
 
 /* "95% interval +8.0 MiB to +26.8 MiB". */
-const char *phrase_interval(struct arena *arena, double low, double high, const char *unit);
+const char *wording_interval(struct arena *arena, double low, double high, const char *unit);
 
 /* "1 process", "3 processes", "2 rows". */
-struct short_text phrase_count(size_t count, const char *noun);
+struct short_text wording_count(size_t count, const char *noun);
 
 /* "head.go:294". */
-const char *phrase_location(struct arena *arena, const struct place *place);
+const char *wording_location(struct arena *arena, const struct location *location);
 
 /* "within noise", "renamed" and the like, for the end of a row. */
-const char *phrase_row_remarks(struct arena *arena, const struct diff_row *row);
+const char *wording_row_notes(struct arena *arena, const struct diff_row *row);
 
 /* What a side resolved to, how much of it there is, and what was left out. */
-const char *phrase_side(struct arena *arena, const struct side_summary *side);
+const char *wording_side(struct arena *arena, const struct side_summary *side);
 
 /* "2026-12-25 09:00:00", or "" for 0. */
-struct short_text phrase_time(int64_t unix_ns);
+struct short_text wording_time(int64_t unix_ns);
 
 /* The values that sparklines span; those drawn with one range can be compared. */
 struct spark_range {
@@ -45,7 +46,7 @@ struct spark_range {
 };
 
 void spark_range_include(struct spark_range *range, const point_list *points);
-struct short_text phrase_sparkline(const point_list *points, struct spark_range range);
+struct short_text wording_sparkline(const point_list *points, struct spark_range range);
 
 enum tone verdict_tone(enum verdict verdict);
 enum tone change_tone(double change, bool is_significant);

@@ -1,4 +1,4 @@
--- What a cluster's thinning spares: imports, pins, a series' first minutes, which are in no bucket,
+-- What a cluster's downsampling spares: imports, pins, a series' first minutes, which are in no bucket,
 -- and the first fresh snapshot of each hour, for its counters.
 SELECT hash, total, progress,
        transport = 0 OR is_pinned

@@ -9,7 +9,7 @@
 
 #define FIELD(name) offsetof(struct alert_options, name)
 
-static const int64_t darkness_period_ns = 10 * SECOND_NS; /* the look at targets is cheap */
+static const int64_t target_period_ns = 10 * SECOND_NS; /* the look at targets is cheap */
 
 const struct flag alert_flags[] = {
     {"on-alert", "COMMAND", NULL, flag_parse_text, FIELD(command),
@@ -30,8 +30,8 @@ struct alerts {
     struct collector *collector;
     struct store *store;
     bool has_failed; /* to tell an alert; nothing more is tried until the next interval */
-    struct arena dark_arena;
-    alert_list dark; /* as of the last look */
+    struct arena down_arena;
+    alert_list down; /* as of the last look */
 
     /* Under the worker's lock. */
     struct buffer metrics;
@@ -48,10 +48,10 @@ static void note_failure(struct alerts *alerts, struct error *error)
     error_free(error);
 }
 
-static void tell(struct alerts *alerts, const struct alert *alert)
+static void notify(struct alerts *alerts, const struct alert *alert)
 {
     if (alerts->options->command && !alerts->has_failed && !alerts->worker.is_stopping)
-        note_failure(alerts, alert_tell(alerts->store, alerts->options->command, alert));
+        note_failure(alerts, alert_notify(alerts->store, alerts->options->command, alert));
 }
 
 static void look_at_services(struct alerts *alerts)
@@ -60,49 +60,49 @@ static void look_at_services(struct alerts *alerts)
     service_list services = {0};
     note_failure(alerts, store_list_services(alerts->store, &arena, &services));
     int64_t window_ns = alerts->options->leak_window_ns;
-    struct assessment_metrics metrics = {0};
+    struct evaluation_metrics metrics = {0};
     for (size_t i = 0; i < services.count && !alerts->worker.is_stopping; i++) {
         if (services.items[i].last_unix_ns < clock_unix_ns() - window_ns)
             continue;
         SCOPED(arena_release) struct arena scratch = {0};
-        struct assessment assessment =
-            assess_service(&scratch, alerts->store, &services.items[i], window_ns);
-        assessment_metrics_add(&metrics, &assessment);
+        struct evaluation evaluation =
+            evaluate_service(&scratch, alerts->store, &services.items[i], window_ns);
+        evaluation_metrics_add(&metrics, &evaluation);
         struct alert alert;
-        if (alert_from_change(&scratch, &assessment, &alert))
-            tell(alerts, &alert);
-        if (alert_from_leaks(&scratch, &assessment, &alert))
-            tell(alerts, &alert);
+        if (alert_from_change(&scratch, &evaluation, &alert))
+            notify(alerts, &alert);
+        if (alert_from_leaks(&scratch, &evaluation, &alert))
+            notify(alerts, &alert);
     }
     WORKER_LOCKED(&alerts->worker);
     buffer_truncate(&alerts->metrics, 0);
-    assessment_metrics_take(&metrics, &alerts->metrics);
+    evaluation_metrics_take(&metrics, &alerts->metrics);
 }
 
 /* Judges the instance whose endpoints begin at *index, and moves past them. One that answers with
- * any profile is not dark. False if it is too early to say. */
+ * any profile is not down. False if it is too early to say. */
 static bool judge_instance(struct arena *arena, const target_list *endpoints, size_t *index,
                            struct alert *out)
 {
     const struct target_info *first = &endpoints->items[*index];
-    bool is_dark = true, is_answering = false;
+    bool is_down = true, is_answering = false;
     for (; *index < endpoints->count; ++*index) {
         const struct target_info *info = &endpoints->items[*index];
         if (!text_equal(info->service, first->service) ||
             !text_equal(info->instance, first->instance))
             break;
-        is_dark = is_dark && info->failing_count >= COLLECTOR_DARK_COUNT && info->last_error;
+        is_down = is_down && info->failing_count >= COLLECTOR_DOWN_COUNT && info->last_error;
         is_answering = is_answering || (info->success_count && !info->failing_count);
     }
     *out = (struct alert){.name = "dark",
                           .service = first->service,
                           .instance = first->instance,
-                          .is_firing = is_dark,
+                          .is_firing = is_down,
                           .summary =
                               arena_printf(arena, "%s at %s %s%s", first->service, first->instance,
-                                           is_dark ? "does not answer: " : "answers again",
-                                           is_dark ? first->last_error : "")};
-    return is_dark || is_answering;
+                                           is_down ? "does not answer: " : "answers again",
+                                           is_down ? first->last_error : "")};
+    return is_down || is_answering;
 }
 
 static const char *instance_key(struct arena *arena, const struct alert *alert)
@@ -115,27 +115,27 @@ static void look_at_targets(struct alerts *alerts)
     struct arena arena = {0};
     target_list endpoints = collector_list_targets(alerts->collector, &arena);
     struct interner present = {0};
-    alert_list dark = {0};
+    alert_list down = {0};
     for (size_t i = 0; i < endpoints.count;) {
         struct alert alert;
         if (judge_instance(&arena, &endpoints, &i, &alert))
-            tell(alerts, &alert);
+            notify(alerts, &alert);
         interner_add_text(&arena, &present, instance_key(&arena, &alert));
         if (alert.is_firing)
-            VECTOR_PUSH(&arena, &dark, alert);
+            VECTOR_PUSH(&arena, &down, alert);
     }
-    for (size_t i = 0; i < alerts->dark.count; i++) {
-        struct alert *gone = &alerts->dark.items[i];
+    for (size_t i = 0; i < alerts->down.count; i++) {
+        struct alert *gone = &alerts->down.items[i];
         if (interner_find_text(&present, instance_key(&arena, gone)) != NO_INDEX)
             continue;
         gone->is_firing = false;
         gone->summary =
             arena_printf(&arena, "%s at %s is no longer a target", gone->service, gone->instance);
-        tell(alerts, gone);
+        notify(alerts, gone);
     }
-    arena_release(&alerts->dark_arena);
-    alerts->dark_arena = arena;
-    alerts->dark = dark;
+    arena_release(&alerts->down_arena);
+    alerts->down_arena = arena;
+    alerts->down = down;
 }
 
 static void look(struct alerts *alerts)
@@ -163,8 +163,8 @@ static void *alerts_run(void *context)
 {
     struct alerts *alerts = context;
     int64_t interval_ns = alerts->options->interval_ns, services_due_ns = 0;
-    while (worker_sleep(&alerts->worker,
-                        clock_monotonic_ns() + MIN(interval_ns, darkness_period_ns))) {
+    while (
+        worker_sleep(&alerts->worker, clock_monotonic_ns() + MIN(interval_ns, target_period_ns))) {
         bool are_services_due = has_listener(alerts) && clock_monotonic_ns() >= services_due_ns;
         if (are_services_due) {
             services_due_ns = clock_monotonic_ns() + interval_ns;
@@ -206,7 +206,7 @@ void alerts_stop(struct alerts **alerts)
         return;
     worker_stop(&closing->worker);
     store_close(&closing->store);
-    arena_release(&closing->dark_arena);
+    arena_release(&closing->down_arena);
     buffer_release(&closing->metrics);
     free(closing);
     *alerts = NULL;

@@ -1,5 +1,5 @@
 /* Watches the store beside a running collector: has the newest release regressed, does anything
- * leak, has a target gone dark? The answers feed the metrics and --on-alert. */
+ * leak, has a target gone down? The answers feed the metrics and --on-alert. */
 #pragma once
 
 #include "collector/collector.h"

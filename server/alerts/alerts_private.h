@@ -6,27 +6,27 @@
 #include "server/alerts/alerts.h"
 
 /* What the store says of one service. A result is NULL if it could not be had. */
-struct assessment {
+struct evaluation {
     const char *service;
     const struct result *change; /* from the previous release to the current one */
     const struct result *leaks;
 };
 
 /* Runs the same requests as `diff` and `leaks`. */
-struct assessment assess_service(struct arena *arena, struct store *store,
-                                 const struct service_info *service, int64_t leak_window_ns);
+struct evaluation evaluate_service(struct arena *arena, struct store *store,
+                                   const struct service_info *service, int64_t leak_window_ns);
 
 /* The metrics of many services, gathered family by family. {0} is empty. */
-enum { ASSESSMENT_FAMILY_COUNT = 7 };
-struct assessment_metrics {
-    struct buffer families[ASSESSMENT_FAMILY_COUNT];
+enum { EVALUATION_FAMILY_COUNT = 7 };
+struct evaluation_metrics {
+    struct buffer families[EVALUATION_FAMILY_COUNT];
 };
 
-void assessment_metrics_add(struct assessment_metrics *metrics,
-                            const struct assessment *assessment);
+void evaluation_metrics_add(struct evaluation_metrics *metrics,
+                            const struct evaluation *evaluation);
 
 /* Moves them to `out` as text. */
-void assessment_metrics_take(struct assessment_metrics *metrics, struct buffer *out);
+void evaluation_metrics_take(struct evaluation_metrics *metrics, struct buffer *out);
 
 struct alert {
     const char *name; /* "regression", "leak" or "dark" */
@@ -40,9 +40,9 @@ struct alert {
 
 /* Runs `command` if the alert differs from what was last told of it, and then records that. An
  * alert that fires for another release has changed too. */
-MUST_USE struct error *alert_tell(struct store *store, const char *command,
-                                  const struct alert *alert);
+MUST_USE struct error *alert_notify(struct store *store, const char *command,
+                                    const struct alert *alert);
 
 /* These fill in an alert from a result. False if that neither raises nor resolves it. */
-bool alert_from_change(struct arena *arena, const struct assessment *assessment, struct alert *out);
-bool alert_from_leaks(struct arena *arena, const struct assessment *assessment, struct alert *out);
+bool alert_from_change(struct arena *arena, const struct evaluation *evaluation, struct alert *out);
+bool alert_from_leaks(struct arena *arena, const struct evaluation *evaluation, struct alert *out);

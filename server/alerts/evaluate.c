@@ -26,21 +26,21 @@ static const struct result *ask(struct arena *arena, struct store *store, enum r
     return error ? NULL : result;
 }
 
-struct assessment assess_service(struct arena *arena, struct store *store,
-                                 const struct service_info *service, int64_t leak_window_ns)
+struct evaluation evaluate_service(struct arena *arena, struct store *store,
+                                   const struct service_info *service, int64_t leak_window_ns)
 {
-    struct assessment assessment = {.service = service->name};
+    struct evaluation evaluation = {.service = service->name};
     if (service->release_count > 1)
-        assessment.change = ask(arena, store, REQUEST_DIFF, service->name, NULL);
+        evaluation.change = ask(arena, store, REQUEST_DIFF, service->name, NULL);
     /* A leak ends with the release that had it. */
     int64_t since_unix_ns = service->last_unix_ns - leak_window_ns;
     bool is_release_newer =
-        assessment.change && assessment.change->diff->sides[1].first_unix_ns > since_unix_ns;
+        evaluation.change && evaluation.change->diff->sides[1].first_unix_ns > since_unix_ns;
     const char *window = arena_printf(arena, "%s..%s", time_format_rfc3339(since_unix_ns).text,
                                       time_format_rfc3339(service->last_unix_ns + SECOND_NS).text);
-    assessment.leaks =
+    evaluation.leaks =
         ask(arena, store, REQUEST_LEAKS, service->name, is_release_newer ? "current" : window);
-    return assessment;
+    return evaluation;
 }
 
 static const struct estimate *total_change(const struct diff_result *diff)
@@ -53,43 +53,43 @@ static bool has_regressed(const struct diff_result *diff)
     return diff->verdict == VERDICT_REGRESSED && diff->is_confident;
 }
 
-bool alert_from_change(struct arena *arena, const struct assessment *assessment, struct alert *out)
+bool alert_from_change(struct arena *arena, const struct evaluation *evaluation, struct alert *out)
 {
-    if (!assessment->change)
+    if (!evaluation->change)
         return false;
-    const struct diff_result *diff = assessment->change->diff;
+    const struct diff_result *diff = evaluation->change->diff;
     *out = (struct alert){
         .name = "regression",
-        .service = assessment->service,
+        .service = evaluation->service,
         .release = diff->sides[1].release,
         .is_firing = has_regressed(diff),
-        .summary = arena_printf(arena, "%s %s against %s: %s, %s %s", assessment->service,
+        .summary = arena_printf(arena, "%s %s against %s: %s, %s %s", evaluation->service,
                                 diff->sides[1].release, diff->sides[0].release,
                                 verdict_name(diff->verdict), diff->measure.metric,
                                 change_format(total_change(diff)->delta, diff->measure.unit).text),
-        .result = assessment->change};
+        .result = evaluation->change};
     return out->is_firing || diff->verdict == VERDICT_NO_CHANGE ||
            diff->verdict == VERDICT_IMPROVED;
 }
 
-bool alert_from_leaks(struct arena *arena, const struct assessment *assessment, struct alert *out)
+bool alert_from_leaks(struct arena *arena, const struct evaluation *evaluation, struct alert *out)
 {
-    if (!assessment->leaks)
+    if (!evaluation->leaks)
         return false;
-    const struct leaks_result *leaks = assessment->leaks->leaks;
+    const struct leaks_result *leaks = evaluation->leaks->leaks;
     *out = (struct alert){
         .name = "leak",
-        .service = assessment->service,
+        .service = evaluation->service,
         .release = leaks->side.release,
         .is_firing = leaks->verdict == VERDICT_LEAK,
         .is_doubtful = leaks->has_total_grown || leaks->rows.count,
-        .summary = arena_printf(arena, "%s: %s", assessment->service, verdict_name(leaks->verdict)),
-        .result = assessment->leaks};
+        .summary = arena_printf(arena, "%s: %s", evaluation->service, verdict_name(leaks->verdict)),
+        .result = evaluation->leaks};
     if (out->is_firing) {
         const struct leak_row *row = leaks->rows.count ? &leaks->rows.items[0] : &leaks->total;
         out->summary = arena_printf(arena, "%s, %s an hour in %s", out->summary,
                                     change_format(row->per_hour, leaks->measure.unit).text,
-                                    leaks->rows.count ? row->place.name : "all");
+                                    leaks->rows.count ? row->location.name : "all");
     }
     return out->is_firing || leaks->verdict == VERDICT_NO_LEAK;
 }
@@ -98,7 +98,7 @@ enum family { LIVE, GROWTH, OWNER_GROWTH, LEAK, DELTA, OWNER_DELTA, REGRESSED };
 
 static const struct {
     const char *name, *help;
-} families[ASSESSMENT_FAMILY_COUNT] = {
+} families[EVALUATION_FAMILY_COUNT] = {
     [LIVE] = {"live_bytes", "The live heap of one process, by its profile."},
     [GROWTH] = {"growth_bytes_per_second", "How fast the live heap of one process grows."},
     [OWNER_GROWTH] = {"function_growth_bytes_per_second", "The same for the functions that grow."},
@@ -108,16 +108,16 @@ static const struct {
     [REGRESSED] = {"release_regressed", "Whether the current release regressed, confidently."},
 };
 
-static void add(struct assessment_metrics *metrics, enum family family, const char *service,
+static void add(struct evaluation_metrics *metrics, enum family family, const char *service,
                 const char *release, const char *function, double value)
 {
     const char *const labels[] = {
         "service", service, "release", release ? release : "", function ? "function" : NULL,
         function,  NULL};
-    exposition_add_sample(&metrics->families[family], families[family].name, labels, value);
+    prometheus_add_sample(&metrics->families[family], families[family].name, labels, value);
 }
 
-static void add_leaks(struct assessment_metrics *metrics, const char *service,
+static void add_leaks(struct evaluation_metrics *metrics, const char *service,
                       const struct leaks_result *leaks)
 {
     const double hour_seconds = (double)HOUR_NS / (double)SECOND_NS;
@@ -128,11 +128,11 @@ static void add_leaks(struct assessment_metrics *metrics, const char *service,
     add(metrics, LIVE, service, release, NULL, leaks->total.now);
     add(metrics, GROWTH, service, release, NULL, leaks->total.per_hour / hour_seconds);
     for (size_t i = 0; i < leaks->rows.count; i++)
-        add(metrics, OWNER_GROWTH, service, release, leaks->rows.items[i].place.name,
+        add(metrics, OWNER_GROWTH, service, release, leaks->rows.items[i].location.name,
             leaks->rows.items[i].per_hour / hour_seconds);
 }
 
-static void add_change(struct assessment_metrics *metrics, const char *service,
+static void add_change(struct evaluation_metrics *metrics, const char *service,
                        const struct diff_result *diff)
 {
     const char *release = diff->sides[1].release;
@@ -141,22 +141,22 @@ static void add_change(struct assessment_metrics *metrics, const char *service,
         return;
     add(metrics, DELTA, service, release, NULL, total_change(diff)->delta);
     for (size_t i = 0; i < MIN(diff->rows.count, OWNER_COUNT); i++)
-        add(metrics, OWNER_DELTA, service, release, diff->rows.items[i].place.name,
+        add(metrics, OWNER_DELTA, service, release, diff->rows.items[i].location.name,
             diff->rows.items[i].estimate.delta);
 }
 
-void assessment_metrics_add(struct assessment_metrics *metrics, const struct assessment *assessment)
+void evaluation_metrics_add(struct evaluation_metrics *metrics, const struct evaluation *evaluation)
 {
-    if (assessment->leaks)
-        add_leaks(metrics, assessment->service, assessment->leaks->leaks);
-    if (assessment->change)
-        add_change(metrics, assessment->service, assessment->change->diff);
+    if (evaluation->leaks)
+        add_leaks(metrics, evaluation->service, evaluation->leaks->leaks);
+    if (evaluation->change)
+        add_change(metrics, evaluation->service, evaluation->change->diff);
 }
 
-void assessment_metrics_take(struct assessment_metrics *metrics, struct buffer *out)
+void evaluation_metrics_take(struct evaluation_metrics *metrics, struct buffer *out)
 {
-    for (size_t i = 0; i < ASSESSMENT_FAMILY_COUNT; i++) {
-        exposition_add_family(out, families[i].name, families[i].help);
+    for (size_t i = 0; i < EVALUATION_FAMILY_COUNT; i++) {
+        prometheus_add_family(out, families[i].name, families[i].help);
         buffer_add_text(out, buffer_text(&metrics->families[i]));
         buffer_release(&metrics->families[i]);
     }

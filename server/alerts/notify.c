@@ -39,11 +39,11 @@ static struct error *run_command(const char *command, const struct alert *alert)
     write_document(alert, &input);
     const char *const arguments[] = {"/bin/sh", "-c",    "exec >/dev/null; eval \"$1\"",
                                      "sh",      command, NULL};
-    struct program_call call = {.arguments = arguments,
-                                .input = buffer_bytes(&input),
-                                .timeout_ns = command_limit_ns,
-                                .kills_descendants = true};
-    return program_run(&call, &output);
+    struct subprocess_call call = {.arguments = arguments,
+                                   .input = buffer_bytes(&input),
+                                   .timeout_ns = command_limit_ns,
+                                   .kills_descendants = true};
+    return subprocess_run(&call, &output);
 }
 
 static struct error *record(struct store *store, const char *key, const char *state)
@@ -56,7 +56,7 @@ static struct error *record(struct store *store, const char *key, const char *st
     return error;
 }
 
-struct error *alert_tell(struct store *store, const char *command, const struct alert *alert)
+struct error *alert_notify(struct store *store, const char *command, const struct alert *alert)
 {
     SCOPED(arena_release) struct arena scratch = {0};
     const char *key = arena_printf(&scratch, "%s\n%s\n%s", alert->name, alert->service,

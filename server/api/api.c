@@ -30,16 +30,16 @@ const struct flag api_flags[] = {
     {0},
 };
 
-struct lane {
-    struct turnstile *turnstile;
-    struct store *stores[MAX_RUNNING_QUERIES]; /* by place in the turnstile; opened on first use */
+struct query_pool {
+    struct semaphore *semaphore;
+    struct store *stores[MAX_RUNNING_QUERIES]; /* by place in the semaphore; opened on first use */
 };
 
 struct api {
     struct arena arena;
     struct api_options options;
     struct api_subject subject;
-    struct lane reports, listings; /* apart, so that a list never waits behind comparisons */
+    struct query_pool reports, listings; /* apart, so that a list never waits behind comparisons */
     struct sharing sharing;
 };
 
@@ -62,17 +62,17 @@ struct error *api_open(const struct api_options *options, const struct api_subje
     api->options.source.is_confined = true;
     api->subject = *subject;
     api->sharing = (struct sharing)SHARING_INITIALIZER;
-    api->listings.turnstile = turnstile_new(&api->arena, LISTING_PLACE_COUNT, MAX_WAITING_QUERIES);
-    api->reports.turnstile =
-        turnstile_new(&api->arena, (size_t)options->max_query_count, MAX_WAITING_QUERIES);
+    api->listings.semaphore = semaphore_new(&api->arena, LISTING_PLACE_COUNT, MAX_WAITING_QUERIES);
+    api->reports.semaphore =
+        semaphore_new(&api->arena, (size_t)options->max_query_count, MAX_WAITING_QUERIES);
     *out = api;
     return NULL;
 }
 
 void api_turn_away(struct api *api)
 {
-    turnstile_close(api->reports.turnstile);
-    turnstile_close(api->listings.turnstile);
+    semaphore_close(api->reports.semaphore);
+    semaphore_close(api->listings.semaphore);
 }
 
 void api_close(struct api **api)
@@ -124,12 +124,12 @@ static struct error *request_render(const struct api *api, struct request *reque
 {
     SCOPED(arena_release) struct arena arena = {0};
     struct result result;
-    if (!api->subject.view && !*store)
+    if (!api->subject.fixed_sides && !*store)
         TRY(store_open(api->subject.location, STORE_READ, store));
     request->store = *store;
     TRY(request_run(&arena, request, &result));
-    if (api->subject.view)
-        view_restore_names(&arena, api->subject.view, &result);
+    if (api->subject.fixed_sides)
+        fixed_sides_restore_names(&arena, api->subject.fixed_sides, &result);
     return report_render(&result, &request->report, out);
 }
 
@@ -145,22 +145,22 @@ static struct error *request_answer(struct api *api, const struct http_call *cal
                                     struct request *request, struct buffer *out)
 {
     bool is_listing = request->type == REQUEST_LIST || request->type == REQUEST_STATUS;
-    struct lane *lane = is_listing ? &api->listings : &api->reports;
+    struct query_pool *pool = is_listing ? &api->listings : &api->reports;
     SCOPED(buffer_release) struct buffer key = {0};
     query_key(call, &key);
     struct share share = {buffer_bytes(&key), out};
     if (share_follow(&api->sharing, &share))
         return share.error;
 
-    struct turn turn = {0};
+    struct permit permit = {0};
     int64_t timeout_ns = api->options.query_timeout_ns;
-    share.error = turn_take(lane->turnstile, clock_monotonic_ns() + timeout_ns, &turn);
+    share.error = permit_acquire(pool->semaphore, clock_monotonic_ns() + timeout_ns, &permit);
     share_seal(&api->sharing, &share);
     /* Counted from here, or a long line would start only queries that have no time to finish. */
     request->deadline_monotonic_ns = clock_monotonic_ns() + timeout_ns;
     if (!share.error)
-        share.error = request_render(api, request, &lane->stores[turn.place], out);
-    turn_end(&turn);
+        share.error = request_render(api, request, &pool->stores[permit.place], out);
+    permit_release(&permit);
     share_deliver(&api->sharing, &share);
     if (!is_listing)
         memory_give_back();
@@ -172,10 +172,10 @@ static struct error *query_answer(void *context, const struct route *route,
 {
     struct api *api = context;
     const struct query_shape *shape = route->detail;
-    struct query query;
+    struct api_query query;
     TRY(query_parse(call->arena, shape, &call->query, &query));
-    if (api->subject.view)
-        TRY(view_bind(call->arena, api->subject.view, shape, &query));
+    if (api->subject.fixed_sides)
+        TRY(fixed_sides_bind(call->arena, api->subject.fixed_sides, shape, &query));
     TRY(query_complete(call->arena, shape, &query));
     query.request->parse = api->subject.parse;
     query.request->source = api->options.source;
@@ -189,14 +189,14 @@ static struct error *info_answer(void *context, const struct route *route,
 {
     (void)route;
     (void)call;
-    const struct view *view = ((const struct api *)context)->subject.view;
+    const struct fixed_sides *fixed_sides = ((const struct api *)context)->subject.fixed_sides;
     SCOPED(json_release) json_t *info = json_object();
     json_put_integer(info, "version", 1);
     json_put_text(info, "program_version", PPROF_DIFF_VERSION);
-    json_put_text(info, "mode", view ? "view" : "store");
+    json_put_text(info, "mode", fixed_sides ? "view" : "store");
     json_t *sides = json_put(info, "sides", json_array());
-    for (size_t i = 0; view && i < view->side_count; i++)
-        json_push(sides, json_from_text(view->sides[i].name));
+    for (size_t i = 0; fixed_sides && i < fixed_sides->side_count; i++)
+        json_push(sides, json_from_text(fixed_sides->sides[i].name));
     http_set_json(response, info);
     return NULL;
 }

@@ -20,7 +20,7 @@ MUST_USE struct error *api_check(const struct api_options *options);
 /* What the reports are of: a store, or else a view. */
 struct api_subject {
     const char *location;
-    const struct view *view;
+    const struct fixed_sides *fixed_sides;
     struct parse_options parse;
 };
 

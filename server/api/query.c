@@ -10,7 +10,7 @@ static bool is_operand(const struct query_shape *shape, const char *name)
 }
 
 static struct error *operand_set(struct arena *arena, struct http_field parameter,
-                                 struct query *query)
+                                 struct api_query *query)
 {
     bool is_base = text_equal(parameter.name, "base");
     bool is_side = !is_base && !text_equal(parameter.name, "function");
@@ -27,9 +27,9 @@ static struct error *operand_set(struct arena *arena, struct http_field paramete
 }
 
 struct error *query_parse(struct arena *arena, const struct query_shape *shape,
-                          const http_fields *parameters, struct query *out)
+                          const http_fields *parameters, struct api_query *out)
 {
-    *out = (struct query){.request = request_new(arena, shape->type)};
+    *out = (struct api_query){.request = request_new(arena, shape->type)};
     out->request->is_remote = true;
     out->request->report.format = FORMAT_JSON;
     for (size_t i = 0; i < parameters->count; i++) {
@@ -45,7 +45,7 @@ struct error *query_parse(struct arena *arena, const struct query_shape *shape,
 }
 
 struct error *query_complete(struct arena *arena, const struct query_shape *shape,
-                             const struct query *query)
+                             const struct api_query *query)
 {
     struct request *request = query->request;
     bool is_comparison = shape->operands & QUERY_PAIR && shape->type != REQUEST_SOURCE &&

@@ -17,7 +17,7 @@ struct query_shape {
     const char *subject; /* a fixed first operand; or NULL */
 };
 
-struct query {
+struct api_query {
     struct request *request; /* remote, and as yet without operands */
     const char *function, *base;
     text_vector sides; /* the values of `side` and `new` */
@@ -25,8 +25,8 @@ struct query {
 
 /* Fails with ERROR_USAGE. */
 MUST_USE struct error *query_parse(struct arena *arena, const struct query_shape *shape,
-                                   const http_fields *parameters, struct query *out);
+                                   const http_fields *parameters, struct api_query *out);
 
 /* Gives the request its operands, with `previous` and `current` for a missing half of a pair. */
 MUST_USE struct error *query_complete(struct arena *arena, const struct query_shape *shape,
-                                      const struct query *query);
+                                      const struct api_query *query);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* Each holds a connection, as the queries in the turnstile's line do. */
+/* Each holds a connection, as the queries in the semaphore's line do. */
 enum { MAX_FOLLOWER_COUNT = 128 };
 
 static struct share *leader_find(const struct sharing *sharing, struct bytes key)

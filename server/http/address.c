@@ -19,7 +19,7 @@ bool address_split(struct arena *arena, const char *text, const char **out_host,
     const char *rest = end + has_brackets;
     if (*rest && (*rest != ':' || !rest[1] || rest[1 + strspn(rest + 1, "0123456789")]))
         return false;
-    *out_host = arena_text_span(arena, host, (size_t)(end - host));
+    *out_host = arena_text_part(arena, host, (size_t)(end - host));
     *out_port = *rest ? rest + 1 : NULL;
     return true;
 }
@@ -37,7 +37,7 @@ static bool has_ipv6(void)
     return probe >= 0;
 }
 
-struct error *address_resolve(struct arena *arena, const char *text, struct address *out)
+struct error *address_resolve(struct arena *arena, const char *text, struct listen_address *out)
 {
     const char *host = "127.0.0.1", *port = text;
     bool is_bare_port = *text && !text[strspn(text, "0123456789")];
@@ -56,14 +56,14 @@ struct error *address_resolve(struct arena *arena, const char *text, struct addr
     for (const struct addrinfo *other = found; other; other = other->ai_next)
         if (chosen->ai_family != AF_INET && other->ai_family == AF_INET)
             chosen = other;
-    *out = (struct address){.size = chosen->ai_addrlen, .host = host};
+    *out = (struct listen_address){.size = chosen->ai_addrlen, .host = host};
     memcpy(&out->socket, chosen->ai_addr, chosen->ai_addrlen);
     out->is_loopback = socket_is_loopback(&out->socket);
     freeaddrinfo(found);
     return NULL;
 }
 
-struct error *address_listen(struct address *address, int *out_descriptor)
+struct error *address_listen(struct listen_address *address, int *out_descriptor)
 {
     int family = address->socket.ss_family, on = 1, off = 0;
     struct sockaddr *name = (struct sockaddr *)&address->socket;
@@ -82,7 +82,7 @@ struct error *address_listen(struct address *address, int *out_descriptor)
     return NULL;
 }
 
-const char *address_authority(struct arena *arena, const struct address *address)
+const char *address_authority(struct arena *arena, const struct listen_address *address)
 {
     const char *host = address->host;
     if (!*host || text_equal(host, "0.0.0.0") || text_equal(host, "::"))

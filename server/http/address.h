@@ -8,7 +8,7 @@
 
 #include <sys/socket.h>
 
-struct address {
+struct listen_address {
     struct sockaddr_storage socket;
     socklen_t size;
     const char *host; /* as written; "" for every interface */
@@ -21,13 +21,14 @@ bool address_split(struct arena *arena, const char *text, const char **out_host,
                    const char **out_port);
 
 /* Fails with ERROR_USAGE. */
-MUST_USE struct error *address_resolve(struct arena *arena, const char *text, struct address *out);
+MUST_USE struct error *address_resolve(struct arena *arena, const char *text,
+                                       struct listen_address *out);
 
 /* Binds and listens, and puts the port that port 0 was given into `address`. */
-MUST_USE struct error *address_listen(struct address *address, int *out_descriptor);
+MUST_USE struct error *address_listen(struct listen_address *address, int *out_descriptor);
 
 /* "host:port" for a URL that reaches the address from this machine. */
-const char *address_authority(struct arena *arena, const struct address *address);
+const char *address_authority(struct arena *arena, const struct listen_address *address);
 
 /* A client's address as text, without its port. */
 const char *address_host(struct arena *arena, const struct sockaddr *socket);

@@ -25,27 +25,27 @@ static struct error *token_load(struct arena *arena, const char *path, const cha
     return NULL;
 }
 
-static struct error *host_names_load(struct arena *arena, const struct address *address,
-                                     struct guard *guard)
+static struct error *host_names_load(struct arena *arena, const struct listen_address *address,
+                                     struct auth *auth)
 {
     char own_name[HOST_NAME_MAX + 1] = "";
     if (gethostname(own_name, HOST_NAME_MAX) == 0)
-        VECTOR_PUSH(arena, &guard->host_names, arena_text(arena, own_name));
-    VECTOR_PUSH(arena, &guard->host_names, address->host);
-    for (size_t i = 0; i < guard->allowed_hosts.count; i++) {
-        const char *given = guard->allowed_hosts.items[i], *name, *port;
+        VECTOR_PUSH(arena, &auth->host_names, arena_text(arena, own_name));
+    VECTOR_PUSH(arena, &auth->host_names, address->host);
+    for (size_t i = 0; i < auth->allowed_hosts.count; i++) {
+        const char *given = auth->allowed_hosts.items[i], *name, *port;
         if (!address_split(arena, given, &name, &port) || strpbrk(name, "/*, "))
             return error_new(ERROR_USAGE, "--allow-host: '%s' is neither NAME nor NAME:PORT",
                              given);
-        VECTOR_PUSH(arena, &guard->host_names, name);
+        VECTOR_PUSH(arena, &auth->host_names, name);
     }
     return NULL;
 }
 
-struct error *guard_load(struct arena *arena, const struct listen_options *options,
-                         const struct address *address, struct guard *out)
+struct error *auth_load(struct arena *arena, const struct listen_options *options,
+                        const struct listen_address *address, struct auth *out)
 {
-    *out = (struct guard){.allowed_hosts = options->allowed_hosts};
+    *out = (struct auth){.allowed_hosts = options->allowed_hosts};
     if (options->token_path && options->waives_token)
         return error_new(ERROR_USAGE, "--token-file and --no-auth exclude each other");
     if (!address->is_loopback && !options->token_path && !options->waives_token)
@@ -71,24 +71,23 @@ static bool is_listed(const text_vector *list, const char *text)
     return false;
 }
 
-static bool host_is_ours(const struct guard *guard, struct arena *arena, const char *host)
+static bool host_is_ours(const struct auth *auth, struct arena *arena, const char *host)
 {
     const char *name, *port;
     struct in6_addr number;
     if (!address_split(arena, host, &name, &port))
         return false;
     return inet_pton(AF_INET, name, &number) == 1 || inet_pton(AF_INET6, name, &number) == 1 ||
-           strcasecmp(name, "localhost") == 0 || is_listed(&guard->host_names, name);
+           strcasecmp(name, "localhost") == 0 || is_listed(&auth->host_names, name);
 }
 
-static bool origin_is_ours(const struct guard *guard, const char *origin, const char *host)
+static bool origin_is_ours(const struct auth *auth, const char *origin, const char *host)
 {
     const char *separator = strstr(origin, "://");
     if (!separator)
         return false;
     const char *authority = separator + strlen("://");
-    return (host && strcasecmp(authority, host) == 0) ||
-           is_listed(&guard->allowed_hosts, authority);
+    return (host && strcasecmp(authority, host) == 0) || is_listed(&auth->allowed_hosts, authority);
 }
 
 /* A browser leaves Origin out when a page embeds an image or a script. Following a link is fine. */
@@ -131,14 +130,14 @@ static bool token_matches(const char *token, const char *presented)
     return difference == 0;
 }
 
-static struct error *token_check(const struct guard *guard, enum privilege privilege,
+static struct error *token_check(const struct auth *auth, enum privilege privilege,
                                  const struct http_call *call, struct http_response *response)
 {
     bool is_push = privilege == PRIVILEGE_PUSH;
     const char *presented = presented_token(call);
-    bool is_open = !guard->token && !(is_push && guard->push_token);
-    bool may_push = token_matches(guard->push_token, presented);
-    if (is_open || token_matches(guard->token, presented) || (is_push && may_push))
+    bool is_open = !auth->token && !(is_push && auth->push_token);
+    bool may_push = token_matches(auth->push_token, presented);
+    if (is_open || token_matches(auth->token, presented) || (is_push && may_push))
         return NULL;
     if (may_push)
         return http_refuse(response, HTTP_FORBIDDEN, "this token may only push");
@@ -149,18 +148,18 @@ static struct error *token_check(const struct guard *guard, enum privilege privi
                        presented ? "the token is wrong" : "a token is needed");
 }
 
-struct error *guard_check(const struct guard *guard, enum privilege privilege,
-                          const struct http_call *call, struct http_response *response)
+struct error *auth_check(const struct auth *auth, enum privilege privilege,
+                         const struct http_call *call, struct http_response *response)
 {
     const char *host = http_find(&call->headers, "Host");
     const char *origin = http_find(&call->headers, "Origin");
     if (privilege == PRIVILEGE_NONE)
         return NULL;
-    if (host && !guard->answers_any_host && !host_is_ours(guard, call->arena, host))
+    if (host && !auth->answers_any_host && !host_is_ours(auth, call->arena, host))
         return http_refuse(response, HTTP_FORBIDDEN,
                            "this server does not answer to the name '%s'; add it with --allow-host",
                            host);
-    if ((origin && !origin_is_ours(guard, origin, host)) || is_embedded_elsewhere(call))
+    if ((origin && !origin_is_ours(auth, origin, host)) || is_embedded_elsewhere(call))
         return http_refuse(response, HTTP_FORBIDDEN, "requests from other web pages are refused");
-    return token_check(guard, privilege, call, response);
+    return token_check(auth, privilege, call, response);
 }

@@ -13,7 +13,7 @@ enum privilege {
     PRIVILEGE_READ, /* the main token */
 };
 
-struct guard {
+struct auth {
     const char *token, *push_token; /* or NULL */
     text_vector allowed_hosts;      /* as given, each with or without a port */
     text_vector host_names;         /* answered besides addresses and localhost */
@@ -21,9 +21,9 @@ struct guard {
 };
 
 /* Reads the tokens. Fails with ERROR_USAGE if the address needs one and has none. */
-MUST_USE struct error *guard_load(struct arena *arena, const struct listen_options *options,
-                                  const struct address *address, struct guard *out);
+MUST_USE struct error *auth_load(struct arena *arena, const struct listen_options *options,
+                                 const struct listen_address *address, struct auth *out);
 
 /* Refuses with status 401 or 403. Thread-safe. */
-MUST_USE struct error *guard_check(const struct guard *guard, enum privilege privilege,
-                                   const struct http_call *call, struct http_response *response);
+MUST_USE struct error *auth_check(const struct auth *auth, enum privilege privilege,
+                                  const struct http_call *call, struct http_response *response);

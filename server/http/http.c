@@ -44,7 +44,7 @@ const char *http_header_parameter(struct arena *arena, const char *header, const
         if (key_length != strlen(name) || strncasecmp(key, name, key_length) != 0)
             continue;
         size_t quote = *value == '"' && length > 1;
-        return arena_text_span(arena, value + quote, length - 2 * quote);
+        return arena_text_part(arena, value + quote, length - 2 * quote);
     }
     return NULL;
 }

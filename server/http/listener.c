@@ -17,7 +17,7 @@ enum { IDLE_TIMEOUT_SECONDS = 75, MAX_HEADER_BYTES = 64 * KIB };
 
 struct listener {
     struct arena arena;
-    struct exchange_context context;
+    struct lifecycle_context context;
     const char *url;
     const char *certificate, *key; /* PEM text, or NULL */
     int descriptor;
@@ -43,8 +43,8 @@ static struct error *tls_load(struct listener *listener, const struct listen_opt
 }
 
 /* All but taking the address. *out is the caller's to close, also after a failure. */
-static struct error *listener_prepare(const struct listen_options *options, struct address *address,
-                                      struct listener **out)
+static struct error *listener_prepare(const struct listen_options *options,
+                                      struct listen_address *address, struct listener **out)
 {
     TRY(microhttpd_load());
     struct listener *listener = *out = memory_allocate(sizeof *listener);
@@ -53,7 +53,7 @@ static struct error *listener_prepare(const struct listen_options *options, stru
     listener->descriptor = -1;
     connections_init(&listener->context.connections);
     TRY_WRAP(address_resolve(arena, options->address, address), "--listen %s", options->address);
-    TRY(guard_load(arena, options, address, &router->guard));
+    TRY(auth_load(arena, options, address, &router->auth));
     TRY(router_parse_prefix(arena, options->path_prefix, &router->prefix));
     return tls_load(listener, options);
 }
@@ -61,13 +61,13 @@ static struct error *listener_prepare(const struct listen_options *options, stru
 struct error *listener_check(const struct listen_options *options)
 {
     SCOPED(listener_close) struct listener *listener = NULL;
-    return listener_prepare(options, &(struct address){0}, &listener);
+    return listener_prepare(options, &(struct listen_address){0}, &listener);
 }
 
 struct error *listener_open(const struct listen_options *options, struct listener **out)
 {
     SCOPED(listener_close) struct listener *listener = NULL;
-    struct address address;
+    struct listen_address address;
     TRY(listener_prepare(options, &address, &listener));
     struct arena *arena = &listener->arena;
     TRY_WRAP(address_listen(&address, &listener->descriptor), "listening on %s", options->address);
@@ -81,7 +81,7 @@ struct error *listener_open(const struct listen_options *options, struct listene
 
 static struct MHD_Daemon *daemon_start(struct listener *listener)
 {
-    struct exchange_context *context = &listener->context;
+    struct lifecycle_context *context = &listener->context;
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
                      (listener->key ? MHD_USE_TLS : 0);
     struct MHD_OptionItem options[] = {
@@ -89,14 +89,14 @@ static struct MHD_Daemon *daemon_start(struct listener *listener)
         {MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_TIMEOUT_SECONDS},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, MAX_HEADER_BYTES},
-        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)exchange_end, context},
-        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)exchange_track_connection, context},
+        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)lifecycle_end, context},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)lifecycle_track_connection, context},
         {listener->key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, (void *)listener->key},
         {MHD_OPTION_HTTPS_MEM_CERT, 0, (void *)listener->certificate},
         {MHD_OPTION_HTTPS_PRIORITIES, 0, (void *)TLS_PRIORITIES},
         {MHD_OPTION_END},
     };
-    return microhttpd.start_daemon(flags, 0, NULL, NULL, exchange_advance, context,
+    return microhttpd.start_daemon(flags, 0, NULL, NULL, lifecycle_advance, context,
                                    MHD_OPTION_ARRAY, options, MHD_OPTION_END);
 }
 
@@ -133,12 +133,12 @@ void listener_write_metrics(const struct listener *listener, struct buffer *out)
 {
     static const char name[] = "http_responses_total";
     SCOPED(arena_release) struct arena scratch = {0};
-    exposition_add_family(out, name, "Responses to queries, pushes and probes.");
+    prometheus_add_family(out, name, "Responses to queries, pushes and probes.");
     for (int status = HTTP_OK; status < HTTP_STATUS_END; status++) {
         const char *labels[] = {"code", arena_printf(&scratch, "%d", status), NULL};
         size_t count = listener->context.response_counts[status];
         if (count || status == HTTP_OK)
-            exposition_add_sample(out, name, labels, (double)count);
+            prometheus_add_sample(out, name, labels, (double)count);
     }
 }
 

@@ -8,6 +8,6 @@ struct microhttpd microhttpd;
 
 struct error *microhttpd_load(void)
 {
-    static const struct library_symbol symbols[] = {MICROHTTPD_FUNCTIONS(MICROHTTPD_SYMBOL)};
-    return library_load("libmicrohttpd.so.12", "libmicrohttpd12", symbols, COUNT_OF(symbols));
+    static const struct dynamic_symbol symbols[] = {MICROHTTPD_FUNCTIONS(MICROHTTPD_SYMBOL)};
+    return dynamic_load("libmicrohttpd.so.12", "libmicrohttpd12", symbols, COUNT_OF(symbols));
 }

@@ -22,7 +22,7 @@ static const char *part_name(struct arena *arena, struct bytes headers)
 {
     static const char disposition[] = "Content-Disposition:";
     text_vector lines =
-        text_split(arena, arena_text_span(arena, (const char *)headers.data, headers.size), '\n');
+        text_split(arena, arena_text_part(arena, (const char *)headers.data, headers.size), '\n');
     const char *name = NULL;
     for (size_t i = 0; i < lines.count && !name; i++)
         if (strncasecmp(lines.items[i], disposition, strlen(disposition)) == 0)

@@ -1,4 +1,4 @@
-/* Where a server listens and whom it answers: the same for `serve`, `view` and `collect`. */
+/* Where a server listens and whom it answers: the same for `serve`, `fixed_sides` and `collect`. */
 #pragma once
 
 #include "base/flags.h"

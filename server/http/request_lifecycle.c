@@ -11,7 +11,7 @@
 /* All bodies in memory together may be this many times the largest. */
 enum { HELD_BODY_COUNT = 8 };
 
-struct exchange {
+struct request_lifecycle {
     struct arena arena;
     struct http_call call;
     struct http_response response;
@@ -25,14 +25,14 @@ struct exchange {
 static enum MHD_Result field_add(void *state, enum MHD_ValueKind kind, const char *name,
                                  size_t name_size, const char *value, size_t value_size)
 {
-    struct exchange *exchange = state;
-    struct http_call *call = &exchange->call;
+    struct request_lifecycle *lifecycle = state;
+    struct http_call *call = &lifecycle->call;
     struct http_field field = {name, value ? value : ""};
-    if (!exchange->refusal && (strlen(name) != name_size || strlen(field.value) != value_size))
-        exchange->refusal = error_new(ERROR_USAGE, "'%s' holds a NUL byte", name);
+    if (!lifecycle->refusal && (strlen(name) != name_size || strlen(field.value) != value_size))
+        lifecycle->refusal = error_new(ERROR_USAGE, "'%s' holds a NUL byte", name);
     http_fields *fields = kind == MHD_HEADER_KIND ? &call->headers : &call->query;
     if (name_size)
-        VECTOR_PUSH(&exchange->arena, fields, field);
+        VECTOR_PUSH(&lifecycle->arena, fields, field);
     return MHD_YES;
 }
 
@@ -42,100 +42,101 @@ static size_t declared_body_bytes(const struct http_call *call)
     return length ? strtoull(length, NULL, 10) : 0;
 }
 
-static struct error *body_check_size(const struct exchange_context *context,
-                                     const struct exchange *exchange, size_t size)
+static struct error *body_check_size(const struct lifecycle_context *context,
+                                     const struct request_lifecycle *lifecycle, size_t size)
 {
-    if (size && !text_equal(exchange->call.method, "POST"))
-        return error_new(ERROR_USAGE, "%s takes no body", exchange->call.method);
+    if (size && !text_equal(lifecycle->call.method, "POST"))
+        return error_new(ERROR_USAGE, "%s takes no body", lifecycle->call.method);
     if (size > context->max_body_bytes)
         return error_new(ERROR_TOO_LARGE, "the request is past the limit of %s (--max-push-size)",
                          value_format((double)context->max_body_bytes, "bytes").text);
     return NULL;
 }
 
-static struct exchange *exchange_begin(struct exchange_context *context,
-                                       struct MHD_Connection *connection, const char *path,
-                                       const char *method)
+static struct request_lifecycle *lifecycle_begin(struct lifecycle_context *context,
+                                                 struct MHD_Connection *connection,
+                                                 const char *path, const char *method)
 {
-    struct exchange *exchange = memory_allocate(sizeof *exchange);
-    struct http_call *call = &exchange->call;
+    struct request_lifecycle *lifecycle = memory_allocate(sizeof *lifecycle);
+    struct http_call *call = &lifecycle->call;
     const struct sockaddr *client =
         microhttpd.get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
     connections_begin_request(&context->connections);
-    *call = (struct http_call){.arena = &exchange->arena, .method = method, .path = path};
+    *call = (struct http_call){.arena = &lifecycle->arena, .method = method, .path = path};
     call->sender = address_host(call->arena, client);
-    exchange->response.status = HTTP_OK;
-    exchange->body_deadline_monotonic_ns = clock_monotonic_ns() + BODY_TIMEOUT_NS;
-    microhttpd.get_connection_values_n(connection, MHD_HEADER_KIND, field_add, exchange);
-    microhttpd.get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, field_add, exchange);
-    if (!exchange->refusal)
-        exchange->refusal =
-            router_admit(&context->router, call, &exchange->response, &exchange->match);
-    if (!exchange->refusal)
-        exchange->refusal = body_check_size(context, exchange, declared_body_bytes(call));
-    return exchange;
+    lifecycle->response.status = HTTP_OK;
+    lifecycle->body_deadline_monotonic_ns = clock_monotonic_ns() + BODY_TIMEOUT_NS;
+    microhttpd.get_connection_values_n(connection, MHD_HEADER_KIND, field_add, lifecycle);
+    microhttpd.get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, field_add, lifecycle);
+    if (!lifecycle->refusal)
+        lifecycle->refusal =
+            router_admit(&context->router, call, &lifecycle->response, &lifecycle->match);
+    if (!lifecycle->refusal)
+        lifecycle->refusal = body_check_size(context, lifecycle, declared_body_bytes(call));
+    return lifecycle;
 }
 
-static void body_release(struct exchange_context *context, struct exchange *exchange)
+static void body_release(struct lifecycle_context *context, struct request_lifecycle *lifecycle)
 {
-    context->held_body_bytes -= exchange->body.size;
-    buffer_release(&exchange->body);
+    context->held_body_bytes -= lifecycle->body.size;
+    buffer_release(&lifecycle->body);
 }
 
-static struct error *body_keep(struct exchange_context *context, struct exchange *exchange,
-                               const char *chunk, size_t size)
+static struct error *body_keep(struct lifecycle_context *context,
+                               struct request_lifecycle *lifecycle, const char *chunk, size_t size)
 {
-    TRY(body_check_size(context, exchange, exchange->body.size + size));
-    buffer_add(&exchange->body, chunk, size);
+    TRY(body_check_size(context, lifecycle, lifecycle->body.size + size));
+    buffer_add(&lifecycle->body, chunk, size);
     if ((context->held_body_bytes += size) / HELD_BODY_COUNT > context->max_body_bytes)
         return error_new(ERROR_BUSY, "too many uploads are under way");
     return NULL;
 }
 
 /* Returns false to close the connection. */
-static bool body_receive(struct exchange_context *context, struct exchange *exchange,
+static bool body_receive(struct lifecycle_context *context, struct request_lifecycle *lifecycle,
                          const char *chunk, size_t size)
 {
-    if (!exchange->refusal)
-        exchange->refusal = body_keep(context, exchange, chunk, size);
-    if (exchange->refusal) {
-        body_release(context, exchange);
-        exchange->dropped_bytes += size;
+    if (!lifecycle->refusal)
+        lifecycle->refusal = body_keep(context, lifecycle, chunk, size);
+    if (lifecycle->refusal) {
+        body_release(context, lifecycle);
+        lifecycle->dropped_bytes += size;
     }
-    return exchange->dropped_bytes <= MAX_DROPPED_BYTES &&
-           clock_monotonic_ns() < exchange->body_deadline_monotonic_ns;
+    return lifecycle->dropped_bytes <= MAX_DROPPED_BYTES &&
+           clock_monotonic_ns() < lifecycle->body_deadline_monotonic_ns;
 }
 
-static struct error *handler_run(struct exchange_context *context,
-                                 struct MHD_Connection *connection, struct exchange *exchange)
+static struct error *handler_run(struct lifecycle_context *context,
+                                 struct MHD_Connection *connection,
+                                 struct request_lifecycle *lifecycle)
 {
-    const struct route *route = exchange->match.route;
+    const struct route *route = lifecycle->match.route;
     struct connection *tracked =
         microhttpd.get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)
             ->socket_context;
-    exchange->call.body = buffer_bytes(&exchange->body);
+    lifecycle->call.body = buffer_bytes(&lifecycle->body);
     connections_set_working(&context->connections, tracked, true);
     struct error *error =
-        route->handle(exchange->match.context, route, &exchange->call, &exchange->response);
+        route->handle(lifecycle->match.context, route, &lifecycle->call, &lifecycle->response);
     connections_set_working(&context->connections, tracked, false);
-    body_release(context, exchange);
+    body_release(context, lifecycle);
     return error;
 }
 
-static enum MHD_Result exchange_respond(struct exchange_context *context,
-                                        struct MHD_Connection *connection,
-                                        struct exchange *exchange)
+static enum MHD_Result lifecycle_respond(struct lifecycle_context *context,
+                                         struct MHD_Connection *connection,
+                                         struct request_lifecycle *lifecycle)
 {
-    struct http_response *response = &exchange->response;
-    struct error *error = exchange->refusal;
-    exchange->refusal = NULL;
+    struct http_response *response = &lifecycle->response;
+    struct error *error = lifecycle->refusal;
+    lifecycle->refusal = NULL;
     if (!error)
-        error = handler_run(context, connection, exchange);
+        error = handler_run(context, connection, lifecycle);
     if (error)
-        router_explain(exchange->match.route, error, &exchange->call, response);
+        router_explain(lifecycle->match.route, error, &lifecycle->call, response);
     if (connections_are_crowded(&context->connections))
-        http_add_header(&exchange->call, response, "Connection", "close");
-    router_finish(&exchange->call, response);
+        http_add_header(&lifecycle->call, response, "Connection", "close");
+    router_finish(&lifecycle->call, response);
     context->response_counts[response->status]++;
 
     struct MHD_Response *reply = microhttpd.create_response_from_buffer(
@@ -156,46 +157,46 @@ static bool can_refuse_at_once(const struct http_call *call)
     return http_find(&call->headers, "Expect") || declared_body_bytes(call) > MAX_DROPPED_BYTES;
 }
 
-enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connection, const char *path,
-                                 const char *method, const char *version, const char *chunk,
-                                 size_t *chunk_size, void **state)
+enum MHD_Result lifecycle_advance(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *chunk, size_t *chunk_size, void **state)
 {
     (void)version;
-    struct exchange *exchange = *state;
-    if (!exchange) {
-        *state = exchange = exchange_begin(context, connection, path, method);
-        if (!exchange->refusal || !can_refuse_at_once(&exchange->call))
+    struct request_lifecycle *lifecycle = *state;
+    if (!lifecycle) {
+        *state = lifecycle = lifecycle_begin(context, connection, path, method);
+        if (!lifecycle->refusal || !can_refuse_at_once(&lifecycle->call))
             return MHD_YES;
     } else if (*chunk_size) {
         size_t size = *chunk_size;
         *chunk_size = 0;
-        return body_receive(context, exchange, chunk, size) ? MHD_YES : MHD_NO;
+        return body_receive(context, lifecycle, chunk, size) ? MHD_YES : MHD_NO;
     }
-    return exchange_respond(context, connection, exchange);
+    return lifecycle_respond(context, connection, lifecycle);
 }
 
-void exchange_end(void *context, struct MHD_Connection *connection, void **state,
-                  enum MHD_RequestTerminationCode cause)
+void lifecycle_end(void *context, struct MHD_Connection *connection, void **state,
+                   enum MHD_RequestTerminationCode cause)
 {
     (void)connection;
     (void)cause;
-    struct exchange_context *shared = context;
-    struct exchange *exchange = *state;
-    if (!exchange)
+    struct lifecycle_context *shared = context;
+    struct request_lifecycle *lifecycle = *state;
+    if (!lifecycle)
         return;
-    body_release(shared, exchange);
-    buffer_release(&exchange->response.body);
-    error_free(exchange->refusal);
-    arena_release(&exchange->arena);
-    free(exchange);
+    body_release(shared, lifecycle);
+    buffer_release(&lifecycle->response.body);
+    error_free(lifecycle->refusal);
+    arena_release(&lifecycle->arena);
+    free(lifecycle);
     *state = NULL;
     connections_end_request(&shared->connections);
 }
 
-void exchange_track_connection(void *context, struct MHD_Connection *connection, void **state,
-                               enum MHD_ConnectionNotificationCode event)
+void lifecycle_track_connection(void *context, struct MHD_Connection *connection, void **state,
+                                enum MHD_ConnectionNotificationCode event)
 {
-    struct connections *all = &((struct exchange_context *)context)->connections;
+    struct connections *all = &((struct lifecycle_context *)context)->connections;
     if (event == MHD_CONNECTION_NOTIFY_STARTED)
         *state = connections_add(
             all, microhttpd.get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)

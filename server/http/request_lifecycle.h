@@ -7,8 +7,8 @@
 
 #include <stdatomic.h>
 
-/* What the exchanges of one listener share. It is the first argument of each callback. */
-struct exchange_context {
+/* What the requests of one listener share. It is the first argument of each callback. */
+struct lifecycle_context {
     struct router router;
     struct connections connections;
     size_t max_body_bytes;
@@ -16,12 +16,12 @@ struct exchange_context {
     atomic_size_t response_counts[HTTP_STATUS_END];
 };
 
-enum MHD_Result exchange_advance(void *context, struct MHD_Connection *connection, const char *path,
-                                 const char *method, const char *version, const char *chunk,
-                                 size_t *chunk_size, void **state);
+enum MHD_Result lifecycle_advance(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *chunk, size_t *chunk_size, void **state);
 
-void exchange_end(void *context, struct MHD_Connection *connection, void **state,
-                  enum MHD_RequestTerminationCode cause);
+void lifecycle_end(void *context, struct MHD_Connection *connection, void **state,
+                   enum MHD_RequestTerminationCode cause);
 
-void exchange_track_connection(void *context, struct MHD_Connection *connection, void **state,
-                               enum MHD_ConnectionNotificationCode event);
+void lifecycle_track_connection(void *context, struct MHD_Connection *connection, void **state,
+                                enum MHD_ConnectionNotificationCode event);

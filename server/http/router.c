@@ -79,8 +79,8 @@ struct error *router_admit(const struct router *router, struct http_call *call,
 {
     const char *path = path_without_prefix(router->prefix, call->path);
     *out = route_find(router, call->method, path);
-    TRY(guard_check(&router->guard, out->route ? out->route->privilege : PRIVILEGE_READ, call,
-                    response));
+    TRY(auth_check(&router->auth, out->route ? out->route->privilege : PRIVILEGE_READ, call,
+                   response));
     if (out->route) {
         call->path = path;
         return method_check(out->route, call, response);

@@ -1,5 +1,5 @@
-/* A table of routes behind a guard. A request is admitted on its headers, before any of its body is
- * kept, and answered once the body is in. */
+/* A table of routes behind an access check. A request is admitted on its headers, before any of its
+ * body is kept, and answered once the body is in. */
 #pragma once
 
 #include "server/http/auth.h"
@@ -30,7 +30,7 @@ struct bound_route {
 };
 
 struct router {
-    struct guard guard;
+    struct auth auth;
     const char *prefix; /* "", or a path without a final slash */
     VECTOR(struct bound_route) routes;
 };
@@ -42,8 +42,8 @@ extern const struct route health_routes[];
 MUST_USE struct error *router_parse_prefix(struct arena *arena, const char *given,
                                            const char **out);
 
-/* Takes the prefix off the request's path, finds its route and asks the guard. *out is {0} if
- * there is no route, and is set even if the request is refused. */
+/* Takes the prefix off the request's path, finds its route and asks the access check. *out is {0}
+ * if there is no route, and is set even if the request is refused. */
 MUST_USE struct error *router_admit(const struct router *router, struct http_call *call,
                                     struct http_response *response, struct bound_route *out);
 

@@ -9,7 +9,7 @@ struct waiter {
     TAILQ_ENTRY(waiter) link;
 };
 
-struct turnstile {
+struct semaphore {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     TAILQ_HEAD(, waiter) line;
@@ -19,67 +19,67 @@ struct turnstile {
     bool is_closed;
 };
 
-struct turnstile *turnstile_new(struct arena *arena, size_t place_count, size_t max_waiting_count)
+struct semaphore *semaphore_new(struct arena *arena, size_t place_count, size_t max_waiting_count)
 {
-    struct turnstile *turnstile = ARENA_NEW(arena, struct turnstile);
-    *turnstile = (struct turnstile){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+    struct semaphore *semaphore = ARENA_NEW(arena, struct semaphore);
+    *semaphore = (struct semaphore){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
                                     .max_waiting_count = max_waiting_count};
-    TAILQ_INIT(&turnstile->line);
-    turnstile->free_places = ARENA_ARRAY(arena, size_t, place_count);
+    TAILQ_INIT(&semaphore->line);
+    semaphore->free_places = ARENA_ARRAY(arena, size_t, place_count);
     while (place_count)
-        turnstile->free_places[turnstile->free_count++] = --place_count;
-    return turnstile;
+        semaphore->free_places[semaphore->free_count++] = --place_count;
+    return semaphore;
 }
 
 /* With the mutex held. Returns true if a place is free for the caller. */
-static bool wait_in_line(struct turnstile *turnstile, int64_t deadline_ns)
+static bool wait_in_line(struct semaphore *semaphore, int64_t deadline_ns)
 {
     struct timespec deadline = {deadline_ns / SECOND_NS, deadline_ns % SECOND_NS};
     struct waiter waiter;
     bool is_next = false;
-    TAILQ_INSERT_TAIL(&turnstile->line, &waiter, link);
-    turnstile->waiting_count++;
-    while (!turnstile->is_closed) {
-        is_next = TAILQ_FIRST(&turnstile->line) == &waiter && turnstile->free_count;
-        if (is_next || pthread_cond_clockwait(&turnstile->changed, &turnstile->mutex,
+    TAILQ_INSERT_TAIL(&semaphore->line, &waiter, link);
+    semaphore->waiting_count++;
+    while (!semaphore->is_closed) {
+        is_next = TAILQ_FIRST(&semaphore->line) == &waiter && semaphore->free_count;
+        if (is_next || pthread_cond_clockwait(&semaphore->changed, &semaphore->mutex,
                                               CLOCK_MONOTONIC, &deadline))
             break;
     }
-    turnstile->waiting_count--;
-    TAILQ_REMOVE(&turnstile->line, &waiter, link);
-    pthread_cond_broadcast(&turnstile->changed);
+    semaphore->waiting_count--;
+    TAILQ_REMOVE(&semaphore->line, &waiter, link);
+    pthread_cond_broadcast(&semaphore->changed);
     return is_next;
 }
 
-struct error *turn_take(struct turnstile *turnstile, int64_t deadline_monotonic_ns,
-                        struct turn *out)
+struct error *permit_acquire(struct semaphore *semaphore, int64_t deadline_monotonic_ns,
+                             struct permit *out)
 {
-    pthread_mutex_lock(&turnstile->mutex);
-    bool has_place =
-        turnstile->waiting_count < turnstile->free_count + turnstile->max_waiting_count &&
-        wait_in_line(turnstile, deadline_monotonic_ns);
-    if (has_place)
-        *out = (struct turn){turnstile, turnstile->free_places[--turnstile->free_count]};
-    pthread_mutex_unlock(&turnstile->mutex);
-    return has_place ? NULL : error_new(ERROR_BUSY, "the server is busy; try again shortly");
+    pthread_mutex_lock(&semaphore->mutex);
+    bool has_location =
+        semaphore->waiting_count < semaphore->free_count + semaphore->max_waiting_count &&
+        wait_in_line(semaphore, deadline_monotonic_ns);
+    if (has_location)
+        *out = (struct permit){semaphore, semaphore->free_places[--semaphore->free_count]};
+    pthread_mutex_unlock(&semaphore->mutex);
+    return has_location ? NULL : error_new(ERROR_BUSY, "the server is busy; try again shortly");
 }
 
-void turn_end(struct turn *turn)
+void permit_release(struct permit *permit)
 {
-    struct turnstile *turnstile = turn->turnstile;
-    if (!turnstile)
+    struct semaphore *semaphore = permit->semaphore;
+    if (!semaphore)
         return;
-    pthread_mutex_lock(&turnstile->mutex);
-    turnstile->free_places[turnstile->free_count++] = turn->place;
-    pthread_cond_broadcast(&turnstile->changed);
-    pthread_mutex_unlock(&turnstile->mutex);
-    turn->turnstile = NULL;
+    pthread_mutex_lock(&semaphore->mutex);
+    semaphore->free_places[semaphore->free_count++] = permit->place;
+    pthread_cond_broadcast(&semaphore->changed);
+    pthread_mutex_unlock(&semaphore->mutex);
+    permit->semaphore = NULL;
 }
 
-void turnstile_close(struct turnstile *turnstile)
+void semaphore_close(struct semaphore *semaphore)
 {
-    pthread_mutex_lock(&turnstile->mutex);
-    turnstile->is_closed = true;
-    pthread_cond_broadcast(&turnstile->changed);
-    pthread_mutex_unlock(&turnstile->mutex);
+    pthread_mutex_lock(&semaphore->mutex);
+    semaphore->is_closed = true;
+    pthread_cond_broadcast(&semaphore->changed);
+    pthread_mutex_unlock(&semaphore->mutex);
 }

@@ -5,21 +5,21 @@
 #include "base/arena.h"
 #include "base/error.h"
 
-struct turnstile;
+struct semaphore;
 
-struct turn {
-    struct turnstile *turnstile; /* NULL unless it holds a place */
+struct permit {
+    struct semaphore *semaphore; /* NULL unless it holds a place */
     size_t place;
 };
 
-struct turnstile *turnstile_new(struct arena *arena, size_t place_count, size_t max_waiting_count);
+struct semaphore *semaphore_new(struct arena *arena, size_t place_count, size_t max_waiting_count);
 
-/* Fails with ERROR_BUSY if too many wait already, the deadline passes or the turnstile closes. */
-MUST_USE struct error *turn_take(struct turnstile *turnstile, int64_t deadline_monotonic_ns,
-                                 struct turn *out);
+/* Fails with ERROR_BUSY if too many wait already, the deadline passes or the semaphore closes. */
+MUST_USE struct error *permit_acquire(struct semaphore *semaphore, int64_t deadline_monotonic_ns,
+                                      struct permit *out);
 
 /* Accepts {0}. For SCOPED too. */
-void turn_end(struct turn *turn);
+void permit_release(struct permit *permit);
 
 /* Turns away those who wait, and all who come later. */
-void turnstile_close(struct turnstile *turnstile);
+void semaphore_close(struct semaphore *semaphore);

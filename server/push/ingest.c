@@ -21,17 +21,17 @@ static struct error *name_parse(struct arena *arena, const char *text, char **ou
                                 http_fields *out_labels)
 {
     const char *name = text_trim(arena, text), *open = strchrnul(name, '{');
-    *out_application = text_trim(arena, arena_text_span(arena, name, (size_t)(open - name)));
+    *out_application = text_trim(arena, arena_text_part(arena, name, (size_t)(open - name)));
     if (!*open)
         return NULL;
     if (!text_ends_with(open, "}"))
         return error_new(ERROR_USAGE, "name: the labels lack their closing brace");
-    text_vector pairs = text_split(arena, arena_text_span(arena, open + 1, strlen(open) - 2), ',');
+    text_vector pairs = text_split(arena, arena_text_part(arena, open + 1, strlen(open) - 2), ',');
     for (size_t i = 0; i < pairs.count; i++) {
         const char *pair = pairs.items[i], *equals = strchr(pair, '=');
         if (!equals)
             return error_new(ERROR_USAGE, "name: the label '%s' is not key=value", pair);
-        const char *key = text_trim(arena, arena_text_span(arena, pair, (size_t)(equals - pair)));
+        const char *key = text_trim(arena, arena_text_part(arena, pair, (size_t)(equals - pair)));
         VECTOR_PUSH(arena, out_labels, (struct http_field){key, text_trim(arena, equals + 1)});
     }
     return NULL;

@@ -110,42 +110,42 @@ static const char *name_without_line(struct arena *arena, const char *name)
         return arena_printf(arena, "%.*s(anonymous)", (int)(anonymous - name), name);
     if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "0123456789")])
         return name;
-    return arena_text_span(arena, name, (size_t)(colon - name));
+    return arena_text_part(arena, name, (size_t)(colon - name));
 }
 
 static void metrics_respell(struct arena *arena, struct profile *profile)
 {
-    struct layout *layout = &profile->layout;
-    for (size_t i = 0; i < layout->metric_count; i++) {
-        char *name = arena_text(arena, layout->metrics[i].name);
+    struct sample_types *sample_types = &profile->sample_types;
+    for (size_t i = 0; i < sample_types->metric_count; i++) {
+        char *name = arena_text(arena, sample_types->metrics[i].name);
         for (char *hyphen = name; (hyphen = strchr(hyphen, '-'));)
             *hyphen = '_';
-        layout->metrics[i].name = name;
+        sample_types->metrics[i].name = name;
     }
-    layout_guess(layout, profile->duration_ns);
+    sample_types_guess(sample_types, profile->duration_ns);
 }
 
 /* Folded text is read as bare samples. A body in another format says itself what it counts. */
-static void folded_amend(const struct push *push, struct layout *layout)
+static void folded_amend(const struct push *push, struct sample_types *sample_types)
 {
-    if (!push->metric.name || layout->metric_count != 1 ||
-        !text_equal(layout->period_type, "samples"))
+    if (!push->metric.name || sample_types->metric_count != 1 ||
+        !text_equal(sample_types->period_type, "samples"))
         return;
-    layout->metrics[0] = push->metric;
-    layout->kind = push->kind;
+    sample_types->metrics[0] = push->metric;
+    sample_types->kind = push->kind;
     if (push->sample_period_ns) {
-        layout->period_type = "cpu";
-        layout->period_unit = "nanoseconds";
-        layout->period = push->sample_period_ns;
+        sample_types->period_type = "cpu";
+        sample_types->period_unit = "nanoseconds";
+        sample_types->period = push->sample_period_ns;
     }
 }
 
 /* The profile's own duration is, if anything, the time that it took to write. */
 static void deltas_amend(const struct push *push, struct profile *profile)
 {
-    struct layout *layout = &profile->layout;
-    bool has_deltas = layout_take_counters_as_deltas(layout);
-    bool is_timed = text_equal(layout->kind, "cpu") || text_equal(layout->kind, "wall");
+    struct sample_types *sample_types = &profile->sample_types;
+    bool has_deltas = sample_types_take_counters_as_deltas(sample_types);
+    bool is_timed = text_equal(sample_types->kind, "cpu") || text_equal(sample_types->kind, "wall");
     bool has_period = push->from_unix_ns && push->until_unix_ns > push->from_unix_ns;
     if (has_deltas && has_period && !(is_timed && profile->duration_ns > 0))
         profile->duration_ns = push->until_unix_ns - push->from_unix_ns;
@@ -156,12 +156,12 @@ void push_amend(struct arena *arena, const struct push *push, struct profile *pr
     if (push->has_hyphens_in_metrics)
         metrics_respell(arena, profile);
     if (push->kind && !push->metric.name)
-        profile->layout.kind = push->kind;
-    folded_amend(push, &profile->layout);
+        profile->sample_types.kind = push->kind;
+    folded_amend(push, &profile->sample_types);
     if (push->has_delta_counters)
         deltas_amend(push, profile);
-    for (size_t i = 0; push->has_lines_in_names && i < profile->catalog.functions.count; i++) {
-        struct function *function = &profile->catalog.functions.items[i];
+    for (size_t i = 0; push->has_lines_in_names && i < profile->stack_table.functions.count; i++) {
+        struct function *function = &profile->stack_table.functions.items[i];
         function->name = name_without_line(arena, function->name);
     }
 }

@@ -34,7 +34,7 @@ struct receiver {
     struct arena arena;
     struct ingest *ingest;
     int64_t max_body_bytes;
-    struct turnstile *decoders;
+    struct semaphore *decoders;
     struct quota quota; /* for the ingest thread, so that only real profiles count */
     _Atomic int64_t next_log_monotonic_ns;
 };
@@ -58,7 +58,7 @@ struct error *receiver_open(struct ingest *ingest, const char *location,
     struct receiver *receiver = memory_allocate(sizeof *receiver);
     receiver->ingest = ingest;
     receiver->max_body_bytes = options->max_body_bytes;
-    receiver->decoders = turnstile_new(&receiver->arena, DECODER_COUNT, MAX_WAITING_DECODERS);
+    receiver->decoders = semaphore_new(&receiver->arena, DECODER_COUNT, MAX_WAITING_DECODERS);
     receiver->quota = (struct quota){options->max_service_count, options->max_label_set_count};
     for (size_t i = 0; i < services.count; i++)
         quota_add_service(&receiver->quota, services.items[i].name);
@@ -172,12 +172,12 @@ static struct error *request_receive(struct receiver *receiver, push_parser *par
                                      struct http_call call, struct http_response *response)
 {
     SCOPED(buffer_release) struct buffer inflated = {0};
-    SCOPED(turn_end) struct turn turn = {0};
+    SCOPED(permit_release) struct permit permit = {0};
     push_list pushes = {0};
-    TRY(turn_take(receiver->decoders, clock_monotonic_ns() + DECODE_WAIT_NS, &turn));
+    TRY(permit_acquire(receiver->decoders, clock_monotonic_ns() + DECODE_WAIT_NS, &permit));
     TRY(body_inflate(receiver, &call, response, &inflated));
     TRY(parse(&call, &pushes));
-    turn_end(&turn);
+    permit_release(&permit);
     return pushes_store(receiver, call.arena, &pushes, response);
 }
 

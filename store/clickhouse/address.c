@@ -6,7 +6,7 @@
 #include "base/url.h"
 
 #define DEFAULT_NAME "pprof_diff"
-#define FIELD(name) offsetof(struct address, name)
+#define FIELD(name) offsetof(struct clickhouse_address, name)
 
 static const struct flag parameters[] = {
     {"cluster", "NAME", NULL, flag_parse_text, FIELD(cluster)},
@@ -22,7 +22,8 @@ static const struct flag parameters[] = {
 };
 
 /* A piece that is no parameter may be part of a password, so no error repeats it. */
-static struct error *parameter_apply(struct arena *arena, const char *piece, struct address *out)
+static struct error *parameter_apply(struct arena *arena, const char *piece,
+                                     struct clickhouse_address *out)
 {
     text_vector names = {0};
     for (const struct flag *flag = parameters; flag->name; flag++) {
@@ -45,7 +46,8 @@ static bool is_plain_name(const char *name)
     return *name && !name[strspn(name, letters)];
 }
 
-static struct error *address_read(struct arena *arena, const char *text, struct address *out)
+static struct error *address_read(struct arena *arena, const char *text,
+                                  struct clickhouse_address *out)
 {
     struct url url;
     TRY(url_parse(arena, text, &url));
@@ -54,7 +56,7 @@ static struct error *address_read(struct arena *arena, const char *text, struct 
         return error_new(ERROR_USAGE, "it must begin with clickhouse://, or for TLS with "
                                       "clickhouses://");
     text_vector path = text_split(arena, url.path, '/');
-    *out = (struct address){
+    *out = (struct clickhouse_address){
         .database = path.count ? path.items[0] : DEFAULT_NAME,
         .access = {.username.text = url.username, .password.text = url.password},
         .compresses = !url_is_loopback(&url),
@@ -80,7 +82,7 @@ static struct error *address_read(struct arena *arena, const char *text, struct 
     return http_client_check(&out->access);
 }
 
-struct error *address_parse(struct arena *arena, const char *text, struct address *out)
+struct error *address_parse(struct arena *arena, const char *text, struct clickhouse_address *out)
 {
     TRY_WRAP(address_read(arena, text, out), "the URL of the cluster");
     return NULL;

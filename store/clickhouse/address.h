@@ -3,7 +3,7 @@
 
 #include "base/http.h"
 
-struct address {
+struct clickhouse_address {
     const char *name;     /* the URL without credentials or parameters, for people and the store */
     const char *endpoint; /* http[s]://HOST:PORT */
     const char *database, *cluster;
@@ -14,4 +14,5 @@ struct address {
 };
 
 /* Fails with ERROR_USAGE, without quoting the text. */
-MUST_USE struct error *address_parse(struct arena *arena, const char *text, struct address *out);
+MUST_USE struct error *address_parse(struct arena *arena, const char *text,
+                                     struct clickhouse_address *out);

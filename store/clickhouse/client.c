@@ -43,30 +43,30 @@ void sql_add_item(struct buffer *list, const char *separator, const char *format
     va_end(arguments);
 }
 
-static bool parameter_add(const struct parameter *parameter, const char *name, size_t length,
-                          struct buffer *out)
+static bool parameter_add(const struct query_parameter *query_parameter, const char *name,
+                          size_t length, struct buffer *out)
 {
-    while (parameter->name &&
-           (strncmp(parameter->name, name, length) != 0 || parameter->name[length]))
-        parameter++;
-    if (!parameter->name)
+    while (query_parameter->name &&
+           (strncmp(query_parameter->name, name, length) != 0 || query_parameter->name[length]))
+        query_parameter++;
+    if (!query_parameter->name)
         return false;
-    if (parameter->type == PARAMETER_SQL)
-        buffer_add_text(out, parameter->text);
-    else if (parameter->type == PARAMETER_TEXT)
-        sql_add_literal(out, parameter->text ? parameter->text : "");
-    else if (parameter->type == PARAMETER_INTEGER)
-        buffer_printf(out, "%" PRId64, parameter->integer);
+    if (query_parameter->type == PARAMETER_SQL)
+        buffer_add_text(out, query_parameter->text);
+    else if (query_parameter->type == PARAMETER_TEXT)
+        sql_add_literal(out, query_parameter->text ? query_parameter->text : "");
+    else if (query_parameter->type == PARAMETER_INTEGER)
+        buffer_printf(out, "%" PRId64, query_parameter->integer);
     else
-        buffer_printf(out, "%" PRIu64, parameter->number);
+        buffer_printf(out, "%" PRIu64, query_parameter->number);
     return true;
 }
 
-struct error *sql_fill(const struct address *address, const char *statement,
-                       const struct parameter *parameters, struct buffer *out)
+struct error *sql_fill(const struct clickhouse_address *address, const char *statement,
+                       const struct query_parameter *parameters, struct buffer *out)
 {
     SCOPED(arena_release) struct arena arena = {0};
-    const struct parameter *own = PARAMETERS(
+    const struct query_parameter *own = PARAMETERS(
         WITH_SQL("database", arena_printf(&arena, "`%s`", address->database)),
         WITH_TEXT("database_name", address->database), WITH_TEXT("cluster", address->cluster));
     for (const char *next = statement; *next;) {
@@ -111,9 +111,10 @@ static struct error *reply_check(const struct http_reply *reply)
     return error_new(ERROR_IO, "%.*s", (int)(noise ? (size_t)(noise - cause) : length), cause);
 }
 
-static struct error *client_post(const struct client *client, struct bytes body, struct wire *out)
+static struct error *client_post(const struct client *client, struct bytes body,
+                                 struct row_binary *out)
 {
-    const struct address *address = &client->address;
+    const struct clickhouse_address *address = &client->address;
     int64_t timeout_ns = address->timeout_ns;
     if (client->deadline_monotonic_ns)
         timeout_ns = MIN(timeout_ns, client->deadline_monotonic_ns - clock_monotonic_ns());
@@ -138,7 +139,7 @@ static struct error *client_post(const struct client *client, struct bytes body,
     TRY(http_send(&request, &reply));
     TRY(reply_check(&reply));
     if (out) {
-        wire_release(out);
+        row_binary_release(out);
         out->body = reply.body;
         reply.body = (struct buffer){0};
     }
@@ -146,7 +147,7 @@ static struct error *client_post(const struct client *client, struct bytes body,
 }
 
 struct error *client_run(const struct client *client, const char *statement,
-                         const struct parameter *parameters)
+                         const struct query_parameter *parameters)
 {
     SCOPED(buffer_release) struct buffer sql = {0};
     TRY(sql_fill(&client->address, statement, parameters, &sql));
@@ -154,7 +155,7 @@ struct error *client_run(const struct client *client, const char *statement,
 }
 
 struct error *client_select(const struct client *client, const char *statement,
-                            const struct parameter *parameters, struct wire *out)
+                            const struct query_parameter *parameters, struct row_binary *out)
 {
     SCOPED(buffer_release) struct buffer sql = {0};
     TRY(sql_fill(&client->address, statement, parameters, &sql));

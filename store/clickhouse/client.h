@@ -13,12 +13,12 @@
 
 /* For one thread at a time. It holds no connection. */
 struct client {
-    struct address address;
+    struct clickhouse_address address;
     int64_t deadline_monotonic_ns;   /* or 0 */
     const atomic_bool *is_cancelled; /* or NULL */
 };
 
-struct parameter {
+struct query_parameter {
     const char *name;
     enum { PARAMETER_SQL, PARAMETER_TEXT, PARAMETER_INTEGER, PARAMETER_UNSIGNED } type;
     union {
@@ -28,14 +28,16 @@ struct parameter {
     };
 };
 
-#define WITH_TEXT(name, value) ((struct parameter){name, PARAMETER_TEXT, .text = (value)})
-#define WITH_INTEGER(name, value) ((struct parameter){name, PARAMETER_INTEGER, .integer = (value)})
-#define WITH_UNSIGNED(name, value) ((struct parameter){name, PARAMETER_UNSIGNED, .number = (value)})
+#define WITH_TEXT(name, value) ((struct query_parameter){name, PARAMETER_TEXT, .text = (value)})
+#define WITH_INTEGER(name, value) \
+    ((struct query_parameter){name, PARAMETER_INTEGER, .integer = (value)})
+#define WITH_UNSIGNED(name, value) \
+    ((struct query_parameter){name, PARAMETER_UNSIGNED, .number = (value)})
 
 /* A piece of SQL made of constants, numbers and sql_add_literal(). */
-#define WITH_SQL(name, value) ((struct parameter){name, PARAMETER_SQL, .text = (value)})
+#define WITH_SQL(name, value) ((struct query_parameter){name, PARAMETER_SQL, .text = (value)})
 
-#define PARAMETERS(...) ((const struct parameter[]){__VA_ARGS__ __VA_OPT__(, ){0}})
+#define PARAMETERS(...) ((const struct query_parameter[]){__VA_ARGS__ __VA_OPT__(, ){0}})
 #define STATEMENT(name) (sql_clickhouse_files[SQL_CLICKHOUSE_##name].text)
 
 void sql_add_literal(struct buffer *out, const char *text);
@@ -44,15 +46,16 @@ void sql_add_literal(struct buffer *out, const char *text);
 PRINTF(3, 4) void sql_add_item(struct buffer *list, const char *separator, const char *format, ...);
 
 /* Drops comments and fills in the parameters, and {database}, {database_name} and {cluster}. */
-MUST_USE struct error *sql_fill(const struct address *address, const char *statement,
-                                const struct parameter *parameters, struct buffer *out);
+MUST_USE struct error *sql_fill(const struct clickhouse_address *address, const char *statement,
+                                const struct query_parameter *parameters, struct buffer *out);
 
 MUST_USE struct error *client_run(const struct client *client, const char *statement,
-                                  const struct parameter *parameters);
+                                  const struct query_parameter *parameters);
 
 /* Replaces what *out held. */
 MUST_USE struct error *client_select(const struct client *client, const char *statement,
-                                     const struct parameter *parameters, struct wire *out);
+                                     const struct query_parameter *parameters,
+                                     struct row_binary *out);
 #define SELECT(client, name, out, ...) \
     client_select(client, STATEMENT(name), PARAMETERS(__VA_ARGS__), out)
 

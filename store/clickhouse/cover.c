@@ -17,8 +17,8 @@ struct opened {
 };
 
 struct search {
-    struct tiling *tiling;
-    struct arena *arena, *scratch; /* for the tiles, and for the rest */
+    struct block_cover *cover;
+    struct arena *arena, *scratch; /* for the blocks, and for the rest */
     struct window window;
     hole_vector holes;
     VECTOR(struct opened) opened; /* higher tiers first */
@@ -26,19 +26,20 @@ struct search {
 
 static bool block_fits(const struct search *search, const struct block *block)
 {
-    const struct tiling *tiling = search->tiling;
-    const struct member *member = tiling->member;
-    if (tiling->wants_snapshots ||
-        (member->sighting_count > 1 && member->series.snapshot_count <= MERGED_SNAPSHOT_COUNT))
+    const struct block_cover *cover = search->cover;
+    const struct merged_series *merged = cover->merged;
+    if (cover->wants_snapshots ||
+        (merged->source_count > 1 && merged->series.snapshot_count <= MERGED_SNAPSHOT_COUNT))
         return false;
-    return sum_fits(&block->extent, search->window, &tiling->slices);
+    return sum_fits(&block->time_stats, search->window, &cover->slices);
 }
 
 /* Of one source the later block is right, and of two sources the fuller one is better. */
 static bool block_beats(const struct block *a, const struct block *b)
 {
-    return a->source == b->source ? a->version > b->version
-                                  : extent_count(&a->extent) > extent_count(&b->extent);
+    return a->source == b->source
+               ? a->version > b->version
+               : time_stats_count(&a->time_stats) > time_stats_count(&b->time_stats);
 }
 
 static void blocks_drop_overlaps(block_vector *blocks)
@@ -47,7 +48,7 @@ static void blocks_drop_overlaps(block_vector *blocks)
     for (size_t i = 0; i < blocks->count; i++) {
         const struct block *next = &blocks->items[i];
         struct block *last = count ? &blocks->items[count - 1] : NULL;
-        if (!last || last->extent.last_unix_ns < next->extent.first_unix_ns)
+        if (!last || last->time_stats.last_unix_ns < next->time_stats.first_unix_ns)
             blocks->items[count++] = *next;
         else if (block_beats(next, last))
             *last = *next;
@@ -64,14 +65,14 @@ static void hole_add(struct search *search, struct window window, uint32_t paren
 static void block_place(struct search *search, const struct block *block, uint32_t parent)
 {
     if (parent != NO_INDEX)
-        search->opened.items[parent].found_count += extent_count(&block->extent);
-    if (!windows_overlap(extent_window(&block->extent), search->window))
+        search->opened.items[parent].found_count += time_stats_count(&block->time_stats);
+    if (!windows_overlap(time_stats_window(&block->time_stats), search->window))
         return;
     if (block->tier == BLOCK_SNAPSHOT || block_fits(search, block)) {
-        VECTOR_PUSH(search->arena, &search->tiling->tiles, *block);
+        VECTOR_PUSH(search->arena, &search->cover->blocks, *block);
         return;
     }
-    hole_add(search, extent_window(&block->extent), (uint32_t)search->opened.count);
+    hole_add(search, time_stats_window(&block->time_stats), (uint32_t)search->opened.count);
     VECTOR_PUSH(search->scratch, &search->opened, (struct opened){*block});
 }
 
@@ -79,29 +80,29 @@ static void hole_fill(struct search *search, struct hole hole, enum block_tier t
                       const block_vector *fetched)
 {
     SCOPED(arena_release) struct arena arena = {0};
-    block_vector blocks = blocks_of(&arena, fetched, search->tiling->member, hole.window);
+    block_vector blocks = blocks_of(&arena, fetched, search->cover->merged, hole.window);
     if (tier != BLOCK_SNAPSHOT)
         blocks_drop_overlaps(&blocks);
     int64_t next_ns = hole.window.since_unix_ns;
     for (size_t i = 0; i < blocks.count; i++) {
-        const struct extent *extent = &blocks.items[i].extent;
+        const struct time_stats *time_stats = &blocks.items[i].time_stats;
         /* Whole hours are rolled up, so there is nothing between the blocks of adjacent hours. */
         if (tier != BLOCK_SNAPSHOT &&
-            (!i || extent->first_unix_ns / HOUR_NS > (next_ns - 1) / HOUR_NS + 1))
-            hole_add(search, (struct window){next_ns, extent->first_unix_ns - 1}, hole.parent);
+            (!i || time_stats->first_unix_ns / HOUR_NS > (next_ns - 1) / HOUR_NS + 1))
+            hole_add(search, (struct window){next_ns, time_stats->first_unix_ns - 1}, hole.parent);
         block_place(search, &blocks.items[i], hole.parent);
-        next_ns = extent->last_unix_ns + 1;
+        next_ns = time_stats->last_unix_ns + 1;
     }
     hole_add(search, (struct window){next_ns, hole.window.until_unix_ns}, hole.parent);
 }
 
 static bool search_has_tier(const struct search *search, enum block_tier tier)
 {
-    const struct member *member = search->tiling->member;
-    return member && tier <= member->top_tier;
+    const struct merged_series *merged = search->cover->merged;
+    return merged && tier <= merged->top_tier;
 }
 
-static struct error *searches_descend(struct cluster *cluster, struct search *searches,
+static struct error *searches_descend(struct clickhouse_store *cluster, struct search *searches,
                                       size_t count, struct block_query query)
 {
     /* Gauges live in the arena that they are read into. */
@@ -109,10 +110,10 @@ static struct error *searches_descend(struct cluster *cluster, struct search *se
     for (const struct search *search = searches; search < searches + count; search++) {
         for (size_t i = 0; search_has_tier(search, query.tier) && i < search->holes.count; i++) {
             struct hole hole = search->holes.items[i];
-            struct range range = {search->tiling->member->stream, hole.window};
+            struct stream_range stream_range = {search->cover->merged->stream, hole.window};
             if (hole.parent == NO_INDEX)
-                range.window = window_shared(hole.window, search->window);
-            VECTOR_PUSH(&scratch, &query.ranges, range);
+                stream_range.window = window_shared(hole.window, search->window);
+            VECTOR_PUSH(&scratch, &query.stream_ranges, stream_range);
         }
     }
     block_vector fetched;
@@ -128,58 +129,59 @@ static struct error *searches_descend(struct cluster *cluster, struct search *se
     return NULL;
 }
 
-static void tiles_replace(struct search *search, const struct block *whole)
+static void blocks_replace(struct search *search, const struct block *whole)
 {
-    block_vector *tiles = &search->tiling->tiles;
+    block_vector *blocks = &search->cover->blocks;
     size_t count = 0;
-    for (size_t i = 0; i < tiles->count; i++)
-        if (!windows_overlap(extent_window(&tiles->items[i].extent), extent_window(&whole->extent)))
-            tiles->items[count++] = tiles->items[i];
-    tiles->count = count;
-    VECTOR_PUSH(search->arena, tiles, *whole);
+    for (size_t i = 0; i < blocks->count; i++)
+        if (!windows_overlap(time_stats_window(&blocks->items[i].time_stats),
+                             time_stats_window(&whole->time_stats)))
+            blocks->items[count++] = blocks->items[i];
+    blocks->count = count;
+    VECTOR_PUSH(search->arena, blocks, *whole);
 }
 
 static void search_finish(struct search *search)
 {
-    struct tiling *tiling = search->tiling;
+    struct block_cover *cover = search->cover;
     for (size_t i = search->opened.count; i-- > 0;) {
         const struct block *block = &search->opened.items[i].block;
-        if (search->opened.items[i].found_count < extent_count(&block->extent) &&
-            thinned_sum_counts(&block->extent, search->window)) {
-            tiles_replace(search, block);
-            tiling->is_thinned = true;
+        if (search->opened.items[i].found_count < time_stats_count(&block->time_stats) &&
+            downsampled_sum_counts(&block->time_stats, search->window)) {
+            blocks_replace(search, block);
+            cover->is_downsampled = true;
         }
     }
-    VECTOR_SORT(&tiling->tiles, block_compare);
-    for (size_t i = 0; i < tiling->tiles.count; i++)
-        extent_add(&tiling->extent, &tiling->tiles.items[i].extent);
-    extent_clip(&tiling->extent, search->window);
+    VECTOR_SORT(&cover->blocks, block_compare);
+    for (size_t i = 0; i < cover->blocks.count; i++)
+        time_stats_add(&cover->time_stats, &cover->blocks.items[i].time_stats);
+    time_stats_clip(&cover->time_stats, search->window);
 }
 
-struct error *tilings_find(struct cluster *cluster, struct arena *arena, struct tiling *tilings,
-                           size_t count, bool wants_gauges)
+struct error *block_covers_find(struct clickhouse_store *cluster, struct arena *arena,
+                                struct block_cover *covers, size_t count, bool wants_gauges)
 {
     static const enum block_tier tiers[] = {BLOCK_SUMMARY, BLOCK_DAY, BLOCK_HOUR, BLOCK_SNAPSHOT};
     SCOPED(arena_release) struct arena scratch = {0};
     struct search *searches = ARENA_ARRAY(&scratch, struct search, count);
     for (size_t i = 0; i < count; i++) {
-        struct tiling *tiling = &tilings[i];
-        const struct member *member = tiling->member;
-        searches[i] = (struct search){tiling, arena, &scratch};
-        if (!member)
+        struct block_cover *cover = &covers[i];
+        const struct merged_series *merged = cover->merged;
+        searches[i] = (struct search){cover, arena, &scratch};
+        if (!merged)
             continue;
-        *tiling = (struct tiling){member, tiling->window, tiling->slices, tiling->wants_snapshots};
-        searches[i].window = member_clip(cluster, member, tiling->window);
+        *cover = (struct block_cover){merged, cover->window, cover->slices, cover->wants_snapshots};
+        searches[i].window = merged_series_clip(cluster, merged, cover->window);
         if (!window_is_empty(searches[i].window))
             hole_add(&searches[i],
-                     (struct window){member->series.first_unix_ns, member->series.last_unix_ns},
+                     (struct window){merged->series.first_unix_ns, merged->series.last_unix_ns},
                      NO_INDEX);
     }
     for (size_t i = 0; count && i < COUNT_OF(tiers); i++)
         TRY(searches_descend(cluster, searches, count,
                              (struct block_query){tiers[i], .wants_gauges = wants_gauges}));
     for (size_t i = 0; i < count; i++)
-        if (tilings[i].member)
+        if (covers[i].merged)
             search_finish(&searches[i]);
     return NULL;
 }

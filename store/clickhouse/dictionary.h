@@ -13,10 +13,11 @@ struct numbering {
 
 uint32_t numbering_add(struct arena *arena, struct numbering *numbering, uint64_t hash);
 
-/* Sends a catalog, whose sites have these hashes. */
-MUST_USE struct error *dictionary_write(const struct client *client, const struct catalog *catalog,
+/* Sends a stack table, whose sites have these hashes. */
+MUST_USE struct error *dictionary_write(const struct client *client,
+                                        const struct stack_table *stack_table,
                                         const uint64_t *site_hashes);
 
-/* Fills an empty catalog with these sites, in their order. */
+/* Fills an empty stack table with these sites, in their order. */
 MUST_USE struct error *dictionary_read(const struct client *client, struct arena *arena,
-                                       const struct numbering *sites, struct catalog *out);
+                                       const struct numbering *sites, struct stack_table *out);

@@ -5,50 +5,50 @@
 #include "store/content_hash.h"
 #include "store/list_helpers.h"
 
-/* A member, with its times and counts within a window. */
+/* A series, with its times and counts within a window. */
 struct match {
-    const struct member *member;
+    const struct merged_series *merged;
     struct series series;
 };
 typedef VECTOR(struct match) match_vector;
 
-static struct error *matches_find_snapshot(struct cluster *cluster, struct arena *arena,
+static struct error *matches_find_snapshot(struct clickhouse_store *cluster, struct arena *arena,
                                            const struct store_filter *filter, match_vector *out)
 {
-    const struct member *member;
+    const struct merged_series *merged;
     struct block block;
-    TRY(block_locate(cluster, filter->snapshot, &member, &block));
-    if (!member || !member_matches(member, filter) ||
+    TRY(block_locate(cluster, filter->snapshot, &merged, &block));
+    if (!merged || !merged_series_matches(merged, filter) ||
         !window_holds(window_of(filter->since_unix_ns, filter->until_unix_ns), block.start_unix_ns))
         return NULL;
-    struct match match = {member, member->series};
-    series_set_extent(&match.series, &block.extent);
+    struct match match = {merged, merged->series};
+    series_set_time_stats(&match.series, &block.time_stats);
     VECTOR_PUSH(arena, out, match);
     return NULL;
 }
 
-static struct error *matches_find(struct cluster *cluster, struct arena *arena,
+static struct error *matches_find(struct clickhouse_store *cluster, struct arena *arena,
                                   const struct store_filter *filter, match_vector *out)
 {
     if (filter->snapshot)
         return matches_find_snapshot(cluster, arena, filter, out);
     SCOPED(arena_release) struct arena scratch = {0};
-    member_vector members = {0};
-    TRY(roster_select(cluster, &scratch, filter, &members));
+    merged_series_vector merged_list = {0};
+    TRY(series_index_select(cluster, &scratch, filter, &merged_list));
     struct window window = window_of(filter->since_unix_ns, filter->until_unix_ns);
-    struct tiling *tilings = ARENA_ARRAY(&scratch, struct tiling, members.count);
-    for (size_t i = 0; i < members.count; i++) {
-        const struct member *member = members.items[i];
-        struct window own = member_clip(cluster, member, window);
-        if (member->sighting_count > 1 || own.since_unix_ns > member->series.first_unix_ns ||
-            own.until_unix_ns < member->series.last_unix_ns)
-            tilings[i] = (struct tiling){member, window};
+    struct block_cover *covers = ARENA_ARRAY(&scratch, struct block_cover, merged_list.count);
+    for (size_t i = 0; i < merged_list.count; i++) {
+        const struct merged_series *merged = merged_list.items[i];
+        struct window own = merged_series_clip(cluster, merged, window);
+        if (merged->source_count > 1 || own.since_unix_ns > merged->series.first_unix_ns ||
+            own.until_unix_ns < merged->series.last_unix_ns)
+            covers[i] = (struct block_cover){merged, window};
     }
-    TRY(tilings_find(cluster, &scratch, tilings, members.count, false));
-    for (size_t i = 0; i < members.count; i++) {
-        struct match match = {members.items[i], members.items[i]->series};
-        if (tilings[i].member)
-            series_set_extent(&match.series, &tilings[i].extent);
+    TRY(block_covers_find(cluster, &scratch, covers, merged_list.count, false));
+    for (size_t i = 0; i < merged_list.count; i++) {
+        struct match match = {merged_list.items[i], merged_list.items[i]->series};
+        if (covers[i].merged)
+            series_set_time_stats(&match.series, &covers[i].time_stats);
         if (match.series.snapshot_count)
             VECTOR_PUSH(arena, out, match);
     }
@@ -70,10 +70,10 @@ static int release_compare(const void *left, const void *right)
            ?: strcmp(a->name, b->name);
 }
 
-struct error *cluster_list_releases(struct store *store, struct arena *arena, const char *service,
-                                    release_list *out)
+struct error *clickhouse_store_list_releases(struct store *store, struct arena *arena,
+                                             const char *service, release_list *out)
 {
-    struct cluster *cluster = cluster_of(store);
+    struct clickhouse_store *cluster = clickhouse_store_of(store);
     SCOPED(arena_release) struct arena scratch = {0};
     match_vector matches = {0};
     TRY(matches_find(cluster, &scratch, &(struct store_filter){service}, &matches));
@@ -81,7 +81,7 @@ struct error *cluster_list_releases(struct store *store, struct arena *arena, co
     for (size_t i = 0; i < matches.count; i++) {
         const struct series *series = &matches.items[i].series;
         const struct series *before = i ? &matches.items[i - 1].series : NULL;
-        enum release_source source = matches.items[i].member->release_source;
+        enum release_source source = matches.items[i].merged->release_source;
         if (!before || !text_equal(before->service, series->service) ||
             !text_equal(before->release, series->release))
             VECTOR_PUSH(arena, out,
@@ -99,10 +99,11 @@ struct error *cluster_list_releases(struct store *store, struct arena *arena, co
     return NULL;
 }
 
-struct error *cluster_list_services(struct store *store, struct arena *arena, service_list *out)
+struct error *clickhouse_store_list_services(struct store *store, struct arena *arena,
+                                             service_list *out)
 {
     release_list releases = {0};
-    TRY(cluster_list_releases(store, arena, NULL, &releases));
+    TRY(clickhouse_store_list_releases(store, arena, NULL, &releases));
     for (size_t i = 0; i < releases.count; i++) {
         const struct release_info *release = &releases.items[i];
         if (!i || !text_equal(release[-1].service, release->service))
@@ -117,7 +118,7 @@ struct error *cluster_list_services(struct store *store, struct arena *arena, se
     return NULL;
 }
 
-/* Makes the series outlive the view, but for its layout. */
+/* Makes the series outlive the read transaction, but for its sample types. */
 static void series_detach(struct arena *arena, struct series *series)
 {
     series->service = arena_text(arena, series->service);
@@ -131,23 +132,24 @@ static void series_detach(struct arena *arena, struct series *series)
     series->labels.items = labels;
 }
 
-struct error *cluster_list_series(struct store *store, struct arena *arena,
-                                  const struct store_filter *filter, series_list *out)
+struct error *clickhouse_store_list_series(struct store *store, struct arena *arena,
+                                           const struct store_filter *filter, series_list *out)
 {
-    struct cluster *cluster = cluster_of(store);
+    struct clickhouse_store *cluster = clickhouse_store_of(store);
     SCOPED(arena_release) struct arena scratch = {0};
     match_vector matches = {0};
     TRY(matches_find(cluster, &scratch, filter, &matches));
-    struct map first_with_layout = {0};
+    struct map first_with_sample_types = {0};
     for (size_t i = 0; i < matches.count; i++) {
         struct series series = matches.items[i].series;
         series_detach(arena, &series);
         bool is_new;
-        uint64_t *first =
-            map_insert(&scratch, &first_with_layout, content_layout_hash(series.layout), &is_new);
+        uint64_t *first = map_insert(&scratch, &first_with_sample_types,
+                                     content_sample_types_hash(series.sample_types), &is_new);
         if (is_new)
             *first = i;
-        series.layout = is_new ? layout_copy(arena, series.layout) : out->items[*first].layout;
+        series.sample_types = is_new ? sample_types_copy(arena, series.sample_types)
+                                     : out->items[*first].sample_types;
         VECTOR_PUSH(arena, out, series);
     }
     series_sort(out);
@@ -155,26 +157,27 @@ struct error *cluster_list_series(struct store *store, struct arena *arena,
 }
 
 struct listing {
-    struct cluster *cluster;
+    struct clickhouse_store *cluster;
     const struct snapshot_query *query;
-    member_vector members;
+    merged_series_vector merged_list;
     struct arena *arena;
     snapshot_list *out;
 };
 
-static void listing_add(const struct listing *listing, const struct member *member,
+static void listing_add(const struct listing *listing, const struct merged_series *merged,
                         const block_vector *blocks)
 {
     const struct snapshot_query *query = listing->query;
-    const struct layout *layout = member->series.layout;
-    const struct metric *metric = &layout->metrics[layout_preferred_metric(layout)];
+    const struct sample_types *sample_types = merged->series.sample_types;
+    const struct metric *metric =
+        &sample_types->metrics[sample_types_preferred_metric(sample_types)];
     struct arena *arena = listing->arena;
     struct snapshot_info snapshot = {
-        .process = member->series.process,
-        .service = arena_text(arena, member->series.service),
-        .release = arena_text(arena, member->series.release),
-        .instance = arena_text(arena, member->series.instance),
-        .kind = arena_text(arena, layout->kind),
+        .process = merged->series.process,
+        .service = arena_text(arena, merged->series.service),
+        .release = arena_text(arena, merged->series.release),
+        .instance = arena_text(arena, merged->series.instance),
+        .kind = arena_text(arena, sample_types->kind),
         .metric = arena_text(arena, metric->name),
         .unit = arena_text(arena, metric->unit),
     };
@@ -187,43 +190,45 @@ static void listing_add(const struct listing *listing, const struct member *memb
         snapshot.id = (int64_t)block->id;
         snapshot.time_unix_ns = block->start_unix_ns;
         snapshot.total = block->total;
-        snapshot.is_stale = block->extent.stale_count;
+        snapshot.is_stale = block->time_stats.stale_count;
         snapshot.is_pinned = block->is_pinned;
         VECTOR_PUSH(arena, listing->out, snapshot);
         /* The newest is often asked for next. */
         struct snapshot_place *place = &listing->cluster->place;
         if (block->start_unix_ns >= place->time_unix_ns)
             *place = (struct snapshot_place){snapshot.id, block->stream, block->start_unix_ns,
-                                             member->series.service};
+                                             merged->series.service};
     }
 }
 
 static struct error *listing_add_window(const struct listing *listing, struct window window)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    const member_vector *members = &listing->members;
+    const merged_series_vector *merged_list = &listing->merged_list;
     struct block_query query = {BLOCK_SNAPSHOT, .only_pinned = listing->query->only_pinned};
     query.step_ns = listing->query->filter.snapshot ? 0 : listing->query->step_ns;
-    for (size_t i = 0; i < members->count; i++)
-        VECTOR_PUSH(&scratch, &query.ranges,
-                    (struct range){members->items[i]->stream,
-                                   member_clip(listing->cluster, members->items[i], window)});
+    for (size_t i = 0; i < merged_list->count; i++)
+        VECTOR_PUSH(&scratch, &query.stream_ranges,
+                    (struct stream_range){
+                        merged_list->items[i]->stream,
+                        merged_series_clip(listing->cluster, merged_list->items[i], window)});
     block_vector fetched;
     TRY(blocks_fetch(listing->cluster, &scratch, &query, &fetched));
-    for (size_t i = 0; i < members->count; i++) {
-        const struct member *member = members->items[i];
-        block_vector own =
-            blocks_of(&scratch, &fetched, member, member_clip(listing->cluster, member, window));
+    for (size_t i = 0; i < merged_list->count; i++) {
+        const struct merged_series *merged = merged_list->items[i];
+        block_vector own = blocks_of(&scratch, &fetched, merged,
+                                     merged_series_clip(listing->cluster, merged, window));
         if (own.count)
-            listing_add(listing, member, &own);
+            listing_add(listing, merged, &own);
     }
     return NULL;
 }
 
-struct error *cluster_list_snapshots(struct store *store, struct arena *arena,
-                                     const struct snapshot_query *query, snapshot_list *out)
+struct error *clickhouse_store_list_snapshots(struct store *store, struct arena *arena,
+                                              const struct snapshot_query *query,
+                                              snapshot_list *out)
 {
-    struct cluster *cluster = cluster_of(store);
+    struct clickhouse_store *cluster = clickhouse_store_of(store);
     SCOPED(arena_release) struct arena scratch = {0};
     struct listing listing = {cluster, query, .arena = arena, .out = out};
     struct store_filter filter = query->filter;
@@ -233,14 +238,15 @@ struct error *cluster_list_snapshots(struct store *store, struct arena *arena,
         if (!only.count)
             return NULL;
         filter.since_unix_ns = filter.until_unix_ns = only.items[0].series.first_unix_ns;
-        VECTOR_PUSH(&scratch, &listing.members, only.items[0].member);
+        VECTOR_PUSH(&scratch, &listing.merged_list, only.items[0].merged);
     } else {
-        TRY(roster_select(cluster, &scratch, &filter, &listing.members));
+        TRY(series_index_select(cluster, &scratch, &filter, &listing.merged_list));
     }
     struct window left = {INT64_MAX, 0};
-    for (size_t i = 0; i < listing.members.count; i++) {
-        struct window own = member_clip(cluster, listing.members.items[i],
-                                        window_of(filter.since_unix_ns, filter.until_unix_ns));
+    for (size_t i = 0; i < listing.merged_list.count; i++) {
+        struct window own =
+            merged_series_clip(cluster, listing.merged_list.items[i],
+                               window_of(filter.since_unix_ns, filter.until_unix_ns));
         left = (struct window){MIN(left.since_unix_ns, own.since_unix_ns),
                                MAX(left.until_unix_ns, own.until_unix_ns)};
     }

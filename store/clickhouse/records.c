@@ -11,267 +11,267 @@ uint64_t block_quarter(const struct block *block)
 
 static __int128 start_sum_ms(const struct block *block)
 {
-    return (__int128)(block->start_unix_ns / MILLISECOND_NS) * block->extent.fresh_count;
+    return (__int128)(block->start_unix_ns / MILLISECOND_NS) * block->time_stats.fresh_count;
 }
 
-static void readings_encode(const struct readings *readings, struct buffer *out)
+static void gauge_stats_encode(const struct gauge_stats *gauge_stats, struct buffer *out)
 {
     size_t count = 0;
-    for (size_t i = 0; readings && i < GAUGE_COUNT; i++)
-        count += readings->of[i].count > 0;
-    wire_put_length(out, count * NUMBERS_PER_GAUGE);
+    for (size_t i = 0; gauge_stats && i < GAUGE_COUNT; i++)
+        count += gauge_stats->of[i].count > 0;
+    row_binary_put_length(out, count * NUMBERS_PER_GAUGE);
     for (size_t i = 0; count && i < GAUGE_COUNT; i++) {
-        const struct gauge_moments *of = &readings->of[i];
+        const struct gauge_moments *of = &gauge_stats->of[i];
         double numbers[NUMBERS_PER_GAUGE] = {(double)i,   (double)of->count, of->mean,
                                              of->squares, of->minimum,       of->maximum};
         for (size_t j = 0; of->count > 0 && j < NUMBERS_PER_GAUGE; j++)
-            wire_put_real(out, numbers[j]);
+            row_binary_put_real(out, numbers[j]);
     }
 }
 
-static const struct readings *readings_decode(struct wire *wire, struct arena *arena)
+static const struct gauge_stats *gauge_stats_decode(struct row_binary *reply, struct arena *arena)
 {
-    size_t length = wire_length(wire);
-    wire->is_broken |= length % NUMBERS_PER_GAUGE != 0;
-    struct readings *readings = length ? ARENA_NEW(arena, struct readings) : NULL;
+    size_t length = row_binary_length(reply);
+    reply->is_broken |= length % NUMBERS_PER_GAUGE != 0;
+    struct gauge_stats *gauge_stats = length ? ARENA_NEW(arena, struct gauge_stats) : NULL;
     for (size_t i = 0; i < length / NUMBERS_PER_GAUGE; i++) {
         double numbers[NUMBERS_PER_GAUGE];
         for (size_t j = 0; j < NUMBERS_PER_GAUGE; j++)
-            numbers[j] = wire_real(wire);
+            numbers[j] = row_binary_real(reply);
         if (numbers[0] >= 0 && numbers[0] < GAUGE_COUNT && numbers[1] > 0 && numbers[1] < 1e15)
-            readings->of[(size_t)numbers[0]] = (struct gauge_moments){
+            gauge_stats->of[(size_t)numbers[0]] = (struct gauge_moments){
                 (int64_t)numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]};
     }
-    return readings;
+    return gauge_stats;
 }
 
 void block_write(const struct block *block, struct buffer *out)
 {
-    const struct extent *extent = &block->extent;
-    wire_put_unsigned(out, block->stream);
-    wire_put_byte(out, block->tier);
-    wire_put_integer(out, block->start_unix_ns);
-    wire_put_unsigned(out, block->source);
-    wire_put_unsigned(out, block->id);
-    wire_put_unsigned(out, block->content);
-    wire_put_unsigned(out, block->series);
-    wire_put_integer(out, extent->first_unix_ns);
-    wire_put_integer(out, extent->last_unix_ns);
-    wire_put_integer(out, extent->fresh_count);
-    wire_put_integer(out, extent->stale_count);
-    wire_put_integer(out, (int64_t)(extent->time_sum_ms - start_sum_ms(block)));
-    wire_put_integer(out, extent->duration_ns);
-    wire_put_integer(out, block->total);
-    wire_put_integer(out, block->progress);
-    wire_put_integer(out, block->hash);
-    wire_put_integer(out, block->row_counts[0]);
-    wire_put_integer(out, block->row_counts[1]);
-    wire_put_real(out, block->magnitude);
-    wire_put_byte(out, block->is_pinned);
-    wire_put_byte(out, block->is_kept);
-    readings_encode(block->readings, out);
-    wire_put_unsigned(out, block->version);
+    const struct time_stats *time_stats = &block->time_stats;
+    row_binary_put_unsigned(out, block->stream);
+    row_binary_put_byte(out, block->tier);
+    row_binary_put_integer(out, block->start_unix_ns);
+    row_binary_put_unsigned(out, block->source);
+    row_binary_put_unsigned(out, block->id);
+    row_binary_put_unsigned(out, block->content);
+    row_binary_put_unsigned(out, block->series);
+    row_binary_put_integer(out, time_stats->first_unix_ns);
+    row_binary_put_integer(out, time_stats->last_unix_ns);
+    row_binary_put_integer(out, time_stats->fresh_count);
+    row_binary_put_integer(out, time_stats->stale_count);
+    row_binary_put_integer(out, (int64_t)(time_stats->time_sum_ms - start_sum_ms(block)));
+    row_binary_put_integer(out, time_stats->duration_ns);
+    row_binary_put_integer(out, block->total);
+    row_binary_put_integer(out, block->progress);
+    row_binary_put_integer(out, block->hash);
+    row_binary_put_integer(out, block->row_counts[0]);
+    row_binary_put_integer(out, block->row_counts[1]);
+    row_binary_put_real(out, block->magnitude);
+    row_binary_put_byte(out, block->is_pinned);
+    row_binary_put_byte(out, block->is_kept);
+    gauge_stats_encode(block->gauge_stats, out);
+    row_binary_put_unsigned(out, block->version);
 }
 
-struct block block_read(struct wire *wire, struct arena *arena)
+struct block block_read(struct row_binary *reply, struct arena *arena)
 {
     struct block block = {0};
-    struct extent *extent = &block.extent;
-    block.stream = wire_unsigned(wire);
-    block.tier = wire_byte(wire);
-    block.start_unix_ns = wire_integer(wire);
-    block.source = wire_unsigned(wire);
-    block.id = wire_unsigned(wire);
-    block.content = wire_unsigned(wire);
-    block.series = wire_unsigned(wire);
-    extent->first_unix_ns = wire_integer(wire);
-    extent->last_unix_ns = wire_integer(wire);
-    extent->fresh_count = wire_integer(wire);
-    extent->stale_count = wire_integer(wire);
-    extent->time_sum_ms = start_sum_ms(&block) + wire_integer(wire);
-    extent->duration_ns = wire_integer(wire);
-    block.total = wire_integer(wire);
-    block.progress = wire_integer(wire);
-    block.hash = wire_integer(wire);
-    block.row_counts[0] = wire_integer(wire);
-    block.row_counts[1] = wire_integer(wire);
-    block.magnitude = wire_real(wire);
-    block.is_pinned = wire_byte(wire);
-    block.is_kept = wire_byte(wire);
-    block.readings = readings_decode(wire, arena);
-    block.version = wire_unsigned(wire);
+    struct time_stats *time_stats = &block.time_stats;
+    block.stream = row_binary_unsigned(reply);
+    block.tier = row_binary_byte(reply);
+    block.start_unix_ns = row_binary_integer(reply);
+    block.source = row_binary_unsigned(reply);
+    block.id = row_binary_unsigned(reply);
+    block.content = row_binary_unsigned(reply);
+    block.series = row_binary_unsigned(reply);
+    time_stats->first_unix_ns = row_binary_integer(reply);
+    time_stats->last_unix_ns = row_binary_integer(reply);
+    time_stats->fresh_count = row_binary_integer(reply);
+    time_stats->stale_count = row_binary_integer(reply);
+    time_stats->time_sum_ms = start_sum_ms(&block) + row_binary_integer(reply);
+    time_stats->duration_ns = row_binary_integer(reply);
+    block.total = row_binary_integer(reply);
+    block.progress = row_binary_integer(reply);
+    block.hash = row_binary_integer(reply);
+    block.row_counts[0] = row_binary_integer(reply);
+    block.row_counts[1] = row_binary_integer(reply);
+    block.magnitude = row_binary_real(reply);
+    block.is_pinned = row_binary_byte(reply);
+    block.is_kept = row_binary_byte(reply);
+    block.gauge_stats = gauge_stats_decode(reply, arena);
+    block.version = row_binary_unsigned(reply);
     return block;
 }
 
-static void layout_encode(const struct layout *layout, struct buffer *out)
+static void sample_types_encode(const struct sample_types *sample_types, struct buffer *out)
 {
-    wire_put_text(out, layout->kind);
-    wire_put_unsigned(out, layout->default_metric);
-    wire_put_text(out, layout->period_type);
-    wire_put_text(out, layout->period_unit);
-    wire_put_integer(out, layout->period);
-    wire_put_length(out, layout->metric_count);
-    for (size_t i = 0; i < layout->metric_count; i++)
-        wire_put_text(out, layout->metrics[i].name);
-    wire_put_length(out, layout->metric_count);
-    for (size_t i = 0; i < layout->metric_count; i++)
-        wire_put_text(out, layout->metrics[i].unit);
-    wire_put_length(out, layout->metric_count);
-    for (size_t i = 0; i < layout->metric_count; i++)
-        wire_put_byte(out, layout->metrics[i].temporality);
+    row_binary_put_text(out, sample_types->kind);
+    row_binary_put_unsigned(out, sample_types->default_metric);
+    row_binary_put_text(out, sample_types->period_type);
+    row_binary_put_text(out, sample_types->period_unit);
+    row_binary_put_integer(out, sample_types->period);
+    row_binary_put_length(out, sample_types->metric_count);
+    for (size_t i = 0; i < sample_types->metric_count; i++)
+        row_binary_put_text(out, sample_types->metrics[i].name);
+    row_binary_put_length(out, sample_types->metric_count);
+    for (size_t i = 0; i < sample_types->metric_count; i++)
+        row_binary_put_text(out, sample_types->metrics[i].unit);
+    row_binary_put_length(out, sample_types->metric_count);
+    for (size_t i = 0; i < sample_types->metric_count; i++)
+        row_binary_put_byte(out, sample_types->metrics[i].temporality);
 }
 
-static const struct layout *layout_decode(struct wire *wire, struct arena *arena)
+static const struct sample_types *sample_types_decode(struct row_binary *reply, struct arena *arena)
 {
-    struct layout *layout = ARENA_NEW(arena, struct layout);
-    layout->kind = wire_text(wire, arena);
-    layout->default_metric = wire_unsigned(wire);
-    layout->period_type = wire_text(wire, arena);
-    layout->period_unit = wire_text(wire, arena);
-    layout->period = wire_integer(wire);
-    layout->metric_count = wire_length(wire);
-    layout->metrics = ARENA_ARRAY(arena, struct metric, layout->metric_count);
-    for (size_t i = 0; i < layout->metric_count; i++)
-        layout->metrics[i].name = wire_text(wire, arena);
-    wire_expect_length(wire, layout->metric_count);
-    for (size_t i = 0; i < layout->metric_count; i++)
-        layout->metrics[i].unit = wire_text(wire, arena);
-    wire_expect_length(wire, layout->metric_count);
-    for (size_t i = 0; i < layout->metric_count; i++)
-        layout->metrics[i].temporality = wire_byte(wire);
-    wire->is_broken |= layout->default_metric >= layout->metric_count;
-    return layout;
+    struct sample_types *sample_types = ARENA_NEW(arena, struct sample_types);
+    sample_types->kind = row_binary_text(reply, arena);
+    sample_types->default_metric = row_binary_unsigned(reply);
+    sample_types->period_type = row_binary_text(reply, arena);
+    sample_types->period_unit = row_binary_text(reply, arena);
+    sample_types->period = row_binary_integer(reply);
+    sample_types->metric_count = row_binary_length(reply);
+    sample_types->metrics = ARENA_ARRAY(arena, struct metric, sample_types->metric_count);
+    for (size_t i = 0; i < sample_types->metric_count; i++)
+        sample_types->metrics[i].name = row_binary_text(reply, arena);
+    row_binary_expect_length(reply, sample_types->metric_count);
+    for (size_t i = 0; i < sample_types->metric_count; i++)
+        sample_types->metrics[i].unit = row_binary_text(reply, arena);
+    row_binary_expect_length(reply, sample_types->metric_count);
+    for (size_t i = 0; i < sample_types->metric_count; i++)
+        sample_types->metrics[i].temporality = row_binary_byte(reply);
+    reply->is_broken |= sample_types->default_metric >= sample_types->metric_count;
+    return sample_types;
 }
 
 static void labels_encode(struct label_set labels, struct buffer *out)
 {
-    wire_put_length(out, labels.count);
+    row_binary_put_length(out, labels.count);
     for (size_t i = 0; i < labels.count; i++)
-        wire_put_text(out, labels.items[i].key);
-    wire_put_length(out, labels.count);
+        row_binary_put_text(out, labels.items[i].key);
+    row_binary_put_length(out, labels.count);
     for (size_t i = 0; i < labels.count; i++)
-        wire_put_text(out, labels.items[i].text);
+        row_binary_put_text(out, labels.items[i].text);
 }
 
-static struct label_set labels_decode(struct wire *wire, struct arena *arena)
+static struct label_set labels_decode(struct row_binary *reply, struct arena *arena)
 {
-    size_t count = wire_length(wire);
+    size_t count = row_binary_length(reply);
     struct label *labels = ARENA_ARRAY(arena, struct label, count);
     for (size_t i = 0; i < count; i++)
-        labels[i] = (struct label){wire_text(wire, arena), .unit = ""};
-    wire_expect_length(wire, count);
+        labels[i] = (struct label){row_binary_text(reply, arena), .unit = ""};
+    row_binary_expect_length(reply, count);
     for (size_t i = 0; i < count; i++)
-        labels[i].text = wire_text(wire, arena);
+        labels[i].text = row_binary_text(reply, arena);
     return (struct label_set){labels, count};
 }
 
-void sighting_write(const struct sighting *sighting, struct buffer *out)
+void source_series_write(const struct source_series *sourced, struct buffer *out)
 {
-    const struct series *series = &sighting->series;
-    wire_put_text(out, series->service);
-    wire_put_unsigned(out, sighting->stream);
-    wire_put_unsigned(out, sighting->source);
-    wire_put_integer(out, series->id);
-    wire_put_integer(out, series->process);
-    wire_put_unsigned(out, sighting->instance_hash);
-    wire_put_text(out, series->instance);
+    const struct series *series = &sourced->series;
+    row_binary_put_text(out, series->service);
+    row_binary_put_unsigned(out, sourced->stream);
+    row_binary_put_unsigned(out, sourced->source);
+    row_binary_put_integer(out, series->id);
+    row_binary_put_integer(out, series->process);
+    row_binary_put_unsigned(out, sourced->instance_hash);
+    row_binary_put_text(out, series->instance);
     labels_encode(series->labels, out);
-    wire_put_text(out, series->release);
-    wire_put_byte(out, sighting->release_source);
-    wire_put_text(out, series->binary);
-    wire_put_byte(out, series->is_binary_certain);
-    wire_put_text(out, sighting->executable);
-    wire_put_integer(out, series->started_unix_ns);
-    wire_put_integer(out, series->first_unix_ns);
-    wire_put_integer(out, series->last_unix_ns);
-    wire_put_unsigned(out, series->snapshot_count);
-    wire_put_unsigned(out, series->stale_count);
-    wire_put_byte(out, sighting->top_tier);
-    wire_put_byte(out, sighting->has_gauges);
-    layout_encode(series->layout, out);
-    wire_put_unsigned(out, sighting->version);
+    row_binary_put_text(out, series->release);
+    row_binary_put_byte(out, sourced->release_source);
+    row_binary_put_text(out, series->binary);
+    row_binary_put_byte(out, series->is_binary_certain);
+    row_binary_put_text(out, sourced->executable);
+    row_binary_put_integer(out, series->started_unix_ns);
+    row_binary_put_integer(out, series->first_unix_ns);
+    row_binary_put_integer(out, series->last_unix_ns);
+    row_binary_put_unsigned(out, series->snapshot_count);
+    row_binary_put_unsigned(out, series->stale_count);
+    row_binary_put_byte(out, sourced->top_tier);
+    row_binary_put_byte(out, sourced->has_gauges);
+    sample_types_encode(series->sample_types, out);
+    row_binary_put_unsigned(out, sourced->version);
 }
 
-struct sighting sighting_read(struct wire *wire, struct arena *arena)
+struct source_series source_series_read(struct row_binary *reply, struct arena *arena)
 {
-    struct sighting sighting = {0};
-    struct series *series = &sighting.series;
-    series->service = wire_text(wire, arena);
-    sighting.stream = wire_unsigned(wire);
-    sighting.source = wire_unsigned(wire);
-    series->id = wire_integer(wire);
-    series->process = wire_integer(wire);
-    sighting.instance_hash = wire_unsigned(wire);
-    series->instance = wire_text(wire, arena);
-    series->labels = labels_decode(wire, arena);
-    series->release = wire_text(wire, arena);
-    sighting.release_source = wire_byte(wire);
-    series->binary = wire_text(wire, arena);
-    series->is_binary_certain = wire_byte(wire);
-    sighting.executable = wire_text(wire, arena);
-    series->started_unix_ns = wire_integer(wire);
-    series->first_unix_ns = wire_integer(wire);
-    series->last_unix_ns = wire_integer(wire);
-    series->snapshot_count = wire_unsigned(wire);
-    series->stale_count = wire_unsigned(wire);
-    sighting.top_tier = wire_byte(wire);
-    sighting.has_gauges = wire_byte(wire);
-    series->layout = layout_decode(wire, arena);
-    sighting.version = wire_unsigned(wire);
-    return sighting;
+    struct source_series sourced = {0};
+    struct series *series = &sourced.series;
+    series->service = row_binary_text(reply, arena);
+    sourced.stream = row_binary_unsigned(reply);
+    sourced.source = row_binary_unsigned(reply);
+    series->id = row_binary_integer(reply);
+    series->process = row_binary_integer(reply);
+    sourced.instance_hash = row_binary_unsigned(reply);
+    series->instance = row_binary_text(reply, arena);
+    series->labels = labels_decode(reply, arena);
+    series->release = row_binary_text(reply, arena);
+    sourced.release_source = row_binary_byte(reply);
+    series->binary = row_binary_text(reply, arena);
+    series->is_binary_certain = row_binary_byte(reply);
+    sourced.executable = row_binary_text(reply, arena);
+    series->started_unix_ns = row_binary_integer(reply);
+    series->first_unix_ns = row_binary_integer(reply);
+    series->last_unix_ns = row_binary_integer(reply);
+    series->snapshot_count = row_binary_unsigned(reply);
+    series->stale_count = row_binary_unsigned(reply);
+    sourced.top_tier = row_binary_byte(reply);
+    sourced.has_gauges = row_binary_byte(reply);
+    series->sample_types = sample_types_decode(reply, arena);
+    sourced.version = row_binary_unsigned(reply);
+    return sourced;
 }
 
 void target_write(const struct target_info *target, struct buffer *out)
 {
-    wire_put_text(out, target->service);
-    wire_put_text(out, target->instance);
-    wire_put_text(out, target->kind);
-    wire_put_text(out, target->url);
-    wire_put_integer(out, target->last_success_unix_ns);
-    wire_put_integer(out, target->last_error_unix_ns);
-    wire_put_text(out, target->last_error);
-    wire_put_unsigned(out, target->success_count);
-    wire_put_unsigned(out, target->error_count);
-    wire_put_unsigned(out, target->failing_count);
+    row_binary_put_text(out, target->service);
+    row_binary_put_text(out, target->instance);
+    row_binary_put_text(out, target->kind);
+    row_binary_put_text(out, target->url);
+    row_binary_put_integer(out, target->last_success_unix_ns);
+    row_binary_put_integer(out, target->last_error_unix_ns);
+    row_binary_put_text(out, target->last_error);
+    row_binary_put_unsigned(out, target->success_count);
+    row_binary_put_unsigned(out, target->error_count);
+    row_binary_put_unsigned(out, target->failing_count);
 }
 
-struct target_info target_read(struct wire *wire, struct arena *arena)
+struct target_info target_read(struct row_binary *reply, struct arena *arena)
 {
     struct target_info target = {0};
-    target.service = wire_text(wire, arena);
-    target.instance = wire_text(wire, arena);
-    target.kind = wire_text(wire, arena);
-    target.url = wire_text(wire, arena);
-    target.last_success_unix_ns = wire_integer(wire);
-    target.last_error_unix_ns = wire_integer(wire);
-    const char *error = wire_text(wire, arena);
+    target.service = row_binary_text(reply, arena);
+    target.instance = row_binary_text(reply, arena);
+    target.kind = row_binary_text(reply, arena);
+    target.url = row_binary_text(reply, arena);
+    target.last_success_unix_ns = row_binary_integer(reply);
+    target.last_error_unix_ns = row_binary_integer(reply);
+    const char *error = row_binary_text(reply, arena);
     target.last_error = *error ? error : NULL;
-    target.success_count = wire_unsigned(wire);
-    target.error_count = wire_unsigned(wire);
-    target.failing_count = wire_unsigned(wire);
+    target.success_count = row_binary_unsigned(reply);
+    target.error_count = row_binary_unsigned(reply);
+    target.failing_count = row_binary_unsigned(reply);
     return target;
 }
 
 void gap_write(const struct gap_info *gap, struct buffer *out)
 {
-    wire_put_text(out, gap->service);
-    wire_put_text(out, gap->instance);
-    wire_put_text(out, gap->kind);
-    wire_put_text(out, gap->cause);
-    wire_put_integer(out, gap->first_unix_ns);
-    wire_put_integer(out, gap->last_unix_ns);
-    wire_put_unsigned(out, gap->scrape_count);
+    row_binary_put_text(out, gap->service);
+    row_binary_put_text(out, gap->instance);
+    row_binary_put_text(out, gap->kind);
+    row_binary_put_text(out, gap->cause);
+    row_binary_put_integer(out, gap->first_unix_ns);
+    row_binary_put_integer(out, gap->last_unix_ns);
+    row_binary_put_unsigned(out, gap->scrape_count);
 }
 
-struct gap_info gap_read(struct wire *wire, struct arena *arena)
+struct gap_info gap_read(struct row_binary *reply, struct arena *arena)
 {
     struct gap_info gap = {0};
-    gap.service = wire_text(wire, arena);
-    gap.instance = wire_text(wire, arena);
-    gap.kind = wire_text(wire, arena);
-    gap.cause = wire_text(wire, arena);
-    gap.first_unix_ns = wire_integer(wire);
-    gap.last_unix_ns = wire_integer(wire);
-    gap.scrape_count = wire_unsigned(wire);
+    gap.service = row_binary_text(reply, arena);
+    gap.instance = row_binary_text(reply, arena);
+    gap.kind = row_binary_text(reply, arena);
+    gap.cause = row_binary_text(reply, arena);
+    gap.first_unix_ns = row_binary_integer(reply);
+    gap.last_unix_ns = row_binary_integer(reply);
+    gap.scrape_count = row_binary_unsigned(reply);
     return gap;
 }

@@ -9,7 +9,7 @@
 /* These numbers are stored. A higher tier sums more. */
 enum block_tier {
     BLOCK_SNAPSHOT = 0,
-    BLOCK_ANCHOR = 1, /* a copy of a snapshot that had expired before it could be shipped */
+    BLOCK_CHECKPOINT = 1, /* a copy of a snapshot that had expired before it could be shipped */
     BLOCK_HOUR = 2,
     BLOCK_DAY = 3,
     BLOCK_SUMMARY = 4,
@@ -19,12 +19,12 @@ struct block {
     uint64_t stream, source, id, content, series, version;
     enum block_tier tier;
     int64_t start_unix_ns;
-    struct extent extent; /* with the duration even of a stale snapshot */
+    struct time_stats time_stats; /* with the duration even of a stale snapshot */
     int64_t total, progress, hash;
     int64_t row_counts[2]; /* in `sample`: of the other metrics, and of the counters */
     double magnitude;
     bool is_pinned, is_kept;
-    const struct readings *readings; /* or NULL */
+    const struct gauge_stats *gauge_stats; /* or NULL */
 };
 typedef VECTOR(struct block) block_vector;
 
@@ -32,10 +32,10 @@ typedef VECTOR(struct block) block_vector;
 uint64_t block_quarter(const struct block *block);
 
 void block_write(const struct block *block, struct buffer *out);
-struct block block_read(struct wire *wire, struct arena *arena);
+struct block block_read(struct row_binary *reply, struct arena *arena);
 
 /* A series as one source saw it. The ids in `series` are the source's. */
-struct sighting {
+struct source_series {
     uint64_t stream, source, instance_hash, version;
     struct series series;
     enum release_source release_source;
@@ -43,16 +43,16 @@ struct sighting {
     enum block_tier top_tier;
     bool has_gauges;
 };
-typedef VECTOR(struct sighting) sighting_vector;
+typedef VECTOR(struct source_series) source_series_vector;
 
-void sighting_write(const struct sighting *sighting, struct buffer *out);
-struct sighting sighting_read(struct wire *wire, struct arena *arena);
+void source_series_write(const struct source_series *sourced, struct buffer *out);
+struct source_series source_series_read(struct row_binary *reply, struct arena *arena);
 
 /* The columns of `target` and `gap`, but for the source and the version. */
 void target_write(const struct target_info *target, struct buffer *out);
-struct target_info target_read(struct wire *wire, struct arena *arena);
+struct target_info target_read(struct row_binary *reply, struct arena *arena);
 void gap_write(const struct gap_info *gap, struct buffer *out);
-struct gap_info gap_read(struct wire *wire, struct arena *arena);
+struct gap_info gap_read(struct row_binary *reply, struct arena *arena);
 
 /* A number from a hash that is positive, and exact in JSON and JavaScript. */
 static inline int64_t number_from_hash(uint64_t hash)

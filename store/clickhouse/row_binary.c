@@ -3,119 +3,119 @@
 #include <endian.h>
 #include <string.h>
 
-void wire_put_byte(struct buffer *out, unsigned value)
+void row_binary_put_byte(struct buffer *out, unsigned value)
 {
     buffer_add_char(out, (char)value);
 }
 
-void wire_put_unsigned(struct buffer *out, uint64_t value)
+void row_binary_put_unsigned(struct buffer *out, uint64_t value)
 {
     value = htole64(value);
     buffer_add(out, &value, sizeof value);
 }
 
-void wire_put_integer(struct buffer *out, int64_t value)
+void row_binary_put_integer(struct buffer *out, int64_t value)
 {
-    wire_put_unsigned(out, (uint64_t)value);
+    row_binary_put_unsigned(out, (uint64_t)value);
 }
 
-void wire_put_real(struct buffer *out, double value)
+void row_binary_put_real(struct buffer *out, double value)
 {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    wire_put_unsigned(out, bits);
+    row_binary_put_unsigned(out, bits);
 }
 
-void wire_put_length(struct buffer *out, size_t length)
+void row_binary_put_length(struct buffer *out, size_t length)
 {
     for (; length >= 0x80; length >>= 7)
-        wire_put_byte(out, (length & 0x7f) | 0x80);
-    wire_put_byte(out, (unsigned)length);
+        row_binary_put_byte(out, (length & 0x7f) | 0x80);
+    row_binary_put_byte(out, (unsigned)length);
 }
 
-void wire_put_text(struct buffer *out, const char *text)
+void row_binary_put_text(struct buffer *out, const char *text)
 {
     text = text ? text : "";
-    wire_put_length(out, strlen(text));
+    row_binary_put_length(out, strlen(text));
     buffer_add_text(out, text);
 }
 
-bool wire_has_row(const struct wire *wire)
+bool row_binary_has_row(const struct row_binary *reply)
 {
-    return !wire->is_broken && wire->position < wire->body.size;
+    return !reply->is_broken && reply->position < reply->body.size;
 }
 
 /* NULL if the reply has fewer bytes. */
-static const char *wire_take(struct wire *wire, size_t size)
+static const char *row_binary_take(struct row_binary *reply, size_t size)
 {
-    wire->is_broken |= size > wire->body.size - wire->position;
-    if (wire->is_broken)
+    reply->is_broken |= size > reply->body.size - reply->position;
+    if (reply->is_broken)
         return NULL;
-    wire->position += size;
-    return wire->body.data + wire->position - size;
+    reply->position += size;
+    return reply->body.data + reply->position - size;
 }
 
-uint8_t wire_byte(struct wire *wire)
+uint8_t row_binary_byte(struct row_binary *reply)
 {
-    const char *byte = wire_take(wire, 1);
+    const char *byte = row_binary_take(reply, 1);
     return byte ? (uint8_t)*byte : 0;
 }
 
-uint64_t wire_unsigned(struct wire *wire)
+uint64_t row_binary_unsigned(struct row_binary *reply)
 {
     uint64_t value = 0;
-    const char *bytes = wire_take(wire, sizeof value);
+    const char *bytes = row_binary_take(reply, sizeof value);
     if (bytes)
         memcpy(&value, bytes, sizeof value);
     return le64toh(value);
 }
 
-int64_t wire_integer(struct wire *wire)
+int64_t row_binary_integer(struct row_binary *reply)
 {
-    return (int64_t)wire_unsigned(wire);
+    return (int64_t)row_binary_unsigned(reply);
 }
 
-double wire_real(struct wire *wire)
+double row_binary_real(struct row_binary *reply)
 {
-    uint64_t bits = wire_unsigned(wire);
+    uint64_t bits = row_binary_unsigned(reply);
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;
 }
 
-size_t wire_length(struct wire *wire)
+size_t row_binary_length(struct row_binary *reply)
 {
     size_t length = 0;
     uint8_t byte = 0x80;
     for (unsigned shift = 0; byte & 0x80 && shift < 63; shift += 7) {
-        byte = wire_byte(wire);
+        byte = row_binary_byte(reply);
         length |= (size_t)(byte & 0x7f) << shift;
     }
-    wire->is_broken |= length > wire->body.size - wire->position;
-    return wire->is_broken ? 0 : length;
+    reply->is_broken |= length > reply->body.size - reply->position;
+    return reply->is_broken ? 0 : length;
 }
 
-void wire_expect_length(struct wire *wire, size_t length)
+void row_binary_expect_length(struct row_binary *reply, size_t length)
 {
-    if (wire_length(wire) != length)
-        wire->is_broken = true;
+    if (row_binary_length(reply) != length)
+        reply->is_broken = true;
 }
 
-const char *wire_text(struct wire *wire, struct arena *arena)
+const char *row_binary_text(struct row_binary *reply, struct arena *arena)
 {
-    size_t length = wire_length(wire);
-    return length ? arena_text_span(arena, wire_take(wire, length), length) : "";
+    size_t length = row_binary_length(reply);
+    return length ? arena_text_part(arena, row_binary_take(reply, length), length) : "";
 }
 
-struct error *wire_finish(const struct wire *wire)
+struct error *row_binary_finish(const struct row_binary *reply)
 {
-    if (wire->is_broken)
+    if (reply->is_broken)
         return error_new(ERROR_BAD_INPUT, "the reply is cut short, or is not ClickHouse's");
     return NULL;
 }
 
-void wire_release(struct wire *wire)
+void row_binary_release(struct row_binary *reply)
 {
-    buffer_release(&wire->body);
-    *wire = (struct wire){0};
+    buffer_release(&reply->body);
+    *reply = (struct row_binary){0};
 }

@@ -28,8 +28,8 @@ static const struct {
 static struct error *settings_load(const struct client *client, struct cluster_settings *out)
 {
     SCOPED(arena_release) struct arena arena = {0};
-    SCOPED(wire_release) struct wire wire = {0};
-    TRY(SELECT(client, SETTINGS_GET, &wire));
+    SCOPED(row_binary_release) struct row_binary reply = {0};
+    TRY(SELECT(client, SETTINGS_GET, &reply));
     const struct {
         const char *name;
         int64_t *value;
@@ -39,9 +39,9 @@ static struct error *settings_load(const struct client *client, struct cluster_s
                  {"keep_raw_ns", &out->keep_raw_ns},
                  {"pruned_unix_ns", &out->pruned_unix_ns}};
     *out = (struct cluster_settings){.keep_raw_ns = DEFAULT_KEEP_RAW_NS};
-    while (wire_has_row(&wire)) {
-        const char *name = wire_text(&wire, &arena);
-        int64_t value = wire_integer(&wire);
+    while (row_binary_has_row(&reply)) {
+        const char *name = row_binary_text(&reply, &arena);
+        int64_t value = row_binary_integer(&reply);
         for (size_t i = 0; i < COUNT_OF(known); i++)
             if (text_equal(name, known[i].name))
                 *known[i].value = value;
@@ -50,25 +50,25 @@ static struct error *settings_load(const struct client *client, struct cluster_s
         return error_new(ERROR_UNSUPPORTED,
                          "the cluster has format %" PRId64 ", and this pprof-diff knows up to %d",
                          out->format, FORMAT);
-    return wire_finish(&wire);
+    return row_binary_finish(&reply);
 }
 
 static struct error *schema_survey(const struct client *client, struct schema *out)
 {
-    SCOPED(wire_release) struct wire wire = {0};
-    TRY(SELECT(client, SURVEY, &wire));
-    bool has_settings = wire_integer(&wire);
-    *out = (struct schema){.is_sharded = wire_integer(&wire)};
-    out->has_keeper = wire_integer(&wire);
-    wire.is_broken |= wire_has_row(&wire);
-    TRY(wire_finish(&wire));
+    SCOPED(row_binary_release) struct row_binary reply = {0};
+    TRY(SELECT(client, SURVEY, &reply));
+    bool has_settings = row_binary_integer(&reply);
+    *out = (struct schema){.is_sharded = row_binary_integer(&reply)};
+    out->has_keeper = row_binary_integer(&reply);
+    reply.is_broken |= row_binary_has_row(&reply);
+    TRY(row_binary_finish(&reply));
     if (has_settings)
         return settings_load(client, &out->settings);
-    TRY(SELECT(client, NODES_COUNT, &wire));
-    out->is_sharded = wire_integer(&wire) > 0;
+    TRY(SELECT(client, NODES_COUNT, &reply));
+    out->is_sharded = row_binary_integer(&reply) > 0;
     if (!out->is_sharded && client->address.is_cluster_named)
         return error_new(ERROR_USAGE, "the server knows no cluster %s", client->address.cluster);
-    return wire_finish(&wire);
+    return row_binary_finish(&reply);
 }
 
 struct error *schema_open(const struct client *client, struct schema *out)
@@ -89,17 +89,17 @@ typedef VECTOR(struct client) client_vector;
 static struct error *nodes_list(const struct client *client, struct arena *arena,
                                 client_vector *out)
 {
-    SCOPED(wire_release) struct wire wire = {0};
-    TRY(SELECT(client, NODES_URLS, &wire));
-    while (wire_has_row(&wire)) {
+    SCOPED(row_binary_release) struct row_binary reply = {0};
+    TRY(SELECT(client, NODES_URLS, &reply));
+    while (row_binary_has_row(&reply)) {
         struct client node = *client;
-        node.address.endpoint = wire_text(&wire, arena);
+        node.address.endpoint = row_binary_text(&reply, arena);
         if (text_starts_with(client->address.endpoint, "https:") &&
             !text_starts_with(node.address.endpoint, "https:"))
             return error_new(ERROR_USAGE, "a node's macro pprof_diff_url is not an https:// URL");
         VECTOR_PUSH(arena, out, node);
     }
-    return wire_finish(&wire);
+    return row_binary_finish(&reply);
 }
 
 /* The servers to which a statement must be sent; schema->has_keeper stays set if it is to say ON
@@ -109,10 +109,11 @@ static struct error *nodes_find(const struct client *client, struct schema *sche
                                 bool is_deletion, struct arena *arena, client_vector *out)
 {
     if (schema->is_sharded && (is_deletion || !schema->has_keeper)) {
-        SCOPED(wire_release) struct wire wire = {0};
-        TRY(SELECT(client, NODES_COUNT, &wire));
-        uint64_t node_count = wire_unsigned(&wire), shard_count = wire_unsigned(&wire);
-        TRY(wire_finish(&wire));
+        SCOPED(row_binary_release) struct row_binary reply = {0};
+        TRY(SELECT(client, NODES_COUNT, &reply));
+        uint64_t node_count = row_binary_unsigned(&reply),
+                 shard_count = row_binary_unsigned(&reply);
+        TRY(row_binary_finish(&reply));
         TRY(nodes_list(client, arena, out));
         if (out->count == (schema->has_keeper ? shard_count : node_count)) {
             schema->has_keeper = false;
@@ -156,9 +157,9 @@ static struct error *node_run_script(const struct client *node, const struct sch
     static const char table_mark[] = "{database}.";
     SCOPED(arena_release) struct arena arena = {0};
     for (const char *end; (end = strstr(script, ";\n")); script = end + 1) {
-        const char *statement = arena_text_span(&arena, script, (size_t)(end - script));
+        const char *statement = arena_text_part(&arena, script, (size_t)(end - script));
         const char *table = strstr(statement, table_mark) + strlen(table_mark);
-        TRY(node_run(node, schema, statement, arena_text_span(&arena, table, strcspn(table, "{ ")),
+        TRY(node_run(node, schema, statement, arena_text_part(&arena, table, strcspn(table, "{ ")),
                      ""));
     }
     return NULL;
@@ -231,12 +232,12 @@ struct error *schema_prune(const struct client *client, const struct schema *sch
     int64_t horizon_ns = retention_horizon(settings->keep_ns, now_unix_ns);
     int64_t raw_horizon_ns = retention_horizon(settings->keep_raw_ns, now_unix_ns);
     const char *expired = arena_printf(&arena, "last_unix_ns < %" PRId64, horizon_ns);
-    const char *thinned =
+    const char *downsampled =
         arena_printf(&arena, "%s OR (tier = 0 AND NOT is_kept AND last_unix_ns < %" PRId64 ")",
                      expired, raw_horizon_ns);
     if (horizon_ns || raw_horizon_ns) {
-        TRY(schema_delete(client, schema, "block", thinned));
-        TRY(schema_delete(client, schema, "sample", thinned));
+        TRY(schema_delete(client, schema, "block", downsampled));
+        TRY(schema_delete(client, schema, "sample", downsampled));
     }
     if (horizon_ns) {
         TRY(schema_delete(client, schema, "series", expired));

@@ -7,50 +7,50 @@
 /* A start time is worked out from the target's boot time, which wavers. */
 #define SAME_START_NS (2 * SECOND_NS)
 
-struct roster {
-    struct roster *next;
+struct series_index {
+    struct series_index *next;
     const char *service; /* NULL for all */
-    struct member *members;
+    struct merged_series *merged_list;
     size_t count;
     struct map index_of_id;
 };
 
-/* One source's sightings of one process. */
+/* The series that one source has of one process. */
 struct finding {
-    const struct sighting *sightings;
+    const struct source_series *sources;
     size_t count;
     struct window window;
 };
 typedef VECTOR(struct finding) finding_vector;
 
-static int sighting_compare_stream(const void *left, const void *right)
+static int source_series_compare_stream(const void *left, const void *right)
 {
-    const struct sighting *a = left, *b = right;
+    const struct source_series *a = left, *b = right;
     return COMPARE(a->stream, b->stream)   ?: COMPARE(a->source, b->source)
            ?: COMPARE(a->series.first_unix_ns, b->series.first_unix_ns)
            ?: COMPARE(b->version, a->version);
 }
 
 /* When a late snapshot joins two processes, the row of one is left behind under the other's. */
-static void sightings_drop_replaced(sighting_vector *sightings)
+static void source_series_drop_replaced(source_series_vector *sources)
 {
-    VECTOR_SORT(sightings, sighting_compare_stream);
+    VECTOR_SORT(sources, source_series_compare_stream);
     size_t count = 0;
-    for (size_t i = 0; i < sightings->count; i++) {
-        const struct sighting *next = &sightings->items[i];
-        struct sighting *last = count ? &sightings->items[count - 1] : NULL;
+    for (size_t i = 0; i < sources->count; i++) {
+        const struct source_series *next = &sources->items[i];
+        struct source_series *last = count ? &sources->items[count - 1] : NULL;
         if (!last || last->stream != next->stream || last->source != next->source ||
             last->series.last_unix_ns < next->series.first_unix_ns)
-            sightings->items[count++] = *next;
+            sources->items[count++] = *next;
         else if (next->version > last->version)
             *last = *next;
     }
-    sightings->count = count;
+    sources->count = count;
 }
 
-static int sighting_compare_process(const void *left, const void *right)
+static int source_series_compare_process(const void *left, const void *right)
 {
-    const struct sighting *a = left, *b = right;
+    const struct source_series *a = left, *b = right;
     return COMPARE(a->instance_hash, b->instance_hash) ?: COMPARE(a->source, b->source)
            ?: COMPARE(a->series.process, b->series.process);
 }
@@ -58,25 +58,25 @@ static int sighting_compare_process(const void *left, const void *right)
 static int finding_compare(const void *left, const void *right)
 {
     const struct finding *a = left, *b = right;
-    return COMPARE(a->sightings->instance_hash, b->sightings->instance_hash)
+    return COMPARE(a->sources->instance_hash, b->sources->instance_hash)
            ?: COMPARE(a->window.since_unix_ns, b->window.since_unix_ns)
-           ?: COMPARE(a->sightings->source, b->sightings->source);
+           ?: COMPARE(a->sources->source, b->sources->source);
 }
 
 /* By instance, then by time. */
-static finding_vector findings_of(struct arena *arena, sighting_vector *sightings)
+static finding_vector findings_of(struct arena *arena, source_series_vector *sources)
 {
     finding_vector findings = {0};
-    VECTOR_SORT(sightings, sighting_compare_process);
-    for (size_t i = 0; i < sightings->count; i++) {
-        const struct sighting *sighting = &sightings->items[i];
-        if (!i || sighting_compare_process(sighting - 1, sighting))
-            VECTOR_PUSH(arena, &findings, (struct finding){sighting, 0, {INT64_MAX, 0}});
+    VECTOR_SORT(sources, source_series_compare_process);
+    for (size_t i = 0; i < sources->count; i++) {
+        const struct source_series *sourced = &sources->items[i];
+        if (!i || source_series_compare_process(sourced - 1, sourced))
+            VECTOR_PUSH(arena, &findings, (struct finding){sourced, 0, {INT64_MAX, 0}});
         struct finding *finding = &findings.items[findings.count - 1];
         struct window *window = &finding->window;
         finding->count++;
-        window->since_unix_ns = MIN(window->since_unix_ns, sighting->series.first_unix_ns);
-        window->until_unix_ns = MAX(window->until_unix_ns, sighting->series.last_unix_ns);
+        window->since_unix_ns = MIN(window->since_unix_ns, sourced->series.first_unix_ns);
+        window->until_unix_ns = MAX(window->until_unix_ns, sourced->series.last_unix_ns);
     }
     VECTOR_SORT(&findings, finding_compare);
     return findings;
@@ -84,12 +84,12 @@ static finding_vector findings_of(struct arena *arena, sighting_vector *sighting
 
 static bool finding_joins(const struct finding *next, const struct finding *group, size_t count)
 {
-    const struct series *own = &next->sightings->series;
+    const struct series *own = &next->sources->series;
     bool is_same = false;
     for (size_t i = 0; i < count; i++) {
-        const struct sighting *other = group[i].sightings;
-        if (other->instance_hash != next->sightings->instance_hash ||
-            other->source == next->sightings->source ||
+        const struct source_series *other = group[i].sources;
+        if (other->instance_hash != next->sources->instance_hash ||
+            other->source == next->sources->source ||
             (own->is_binary_certain && other->series.is_binary_certain &&
              !text_equal(own->binary, other->series.binary)))
             return false;
@@ -99,166 +99,171 @@ static bool finding_joins(const struct finding *next, const struct finding *grou
     return is_same;
 }
 
-static void member_add(struct member *member, const struct sighting *sighting)
+static void merged_series_add(struct merged_series *merged, const struct source_series *sourced)
 {
-    struct series *series = &member->series;
-    series->first_unix_ns = MIN(series->first_unix_ns, sighting->series.first_unix_ns);
-    series->last_unix_ns = MAX(series->last_unix_ns, sighting->series.last_unix_ns);
-    series->snapshot_count += sighting->series.snapshot_count;
-    series->stale_count += sighting->series.stale_count;
-    member->top_tier = MAX(member->top_tier, sighting->top_tier);
-    member->has_gauges |= sighting->has_gauges;
-    member->sighting_count++;
+    struct series *series = &merged->series;
+    series->first_unix_ns = MIN(series->first_unix_ns, sourced->series.first_unix_ns);
+    series->last_unix_ns = MAX(series->last_unix_ns, sourced->series.last_unix_ns);
+    series->snapshot_count += sourced->series.snapshot_count;
+    series->stale_count += sourced->series.stale_count;
+    merged->top_tier = MAX(merged->top_tier, sourced->top_tier);
+    merged->has_gauges |= sourced->has_gauges;
+    merged->source_count++;
 }
 
 /* The earliest finding gives the process its number, and the best informed one its release. */
-static void roster_add_process(struct roster *roster, struct arena *arena,
-                               const struct finding *group, size_t count)
+static void series_index_add_process(struct series_index *series_index, struct arena *arena,
+                                     const struct finding *group, size_t count)
 {
-    const struct sighting *earliest = group->sightings, *namer = earliest;
+    const struct source_series *earliest = group->sources, *namer = earliest;
     int64_t started_unix_ns = INT64_MAX;
-    sighting_vector all = {0};
+    source_series_vector all = {0};
     for (size_t i = 0; i < count; i++) {
-        for (const struct sighting *next = group[i].sightings;
-             next < group[i].sightings + group[i].count; next++) {
+        for (const struct source_series *next = group[i].sources;
+             next < group[i].sources + group[i].count; next++) {
             namer = next->release_source < namer->release_source ? next : namer;
             started_unix_ns = MIN(started_unix_ns, next->series.started_unix_ns);
             VECTOR_PUSH(arena, &all, *next);
         }
     }
-    VECTOR_SORT(&all, sighting_compare_stream);
+    VECTOR_SORT(&all, source_series_compare_stream);
     uint64_t hash = hash_join(hash_join(earliest->instance_hash, earliest->source),
                               (uint64_t)earliest->series.process);
-    size_t first = roster->count;
-    for (const struct sighting *next = all.items; next < all.items + all.count; next++) {
+    size_t first = series_index->count;
+    for (const struct source_series *next = all.items; next < all.items + all.count; next++) {
         if (next > all.items && next[-1].stream == next->stream) {
-            member_add(&roster->members[roster->count - 1], next);
+            merged_series_add(&series_index->merged_list[series_index->count - 1], next);
             continue;
         }
-        struct member member = {next->series,
-                                next->stream,
-                                namer->release_source,
-                                next->executable,
-                                next->top_tier,
-                                next->has_gauges,
-                                next,
-                                1};
-        member.series.id = number_from_hash(hash_join(hash, next->stream));
-        member.series.process = number_from_hash(hash);
-        member.series.release = namer->series.release;
-        member.series.started_unix_ns = started_unix_ns;
-        *map_insert(arena, &roster->index_of_id, (uint64_t)member.series.id, NULL) = roster->count;
-        roster->members[roster->count++] = member;
+        struct merged_series merged = {next->series,
+                                       next->stream,
+                                       namer->release_source,
+                                       next->executable,
+                                       next->top_tier,
+                                       next->has_gauges,
+                                       next,
+                                       1};
+        merged.series.id = number_from_hash(hash_join(hash, next->stream));
+        merged.series.process = number_from_hash(hash);
+        merged.series.release = namer->series.release;
+        merged.series.started_unix_ns = started_unix_ns;
+        *map_insert(arena, &series_index->index_of_id, (uint64_t)merged.series.id, NULL) =
+            series_index->count;
+        series_index->merged_list[series_index->count++] = merged;
     }
-    for (size_t i = first; i < roster->count; i++) {
-        roster->members[i].siblings = &roster->members[first];
-        roster->members[i].sibling_count = roster->count - first;
+    for (size_t i = first; i < series_index->count; i++) {
+        series_index->merged_list[i].siblings = &series_index->merged_list[first];
+        series_index->merged_list[i].sibling_count = series_index->count - first;
     }
 }
 
-static struct error *roster_load(struct cluster *cluster, struct roster *roster)
+static struct error *series_index_load(struct clickhouse_store *cluster,
+                                       struct series_index *series_index)
 {
-    struct arena *arena = &cluster->view_arena;
+    struct arena *arena = &cluster->read_arena;
     SCOPED(arena_release) struct arena scratch = {0};
-    SCOPED(wire_release) struct wire wire = {0};
+    SCOPED(row_binary_release) struct row_binary reply = {0};
     SCOPED(buffer_release) struct buffer condition = {0};
-    buffer_add_text(&condition, roster->service ? "service = " : "1");
-    if (roster->service)
-        sql_add_literal(&condition, roster->service);
-    TRY(SELECT(&cluster->client, SERIES_LIST, &wire, WITH_SQL("condition", buffer_text(&condition)),
+    buffer_add_text(&condition, series_index->service ? "service = " : "1");
+    if (series_index->service)
+        sql_add_literal(&condition, series_index->service);
+    TRY(SELECT(&cluster->client, SERIES_LIST, &reply,
+               WITH_SQL("condition", buffer_text(&condition)),
                WITH_INTEGER("since_unix_ns", cluster->horizon_unix_ns)));
-    sighting_vector sightings = {0};
-    while (wire_has_row(&wire))
-        VECTOR_PUSH(&scratch, &sightings, sighting_read(&wire, arena));
-    TRY(wire_finish(&wire));
-    sightings_drop_replaced(&sightings);
-    finding_vector findings = findings_of(&scratch, &sightings);
-    roster->members = ARENA_ARRAY(arena, struct member, sightings.count);
+    source_series_vector sources = {0};
+    while (row_binary_has_row(&reply))
+        VECTOR_PUSH(&scratch, &sources, source_series_read(&reply, arena));
+    TRY(row_binary_finish(&reply));
+    source_series_drop_replaced(&sources);
+    finding_vector findings = findings_of(&scratch, &sources);
+    series_index->merged_list = ARENA_ARRAY(arena, struct merged_series, sources.count);
     for (size_t first = 0, count; first < findings.count; first += count) {
         const struct finding *group = &findings.items[first];
         count = 1;
         while (first + count < findings.count && finding_joins(&group[count], group, count))
             count++;
-        roster_add_process(roster, arena, group, count);
+        series_index_add_process(series_index, arena, group, count);
     }
     return NULL;
 }
 
-/* The roster may hold other services too. */
-static struct error *roster_get(struct cluster *cluster, const char *service,
-                                const struct roster **out)
+/* The series index may hold other services too. */
+static struct error *series_index_get(struct clickhouse_store *cluster, const char *service,
+                                      const struct series_index **out)
 {
-    for (*out = cluster->rosters; *out; *out = (*out)->next)
+    for (*out = cluster->indexes; *out; *out = (*out)->next)
         if (!(*out)->service || text_equal((*out)->service, service))
             return NULL;
-    struct roster *roster = ARENA_NEW(&cluster->view_arena, struct roster);
-    *roster = (struct roster){cluster->rosters, arena_text(&cluster->view_arena, service)};
-    TRY(roster_load(cluster, roster));
-    *out = cluster->rosters = roster;
+    struct series_index *series_index = ARENA_NEW(&cluster->read_arena, struct series_index);
+    *series_index =
+        (struct series_index){cluster->indexes, arena_text(&cluster->read_arena, service)};
+    TRY(series_index_load(cluster, series_index));
+    *out = cluster->indexes = series_index;
     return NULL;
 }
 
-bool member_matches(const struct member *member, const struct store_filter *filter)
+bool merged_series_matches(const struct merged_series *merged, const struct store_filter *filter)
 {
-    const struct series *series = &member->series;
+    const struct series *series = &merged->series;
     struct window window = window_of(filter->since_unix_ns, filter->until_unix_ns);
     return (!filter->service || text_equal(filter->service, series->service)) &&
            (!filter->release || text_equal(filter->release, series->release)) &&
-           (!filter->kind || text_equal(filter->kind, series->layout->kind)) &&
+           (!filter->kind || text_equal(filter->kind, series->sample_types->kind)) &&
            series->last_unix_ns >= window.since_unix_ns &&
            series->first_unix_ns <= window.until_unix_ns;
 }
 
-struct error *roster_select(struct cluster *cluster, struct arena *arena,
-                            const struct store_filter *filter, member_vector *out)
+struct error *series_index_select(struct clickhouse_store *cluster, struct arena *arena,
+                                  const struct store_filter *filter, merged_series_vector *out)
 {
-    const struct roster *roster;
-    TRY(roster_get(cluster, filter->service, &roster));
-    for (size_t i = 0; i < roster->count; i++)
-        if (member_matches(&roster->members[i], filter))
-            VECTOR_PUSH(arena, out, &roster->members[i]);
+    const struct series_index *series_index;
+    TRY(series_index_get(cluster, filter->service, &series_index));
+    for (size_t i = 0; i < series_index->count; i++)
+        if (merged_series_matches(&series_index->merged_list[i], filter))
+            VECTOR_PUSH(arena, out, &series_index->merged_list[i]);
     return NULL;
 }
 
-struct error *roster_find(struct cluster *cluster, const struct series *series,
-                          const struct member **out)
+struct error *series_index_find(struct clickhouse_store *cluster, const struct series *series,
+                                const struct merged_series **out)
 {
-    const struct roster *roster;
-    TRY(roster_get(cluster, series->service, &roster));
-    const uint64_t *index = map_find(&roster->index_of_id, (uint64_t)series->id);
+    const struct series_index *series_index;
+    TRY(series_index_get(cluster, series->service, &series_index));
+    const uint64_t *index = map_find(&series_index->index_of_id, (uint64_t)series->id);
     if (!index)
         return error_new(ERROR_NOT_FOUND, "the snapshots were deleted meanwhile");
-    *out = &roster->members[*index];
+    *out = &series_index->merged_list[*index];
     return NULL;
 }
 
-bool member_owns(const struct member *member, const struct block *block)
+bool merged_series_owns(const struct merged_series *merged, const struct block *block)
 {
-    for (size_t i = 0; i < member->sighting_count; i++) {
-        const struct sighting *sighting = &member->sightings[i];
-        if (sighting->source == block->source)
-            return block->extent.first_unix_ns >= sighting->series.first_unix_ns &&
-                   block->extent.last_unix_ns <= sighting->series.last_unix_ns;
+    for (size_t i = 0; i < merged->source_count; i++) {
+        const struct source_series *sourced = &merged->sources[i];
+        if (sourced->source == block->source)
+            return block->time_stats.first_unix_ns >= sourced->series.first_unix_ns &&
+                   block->time_stats.last_unix_ns <= sourced->series.last_unix_ns;
     }
     return false;
 }
 
-struct window member_clip(const struct cluster *cluster, const struct member *member,
-                          struct window window)
+struct window merged_series_clip(const struct clickhouse_store *cluster,
+                                 const struct merged_series *merged, struct window window)
 {
-    int64_t first_unix_ns = MAX(member->series.first_unix_ns, cluster->horizon_unix_ns);
-    return window_shared(window, (struct window){first_unix_ns, member->series.last_unix_ns});
+    int64_t first_unix_ns = MAX(merged->series.first_unix_ns, cluster->horizon_unix_ns);
+    return window_shared(window, (struct window){first_unix_ns, merged->series.last_unix_ns});
 }
 
-const struct layout *layout_copy(struct arena *arena, const struct layout *layout)
+const struct sample_types *sample_types_copy(struct arena *arena,
+                                             const struct sample_types *sample_types)
 {
-    struct layout *copy = arena_copy(arena, layout, sizeof *layout);
-    copy->kind = arena_text(arena, layout->kind);
-    copy->period_type = arena_text(arena, layout->period_type);
-    copy->period_unit = arena_text(arena, layout->period_unit);
-    copy->metrics = ARENA_ARRAY(arena, struct metric, layout->metric_count);
-    for (size_t i = 0; i < layout->metric_count; i++) {
-        const struct metric *metric = &layout->metrics[i];
+    struct sample_types *copy = arena_copy(arena, sample_types, sizeof *sample_types);
+    copy->kind = arena_text(arena, sample_types->kind);
+    copy->period_type = arena_text(arena, sample_types->period_type);
+    copy->period_unit = arena_text(arena, sample_types->period_unit);
+    copy->metrics = ARENA_ARRAY(arena, struct metric, sample_types->metric_count);
+    for (size_t i = 0; i < sample_types->metric_count; i++) {
+        const struct metric *metric = &sample_types->metrics[i];
         copy->metrics[i] = (struct metric){arena_text(arena, metric->name),
                                            arena_text(arena, metric->unit), metric->temporality};
     }

@@ -6,36 +6,39 @@
 
 #include "store/clickhouse/clickhouse_store.h"
 
-struct member {
+struct merged_series {
     struct series series; /* with the cluster's ids; several sources' counts are only added up */
     uint64_t stream;
     enum release_source release_source;
     const char *executable;
     enum block_tier top_tier;
     bool has_gauges;
-    const struct sighting *sightings; /* one for each source */
-    size_t sighting_count;
-    const struct member *siblings; /* the series of its process, itself among them */
+    const struct source_series *sources; /* one for each source */
+    size_t source_count;
+    const struct merged_series *siblings; /* the series of its process, itself among them */
     size_t sibling_count;
 };
-typedef VECTOR(const struct member *) member_vector;
+typedef VECTOR(const struct merged_series *) merged_series_vector;
 
-/* The members that overlap a filter, whose `snapshot` is ignored. They last as long as the view,
- * and those of one process come together. */
-MUST_USE struct error *roster_select(struct cluster *cluster, struct arena *arena,
-                                     const struct store_filter *filter, member_vector *out);
+/* The series that overlap a filter, whose `snapshot` is ignored. They last as long as the read
+ * transaction, and those of one process come together. */
+MUST_USE struct error *series_index_select(struct clickhouse_store *cluster, struct arena *arena,
+                                           const struct store_filter *filter,
+                                           merged_series_vector *out);
 
 /* Fails with ERROR_NOT_FOUND. */
-MUST_USE struct error *roster_find(struct cluster *cluster, const struct series *series,
-                                   const struct member **out);
+MUST_USE struct error *series_index_find(struct clickhouse_store *cluster,
+                                         const struct series *series,
+                                         const struct merged_series **out);
 
-bool member_matches(const struct member *member, const struct store_filter *filter);
+bool merged_series_matches(const struct merged_series *merged, const struct store_filter *filter);
 
-/* Whether a block of the member's stream is one of the member's. */
-bool member_owns(const struct member *member, const struct block *block);
+/* Whether a block of the series' stream belongs to the series. */
+bool merged_series_owns(const struct merged_series *merged, const struct block *block);
 
-/* The part of a window that the member reaches into and that has not expired. */
-struct window member_clip(const struct cluster *cluster, const struct member *member,
-                          struct window window);
+/* The part of a window that the series reaches into and that has not expired. */
+struct window merged_series_clip(const struct clickhouse_store *cluster,
+                                 const struct merged_series *merged, struct window window);
 
-const struct layout *layout_copy(struct arena *arena, const struct layout *layout);
+const struct sample_types *sample_types_copy(struct arena *arena,
+                                             const struct sample_types *sample_types);

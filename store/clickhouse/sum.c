@@ -9,8 +9,8 @@
 enum { BLOCKS_PER_REQUEST = 2000 };
 
 struct sum {
-    struct tally tally;    /* by the sites' hashes */
-    int64_t missing_count; /* rows that the blocks promise and no shard has reported yet */
+    struct site_sums site_sums; /* by the sites' hashes */
+    int64_t missing_count;      /* rows that the blocks promise and no shard has reported yet */
 };
 
 /* The blocks of the next request. */
@@ -22,9 +22,9 @@ struct request {
 };
 
 struct summation {
-    struct cluster *cluster;
+    struct clickhouse_store *cluster;
     struct arena *arena;
-    const struct order *orders;
+    const struct sum_request *requests;
     struct sum *sums;
     size_t count, finished_count;
     struct request request;
@@ -44,7 +44,7 @@ static void request_release(struct request *request)
 static void summation_release(struct summation *summation)
 {
     for (size_t i = summation->finished_count; i < summation->count; i++)
-        tally_release(&summation->sums[i].tally);
+        site_sums_release(&summation->sums[i].site_sums);
     request_release(&summation->request);
     arena_release(&summation->scratch);
 }
@@ -54,23 +54,23 @@ static struct error *request_send(struct summation *summation)
     struct request *request = &summation->request;
     if (!request->contents.count)
         return NULL;
-    SCOPED(wire_release) struct wire wire = {0};
-    TRY(SELECT(&summation->cluster->client, SAMPLES_SUM, &wire,
+    SCOPED(row_binary_release) struct row_binary reply = {0};
+    TRY(SELECT(&summation->cluster->client, SAMPLES_SUM, &reply,
                WITH_SQL("contents", buffer_text(&request->content_list)),
                WITH_SQL("observations", buffer_text(&request->observation_list)),
                WITH_SQL("places", buffer_text(&request->place_list))));
     request_release(request);
-    while (wire_has_row(&wire)) {
-        uint64_t index = wire_unsigned(&wire) - 1, metric = wire_unsigned(&wire);
-        int64_t site = wire_integer(&wire), amount = wire_integer(&wire);
+    while (row_binary_has_row(&reply)) {
+        uint64_t index = row_binary_unsigned(&reply) - 1, metric = row_binary_unsigned(&reply);
+        int64_t site = row_binary_integer(&reply), amount = row_binary_integer(&reply);
         if (index < summation->finished_count || index >= summation->count)
-            wire.is_broken = true;
+            reply.is_broken = true;
         else if (site)
-            tally_add(&summation->sums[index].tally, site, 1, metric, &amount, 1);
+            site_sums_add(&summation->sums[index].site_sums, site, 1, metric, &amount, 1);
         else
             summation->sums[index].missing_count -= amount;
     }
-    return wire_finish(&wire);
+    return row_binary_finish(&reply);
 }
 
 static struct error *site_find(void *context, int64_t hash, uint32_t *out)
@@ -80,16 +80,16 @@ static struct error *site_find(void *context, int64_t hash, uint32_t *out)
     return NULL;
 }
 
-static struct error *order_finish(struct summation *summation, const struct order *order,
-                                  struct sum *sum)
+static struct error *sum_request_finish(struct summation *summation,
+                                        const struct sum_request *request, struct sum *sum)
 {
     if (sum->missing_count)
         return error_new(ERROR_IO, "some values are missing or doubled: they are being deleted, "
                                    "a replica lags, or the list of shards has changed");
     SCOPED(arena_release) struct arena arena = {0};
-    struct rows rows = tally_sorted(&arena, &sum->tally);
-    TRY(observation_fill(order->into, summation->arena, &rows, site_find, summation));
-    tally_release(&sum->tally);
+    struct rows rows = site_sums_sorted(&arena, &sum->site_sums);
+    TRY(observation_fill(request->into, summation->arena, &rows, site_find, summation));
+    site_sums_release(&sum->site_sums);
     return NULL;
 }
 
@@ -98,7 +98,7 @@ static struct error *summation_flush(struct summation *summation, size_t end)
 {
     TRY(request_send(summation));
     for (size_t i = summation->finished_count; i < end; i = ++summation->finished_count)
-        TRY(order_finish(summation, &summation->orders[i], &summation->sums[i]));
+        TRY(sum_request_finish(summation, &summation->requests[i], &summation->sums[i]));
     return NULL;
 }
 
@@ -118,7 +118,7 @@ static struct error *summation_add(struct summation *summation, size_t index,
                                    const struct block *block)
 {
     struct request *request = &summation->request;
-    bool has_counters = summation->orders[index].has_counters;
+    bool has_counters = summation->requests[index].has_counters;
     /* Within a request a block goes to one observation, and its place says which metrics. */
     if (request->contents.count >= BLOCKS_PER_REQUEST ||
         map_find(&request->contents, block->content) || has_counters != request->has_counters)
@@ -135,40 +135,41 @@ static struct error *summation_add(struct summation *summation, size_t index,
 }
 
 /* A shard's sum would wrap around in silence. */
-static struct error *order_check(const struct order *order)
+static struct error *sum_request_check(const struct sum_request *request)
 {
     double magnitude = 0;
-    for (size_t i = 0; i < order->block_count; i++)
-        magnitude += order->blocks[i].magnitude;
-    if (magnitude >= 0x1p63 && order->into->snapshot_count > 1)
+    for (size_t i = 0; i < request->block_count; i++)
+        magnitude += request->blocks[i].magnitude;
+    if (magnitude >= 0x1p63 && request->into->snapshot_count > 1)
         return error_new(
             ERROR_TOO_LARGE,
             "a sum over %zu snapshots is past the limit of 2^63; ask for a shorter time",
-            order->into->snapshot_count);
+            request->into->snapshot_count);
     return NULL;
 }
 
-static int order_compare(const void *a, const void *b)
+static int sum_request_compare(const void *a, const void *b)
 {
-    const struct order *left = a, *right = b;
+    const struct sum_request *left = a, *right = b;
     return COMPARE(left->has_counters, right->has_counters)
                ?: block_compare(left->blocks, right->blocks);
 }
 
-struct error *orders_fill(struct cluster *cluster, struct arena *arena, struct order *orders,
-                          size_t count, struct catalog *catalog)
+struct error *sum_requests_fill(struct clickhouse_store *cluster, struct arena *arena,
+                                struct sum_request *requests, size_t count,
+                                struct stack_table *stack_table)
 {
     /* In the order of the table, so that each request reads one stretch of it. */
     if (count > 1)
-        qsort(orders, count, sizeof *orders, order_compare);
-    SCOPED(summation_release) struct summation summation = {cluster, arena, orders, NULL, count};
+        qsort(requests, count, sizeof *requests, sum_request_compare);
+    SCOPED(summation_release) struct summation summation = {cluster, arena, requests, NULL, count};
     summation.sums = ARENA_ARRAY(&summation.scratch, struct sum, count);
     for (size_t i = 0; i < count; i++) {
-        TRY(order_check(&orders[i]));
-        summation.sums[i].tally = tally_of_all(orders[i].layout);
-        for (size_t j = 0; j < orders[i].block_count; j++)
-            TRY(summation_add(&summation, i, &orders[i].blocks[j]));
+        TRY(sum_request_check(&requests[i]));
+        summation.sums[i].site_sums = site_sums_of_all(requests[i].sample_types);
+        for (size_t j = 0; j < requests[i].block_count; j++)
+            TRY(summation_add(&summation, i, &requests[i].blocks[j]));
     }
     TRY(summation_flush(&summation, count));
-    return dictionary_read(&cluster->client, arena, &summation.sites, catalog);
+    return dictionary_read(&cluster->client, arena, &summation.sites, stack_table);
 }

@@ -1,5 +1,5 @@
 /* What one step of a shipment takes out of the store, in the cluster's terms: hashes for ids, and
- * whole snapshots for chains. Use it within one view. */
+ * whole snapshots for chains. Use it within one read transaction. */
 #pragma once
 
 #include "store/ship/loader.h"
@@ -13,32 +13,33 @@ struct sent_sites {
 };
 
 /* Set the first three fields and leave the rest {0}. */
-struct cargo {
-    struct database *db;
+struct ship_batch {
+    struct sqlite_store *db;
     struct sent_sites *sent; /* gains the step's sites at once, so empty it if the step fails */
     struct loader loader;
 
     struct arena arena;
-    struct map site_hashes; /* by id */
-    struct catalog catalog; /* of the sites that were not sent before */
-    struct catalog_reader reader;
+    struct map site_hashes;         /* by id */
+    struct stack_table stack_table; /* of the sites that were not sent before */
+    struct stack_table_reader reader;
     VECTOR(uint64_t) new_hashes;
 };
 
-uint64_t stream_hash(int64_t instance_hash, int64_t layout_hash);
+uint64_t stream_hash(int64_t instance_hash, int64_t sample_types_hash);
 
 /* These reorder what they are given, and skip repeats. */
-MUST_USE struct error *cargo_add_snapshots(struct cargo *cargo, snapshot_vector *snapshots);
-MUST_USE struct error *cargo_add_buckets(struct cargo *cargo, bucket_vector *buckets);
+MUST_USE struct error *ship_batch_add_snapshots(struct ship_batch *batch,
+                                                snapshot_vector *snapshots);
+MUST_USE struct error *ship_batch_add_buckets(struct ship_batch *batch, bucket_vector *buckets);
 
 /* The series that changed after a revision. */
-MUST_USE struct error *cargo_add_series(struct cargo *cargo, int64_t revision);
+MUST_USE struct error *ship_batch_add_series(struct ship_batch *batch, int64_t revision);
 
 /* The targets and gaps that were touched at a time or later. */
-MUST_USE struct error *cargo_add_health(struct cargo *cargo, int64_t since_unix_ns);
+MUST_USE struct error *ship_batch_add_health(struct ship_batch *batch, int64_t since_unix_ns);
 
-/* Needs no view. */
-MUST_USE struct error *cargo_send(struct cargo *cargo);
+/* Needs no read transaction. */
+MUST_USE struct error *ship_batch_send(struct ship_batch *batch);
 
 /* For SCOPED. */
-void cargo_release(struct cargo *cargo);
+void ship_batch_release(struct ship_batch *batch);

@@ -20,24 +20,24 @@ struct chunk {
 static void chunk_write(const struct block *block, const struct chunk *chunk, bool is_counter,
                         struct buffer *out)
 {
-    wire_put_unsigned(out, block->stream);
-    wire_put_byte(out, block->tier);
-    wire_put_unsigned(out, block_quarter(block));
-    wire_put_byte(out, is_counter);
-    wire_put_unsigned(out, chunk->metric);
-    wire_put_unsigned(out, chunk->index);
-    wire_put_integer(out, block->extent.first_unix_ns);
-    wire_put_integer(out, block->extent.last_unix_ns);
-    wire_put_unsigned(out, block->source);
-    wire_put_unsigned(out, block->content);
-    wire_put_byte(out, block->is_kept);
-    wire_put_length(out, chunk->count);
+    row_binary_put_unsigned(out, block->stream);
+    row_binary_put_byte(out, block->tier);
+    row_binary_put_unsigned(out, block_quarter(block));
+    row_binary_put_byte(out, is_counter);
+    row_binary_put_unsigned(out, chunk->metric);
+    row_binary_put_unsigned(out, chunk->index);
+    row_binary_put_integer(out, block->time_stats.first_unix_ns);
+    row_binary_put_integer(out, block->time_stats.last_unix_ns);
+    row_binary_put_unsigned(out, block->source);
+    row_binary_put_unsigned(out, block->content);
+    row_binary_put_byte(out, block->is_kept);
+    row_binary_put_length(out, chunk->count);
     for (size_t i = 0; i < chunk->count; i++)
-        wire_put_integer(out, chunk->sites[i]);
-    wire_put_length(out, chunk->count);
+        row_binary_put_integer(out, chunk->sites[i]);
+    row_binary_put_length(out, chunk->count);
     for (size_t i = 0; i < chunk->count; i++)
-        wire_put_integer(out, chunk->amounts[i]);
-    wire_put_unsigned(out, block->version);
+        row_binary_put_integer(out, chunk->amounts[i]);
+    row_binary_put_unsigned(out, block->version);
 }
 
 static void metric_write(struct block *block, const struct rows *rows, size_t metric,
@@ -68,19 +68,19 @@ static void metric_write(struct block *block, const struct rows *rows, size_t me
 static uint64_t block_content(const struct block *block, const struct rows *rows)
 {
     uint64_t place = hash_join(hash_join(block->source, block->stream), block->id);
-    place = hash_join(hash_join(place, block->tier), (uint64_t)block->extent.first_unix_ns);
+    place = hash_join(hash_join(place, block->tier), (uint64_t)block->time_stats.first_unix_ns);
     return hash_bytes(rows->cells, rows->count * (rows->width + 1) * sizeof *rows->cells, place);
 }
 
 struct error *loader_add_block(struct loader *loader, struct block block,
-                               const struct layout *layout, const struct rows *rows)
+                               const struct sample_types *sample_types, const struct rows *rows)
 {
     block.source = loader->source;
     block.version = loader->version;
     block.content = block_content(&block, rows);
     size_t old_bytes = loader->samples.size;
-    for (size_t i = 0; i < layout->metric_count; i++)
-        metric_write(&block, rows, i, layout->metrics[i].temporality == TEMPORALITY_COUNTER,
+    for (size_t i = 0; i < sample_types->metric_count; i++)
+        metric_write(&block, rows, i, sample_types->metrics[i].temporality == TEMPORALITY_COUNTER,
                      &loader->samples);
     loader->value_bytes += loader->samples.size - old_bytes;
     block_write(&block, &loader->blocks);
@@ -89,17 +89,17 @@ struct error *loader_add_block(struct loader *loader, struct block block,
     return client_insert(loader->client, STATEMENT(SAMPLE_INSERT), &loader->samples);
 }
 
-void loader_add_sighting(struct loader *loader, struct sighting sighting)
+void loader_add_source_series(struct loader *loader, struct source_series sourced)
 {
-    sighting.source = loader->source;
-    sighting.version = loader->version;
-    sighting_write(&sighting, &loader->series);
+    sourced.source = loader->source;
+    sourced.version = loader->version;
+    source_series_write(&sourced, &loader->series);
 }
 
 static void loader_sign(const struct loader *loader, struct buffer *row)
 {
-    wire_put_unsigned(row, loader->source);
-    wire_put_unsigned(row, loader->version);
+    row_binary_put_unsigned(row, loader->source);
+    row_binary_put_unsigned(row, loader->version);
 }
 
 void loader_add_target(struct loader *loader, const struct target_info *target)
@@ -154,11 +154,11 @@ static struct error *loader_send_withdrawals(const struct loader *loader)
     return schema_delete(loader->client, loader->schema, "sample", condition);
 }
 
-struct error *loader_finish(struct loader *loader, const struct catalog *catalog,
+struct error *loader_finish(struct loader *loader, const struct stack_table *stack_table,
                             const uint64_t *site_hashes)
 {
     const struct client *client = loader->client;
-    TRY(dictionary_write(client, catalog, site_hashes));
+    TRY(dictionary_write(client, stack_table, site_hashes));
     TRY(client_insert(client, STATEMENT(SAMPLE_INSERT), &loader->samples));
     TRY(client_insert(client, STATEMENT(BLOCK_INSERT), &loader->blocks));
     TRY(client_insert(client, STATEMENT(SERIES_INSERT), &loader->series));

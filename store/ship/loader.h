@@ -25,17 +25,18 @@ struct loader {
 /* `rows` has the sites' hashes for ids. Of the block, the source, version, content and what is said
  * about the rows are filled in here. */
 MUST_USE struct error *loader_add_block(struct loader *loader, struct block block,
-                                        const struct layout *layout, const struct rows *rows);
+                                        const struct sample_types *sample_types,
+                                        const struct rows *rows);
 
-void loader_add_sighting(struct loader *loader, struct sighting sighting);
+void loader_add_source_series(struct loader *loader, struct source_series sourced);
 void loader_add_target(struct loader *loader, const struct target_info *target);
 void loader_add_gap(struct loader *loader, const struct gap_info *gap);
 
 /* Takes back the sums that earlier steps sent for a window; with `erases`, everything in it. */
 void loader_withdraw(struct loader *loader, uint64_t stream, struct window window, bool erases);
 
-/* Sends all that is left. `catalog` holds the sites that the cluster may lack. */
-MUST_USE struct error *loader_finish(struct loader *loader, const struct catalog *catalog,
+/* Sends all that is left. `stack_table` holds the sites that the cluster may lack. */
+MUST_USE struct error *loader_finish(struct loader *loader, const struct stack_table *stack_table,
                                      const uint64_t *site_hashes);
 
 /* For SCOPED. */

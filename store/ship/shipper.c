@@ -1,4 +1,4 @@
-/* The steps of a shipment. Each reads one view of the store and takes, in this order: amendments to
+/* The steps of a shipment. Each takes from one read transaction, in this order: invalidations of
  * what was sent, new snapshots, changed buckets, and, once none of those is left, changed series.
  */
 #include "store/ship.h"
@@ -8,11 +8,15 @@
 #include "store/sqlite/lock.h"
 #include "store/write.h"
 
-/* As in the table `amendment`. */
-enum amendment_cause { AMENDED_BY_PIN = 0, AMENDED_BY_REGROUPING = 1, AMENDED_BY_DELETION = 2 };
+/* As in the table `invalidation`. */
+enum invalidation_cause {
+    INVALIDATED_BY_PIN = 0,
+    INVALIDATED_BY_REASSIGNMENT = 1,
+    INVALIDATED_BY_DELETION = 2
+};
 
 enum {
-    AMENDMENTS_PER_STEP = 100,
+    INVALIDATIONS_PER_STEP = 100,
     FIRST_BLOCKS_PER_STEP = 256,
     MAX_BLOCKS_PER_STEP = 16384,
     MAX_SENT_SITE_COUNT = 1 << 20,
@@ -24,7 +28,7 @@ enum {
 #define HEALTH_OVERLAP_NS (10 * MINUTE_NS)
 
 struct shipper {
-    struct database *db;
+    struct sqlite_store *db;
     struct arena arena;
     struct client client;
     struct ship_options options;
@@ -37,7 +41,7 @@ struct shipper {
 /* The destination's row of `shipment`, and what goes with it. */
 struct cursor {
     int64_t cluster; /* 0 if it has no row, or never answered */
-    int64_t revision, snapshot, amendment, bucket_revision, bucket, complete_unix_ns;
+    int64_t revision, snapshot, invalidation, bucket_revision, bucket, complete_unix_ns;
     int64_t source, version, store_revision, last_snapshot;
 };
 
@@ -46,14 +50,14 @@ struct cursor {
 struct error *ship_url_check(const char *url)
 {
     SCOPED(arena_release) struct arena arena = {0};
-    return address_parse(&arena, url, &(struct address){0});
+    return address_parse(&arena, url, &(struct clickhouse_address){0});
 }
 
 struct error *shipper_open(struct store *store, const struct ship_options *options,
                            struct shipper **out)
 {
     SCOPED(shipper_close) struct shipper *shipper = memory_allocate(sizeof *shipper);
-    TRY(database_of(store, &shipper->db));
+    TRY(sqlite_store_of(store, &shipper->db));
     TRY(address_parse(&shipper->arena, options->url, &shipper->client.address));
     shipper->client.is_cancelled = options->is_cancelled;
     shipper->options = *options;
@@ -86,10 +90,10 @@ void shipper_close(struct shipper **shipper)
 
 struct error *shipper_reserve(struct shipper *shipper)
 {
-    struct database *db = shipper->db;
+    struct sqlite_store *db = shipper->db;
     TRY(store_begin(&db->store));
-    return batch_end(db, DB_RUN(db, SHIP_FORGET_UNREACHED, BIND_DESTINATION(shipper))
-                             ?: DB_RUN(db, SHIP_REGISTER, BIND_DESTINATION(shipper)));
+    return write_transaction_end(db, DB_RUN(db, SHIP_FORGET_UNREACHED, BIND_DESTINATION(shipper))
+                                         ?: DB_RUN(db, SHIP_REGISTER, BIND_DESTINATION(shipper)));
 }
 
 static struct error *cursor_load(struct shipper *shipper, struct cursor *out)
@@ -101,7 +105,7 @@ static struct error *cursor_load(struct shipper *shipper, struct cursor *out)
             .cluster = query_integer(&query, "cluster"),
             .revision = query_integer(&query, "revision"),
             .snapshot = query_integer(&query, "snapshot"),
-            .amendment = query_integer(&query, "amendment"),
+            .invalidation = query_integer(&query, "amendment"),
             .bucket_revision = query_integer(&query, "bucket_revision"),
             .bucket = query_integer(&query, "bucket"),
             .complete_unix_ns = query_integer(&query, "complete_unix_ns"),
@@ -115,10 +119,10 @@ static struct error *cursor_load(struct shipper *shipper, struct cursor *out)
 
 static struct error *cursor_write(struct shipper *shipper, const struct cursor *cursor)
 {
-    struct database *db = shipper->db;
+    struct sqlite_store *db = shipper->db;
     TRY(DB_RUN(
         db, SHIP_ADVANCE, BIND_DESTINATION(shipper), BIND_INTEGER("revision", cursor->revision),
-        BIND_INTEGER("snapshot", cursor->snapshot), BIND_INTEGER("amendment", cursor->amendment),
+        BIND_INTEGER("snapshot", cursor->snapshot), BIND_INTEGER("amendment", cursor->invalidation),
         BIND_INTEGER("bucket_revision", cursor->bucket_revision),
         BIND_INTEGER("bucket", cursor->bucket),
         BIND_INTEGER("complete_unix_ns", cursor->complete_unix_ns)));
@@ -140,7 +144,7 @@ static struct error *retention_set(struct shipper *shipper, const char *name, in
 /* Makes the destination's row that of the cluster which answers there now. */
 static struct error *shipper_connect(struct shipper *shipper)
 {
-    struct database *db = shipper->db;
+    struct sqlite_store *db = shipper->db;
     struct cluster_settings *settings = &shipper->schema.settings;
     TRY(schema_prepare(&shipper->client, &shipper->schema));
     TRY(retention_set(shipper, "keep_ns", shipper->options.keep_ns, &settings->keep_ns));
@@ -153,114 +157,117 @@ static struct error *shipper_connect(struct shipper *shipper)
     shipper_forget_sites(shipper);
     struct bind cluster = BIND_INTEGER("cluster", settings->identity);
     TRY(store_begin(&db->store));
-    return batch_end(db, DB_RUN(db, SHIP_FOLLOW, BIND_DESTINATION(shipper), cluster)
-                             ?: DB_RUN(db, SHIP_BEGIN, BIND_DESTINATION(shipper), cluster));
+    return write_transaction_end(db,
+                                 DB_RUN(db, SHIP_FOLLOW, BIND_DESTINATION(shipper), cluster)
+                                     ?: DB_RUN(db, SHIP_BEGIN, BIND_DESTINATION(shipper), cluster));
 }
 
 /* Withdraws each amended window, and adds what the store holds there now. */
-static struct error *load_amendments(struct cargo *cargo, struct cursor *cursor, bool *out_is_full)
+static struct error *load_invalidations(struct ship_batch *batch, struct cursor *cursor,
+                                        bool *out_is_full)
 {
-    struct database *db = cargo->db;
+    struct sqlite_store *db = batch->db;
     snapshot_vector snapshots = {0};
     bucket_vector buckets = {0};
     size_t count = 0;
     SCOPED(query_close)
-    struct query query = DB_QUERY(db, SHIP_AMENDMENTS, BIND_INTEGER("after", cursor->amendment),
-                                  BIND_INTEGER("count", AMENDMENTS_PER_STEP));
+    struct query query = DB_QUERY(db, SHIP_AMENDMENTS, BIND_INTEGER("after", cursor->invalidation),
+                                  BIND_INTEGER("count", INVALIDATIONS_PER_STEP));
     for (; query_next(&query); count++) {
-        cursor->amendment = query_integer(&query, "id");
+        cursor->invalidation = query_integer(&query, "id");
         int64_t cause = query_integer(&query, "cause");
         struct bind stream = BIND_INTEGER("stream", query_integer(&query, "stream"));
         struct window window = {query_integer(&query, "since_unix_ns"),
                                 query_integer(&query, "until_unix_ns")};
         TRY(snapshots_collect(DB_QUERY(db, SHIP_SNAPSHOTS_AMENDED, stream, BIND_WINDOW(window),
                                        BIND_INTEGER("last_id", cursor->snapshot)),
-                              &cargo->arena, &snapshots));
-        if (cause == AMENDED_BY_PIN)
+                              &batch->arena, &snapshots));
+        if (cause == INVALIDATED_BY_PIN)
             continue;
-        loader_withdraw(&cargo->loader,
+        loader_withdraw(&batch->loader,
                         stream_hash(query_integer(&query, "instance_hash"),
                                     query_integer(&query, "layout_hash")),
-                        window, cause == AMENDED_BY_DELETION);
+                        window, cause == INVALIDATED_BY_DELETION);
         TRY(buckets_collect(DB_QUERY(db, SHIP_BUCKETS_AMENDED, stream, BIND_WINDOW(window)),
-                            &cargo->arena, &buckets));
+                            &batch->arena, &buckets));
     }
     TRY(query_finish(&query));
-    *out_is_full = count == AMENDMENTS_PER_STEP;
-    TRY(cargo_add_snapshots(cargo, &snapshots));
-    return cargo_add_buckets(cargo, &buckets);
+    *out_is_full = count == INVALIDATIONS_PER_STEP;
+    TRY(ship_batch_add_snapshots(batch, &snapshots));
+    return ship_batch_add_buckets(batch, &buckets);
 }
 
-static struct error *load_snapshots(struct cargo *cargo, struct cursor *cursor, size_t count,
+static struct error *load_snapshots(struct ship_batch *batch, struct cursor *cursor, size_t count,
                                     size_t *out_count)
 {
     snapshot_vector snapshots = {0};
-    TRY(snapshots_collect(DB_QUERY(cargo->db, SHIP_SNAPSHOTS,
+    TRY(snapshots_collect(DB_QUERY(batch->db, SHIP_SNAPSHOTS,
                                    BIND_INTEGER("after", cursor->snapshot),
                                    BIND_INTEGER("count", count)),
-                          &cargo->arena, &snapshots));
+                          &batch->arena, &snapshots));
     *out_count = snapshots.count;
     if (snapshots.count)
         cursor->snapshot = snapshots.items[snapshots.count - 1].id;
-    return cargo_add_snapshots(cargo, &snapshots);
+    return ship_batch_add_snapshots(batch, &snapshots);
 }
 
-static struct error *load_buckets(struct cargo *cargo, struct cursor *cursor, size_t count,
+static struct error *load_buckets(struct ship_batch *batch, struct cursor *cursor, size_t count,
                                   bool *out_is_full)
 {
     bucket_vector buckets = {0};
     TRY(buckets_collect(
-        DB_QUERY(cargo->db, SHIP_BUCKETS, BIND_INTEGER("revision", cursor->bucket_revision),
+        DB_QUERY(batch->db, SHIP_BUCKETS, BIND_INTEGER("revision", cursor->bucket_revision),
                  BIND_INTEGER("after", cursor->bucket), BIND_INTEGER("count", count)),
-        &cargo->arena, &buckets));
+        &batch->arena, &buckets));
     *out_is_full = buckets.count == count;
     if (!buckets.count)
         return NULL;
     cursor->bucket = buckets.items[buckets.count - 1].id;
-    TRY(DB_VALUE(cargo->db, SHIP_BUCKET_REVISION, &cursor->bucket_revision,
+    TRY(DB_VALUE(batch->db, SHIP_BUCKET_REVISION, &cursor->bucket_revision,
                  BIND_INTEGER("id", cursor->bucket)));
-    return cargo_add_buckets(cargo, &buckets);
+    return ship_batch_add_buckets(batch, &buckets);
 }
 
-static struct error *load_all(struct shipper *shipper, struct cargo *cargo, struct cursor *cursor,
-                              int64_t now_unix_ns, struct ship_progress *out)
+static struct error *load_all(struct shipper *shipper, struct ship_batch *batch,
+                              struct cursor *cursor, int64_t now_unix_ns, struct ship_progress *out)
 {
     TRY(cursor_load(shipper, cursor));
     if (cursor->cluster != shipper->schema.settings.identity)
         return error_new(ERROR_BUSY, "the destination was forgotten or changed meanwhile");
     /* The clock orders versions even after the store is restored from a backup. */
     cursor->version = MAX(now_unix_ns, cursor->version + 2);
-    cargo->loader = (struct loader){&shipper->client, &shipper->schema, (uint64_t)cursor->source,
+    batch->loader = (struct loader){&shipper->client, &shipper->schema, (uint64_t)cursor->source,
                                     (uint64_t)cursor->version};
     bool is_full;
-    TRY(load_amendments(cargo, cursor, &is_full));
+    TRY(load_invalidations(batch, cursor, &is_full));
     /* A deletion withdraws its series, and what is left of that must not wait for a later step. */
-    if (cargo->loader.erased.size)
-        TRY(cargo_add_series(cargo, cursor->revision));
+    if (batch->loader.erased.size)
+        TRY(ship_batch_add_series(batch, cursor->revision));
     if (is_full)
         return NULL;
-    TRY(load_snapshots(cargo, cursor, shipper->blocks_per_step, &out->snapshot_count));
+    TRY(load_snapshots(batch, cursor, shipper->blocks_per_step, &out->snapshot_count));
     if (out->snapshot_count == shipper->blocks_per_step)
         return NULL;
-    TRY(load_buckets(cargo, cursor, shipper->blocks_per_step, &is_full));
+    TRY(load_buckets(batch, cursor, shipper->blocks_per_step, &is_full));
     if (is_full)
         return NULL;
-    TRY(cargo_add_series(cargo, cursor->revision));
-    TRY(cargo_add_health(cargo, MAX(cursor->complete_unix_ns - HEALTH_OVERLAP_NS, 0)));
+    TRY(ship_batch_add_series(batch, cursor->revision));
+    TRY(ship_batch_add_health(batch, MAX(cursor->complete_unix_ns - HEALTH_OVERLAP_NS, 0)));
     cursor->revision = cursor->store_revision;
     cursor->complete_unix_ns = now_unix_ns;
     out->is_done = true;
     return NULL;
 }
 
-/* Fills the cargo from one view, and moves the cursor to where it will be once that has arrived. */
-static struct error *shipper_load(struct shipper *shipper, struct cargo *cargo,
+/* Fills the batch from one read transaction, and moves the cursor to where it will be once that has
+ * arrived. */
+static struct error *shipper_load(struct shipper *shipper, struct ship_batch *batch,
                                   struct cursor *cursor, struct ship_progress *out)
 {
     struct store *store = &shipper->db->store;
     int64_t now_unix_ns = clock_unix_ns();
-    TRY(store_begin_view(store, 0));
-    return view_conclude(store, load_all(shipper, cargo, cursor, now_unix_ns, out));
+    TRY(store_begin_read(store, 0));
+    return read_transaction_conclude(store, load_all(shipper, batch, cursor, now_unix_ns, out));
 }
 
 /* Profiles differ a hundredfold in size, so the last step says how many fit in the next. */
@@ -276,19 +283,19 @@ static struct error *shipper_advance(struct shipper *shipper, struct ship_progre
 {
     if (!shipper->is_connected)
         TRY(shipper_connect(shipper));
-    SCOPED(cargo_release) struct cargo cargo = {shipper->db, &shipper->sent};
+    SCOPED(ship_batch_release) struct ship_batch batch = {shipper->db, &shipper->sent};
     struct cursor cursor;
     struct ship_progress step = {0};
-    TRY(shipper_load(shipper, &cargo, &cursor, &step));
-    TRY(cargo_send(&cargo));
+    TRY(shipper_load(shipper, &batch, &cursor, &step));
+    TRY(ship_batch_send(&batch));
     TRY(store_begin(&shipper->db->store));
-    TRY(batch_end(shipper->db, cursor_write(shipper, &cursor)));
+    TRY(write_transaction_end(shipper->db, cursor_write(shipper, &cursor)));
     progress->snapshot_count += step.snapshot_count;
     progress->waiting_count = step.is_done ? 0 : (size_t)(cursor.last_snapshot - cursor.snapshot);
     if (step.is_done)
         TRY_WRAP(schema_prune(&shipper->client, &shipper->schema, clock_unix_ns()), "pruning");
     else
-        shipper_pace(shipper, cargo.loader.value_bytes);
+        shipper_pace(shipper, batch.loader.value_bytes);
     progress->is_done = step.is_done;
     return NULL;
 }
@@ -309,8 +316,8 @@ struct error *shipper_step(struct shipper *shipper, int64_t deadline_monotonic_n
 struct error *store_list_destinations(struct store *store, struct arena *arena,
                                       destination_list *out)
 {
-    struct database *db;
-    TRY(database_of(store, &db));
+    struct sqlite_store *db;
+    TRY(sqlite_store_of(store, &db));
     *out = (destination_list){0};
     struct query query = DB_QUERY(db, SHIP_DESTINATIONS);
     while (query_next(&query)) {
@@ -325,13 +332,14 @@ struct error *store_list_destinations(struct store *store, struct arena *arena,
 struct error *store_forget_destination(struct store *store, const char *url)
 {
     SCOPED(arena_release) struct arena arena = {0};
-    struct database *db;
-    struct address address;
-    TRY(database_of(store, &db));
+    struct sqlite_store *db;
+    struct clickhouse_address address;
+    TRY(sqlite_store_of(store, &db));
     TRY(address_parse(&arena, url, &address));
     int64_t was_known = 0;
     TRY(store_begin(store));
-    TRY(batch_end(db, DB_VALUE(db, SHIP_FORGET, &was_known, BIND_TEXT("destination", address.name))
-                          ?: DB_RUN(db, SHIP_AMENDMENTS_DELETE)));
+    TRY(write_transaction_end(
+        db, DB_VALUE(db, SHIP_FORGET, &was_known, BIND_TEXT("destination", address.name))
+                ?: DB_RUN(db, SHIP_AMENDMENTS_DELETE)));
     return was_known ? NULL : error_new(ERROR_NOT_FOUND, "nothing is shipped to %s", address.name);
 }

@@ -33,7 +33,7 @@ static struct error *destination_check(struct arena *arena, const char *source, 
     return NULL;
 }
 
-static struct error *backup_fill(struct database *db, const char *source, const char *temporary,
+static struct error *backup_fill(struct sqlite_store *db, const char *source, const char *temporary,
                                  int descriptor)
 {
     struct stat status;
@@ -52,7 +52,7 @@ static void directory_sync(struct arena *arena, const char *path)
         fsync(descriptor);
 }
 
-static struct error *backup_write(struct database *db, const char *path)
+static struct error *backup_write(struct sqlite_store *db, const char *path)
 {
     SCOPED(arena_release) struct arena arena = {0};
     const char *source = sqlite3_db_filename(db->connection.handle, "main");
@@ -74,8 +74,8 @@ static struct error *backup_write(struct database *db, const char *path)
 
 struct error *store_backup(struct store *store, const char *path)
 {
-    struct database *db;
-    TRY(database_of(store, &db));
+    struct sqlite_store *db;
+    TRY(sqlite_store_of(store, &db));
     TRY_WRAP(backup_write(db, path), "backing up to %s", path);
     return NULL;
 }

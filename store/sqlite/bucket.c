@@ -3,14 +3,14 @@
 #include "base/units.h"
 #include "store/sqlite/delta_chain.h"
 
-struct extent extent_of(const struct snapshot *snapshot)
+struct time_stats time_stats_of(const struct snapshot *snapshot)
 {
-    return extent_at(snapshot->time_unix_ns, snapshot->duration_ns, snapshot->is_stale);
+    return time_stats_at(snapshot->time_unix_ns, snapshot->duration_ns, snapshot->is_stale);
 }
 
 static __int128 bucket_start_sum_ms(const struct bucket *bucket)
 {
-    return (__int128)(bucket->start_unix_ns / MILLISECOND_NS) * bucket->extent.fresh_count;
+    return (__int128)(bucket->start_unix_ns / MILLISECOND_NS) * bucket->time_stats.fresh_count;
 }
 
 static struct bucket bucket_from_row(struct query *query)
@@ -21,15 +21,15 @@ static struct bucket bucket_from_row(struct query *query)
         .parent = query_integer(query, "parent"),
         .tier = (enum tier)query_integer(query, "tier"),
         .start_unix_ns = query_integer(query, "start_unix_ns"),
-        .extent.first_unix_ns = query_integer(query, "first_unix_ns"),
-        .extent.last_unix_ns = query_integer(query, "last_unix_ns"),
-        .extent.fresh_count = query_integer(query, "fresh_count"),
-        .extent.stale_count = query_integer(query, "stale_count"),
-        .extent.duration_ns = query_integer(query, "duration_ns"),
-        .is_thinned = query_integer(query, "is_thinned"),
-        .is_thinnable = query_integer(query, "is_thinnable"),
+        .time_stats.first_unix_ns = query_integer(query, "first_unix_ns"),
+        .time_stats.last_unix_ns = query_integer(query, "last_unix_ns"),
+        .time_stats.fresh_count = query_integer(query, "fresh_count"),
+        .time_stats.stale_count = query_integer(query, "stale_count"),
+        .time_stats.duration_ns = query_integer(query, "duration_ns"),
+        .is_downsampled = query_integer(query, "is_thinned"),
+        .can_downsample = query_integer(query, "is_thinnable"),
     };
-    bucket.extent.time_sum_ms =
+    bucket.time_stats.time_sum_ms =
         bucket_start_sum_ms(&bucket) + query_integer(query, "offset_sum_ms");
     return bucket;
 }
@@ -47,7 +47,7 @@ struct error *bucket_first(struct query query, struct bucket *out)
     return query_finish(&query);
 }
 
-struct error *buckets_within(struct database *db, struct arena *arena, int64_t series,
+struct error *buckets_within(struct sqlite_store *db, struct arena *arena, int64_t series,
                              int64_t parent, struct window window, bucket_vector *out)
 {
     return buckets_collect(DB_QUERY(db, BUCKETS_WITHIN, BIND_INTEGER("series", series),
@@ -55,70 +55,72 @@ struct error *buckets_within(struct database *db, struct arena *arena, int64_t s
                            arena, out);
 }
 
-struct error *bucket_members(struct database *db, struct arena *arena,
+struct error *bucket_members(struct sqlite_store *db, struct arena *arena,
                              const struct series_record *series, const struct bucket *bucket,
                              struct window window, snapshot_vector *out)
 {
-    struct window shared = window_shared(window, extent_window(&bucket->extent));
+    struct window shared = window_shared(window, time_stats_window(&bucket->time_stats));
     return snapshots_collect(DB_QUERY(db, BUCKET_MEMBERS, BIND_INTEGER("stream", series->stream),
                                       BIND_INTEGER("bucket", bucket->id), BIND_WINDOW(shared)),
                              arena, out);
 }
 
-struct error *bucket_tally(struct database *db, int64_t bucket, struct tally *tally)
+struct error *bucket_site_sums(struct sqlite_store *db, int64_t bucket, struct site_sums *site_sums)
 {
-    return tally_query(db, tally, DB_FILE(ROLLUP_SUM), BINDS(BIND_INTEGER("bucket", bucket)));
+    return site_sums_query(db, site_sums, DB_FILE(ROLLUP_SUM),
+                           BINDS(BIND_INTEGER("bucket", bucket)));
 }
 
-struct error *digest_add_snapshots(struct database *db, struct digest *digest,
-                                   struct snapshot *snapshots, size_t count)
+struct error *bucket_sums_add_snapshots(struct sqlite_store *db, struct bucket_sums *sums,
+                                        struct snapshot *snapshots, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        struct extent extent = extent_of(&snapshots[i]);
-        extent_add(&digest->extent, &extent);
-        digest->is_thinnable |= snapshots[i].transport != TRANSPORT_IMPORT;
-        TRY(readings_add_snapshot(db, &digest->readings, snapshots[i].id));
+        struct time_stats time_stats = time_stats_of(&snapshots[i]);
+        time_stats_add(&sums->time_stats, &time_stats);
+        sums->can_downsample |= snapshots[i].transport != TRANSPORT_IMPORT;
+        TRY(gauge_stats_add_snapshot(db, &sums->gauge_stats, snapshots[i].id));
     }
-    return chain_sum_fresh(db, snapshots, count, &digest->tally);
+    return delta_chain_sum_fresh(db, snapshots, count, &sums->site_sums);
 }
 
-struct error *digest_add_bucket(struct database *db, struct digest *digest,
-                                const struct bucket *bucket)
+struct error *bucket_sums_add_bucket(struct sqlite_store *db, struct bucket_sums *sums,
+                                     const struct bucket *bucket)
 {
-    extent_add(&digest->extent, &bucket->extent);
-    digest->is_thinned |= bucket->is_thinned;
-    digest->is_thinnable |= bucket->is_thinnable;
-    TRY(readings_add_bucket(db, &digest->readings, bucket->id));
-    return bucket_tally(db, bucket->id, &digest->tally);
+    time_stats_add(&sums->time_stats, &bucket->time_stats);
+    sums->is_downsampled |= bucket->is_downsampled;
+    sums->can_downsample |= bucket->can_downsample;
+    TRY(gauge_stats_add_bucket(db, &sums->gauge_stats, bucket->id));
+    return bucket_site_sums(db, bucket->id, &sums->site_sums);
 }
 
-void digest_release(struct digest *digest)
+void bucket_sums_release(struct bucket_sums *sums)
 {
-    tally_release(&digest->tally);
+    site_sums_release(&sums->site_sums);
 }
 
-struct error *bucket_write(struct database *db, struct bucket *bucket, const struct digest *digest)
+struct error *bucket_write(struct sqlite_store *db, struct bucket *bucket,
+                           const struct bucket_sums *sums)
 {
-    const struct extent *extent = &digest->extent;
-    bucket->extent = *extent;
-    bucket->is_thinned = digest->is_thinned;
-    bucket->is_thinnable = digest->is_thinnable && bucket->tier <= TIER_HOUR;
-    TRY(DB_VALUE(db, BUCKET_WRITE, &bucket->id, BIND_OPTIONAL("id", bucket->id),
-                 BIND_INTEGER("series", bucket->series), BIND_OPTIONAL("parent", bucket->parent),
-                 BIND_INTEGER("tier", bucket->tier),
-                 BIND_INTEGER("start_unix_ns", bucket->start_unix_ns),
-                 BIND_INTEGER("first_unix_ns", extent->first_unix_ns),
-                 BIND_INTEGER("last_unix_ns", extent->last_unix_ns),
-                 BIND_INTEGER("fresh_count", extent->fresh_count),
-                 BIND_INTEGER("stale_count", extent->stale_count),
-                 BIND_INTEGER("offset_sum_ms", extent->time_sum_ms - bucket_start_sum_ms(bucket)),
-                 BIND_INTEGER("duration_ns", extent->duration_ns),
-                 BIND_INTEGER("is_thinned", bucket->is_thinned),
-                 BIND_INTEGER("is_thinnable", bucket->is_thinnable),
-                 BIND_INTEGER("revision", db->batch.revision)));
+    const struct time_stats *time_stats = &sums->time_stats;
+    bucket->time_stats = *time_stats;
+    bucket->is_downsampled = sums->is_downsampled;
+    bucket->can_downsample = sums->can_downsample && bucket->tier <= TIER_HOUR;
+    TRY(DB_VALUE(
+        db, BUCKET_WRITE, &bucket->id, BIND_OPTIONAL("id", bucket->id),
+        BIND_INTEGER("series", bucket->series), BIND_OPTIONAL("parent", bucket->parent),
+        BIND_INTEGER("tier", bucket->tier), BIND_INTEGER("start_unix_ns", bucket->start_unix_ns),
+        BIND_INTEGER("first_unix_ns", time_stats->first_unix_ns),
+        BIND_INTEGER("last_unix_ns", time_stats->last_unix_ns),
+        BIND_INTEGER("fresh_count", time_stats->fresh_count),
+        BIND_INTEGER("stale_count", time_stats->stale_count),
+        BIND_INTEGER("offset_sum_ms", time_stats->time_sum_ms - bucket_start_sum_ms(bucket)),
+        BIND_INTEGER("duration_ns", time_stats->duration_ns),
+        BIND_INTEGER("is_thinned", bucket->is_downsampled),
+        BIND_INTEGER("is_thinnable", bucket->can_downsample),
+        BIND_INTEGER("revision", db->transaction.revision)));
     SCOPED(arena_release) struct arena arena = {0};
-    struct rows rows = tally_sorted(&arena, &digest->tally);
+    struct rows rows = site_sums_sorted(&arena, &sums->site_sums);
     TRY(DB_RUN(db, ROLLUPS_DELETE, BIND_INTEGER("bucket", bucket->id)));
     TRY(rows_write(db, DB_FILE(ROLLUP_ADD), bucket->id, &rows));
-    return readings_write(db, &digest->readings, bucket->id);
+    return gauge_stats_write(db, &sums->gauge_stats, bucket->id);
 }

@@ -21,7 +21,7 @@ static struct error *check_finish(struct query *query, struct arena *arena, text
     return NULL;
 }
 
-static struct error *check_run(struct database *db, struct arena *arena,
+static struct error *check_run(struct sqlite_store *db, struct arena *arena,
                                const struct embedded_file *file, text_vector *out)
 {
     struct query query = QUERY(&db->connection, file);
@@ -31,7 +31,7 @@ static struct error *check_run(struct database *db, struct arena *arena,
 }
 
 /* The hash is linear in the values, so it can be summed along a chain as they are. */
-static struct error *check_values(struct database *db, struct arena *arena, text_vector *out)
+static struct error *check_values(struct sqlite_store *db, struct arena *arena, text_vector *out)
 {
     struct query query = DB_QUERY(db, CHANGES_ALL);
     int64_t chain = 0;
@@ -59,7 +59,7 @@ static struct error *check_values(struct database *db, struct arena *arena, text
     return check_finish(&query, arena, out);
 }
 
-static struct error *check_all(struct database *db, struct arena *arena, text_vector *out)
+static struct error *check_all(struct sqlite_store *db, struct arena *arena, text_vector *out)
 {
     *out = (text_vector){0};
     TRY(check_run(db, arena, DB_FILE(INTEGRITY), out));
@@ -72,8 +72,8 @@ static struct error *check_all(struct database *db, struct arena *arena, text_ve
 
 struct error *store_check(struct store *store, struct arena *arena, text_vector *out)
 {
-    struct database *db;
-    TRY(database_of(store, &db));
-    TRY(store_begin_view(store, 0));
-    return view_conclude(store, check_all(db, arena, out));
+    struct sqlite_store *db;
+    TRY(sqlite_store_of(store, &db));
+    TRY(store_begin_read(store, 0));
+    return read_transaction_conclude(store, check_all(db, arena, out));
 }

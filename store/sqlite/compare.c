@@ -4,7 +4,7 @@
 #include "store/sqlite/query.h"
 
 struct cells {
-    const struct cell_pair *first, *end;
+    const struct row_pair *first, *end;
 };
 
 struct cells_table {
@@ -14,7 +14,7 @@ struct cells_table {
 
 struct cells_cursor {
     sqlite3_vtab_cursor base;
-    const struct cell_pair *at, *end;
+    const struct row_pair *at, *end;
 };
 
 static int cells_connect(sqlite3 *handle, void *cells, int count, const char *const *arguments,
@@ -89,7 +89,7 @@ static int cells_are_done(sqlite3_vtab_cursor *base)
 
 static int cells_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int column)
 {
-    const struct cell_pair *cell = ((const struct cells_cursor *)cursor)->at;
+    const struct row_pair *cell = ((const struct cells_cursor *)cursor)->at;
     const double *const values[] = {
         NULL, &cell->base, &cell->new, &cell->base_noise, &cell->new_noise, &cell->objects};
     if (column)
@@ -119,7 +119,7 @@ static const sqlite3_module cells_module = {
     .xRowid = cells_row_id,
 };
 
-struct error *store_compare(const struct cell_pair *cells, size_t cell_count, size_t base_count,
+struct error *store_compare(const struct row_pair *cells, size_t cell_count, size_t base_count,
                             size_t new_count, struct key_comparison *out)
 {
     struct cells source = {cells, cells + cell_count};

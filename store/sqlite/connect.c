@@ -61,7 +61,7 @@ static struct error *path_check(const char *path, enum store_access access)
     return NULL;
 }
 
-static struct error *file_open(struct database *db, enum store_access access)
+static struct error *file_open(struct sqlite_store *db, enum store_access access)
 {
     SCOPED(buffer_release) struct buffer uri = {0};
     uri_add_path(&uri, db->path);
@@ -73,11 +73,11 @@ static struct error *file_open(struct database *db, enum store_access access)
     if (!db->is_frozen && access == STORE_CREATE)
         flags |= SQLITE_OPEN_CREATE;
     TRY(connection_open(&db->connection, buffer_text(&uri), flags | SQLITE_OPEN_URI, db->path));
-    database_wait_for_locks(db);
+    sqlite_store_wait_for_locks(db);
     return NULL;
 }
 
-static struct error *file_identify(struct database *db, size_t *out_version)
+static struct error *file_identify(struct sqlite_store *db, size_t *out_version)
 {
     sqlite3 *handle = db->connection.handle;
     bool has_log = files_log_bytes(db) > 0;
@@ -93,7 +93,7 @@ static struct error *file_identify(struct database *db, size_t *out_version)
 }
 
 /* Of two that change the journal mode at once, SQLite fails one without waiting. */
-static struct error *file_upgrade(struct database *db, size_t version)
+static struct error *file_upgrade(struct sqlite_store *db, size_t version)
 {
     struct connection *connection = &db->connection;
     TRY(lock_take(db));
@@ -109,7 +109,7 @@ static struct error *file_upgrade(struct database *db, size_t version)
     return error;
 }
 
-struct error *database_connect(struct database *db, enum store_access access)
+struct error *sqlite_store_connect(struct sqlite_store *db, enum store_access access)
 {
     connection_close(&db->connection);
     TRY(path_check(db->path, access));
@@ -132,5 +132,5 @@ struct error *database_connect(struct database *db, enum store_access access)
         TRY(connection_execute(&db->connection,
                                "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304;"
                                "PRAGMA cache_size = -16384; PRAGMA secure_delete = FAST"));
-    return chain_register_functions(db);
+    return delta_chain_register_functions(db);
 }

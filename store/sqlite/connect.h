@@ -5,4 +5,4 @@
 #include "store/sqlite/sqlite_store.h"
 
 /* Replaces db->connection. Close that even if this fails. */
-MUST_USE struct error *database_connect(struct database *db, enum store_access access);
+MUST_USE struct error *sqlite_store_connect(struct sqlite_store *db, enum store_access access);

@@ -1,7 +1,7 @@
 #include "store/sqlite/cover.h"
 
 struct search {
-    struct database *db;
+    struct sqlite_store *db;
     struct arena *arena;
     const struct series_record *series;
     struct window window;
@@ -11,9 +11,9 @@ struct search {
 
 static bool bucket_fits(const struct search *search, const struct bucket *bucket)
 {
-    if (bucket->is_thinned && bucket->tier != TIER_DAY)
-        return thinned_sum_counts(&bucket->extent, search->window);
-    return sum_fits(&bucket->extent, search->window, &search->slices);
+    if (bucket->is_downsampled && bucket->tier != TIER_DAY)
+        return downsampled_sum_counts(&bucket->time_stats, search->window);
+    return sum_fits(&bucket->time_stats, search->window, &search->slices);
 }
 
 static struct error *search_buckets(const struct search *search)
@@ -24,12 +24,12 @@ static struct error *search_buckets(const struct search *search)
     TRY(buckets_within(search->db, search->arena, series, 0, search->window, &queue));
     for (size_t i = 0; i < queue.count; i++) {
         struct bucket bucket = queue.items[i];
-        if (bucket.tier == TIER_ANCHOR) {
-            VECTOR_PUSH(search->arena, &cover->anchors, bucket);
+        if (bucket.tier == TIER_CHECKPOINT) {
+            VECTOR_PUSH(search->arena, &cover->checkpoints, bucket);
         } else if (bucket_fits(search, &bucket)) {
             VECTOR_PUSH(search->arena, &cover->buckets, bucket);
-            extent_add(&cover->extent, &bucket.extent);
-            cover->is_thinned |= bucket.is_thinned;
+            time_stats_add(&cover->time_stats, &bucket.time_stats);
+            cover->is_downsampled |= bucket.is_downsampled;
         } else if (bucket.tier == TIER_DAY) {
             TRY(buckets_within(search->db, search->arena, series, bucket.id, search->window,
                                &queue));
@@ -41,7 +41,7 @@ static struct error *search_buckets(const struct search *search)
     return NULL;
 }
 
-struct error *cover_find(struct database *db, struct arena *arena,
+struct error *cover_find(struct sqlite_store *db, struct arena *arena,
                          const struct series_record *series, struct window window,
                          const struct slices *slices, struct cover *out)
 {
@@ -52,9 +52,9 @@ struct error *cover_find(struct database *db, struct arena *arena,
         DB_QUERY(db, SNAPSHOTS_UNROLLED, BIND_INTEGER("series", series->id), BIND_WINDOW(window)),
         arena, &out->snapshots));
     for (size_t i = 0; i < out->snapshots.count; i++) {
-        struct extent extent = extent_of(&out->snapshots.items[i]);
-        extent_add(&out->extent, &extent);
+        struct time_stats time_stats = time_stats_of(&out->snapshots.items[i]);
+        time_stats_add(&out->time_stats, &time_stats);
     }
-    extent_clip(&out->extent, window);
+    time_stats_clip(&out->time_stats, window);
     return NULL;
 }

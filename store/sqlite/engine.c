@@ -19,26 +19,26 @@ void store_configure_program(void)
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
-static void database_close(struct store *store)
+static void sqlite_store_close(struct store *store)
 {
-    struct database *db = (struct database *)store;
+    struct sqlite_store *db = (struct sqlite_store *)store;
     store_rollback(store);
     if (db->is_writable && db->connection.handle)
         error_free(files_check_in_place(db));
     connection_close(&db->connection);
     descriptor_close(&db->lock_descriptor);
-    database_forget_ids(db);
-    tips_release(&db->tips);
-    pruning_end(db);
-    arena_release(&db->receipt_arena);
+    sqlite_store_forget_ids(db);
+    last_values_cache_release(&db->last_values);
+    retention_pass_end(db);
+    arena_release(&db->result_arena);
     free(db->path);
     free(db);
 }
 
-static struct error *database_describe(struct store *store, struct arena *arena,
-                                       struct store_info *out)
+static struct error *sqlite_store_describe(struct store *store, struct arena *arena,
+                                           struct store_info *out)
 {
-    struct database *db = (struct database *)store;
+    struct sqlite_store *db = (struct sqlite_store *)store;
     *out = (struct store_info){arena_text(arena, db->connection.name),
                                (int64_t)store_migrations.count, files_log_bytes(db)};
     struct stat status;
@@ -48,25 +48,25 @@ static struct error *database_describe(struct store *store, struct arena *arena,
 }
 
 const struct engine sqlite_engine = {
-    .close = database_close,
-    .begin_view = database_begin_view,
-    .end_view = database_end_view,
-    .conclude = database_conclude,
-    .list_services = database_list_services,
-    .list_releases = database_list_releases,
-    .list_snapshots = database_list_snapshots,
-    .read_snapshot = database_read_snapshot,
-    .list_series = database_list_series,
-    .read = database_read,
-    .read_gauges = database_read_gauges,
-    .list_targets = database_list_targets,
-    .list_gaps = database_list_gaps,
-    .describe = database_describe,
+    .close = sqlite_store_close,
+    .begin_read = sqlite_store_begin_read,
+    .end_read = sqlite_store_end_read,
+    .conclude = sqlite_store_conclude,
+    .list_services = sqlite_store_list_services,
+    .list_releases = sqlite_store_list_releases,
+    .list_snapshots = sqlite_store_list_snapshots,
+    .read_snapshot = sqlite_store_read_snapshot,
+    .list_series = sqlite_store_list_series,
+    .read = sqlite_store_read,
+    .read_gauges = sqlite_store_read_gauges,
+    .list_targets = sqlite_store_list_targets,
+    .list_gaps = sqlite_store_list_gaps,
+    .describe = sqlite_store_describe,
 };
 
-static struct database *database_new(const char *path, bool is_writable)
+static struct sqlite_store *sqlite_store_new(const char *path, bool is_writable)
 {
-    struct database *db = memory_allocate(sizeof *db);
+    struct sqlite_store *db = memory_allocate(sizeof *db);
     db->store.engine = &sqlite_engine;
     db->path = path ? memory_copy_text(path) : NULL;
     db->is_writable = is_writable;
@@ -76,11 +76,11 @@ static struct database *database_new(const char *path, bool is_writable)
     return db;
 }
 
-static struct error *database_hand_over(struct database *db, struct error *error,
-                                        struct store **out)
+static struct error *sqlite_store_hand_over(struct sqlite_store *db, struct error *error,
+                                            struct store **out)
 {
     if (error)
-        database_close(&db->store);
+        sqlite_store_close(&db->store);
     else
         *out = &db->store;
     return error;
@@ -88,22 +88,22 @@ static struct error *database_hand_over(struct database *db, struct error *error
 
 struct error *sqlite_store_open(const char *path, enum store_access access, struct store **out)
 {
-    struct database *db = database_new(path, access != STORE_READ);
-    return database_hand_over(db, database_connect(db, access), out);
+    struct sqlite_store *db = sqlite_store_new(path, access != STORE_READ);
+    return sqlite_store_hand_over(db, sqlite_store_connect(db, access), out);
 }
 
-static struct error *scratch_open(struct database *db)
+static struct error *scratch_open(struct sqlite_store *db)
 {
     /* SQLite keeps a nameless database in its cache, and moves it to a file if it outgrows that. */
     TRY(connection_open(&db->connection, "", SQLITE_OPEN_READWRITE, "the temporary store"));
     TRY(connection_execute(&db->connection,
                            "PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -131072"));
     TRY(format_migrate(&db->connection, &store_migrations));
-    return chain_register_functions(db);
+    return delta_chain_register_functions(db);
 }
 
 struct error *store_open_scratch(struct store **out)
 {
-    struct database *db = database_new(NULL, true);
-    return database_hand_over(db, scratch_open(db), out);
+    struct sqlite_store *db = sqlite_store_new(NULL, true);
+    return sqlite_store_hand_over(db, scratch_open(db), out);
 }

@@ -22,7 +22,7 @@ _Static_assert(COUNT_OF(columns) == GAUGE_COUNT, "every gauge has a column");
 /* Far past any real reading, and low enough that no sum of squares is infinite. */
 #define MAX_READING 1e100
 
-struct error *readings_put(struct database *db, int64_t snapshot, const double *gauges)
+struct error *gauge_samples_put(struct sqlite_store *db, int64_t snapshot, const double *gauges)
 {
     struct bind binds[GAUGE_COUNT + 2] = {BIND_INTEGER("snapshot", snapshot)};
     bool has_any = false;
@@ -34,8 +34,8 @@ struct error *readings_put(struct database *db, int64_t snapshot, const double *
     return has_any ? query_run(&db->connection, DB_FILE(READING_ADD), binds) : NULL;
 }
 
-struct error *readings_add_snapshot(struct database *db, struct readings *readings,
-                                    int64_t snapshot)
+struct error *gauge_stats_add_snapshot(struct sqlite_store *db, struct gauge_stats *gauge_stats,
+                                       int64_t snapshot)
 {
     struct query query = DB_QUERY(db, READING_GET, BIND_INTEGER("snapshot", snapshot));
     bool has_row = query_next(&query);
@@ -43,12 +43,13 @@ struct error *readings_add_snapshot(struct database *db, struct readings *readin
         if (query_is_null(&query, columns[i]))
             continue;
         double value = query_real(&query, columns[i]);
-        gauge_moments_add(&readings->of[i], &(struct gauge_moments){1, value, 0, value, value});
+        gauge_moments_add(&gauge_stats->of[i], &(struct gauge_moments){1, value, 0, value, value});
     }
     return query_finish(&query);
 }
 
-struct error *readings_add_bucket(struct database *db, struct readings *readings, int64_t bucket)
+struct error *gauge_stats_add_bucket(struct sqlite_store *db, struct gauge_stats *gauge_stats,
+                                     int64_t bucket)
 {
     struct query query = DB_QUERY(db, READING_ROLLUPS, BIND_INTEGER("bucket", bucket));
     while (query_next(&query)) {
@@ -58,16 +59,17 @@ struct error *readings_add_bucket(struct database *db, struct readings *readings
                                         query_real(&query, "minimum"),
                                         query_real(&query, "maximum")};
         if (gauge < GAUGE_COUNT)
-            gauge_moments_add(&readings->of[gauge], &moments);
+            gauge_moments_add(&gauge_stats->of[gauge], &moments);
     }
     return query_finish(&query);
 }
 
-struct error *readings_write(struct database *db, const struct readings *readings, int64_t bucket)
+struct error *gauge_stats_write(struct sqlite_store *db, const struct gauge_stats *gauge_stats,
+                                int64_t bucket)
 {
     TRY(DB_RUN(db, READING_ROLLUPS_DELETE, BIND_INTEGER("bucket", bucket)));
     for (size_t i = 0; i < GAUGE_COUNT; i++) {
-        const struct gauge_moments *moments = &readings->of[i];
+        const struct gauge_moments *moments = &gauge_stats->of[i];
         if (moments->count)
             TRY(DB_RUN(db, READING_ROLLUP_ADD, BIND_INTEGER("bucket", bucket),
                        BIND_INTEGER("gauge", i), BIND_INTEGER("count", moments->count),

@@ -5,13 +5,14 @@
 #include "store/sqlite/sqlite_store.h"
 
 /* `gauges` has NAN where there is no reading. */
-MUST_USE struct error *readings_put(struct database *db, int64_t snapshot, const double *gauges);
+MUST_USE struct error *gauge_samples_put(struct sqlite_store *db, int64_t snapshot,
+                                         const double *gauges);
 
-MUST_USE struct error *readings_add_snapshot(struct database *db, struct readings *readings,
-                                             int64_t snapshot);
-MUST_USE struct error *readings_add_bucket(struct database *db, struct readings *readings,
-                                           int64_t bucket);
+MUST_USE struct error *gauge_stats_add_snapshot(struct sqlite_store *db,
+                                                struct gauge_stats *gauge_stats, int64_t snapshot);
+MUST_USE struct error *gauge_stats_add_bucket(struct sqlite_store *db,
+                                              struct gauge_stats *gauge_stats, int64_t bucket);
 
 /* Sets the bucket's moments. */
-MUST_USE struct error *readings_write(struct database *db, const struct readings *readings,
-                                      int64_t bucket);
+MUST_USE struct error *gauge_stats_write(struct sqlite_store *db,
+                                         const struct gauge_stats *gauge_stats, int64_t bucket);

@@ -8,60 +8,64 @@ enum { SLOT_COUNT = 1 << 16, SLOTS_AGED_PER_KEEP = 8 };
 #define MAX_HELD_BYTES ((size_t)(96 * MIB))
 #define MAX_IDLE_NS HOUR_NS
 
-struct tip {
+struct cache_entry {
     int64_t snapshot, kept_monotonic_ns;
     size_t bytes;
     uint8_t packed[];
 };
 
-bool tips_find(const struct tips *tips, struct arena *arena, int64_t stream, int64_t snapshot,
-               struct rows *out)
+bool last_values_cache_find(const struct last_values_cache *last_values, struct arena *arena,
+                            int64_t stream, int64_t snapshot, struct rows *out)
 {
-    const struct tip *tip = tips->slots ? tips->slots[(uint64_t)stream % SLOT_COUNT] : NULL;
-    if (!tip || tip->snapshot != snapshot)
+    const struct cache_entry *entry =
+        last_values->slots ? last_values->slots[(uint64_t)stream % SLOT_COUNT] : NULL;
+    if (!entry || entry->snapshot != snapshot)
         return false;
-    *out = rows_unpack(arena, tip->packed);
+    *out = rows_unpack(arena, entry->packed);
     return true;
 }
 
-static void tips_drop(struct tips *tips, size_t slot)
+static void last_values_cache_drop(struct last_values_cache *last_values, size_t slot)
 {
-    if (!tips->slots[slot])
+    if (!last_values->slots[slot])
         return;
-    tips->held_bytes -= tips->slots[slot]->bytes;
-    free(tips->slots[slot]);
-    tips->slots[slot] = NULL;
+    last_values->held_bytes -= last_values->slots[slot]->bytes;
+    free(last_values->slots[slot]);
+    last_values->slots[slot] = NULL;
 }
 
-void tips_keep(struct tips *tips, int64_t stream, int64_t snapshot, const struct rows *values)
+void last_values_cache_keep(struct last_values_cache *last_values, int64_t stream, int64_t snapshot,
+                            const struct rows *values)
 {
-    if (!tips->slots)
-        tips->slots = (struct tip **)memory_allocate(SLOT_COUNT * sizeof(struct tip *));
+    if (!last_values->slots)
+        last_values->slots =
+            (struct cache_entry **)memory_allocate(SLOT_COUNT * sizeof(struct cache_entry *));
     int64_t now_ns = clock_monotonic_ns();
-    for (int i = 0; i < SLOTS_AGED_PER_KEEP; i++, tips->hand = (tips->hand + 1) % SLOT_COUNT) {
-        const struct tip *tip = tips->slots[tips->hand];
-        if (tip && now_ns - tip->kept_monotonic_ns > MAX_IDLE_NS)
-            tips_drop(tips, tips->hand);
+    for (int i = 0; i < SLOTS_AGED_PER_KEEP;
+         i++, last_values->hand = (last_values->hand + 1) % SLOT_COUNT) {
+        const struct cache_entry *entry = last_values->slots[last_values->hand];
+        if (entry && now_ns - entry->kept_monotonic_ns > MAX_IDLE_NS)
+            last_values_cache_drop(last_values, last_values->hand);
     }
     size_t slot = (uint64_t)stream % SLOT_COUNT;
-    tips_drop(tips, slot);
+    last_values_cache_drop(last_values, slot);
     /* Streams come round in turn, so making room would throw out the ones that are needed next. */
-    if (tips->held_bytes > MAX_HELD_BYTES)
+    if (last_values->held_bytes > MAX_HELD_BYTES)
         return;
     SCOPED(buffer_release) struct buffer packed = {0};
     rows_pack(values, &packed);
-    size_t bytes = sizeof(struct tip) + packed.size;
-    struct tip *tip = memory_allocate(bytes);
-    *tip = (struct tip){snapshot, now_ns, bytes};
-    memcpy(tip->packed, packed.data, packed.size);
-    tips->slots[slot] = tip;
-    tips->held_bytes += bytes;
+    size_t bytes = sizeof(struct cache_entry) + packed.size;
+    struct cache_entry *entry = memory_allocate(bytes);
+    *entry = (struct cache_entry){snapshot, now_ns, bytes};
+    memcpy(entry->packed, packed.data, packed.size);
+    last_values->slots[slot] = entry;
+    last_values->held_bytes += bytes;
 }
 
-void tips_release(struct tips *tips)
+void last_values_cache_release(struct last_values_cache *last_values)
 {
-    for (size_t slot = 0; tips->held_bytes > 0; slot++)
-        tips_drop(tips, slot);
-    free((void *)tips->slots);
-    *tips = (struct tips){0};
+    for (size_t slot = 0; last_values->held_bytes > 0; slot++)
+        last_values_cache_drop(last_values, slot);
+    free((void *)last_values->slots);
+    *last_values = (struct last_values_cache){0};
 }

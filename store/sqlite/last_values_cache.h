@@ -5,16 +5,17 @@
 
 #include "store/rows.h"
 
-struct tips {
-    struct tip **slots; /* by stream id, which are dense */
+struct last_values_cache {
+    struct cache_entry **slots; /* by stream id, which are dense */
     size_t held_bytes;
     size_t hand; /* the next slot to be looked at for age */
 };
 
-bool tips_find(const struct tips *tips, struct arena *arena, int64_t stream, int64_t snapshot,
-               struct rows *out);
+bool last_values_cache_find(const struct last_values_cache *last_values, struct arena *arena,
+                            int64_t stream, int64_t snapshot, struct rows *out);
 
-void tips_keep(struct tips *tips, int64_t stream, int64_t snapshot, const struct rows *values);
+void last_values_cache_keep(struct last_values_cache *last_values, int64_t stream, int64_t snapshot,
+                            const struct rows *values);
 
 /* Leaves it empty and usable. */
-void tips_release(struct tips *tips);
+void last_values_cache_release(struct last_values_cache *last_values);

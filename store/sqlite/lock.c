@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A writer holds the turnstile while it waits for the room, so one that has just left the room
+/* A writer holds the queue lock while it waits for the write lock, so one that has just written
  * cannot go back in ahead of it. */
-enum lock_byte { BYTE_TURNSTILE, BYTE_ROOM, BYTE_SHIPPING };
+enum lock_byte { BYTE_QUEUE, BYTE_WRITE, BYTE_SHIPPING };
 
 static bool byte_set(int descriptor, enum lock_byte byte, short type)
 {
@@ -17,7 +17,7 @@ static bool byte_set(int descriptor, enum lock_byte byte, short type)
     return fcntl(descriptor, F_OFD_SETLK, &range) == 0;
 }
 
-static struct error *byte_wait(struct database *db, enum lock_byte byte, int64_t deadline_ns)
+static struct error *byte_wait(struct sqlite_store *db, enum lock_byte byte, int64_t deadline_ns)
 {
     enum { PAUSE_US = 1000 };
     while (!byte_set(db->lock_descriptor, byte, F_WRLCK)) {
@@ -38,7 +38,7 @@ static void lock_copy_owner(int descriptor, const char *store_path)
         (void)!fchown(descriptor, store.st_uid, store.st_gid);
 }
 
-static struct error *lock_open(struct database *db)
+static struct error *lock_open(struct sqlite_store *db)
 {
     SCOPED(arena_release) struct arena arena = {0};
     /* SQLite has followed the links, so every name of the store gives the same lock. */
@@ -52,26 +52,26 @@ static struct error *lock_open(struct database *db)
     return db->lock_descriptor >= 0 ? NULL : error_from_errno("cannot open %s", path);
 }
 
-struct error *lock_take(struct database *db)
+struct error *lock_take(struct sqlite_store *db)
 {
     if (!db->path)
         return NULL;
     if (db->lock_descriptor < 0)
         TRY(lock_open(db));
     int64_t deadline_ns = clock_monotonic_ns() + db->lock_wait_ns;
-    TRY(byte_wait(db, BYTE_TURNSTILE, deadline_ns));
-    struct error *error = byte_wait(db, BYTE_ROOM, deadline_ns);
-    byte_set(db->lock_descriptor, BYTE_TURNSTILE, F_UNLCK);
+    TRY(byte_wait(db, BYTE_QUEUE, deadline_ns));
+    struct error *error = byte_wait(db, BYTE_WRITE, deadline_ns);
+    byte_set(db->lock_descriptor, BYTE_QUEUE, F_UNLCK);
     return error;
 }
 
-void lock_release(struct database *db)
+void lock_release(struct sqlite_store *db)
 {
     if (db->lock_descriptor >= 0)
-        byte_set(db->lock_descriptor, BYTE_ROOM, F_UNLCK);
+        byte_set(db->lock_descriptor, BYTE_WRITE, F_UNLCK);
 }
 
-struct error *lock_take_shipping(struct database *db)
+struct error *lock_take_shipping(struct sqlite_store *db)
 {
     if (!db->path)
         return NULL;
@@ -80,7 +80,7 @@ struct error *lock_take_shipping(struct database *db)
     return byte_wait(db, BYTE_SHIPPING, clock_monotonic_ns() + db->lock_wait_ns);
 }
 
-void lock_release_shipping(struct database *db)
+void lock_release_shipping(struct sqlite_store *db)
 {
     if (db->lock_descriptor >= 0)
         byte_set(db->lock_descriptor, BYTE_SHIPPING, F_UNLCK);

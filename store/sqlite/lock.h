@@ -6,11 +6,11 @@
 #include "store/sqlite/sqlite_store.h"
 
 /* Fails with ERROR_BUSY after db->lock_wait_ns. */
-MUST_USE struct error *lock_take(struct database *db);
+MUST_USE struct error *lock_take(struct sqlite_store *db);
 
 /* Another lock, which one shipper at a time holds while it sends. These work likewise. */
-MUST_USE struct error *lock_take_shipping(struct database *db);
-void lock_release_shipping(struct database *db);
+MUST_USE struct error *lock_take_shipping(struct sqlite_store *db);
+void lock_release_shipping(struct sqlite_store *db);
 
 /* Harmless if the lock is not held. */
-void lock_release(struct database *db);
+void lock_release(struct sqlite_store *db);

@@ -7,48 +7,48 @@
 
 static int deadline_has_passed(void *context)
 {
-    const struct database *db = context;
+    const struct sqlite_store *db = context;
     return db->deadline_monotonic_ns && clock_monotonic_ns() > db->deadline_monotonic_ns;
 }
 
-struct error *database_check_deadline(struct database *db)
+struct error *sqlite_store_check_deadline(struct sqlite_store *db)
 {
     return deadline_has_passed(db) ? connection_error(&db->connection, SQLITE_INTERRUPT) : NULL;
 }
 
-static struct error *reader_catch_up(struct database *db)
+static struct error *reader_catch_up(struct sqlite_store *db)
 {
     if (db->is_writable || (db->connection.handle && !files_are_outdated(db)))
         return NULL;
-    struct error *error = database_connect(db, STORE_READ);
+    struct error *error = sqlite_store_connect(db, STORE_READ);
     if (error)
         connection_close(&db->connection);
     return error;
 }
 
-static struct error *transaction_begin(struct database *db)
+static struct error *transaction_begin(struct sqlite_store *db)
 {
     TRY(reader_catch_up(db));
     TRY(connection_execute(&db->connection, "BEGIN"));
-    /* Only with a first read does SQLite settle on the state that the view has. */
+    /* Only with a first read does SQLite settle on the state that the read transaction has. */
     struct error *error = format_check_current(&db->connection);
     if (error)
         connection_roll_back(&db->connection);
     return error;
 }
 
-struct error *database_begin_view(struct store *store, int64_t deadline_monotonic_ns)
+struct error *sqlite_store_begin_read(struct store *store, int64_t deadline_monotonic_ns)
 {
     enum { INSTRUCTIONS_BETWEEN_CHECKS = 10000 };
-    struct database *db = (struct database *)store;
-    if (db->view_depth > 0) {
-        TRY(database_check_deadline(db));
-        db->view_depth++;
+    struct sqlite_store *db = (struct sqlite_store *)store;
+    if (db->read_depth > 0) {
+        TRY(sqlite_store_check_deadline(db));
+        db->read_depth++;
         return NULL;
     }
-    if (!db->batch.is_open)
+    if (!db->transaction.is_open)
         TRY(transaction_begin(db));
-    db->view_depth = 1;
+    db->read_depth = 1;
     db->deadline_monotonic_ns = deadline_monotonic_ns;
     if (deadline_monotonic_ns)
         sqlite3_progress_handler(db->connection.handle, INSTRUCTIONS_BETWEEN_CHECKS,
@@ -56,20 +56,20 @@ struct error *database_begin_view(struct store *store, int64_t deadline_monotoni
     return NULL;
 }
 
-void database_end_view(struct store *store)
+void sqlite_store_end_read(struct store *store)
 {
-    struct database *db = (struct database *)store;
-    if (db->view_depth == 0 || --db->view_depth > 0)
+    struct sqlite_store *db = (struct sqlite_store *)store;
+    if (db->read_depth == 0 || --db->read_depth > 0)
         return;
     db->deadline_monotonic_ns = 0;
     sqlite3_progress_handler(db->connection.handle, 0, NULL, NULL);
-    if (!db->batch.is_open)
+    if (!db->transaction.is_open)
         connection_roll_back(&db->connection);
 }
 
-struct error *database_conclude(struct store *store, struct error *error)
+struct error *sqlite_store_conclude(struct store *store, struct error *error)
 {
-    const struct database *db = (struct database *)store;
+    const struct sqlite_store *db = (struct sqlite_store *)store;
     /* SQLite ends a transaction by itself after some errors, and then reads the newest state. */
     if (!error && sqlite3_get_autocommit(db->connection.handle))
         error = error_new(ERROR_IO, "%s: an earlier error ended the reading", db->connection.name);

@@ -9,13 +9,13 @@ struct snapshot snapshot_from_row(struct query *query)
         .stream = query_integer(query, "stream"),
         .series = query_integer(query, "series"),
         .chain = query_integer(query, "chain"),
-        .traits = query_integer(query, "traits"),
+        .identity = query_integer(query, "traits"),
         .bucket = query_integer(query, "bucket"),
         .time_unix_ns = query_integer(query, "time_unix_ns"),
         .duration_ns = query_integer(query, "duration_ns"),
         .progress = query_integer(query, "progress"),
         .hash = query_integer(query, "hash"),
-        .step = (enum step)query_integer(query, "step"),
+        .counter_change = (enum counter_change)query_integer(query, "step"),
         .transport = (enum transport)query_integer(query, "transport"),
         .is_stale = query_integer(query, "is_stale"),
         .is_pinned = query_integer(query, "is_pinned"),
@@ -35,7 +35,7 @@ struct error *snapshot_first(struct query query, struct snapshot *out)
     return query_finish(&query);
 }
 
-struct error *series_load(struct database *db, struct arena *arena, int64_t id,
+struct error *series_load(struct sqlite_store *db, struct arena *arena, int64_t id,
                           struct series_record *out)
 {
     *out = (struct series_record){0};
@@ -49,7 +49,7 @@ struct error *series_load(struct database *db, struct arena *arena, int64_t id,
             .last_unix_ns = query_integer(&query, "last_unix_ns"),
             .is_followed = query_integer(&query, "is_followed"),
         };
-        TRY(layout_load(db, arena, query_integer(&query, "layout"), &out->layout));
+        TRY(sample_types_load(db, arena, query_integer(&query, "layout"), &out->sample_types));
     }
     return query_finish(&query);
 }
@@ -59,7 +59,7 @@ struct window series_clip(const struct series_record *series, struct window wind
     return window_shared(window, (struct window){series->first_unix_ns, series->last_unix_ns});
 }
 
-struct error *series_snapshots(struct database *db, struct arena *arena,
+struct error *series_snapshots(struct sqlite_store *db, struct arena *arena,
                                const struct series_record *series, struct window window,
                                snapshot_vector *out)
 {
@@ -67,11 +67,12 @@ struct error *series_snapshots(struct database *db, struct arena *arena,
                              arena, out);
 }
 
-struct error *layout_load(struct database *db, struct arena *arena, int64_t id, struct layout *out)
+struct error *sample_types_load(struct sqlite_store *db, struct arena *arena, int64_t id,
+                                struct sample_types *out)
 {
     SCOPED(query_close) struct query query = DB_QUERY(db, LAYOUT_GET, BIND_INTEGER("id", id));
-    TRY(database_need_row(db, &query, "layout"));
-    *out = (struct layout){
+    TRY(sqlite_store_need_row(db, &query, "layout"));
+    *out = (struct sample_types){
         .kind = query_copy(&query, arena, "kind"),
         .default_metric = query_count(&query, "default_metric"),
         .period_type = query_copy(&query, arena, "period_type"),
@@ -91,23 +92,25 @@ struct error *layout_load(struct database *db, struct arena *arena, int64_t id, 
     out->metric_count = metrics.count;
     TRY(query_finish(&query));
     return is_sound && out->default_metric < out->metric_count ? NULL
-                                                               : database_damaged(db, "layout");
+                                                               : sqlite_store_damaged(db, "layout");
 }
 
-struct error *layout_intern(struct database *db, const struct layout *layout, int64_t *out_id)
+struct error *sample_types_intern(struct sqlite_store *db, const struct sample_types *sample_types,
+                                  int64_t *out_id)
 {
-    uint64_t hash = content_layout_hash(layout);
+    uint64_t hash = content_sample_types_hash(sample_types);
     TRY(DB_VALUE(db, LAYOUT_FIND, out_id, BIND_INTEGER("hash", hash)));
     if (*out_id)
         return NULL;
-    TRY(DB_INSERT(
-        db, LAYOUT_ADD, out_id, BIND_INTEGER("hash", hash), BIND_TEXT("kind", layout->kind),
-        BIND_INTEGER("default_metric", layout->default_metric),
-        BIND_INTEGER("preferred_metric", layout_preferred_metric(layout)),
-        BIND_TEXT("period_type", layout->period_type),
-        BIND_TEXT("period_unit", layout->period_unit), BIND_INTEGER("period", layout->period)));
-    for (size_t i = 0; i < layout->metric_count; i++) {
-        const struct metric *metric = &layout->metrics[i];
+    TRY(DB_INSERT(db, LAYOUT_ADD, out_id, BIND_INTEGER("hash", hash),
+                  BIND_TEXT("kind", sample_types->kind),
+                  BIND_INTEGER("default_metric", sample_types->default_metric),
+                  BIND_INTEGER("preferred_metric", sample_types_preferred_metric(sample_types)),
+                  BIND_TEXT("period_type", sample_types->period_type),
+                  BIND_TEXT("period_unit", sample_types->period_unit),
+                  BIND_INTEGER("period", sample_types->period)));
+    for (size_t i = 0; i < sample_types->metric_count; i++) {
+        const struct metric *metric = &sample_types->metrics[i];
         TRY(DB_RUN(db, LAYOUT_METRIC_ADD, BIND_INTEGER("layout", *out_id),
                    BIND_INTEGER("position", i), BIND_TEXT("name", metric->name),
                    BIND_TEXT("unit", metric->unit),
@@ -134,7 +137,7 @@ struct series series_from_row(struct query *query, struct arena *arena)
     };
 }
 
-struct error *instance_labels_load(struct database *db, struct arena *arena, int64_t instance,
+struct error *instance_labels_load(struct sqlite_store *db, struct arena *arena, int64_t instance,
                                    struct label_set *out)
 {
     VECTOR(struct label) labels = {0};

@@ -1,4 +1,4 @@
-/* The rows of the tables `snapshot`, `series` and `layout`, as the engine handles them. */
+/* The rows of the tables `snapshot`, `series` and `sample_types`, as the engine handles them. */
 #pragma once
 
 #include "store/process_identity.h"
@@ -6,11 +6,11 @@
 #include "store/write.h"
 
 struct snapshot {
-    int64_t id, stream, series, chain, traits;
+    int64_t id, stream, series, chain, identity;
     int64_t bucket; /* or 0 */
     int64_t time_unix_ns, duration_ns;
     int64_t progress, hash; /* after the time, these give a stream its order */
-    enum step step;
+    enum counter_change counter_change;
     enum transport transport;
     bool is_stale, is_pinned;
 };
@@ -29,10 +29,10 @@ struct series_record {
     int64_t process, stream;
     int64_t first_unix_ns, last_unix_ns;
     bool is_followed; /* a later process of its instance has begun */
-    struct layout layout;
+    struct sample_types sample_types;
 };
 
-MUST_USE struct error *series_load(struct database *db, struct arena *arena, int64_t id,
+MUST_USE struct error *series_load(struct sqlite_store *db, struct arena *arena, int64_t id,
                                    struct series_record *out);
 
 /* The part of a window that a series reaches into. */
@@ -44,17 +44,18 @@ struct window series_clip(const struct series_record *series, struct window wind
         BIND_WINDOW(series_clip(record, window))
 
 /* Adds the series' snapshots within the window to `out`, oldest first. */
-MUST_USE struct error *series_snapshots(struct database *db, struct arena *arena,
+MUST_USE struct error *series_snapshots(struct sqlite_store *db, struct arena *arena,
                                         const struct series_record *series, struct window window,
                                         snapshot_vector *out);
 
-/* From a query with the columns of list_series.sql. It has neither labels nor a layout yet. */
+/* From a query with the columns of list_series.sql. It has neither labels nor sample types yet. */
 struct series series_from_row(struct query *query, struct arena *arena);
 
-MUST_USE struct error *instance_labels_load(struct database *db, struct arena *arena,
+MUST_USE struct error *instance_labels_load(struct sqlite_store *db, struct arena *arena,
                                             int64_t instance, struct label_set *out);
 
-MUST_USE struct error *layout_load(struct database *db, struct arena *arena, int64_t id,
-                                   struct layout *out);
-MUST_USE struct error *layout_intern(struct database *db, const struct layout *layout,
-                                     int64_t *out_id);
+MUST_USE struct error *sample_types_load(struct sqlite_store *db, struct arena *arena, int64_t id,
+                                         struct sample_types *out);
+MUST_USE struct error *sample_types_intern(struct sqlite_store *db,
+                                           const struct sample_types *sample_types,
+                                           int64_t *out_id);

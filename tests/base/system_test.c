@@ -57,9 +57,9 @@ static void reading_stops_at_the_limit_even_without_a_size(void **state)
 
 static struct error *run(const char *script, int64_t timeout_ns, struct buffer *out)
 {
-    return program_run(&(struct program_call){(const char *const[]){"sh", "-c", script, NULL}, NULL,
-                                              bytes_of("in"), timeout_ns, 1000},
-                       out);
+    return subprocess_run(&(struct subprocess_call){(const char *const[]){"sh", "-c", script, NULL},
+                                                    NULL, bytes_of("in"), timeout_ns, 1000},
+                          out);
 }
 
 static void a_program_gives_its_output_or_says_why_not(void **state)
@@ -71,8 +71,8 @@ static void a_program_gives_its_output_or_says_why_not(void **state)
     assert_error(run("echo broken >&2; exit 3", MINUTE_NS, &out), ERROR_IO, "status 3: broken");
     assert_error(run("exec yes", MINUTE_NS, &out), ERROR_TOO_LARGE, "limit");
     assert_error(run("exec sleep 60", 50 * MILLISECOND_NS, &out), ERROR_TIMEOUT, "limit");
-    assert_error(program_run(
-                     &(struct program_call){
+    assert_error(subprocess_run(
+                     &(struct subprocess_call){
                          (const char *const[]){"no-such-dot", NULL}, "graphviz", {0}, MINUTE_NS, 1},
                      &out),
                  ERROR_UNSUPPORTED, "install the package graphviz");
@@ -86,8 +86,8 @@ static void a_pipeline_that_hangs_is_killed_whole(void **state)
     SCOPED(buffer_release) struct buffer out = {0};
     const char *const arguments[] = {"sh", "-c", "exec 3>$0; sleep 600 | { echo on; cat; }", path,
                                      NULL};
-    struct program_call call = {arguments, .timeout_ns = MINUTE_NS, .kills_descendants = true};
-    assert_error(program_run(&call, &out), ERROR_TOO_LARGE, "limit");
+    struct subprocess_call call = {arguments, .timeout_ns = MINUTE_NS, .kills_descendants = true};
+    assert_error(subprocess_run(&call, &out), ERROR_TOO_LARGE, "limit");
     /* The FIFO hangs up once nothing is left to hold it open. */
     assert_int_equal(poll(&(struct pollfd){reader, POLLIN}, 1, 60000), 1);
 }

@@ -198,12 +198,12 @@ static void nesting_and_aliases_meet_limits(void **state)
     struct fixture *fixture = *state;
     const struct node *root;
     char *brackets = memset(ARENA_ARRAY(&fixture->arena, char, 100001), '[', 100000);
-    assert_error(document_parse_yaml(&fixture->arena, brackets, &root), ERROR_TOO_LARGE, "limit");
+    assert_error(tree_parse_yaml(&fixture->arena, brackets, &root), ERROR_TOO_LARGE, "limit");
     const char *text = "a0: &a0 [x, x]\n";
     for (int i = 1; i < 50; i++)
         text =
             arena_printf(&fixture->arena, "%sa%d: &a%d [*a%d, *a%d]\n", text, i, i, i - 1, i - 1);
-    assert_error(document_parse_yaml(&fixture->arena, text, &root), ERROR_TOO_LARGE, "limit");
+    assert_error(tree_parse_yaml(&fixture->arena, text, &root), ERROR_TOO_LARGE, "limit");
 }
 
 static void damaged_files_are_read_or_refused(void **state)

@@ -29,18 +29,18 @@ static const char page[] = "# HELP go_goroutines go_goroutines 1\n"
 static void gauges_are_read_from_a_page(void **state)
 {
     (void)state;
-    struct runtime_readings readings = gauges_read(page);
-    assert_true(readings.has_any);
-    assert_int_equal(readings.started_unix_ns, 1700000000250 * MILLISECOND_NS);
-    assert_near(readings.gauges[GAUGE_GOROUTINES], 41, 0);
-    assert_near(readings.gauges[GAUGE_GC_PAUSE_COUNT], 12, 0);
-    assert_near(readings.gauges[GAUGE_GC_PAUSE_MAX_SECONDS], 0.004, 0);
-    assert_near(readings.gauges[GAUGE_SCHEDULER_WAIT_MAX_SECONDS], 0.1, 0);
-    assert_near(readings.gauges[GAUGE_GOGC_PERCENT], -1, 0);
+    struct runtime_gauges runtime = gauges_read(page);
+    assert_true(runtime.has_any);
+    assert_int_equal(runtime.started_unix_ns, 1700000000250 * MILLISECOND_NS);
+    assert_near(runtime.gauges[GAUGE_GOROUTINES], 41, 0);
+    assert_near(runtime.gauges[GAUGE_GC_PAUSE_COUNT], 12, 0);
+    assert_near(runtime.gauges[GAUGE_GC_PAUSE_MAX_SECONDS], 0.004, 0);
+    assert_near(runtime.gauges[GAUGE_SCHEDULER_WAIT_MAX_SECONDS], 0.1, 0);
+    assert_near(runtime.gauges[GAUGE_GOGC_PERCENT], -1, 0);
     static const enum gauge absent[] = {GAUGE_MEMORY_LIMIT_BYTES, GAUGE_LIVE_HEAP_BYTES,
                                         GAUGE_NEXT_GC_BYTES, GAUGE_RSS_BYTES};
     for (size_t i = 0; i < COUNT_OF(absent); i++)
-        assert_true(isnan(readings.gauges[absent[i]]));
+        assert_true(isnan(runtime.gauges[absent[i]]));
     assert_false(gauges_read("<html>go_goroutines 1</html>").has_any);
 }
 
@@ -49,9 +49,9 @@ static void a_page_that_is_cut_anywhere_invents_no_gauge(void **state)
     (void)state;
     for (size_t length = 0; length < sizeof page; length++) {
         char *cut = strndup(page, length);
-        struct runtime_readings readings = gauges_read(cut);
+        struct runtime_gauges runtime = gauges_read(cut);
         free(cut);
-        assert_true(isnan(readings.gauges[GAUGE_NEXT_GC_BYTES]));
+        assert_true(isnan(runtime.gauges[GAUGE_NEXT_GC_BYTES]));
     }
 }
 
@@ -59,19 +59,19 @@ static void written_labels_read_back(void **state)
 {
     struct fixture *fixture = *state;
     struct buffer text = {0};
-    exposition_add_family(&text, "x_total", "Help.");
-    exposition_add_sample(&text, "x_total", (const char *const[]){"a", "\"}\\", "b", "1\n2", NULL},
+    prometheus_add_family(&text, "x_total", "Help.");
+    prometheus_add_sample(&text, "x_total", (const char *const[]){"a", "\"}\\", "b", "1\n2", NULL},
                           3);
-    exposition_add_sample(&text, "x_total", NULL, NAN);
+    prometheus_add_sample(&text, "x_total", NULL, NAN);
     const char *cursor = arena_text(&fixture->arena, buffer_text(&text));
     buffer_release(&text);
     assert_contains(cursor, "# TYPE pprof_diff_x_total counter\n");
-    struct exposed_sample sample;
-    assert_true(exposition_next(&cursor, &sample));
-    assert_string_equal(exposed_label(&fixture->arena, &sample, "a"), "\"}\\");
-    assert_null(exposed_label(&fixture->arena, &sample, "c"));
-    assert_near(exposed_value(&sample), 3, 0);
-    assert_false(exposition_next(&cursor, &sample));
+    struct prometheus_sample sample;
+    assert_true(prometheus_next_sample(&cursor, &sample));
+    assert_string_equal(prometheus_sample_label(&fixture->arena, &sample, "a"), "\"}\\");
+    assert_null(prometheus_sample_label(&fixture->arena, &sample, "c"));
+    assert_near(prometheus_sample_value(&sample), 3, 0);
+    assert_false(prometheus_next_sample(&cursor, &sample));
 }
 
 static void build_info_counts_only_when_it_tells_builds_apart(void **state)
@@ -129,18 +129,18 @@ static void a_pod_is_named_by_its_label_tag_or_digest(void **state)
 static void stamps_keep_their_order_when_the_clock_steps_back(void **state)
 {
     (void)state;
-    struct stamp_clock clock = {0};
-    int64_t wall_ns = 1000 * DAY_NS, last_ns = stamp_clock_read(&clock, wall_ns, SECOND_NS);
+    struct timestamp_clock clock = {0};
+    int64_t wall_ns = 1000 * DAY_NS, last_ns = timestamp_clock_read(&clock, wall_ns, SECOND_NS);
     assert_int_equal(last_ns, wall_ns);
     wall_ns -= 10 * MINUTE_NS;
     for (int64_t minute = 1; minute <= 20; minute++) {
-        int64_t stamp_ns =
-            stamp_clock_read(&clock, wall_ns += MINUTE_NS, SECOND_NS + minute * MINUTE_NS);
-        assert_true(stamp_ns > last_ns);
-        last_ns = stamp_ns;
+        int64_t timestamp_ns =
+            timestamp_clock_read(&clock, wall_ns += MINUTE_NS, SECOND_NS + minute * MINUTE_NS);
+        assert_true(timestamp_ns > last_ns);
+        last_ns = timestamp_ns;
     }
     assert_int_equal(last_ns, wall_ns);
-    assert_int_equal(stamp_clock_read(&clock, wall_ns - DAY_NS, HOUR_NS), wall_ns - DAY_NS);
+    assert_int_equal(timestamp_clock_read(&clock, wall_ns - DAY_NS, HOUR_NS), wall_ns - DAY_NS);
 }
 
 int main(void)

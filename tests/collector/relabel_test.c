@@ -9,8 +9,8 @@ static const char *run(struct fixture *fixture, const char *rules_text, const ch
     struct arena *arena = &fixture->arena;
     const struct node *node;
     relabel_rules rules = {0};
-    assert_ok(document_parse_yaml(arena, rules_text, &node));
-    assert_ok(relabel_read_rules(&(struct reading){arena}, node, &rules));
+    assert_ok(tree_parse_yaml(arena, rules_text, &node));
+    assert_ok(relabel_read_rules(&(struct config_context){arena}, node, &rules));
     label_list labels = {0};
     text_vector pairs = text_split(arena, labels_text, ' ');
     for (size_t i = 0; i < pairs.count; i++) {
@@ -61,13 +61,12 @@ static void every_action_does_what_prometheus_documents(void **state)
 static void labels_that_keep_doubling_meet_a_limit(void **state)
 {
     struct fixture *fixture = *state;
-    struct reading reading = {&fixture->arena};
+    struct config_context context = {&fixture->arena};
     const struct node *node;
     relabel_rules rules = {0};
-    assert_ok(
-        document_parse_yaml(&fixture->arena, "{source_labels: [a, a], target_label: a}", &node));
+    assert_ok(tree_parse_yaml(&fixture->arena, "{source_labels: [a, a], target_label: a}", &node));
     for (int i = 0; i < 60; i++)
-        assert_ok(relabel_read_rules(&reading, node, &rules));
+        assert_ok(relabel_read_rules(&context, node, &rules));
     assert_error(relabel(&fixture->arena, &rules, &(label_list){0}, &(bool){0}), ERROR_TOO_LARGE,
                  "limit");
 }

@@ -65,11 +65,11 @@ static void run_release(struct fixture *fixture, const char *release, int64_t ba
         test_profile_add(arena, profiles[3], "main.wait;runtime.chanrecv", 0,
                          (const int64_t[]){120 * minute, minute * 6 * SECOND_NS});
         for (size_t i = 0; i < COUNT_OF(profiles); i++) {
-            struct receipt receipt;
+            struct put_result put_result;
             assert_ok(store_put(store,
                                 &(struct origin){TRANSPORT_SCRAPE, "api", "a", .time_unix_ns = time,
                                                  .release = release},
-                                profiles[i], &receipt));
+                                profiles[i], &put_result));
         }
     }
     assert_ok(store_commit(store));

@@ -11,12 +11,12 @@ static const char *describe(struct arena *arena, const struct stack_set *set,
     const char *text = " ";
     for (size_t i = 0; i < graph.nodes.count; i++)
         text = arena_printf(arena, "%s%s=%g/%g ", text, nodes[i].name,
-                            stack_sum_change(&nodes[i].flat), stack_sum_change(&nodes[i].cum));
+                            node_sum_change(&nodes[i].flat), node_sum_change(&nodes[i].cum));
     for (size_t i = 0; i < graph.edges.count; i++) {
         const struct graph_edge *edge = &graph.edges.items[i];
         text = arena_printf(arena, "%s%s%s%s=%g ", text, nodes[edge->caller].name,
                             edge->is_indirect ? ">>" : ">", nodes[edge->callee].name,
-                            stack_sum_change(&edge->weight));
+                            node_sum_change(&edge->weight));
     }
     return text;
 }

@@ -21,7 +21,7 @@ static void history_names_the_release_and_its_biggest_mover(void **state)
     assert_false(releases[0].has_change);
     assert_string_equal(releases[1].info.name, "v11");
     assert_int_equal(releases[1].verdict, VERDICT_REGRESSED);
-    assert_string_equal(releases[1].mover->place.name, "main.b");
+    assert_string_equal(releases[1].mover->location.name, "main.b");
     assert_near(releases[1].total, 95 * MIB, 1);
     assert_near(releases[1].points.items[0].value, 95 * MIB, 1);
     assert_int_equal(releases[2].verdict, VERDICT_NO_CHANGE);
@@ -112,10 +112,10 @@ static void a_step_too_small_for_neighbours_is_found_across_a_rename(void **stat
         ask(*state, REQUEST_HISTORY, "--function=Load").history->services.items;
     assert_int_equal(service->releases.items[3].verdict, VERDICT_NO_CHANGE);
     assert_near(service->releases.items[3].total, 28 * MIB, 1);
-    assert_int_equal(service->steps.count, 1);
-    assert_string_equal(service->steps.items[0].release, "v12");
+    assert_int_equal(service->change_points.count, 1);
+    assert_string_equal(service->change_points.items[0].release, "v12");
     const struct why_result *why = ask(*state, REQUEST_WHY, "Load").why;
-    assert_string_equal(why->history->steps.items[0].release, "v12");
+    assert_string_equal(why->history->change_points.items[0].release, "v12");
     assert_int_equal(why->processes.count, 6);
     assert_true(
         any_contains(&ask(*state, REQUEST_HISTORY, "--function=Lode").history->warnings, "no row"));
@@ -129,7 +129,7 @@ static void assert_totals(const struct history_service *service, double mib)
 {
     for (size_t i = 0; i < service->releases.count; i++)
         assert_near(service->releases.items[i].total, mib * MIB, 1);
-    assert_int_equal(service->steps.count, 0);
+    assert_int_equal(service->change_points.count, 0);
 }
 
 static void a_followed_row_has_its_value_under_each_of_its_names(void **state)

@@ -9,7 +9,7 @@ static void steady_growth_is_a_leak_with_its_pace_and_the_time_left(void **state
     const struct leaks_result *leaks = ask(*state, REQUEST_LEAKS, "--limit=230MiB").leaks;
     assert_int_equal(leaks->verdict, VERDICT_LEAK);
     assert_int_equal(leaks->rows.count, 1);
-    assert_string_equal(leaks->rows.items[0].place.name, "main.spans");
+    assert_string_equal(leaks->rows.items[0].location.name, "main.spans");
     assert_near(leaks->rows.items[0].per_hour, 60 * MIB, 1);
     assert_near(leaks->rows.items[0].kept_share, 0.5, 1e-6);
     assert_near(leaks->seconds_left, 7200, 1);
@@ -113,8 +113,8 @@ static void goroutines_are_checked_beside_the_heap(void **state)
             test_profile_new(&fixture->arena, "goroutine", origin.time_unix_ns);
         test_profile_add(&fixture->arena, profile, "main.watch;runtime.gopark", 0,
                          (const int64_t[]){5 * minute});
-        struct receipt receipt;
-        assert_ok(store_put(store, &origin, profile, &receipt));
+        struct put_result put_result;
+        assert_ok(store_put(store, &origin, profile, &put_result));
     }
     assert_ok(store_commit(store));
     store_close(&store);

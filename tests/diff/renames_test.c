@@ -41,9 +41,9 @@ static void each_kind_of_rename_gives_one_row_under_the_newer_name(void **state)
             fail_msg("%s was not paired with %s", cases[i][0], cases[i][1]);
         assert_near(diff->rows.items[0].estimate.delta, MIB, 0);
         assert_string_equal(diff->renames.items[0].rule, cases[i][2]);
-        assert_string_equal(diff->renames.items[0].to, diff->rows.items[0].place.name);
+        assert_string_equal(diff->renames.items[0].to, diff->rows.items[0].location.name);
         assert_true(text_starts_with(cases[i][0], diff->rows.items[0].renamed_from));
-        assert_true(text_starts_with(cases[i][1], diff->rows.items[0].place.name));
+        assert_true(text_starts_with(cases[i][1], diff->rows.items[0].location.name));
     }
 }
 

@@ -6,7 +6,7 @@ static double flat_of(struct fixture *fixture, const char *flags, const char *na
 {
     const struct top_result *top = ask(fixture, REQUEST_TOP, "heap --top=0 %s", flags).top;
     for (size_t i = 0; i < top->rows.count; i++)
-        if (text_equal(top->rows.items[i].place.name, name))
+        if (text_equal(top->rows.items[i].location.name, name))
             return top->rows.items[i].flat / MIB;
     return -1;
 }
@@ -50,29 +50,29 @@ static void a_dependency_is_shown_with_the_frame_of_the_main_module(void **state
     struct profile *profile = test_profile_new(&fixture->arena, "heap", TEST_EPOCH_NS);
     test_heap_add(&fixture->arena, profile,
                   "main.main;example.com/db/wal.Log;example.com/snappy.Encode:12", MIB, MIB);
-    profile->catalog.functions.items[2].file = "go/pkg/mod/example.com/snappy@v0.0.4/encode.go";
+    profile->stack_table.functions.items[2].file = "go/pkg/mod/example.com/snappy@v0.0.4/encode.go";
     fixture_save(fixture, "heap", profile);
-    const struct place *place =
-        &ask(fixture, REQUEST_TOP, "heap --by=owner").top->rows.items[0].place;
-    assert_string_equal(place->name, "example.com/snappy.Encode");
-    assert_string_equal(place->via, "example.com/db/wal.Log");
-    assert_int_equal(place->line, 12);
+    const struct location *location =
+        &ask(fixture, REQUEST_TOP, "heap --by=owner").top->rows.items[0].location;
+    assert_string_equal(location->name, "example.com/snappy.Encode");
+    assert_string_equal(location->via, "example.com/db/wal.Log");
+    assert_int_equal(location->line, 12);
 }
 
 static void a_rows_line_does_not_depend_on_the_order_of_equal_sites(void **state)
 {
     fixture_save_heap(*state, "up", "main.a:7=1 main.a:9=1");
     fixture_save_heap(*state, "down", "main.a:9=1 main.a:7=1");
-    assert_int_equal(ask(*state, REQUEST_TOP, "up").top->rows.items[0].place.line, 7);
-    assert_int_equal(ask(*state, REQUEST_TOP, "down").top->rows.items[0].place.line, 7);
+    assert_int_equal(ask(*state, REQUEST_TOP, "up").top->rows.items[0].location.line, 7);
+    assert_int_equal(ask(*state, REQUEST_TOP, "down").top->rows.items[0].location.line, 7);
 }
 
 static void a_callers_line_does_not_depend_on_the_order_of_sites(void **state)
 {
     fixture_save_heap(*state, "up", "main.main:3=0 main.main:7;main.a=1 main.main:9;main.a=1");
     fixture_save_heap(*state, "down", "main.main:9;main.a=1 main.main:7;main.a=1 main.main:4=0");
-    assert_int_equal(ask(*state, REQUEST_TOP, "up").top->rows.items[1].place.line, 7);
-    assert_int_equal(ask(*state, REQUEST_TOP, "down").top->rows.items[1].place.line, 7);
+    assert_int_equal(ask(*state, REQUEST_TOP, "up").top->rows.items[1].location.line, 7);
+    assert_int_equal(ask(*state, REQUEST_TOP, "down").top->rows.items[1].location.line, 7);
 }
 
 static void recursion_counts_once_in_a_cumulative_value(void **state)
@@ -111,9 +111,9 @@ static void text_labels_are_filtered_by_key_or_all_together(void **state)
                                    {"wait", NULL, 20, "milliseconds"}};
     for (uint32_t i = 0; i < 2; i++) {
         test_heap_add(&fixture->arena, profile, "main.f", (1 + i) * MIB, 9 * MIB);
-        VECTOR_PUSH(&fixture->arena, &profile->catalog.label_sets,
+        VECTOR_PUSH(&fixture->arena, &profile->stack_table.label_sets,
                     (struct label_set){labels + 2 * i, 2});
-        profile->catalog.sites.items[i].label_set = i;
+        profile->stack_table.sites.items[i].label_set = i;
     }
     fixture_save(fixture, "heap", profile);
     assert_near(flat_of(fixture, "--tagfocus=route=cart,login", "main.f"), 3, 0);
@@ -174,11 +174,11 @@ static void the_table_of_perf_has_a_result_for_each_further_side(void **state)
     fixture_save_heap(*state, "one", "main.a=30 main.b=10 main.gone=10");
     fixture_save_heap(*state, "two", "main.a=30 main.b=60 main.fresh=10");
     const struct diff_result *diff = ask(*state, REQUEST_DIFF, "one two one").diff;
-    assert_string_equal(diff->rows.items[0].place.name, "main.b");
+    assert_string_equal(diff->rows.items[0].location.name, "main.b");
     assert_near(diff->rows.items[0].baseline_percent, 20, 1e-9);
     assert_near(diff->rows.items[0].computed[0], 40, 1e-9);
     assert_near(diff->rows.items[0].computed[1], 0, 1e-9);
-    assert_string_equal(diff->rows.items[3].place.name, "main.gone");
+    assert_string_equal(diff->rows.items[3].location.name, "main.gone");
     assert_true(isnan(diff->rows.items[3].computed[0]));
     diff = ask(*state, REQUEST_DIFF, "one two --compute=ratio --sort=name").diff;
     assert_near(diff->rows.items[1].computed[0], 6, 0);

@@ -95,11 +95,11 @@ static double scatter(struct fixture *fixture, double share)
     return exp(share * random_normal(fixture) - share * share / 2);
 }
 
-static struct track run_process(struct fixture *fixture, struct arena *arena,
-                                const struct scenario *scenario, const struct profile *program,
-                                const double *sizes)
+static struct series_data run_process(struct fixture *fixture, struct arena *arena,
+                                      const struct scenario *scenario,
+                                      const struct profile *program, const double *sizes)
 {
-    size_t width = program->layout.metric_count;
+    size_t width = program->sample_types.metric_count;
     struct observation *observations = ARENA_ARRAY(arena, struct observation, SNAPSHOT_COUNT);
     int64_t *rows = ARENA_ARRAY(arena, int64_t, SNAPSHOT_COUNT * SITE_COUNT * width);
     double load = scatter(fixture, scenario->between /
@@ -114,7 +114,8 @@ static struct track run_process(struct fixture *fixture, struct arena *arena,
             truth[i] =
                 level * exp(scenario->within * drift - scenario->within * scenario->within / 2);
         }
-        scenario->observe(fixture, truth, program->catalog.sites.items[site].object_bytes, values);
+        scenario->observe(fixture, truth, program->stack_table.sites.items[site].object_bytes,
+                          values);
         for (size_t i = 0; i < SNAPSHOT_COUNT; i++)
             memcpy(rows + (i * SITE_COUNT + site) * width, values[i], width * sizeof(int64_t));
     }
@@ -125,24 +126,24 @@ static struct track run_process(struct fixture *fixture, struct arena *arena,
     struct series *series = ARENA_NEW(arena, struct series);
     *series = (struct series){.instance = "",
                               .binary = "",
-                              .layout = &program->layout,
+                              .sample_types = &program->sample_types,
                               .last_unix_ns = 9 * MINUTE_NS,
                               .snapshot_count = SNAPSHOT_COUNT};
-    return (struct track){series, observations, SNAPSHOT_COUNT, SNAPSHOT_COUNT, true, true};
+    return (struct series_data){series, observations, SNAPSHOT_COUNT, SNAPSHOT_COUNT, true, true};
 }
 
 static struct side *run_side(struct fixture *fixture, struct arena *arena,
                              const struct scenario *scenario, const struct profile *program,
                              const double *sizes, size_t count)
 {
-    struct reading *reading = ARENA_NEW(arena, struct reading);
-    *reading =
-        (struct reading){.data = {program->catalog, ARENA_ARRAY(arena, struct track, count), count},
-                         .summary.selector = "side"};
+    struct side_data *side_data = ARENA_NEW(arena, struct side_data);
+    *side_data = (struct side_data){
+        .dataset = {program->stack_table, ARENA_ARRAY(arena, struct series_data, count), count},
+        .summary.selector = "side"};
     for (size_t i = 0; i < count; i++)
-        reading->data.tracks[i] = run_process(fixture, arena, scenario, program, sizes);
+        side_data->dataset.series_data[i] = run_process(fixture, arena, scenario, program, sizes);
     struct side *side = ARENA_NEW(arena, struct side);
-    side_from_readings(arena, reading, reading, side);
+    side_from_data(arena, side_data, side_data, side);
     return side;
 }
 
@@ -154,7 +155,7 @@ static void score_intervals(const struct diff_result *diff, double true_change, 
 {
     for (size_t i = 0; i < diff->rows.count; i++) {
         const struct diff_row *row = &diff->rows.items[i];
-        double truth = text_equal(row->place.name, "main.site0") ? true_change : 0;
+        double truth = text_equal(row->location.name, "main.site0") ? true_change : 0;
         score->covered_count += row->estimate.low <= truth && truth <= row->estimate.high;
         score->interval_count++;
     }

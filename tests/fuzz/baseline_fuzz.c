@@ -17,9 +17,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     base64_encode(buffer_bytes(&packed), &text);
     const struct parse_options limits = {0};
     struct side base, head;
-    if (!succeeds(saved_read(&arena, buffer_text(&text), "base", &limits, &base)))
+    if (!succeeds(baseline_read(&arena, buffer_text(&text), "base", &limits, &base)))
         return 0;
-    REQUIRE(succeeds(saved_read(&arena, buffer_text(&text), "head", &limits, &head)));
+    REQUIRE(succeeds(baseline_read(&arena, buffer_text(&text), "head", &limits, &head)));
 
     struct diff_options options = {0};
     struct diff_result result;

@@ -44,10 +44,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     address_list addresses = {0};
     if (succeeds(json_parse(input, &pod)))
         pod_add_addresses(&arena, pod, &addresses);
-    if (succeeds(document_parse_json(&arena, input, &groups)) ||
-        succeeds(
-            document_parse_yaml(&arena, (const char *)text_decode(&arena, input).data, &groups)))
-        succeeds(source_read_groups(&arena, groups, NULL, NULL, &addresses));
+    if (succeeds(tree_parse_json(&arena, input, &groups)) ||
+        succeeds(tree_parse_yaml(&arena, (const char *)text_decode(&arena, input).data, &groups)))
+        succeeds(provider_read_groups(&arena, groups, NULL, NULL, &addresses));
     targets_build(&addresses);
 
     /* This notes the paths of credentials, and opens none. */

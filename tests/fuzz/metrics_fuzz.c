@@ -8,11 +8,11 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     SCOPED(arena_release) struct arena arena = {0};
-    const char *page = arena_text_span(&arena, (const char *)data, size);
-    struct runtime_readings readings = gauges_read(page);
-    REQUIRE(readings.started_unix_ns >= 0);
+    const char *page = arena_text_part(&arena, (const char *)data, size);
+    struct runtime_gauges runtime = gauges_read(page);
+    REQUIRE(runtime.started_unix_ns >= 0);
     for (size_t i = 0; i < GAUGE_COUNT; i++)
-        REQUIRE(!isinf(readings.gauges[i]));
+        REQUIRE(!isinf(runtime.gauges[i]));
 
     const char *names[] = {release_from_build_info(&arena, page),
                            release_from_metric(&arena, page, "app_build_info", "version"), NULL,

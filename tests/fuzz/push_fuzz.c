@@ -25,10 +25,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     size_t length = (size_t)(newline - data);
     struct http_call call = {&arena, .sender = "", .body = {newline + 1, size - length - 1}};
     text_vector pairs =
-        text_split(&arena, arena_text_span(&arena, (const char *)data, length), '&');
+        text_split(&arena, arena_text_part(&arena, (const char *)data, length), '&');
     for (size_t i = 0; i < pairs.count; i++) {
         const char *pair = pairs.items[i], *equals = strchrnul(pair, '=');
-        struct http_field field = {arena_text_span(&arena, pair, (size_t)(equals - pair)),
+        struct http_field field = {arena_text_part(&arena, pair, (size_t)(equals - pair)),
                                    *equals ? equals + 1 : ""};
         VECTOR_PUSH(&arena, &call.query, field);
     }

@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     SCOPED(arena_release) struct arena arena = {0};
-    const char *text = arena_text_span(&arena, (const char *)data, size);
+    const char *text = arena_text_part(&arena, (const char *)data, size);
     int64_t value = 0;
     struct amount amount;
     if (succeeds(duration_parse(text, &value)))

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const struct series series = {
         .service = "api", .release = "v1", .instance = "pod-1", .labels = {labels, 1}};
     SCOPED(arena_release) struct arena arena = {0};
-    const char *text = arena_text_span(&arena, (const char *)data, size);
+    const char *text = arena_text_part(&arena, (const char *)data, size);
     struct selector selector;
     struct url url, again;
     if (succeeds(selector_parse(&arena, text, &selector)))

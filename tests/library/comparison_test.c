@@ -119,13 +119,13 @@ static void errors_name_their_cause_until_a_call_succeeds(void **state)
 /* Skips the test where that locale cannot be built. */
 static void speak_german(struct fixture *fixture)
 {
-    struct program_call call = {
+    struct subprocess_call call = {
         .arguments = (const char *const[]){"localedef", "-i", "de_DE", "-f", "ISO-8859-1",
                                            fixture_path(fixture, "de_DE"), NULL},
         .timeout_ns = 5 * MINUTE_NS,
         .max_output_bytes = MIB};
     struct buffer output = {0};
-    error_free(program_run(&call, &output));
+    error_free(subprocess_run(&call, &output));
     buffer_release(&output);
     setenv("LOCPATH", fixture->directory, true);
     if (!setlocale(LC_ALL, "de_DE"))

@@ -95,7 +95,7 @@ for room in "${!may_include[@]}"; do
 done
 
 # A module is NAME.c, NAME.h and NAME_private.h. tsort names those on a circle.
-printf '%s\n' "${edges[@]}" | tsort 2>&1 >/dev/null || status=1
+printf '%s\n' "${edges[@]}" | { tsort >/dev/null; } 2>&1 || status=1
 
 if grep -rhoE --include='*.h' '^(typedef )?(struct|enum|union) \w+ \{' "${rooms[@]}" |
     awk '{ print $(NF - 1) ": defined in two headers" }' | sort | uniq --repeated | grep .; then

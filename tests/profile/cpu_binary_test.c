@@ -21,7 +21,7 @@ static void words_may_have_any_size_and_order(void **state)
         struct bytes records = encode(*state, words, COUNT_OF(words), i & 1 ? 4 : 8, i & 2);
         struct profile *profile = parse_bytes(
             *state, joined(*state, records, bytes_of("1000-2000 r-xp 0 fe:00 1 /bin/app\n")));
-        assert_layout(*state, profile, "cpu: samples/count/delta *cpu/nanoseconds/delta");
+        assert_sample_types(*state, profile, "cpu: samples/count/delta *cpu/nanoseconds/delta");
         assert_sites(*state, profile,
                      "[app]@1020;[app]@1010 3 30000000\n[app]@1030;[app]@1010 1 10000000\n");
     }

@@ -3,7 +3,7 @@
 static void repeated_stacks_add_up(void **state)
 {
     struct profile *profile = parse_text(*state, "main;a b 2\nmain 1\nmain;a b\t3\n 4\n");
-    assert_layout(*state, profile, "cpu: *samples/count/delta");
+    assert_sample_types(*state, profile, "cpu: *samples/count/delta");
     assert_sites(*state, profile, "main;a b 5\nmain 1\n 4\n");
     assert_int_equal(profile->duration_ns, 0);
 }
@@ -25,7 +25,7 @@ static void suffixes_are_not_part_of_names(void **state)
 static void semicolons_in_go_type_arguments_do_not_split(void **state)
 {
     struct profile *profile = parse_text(*state, "main;F[struct { a int; b int }];{closure} 1");
-    assert_int_equal(profile->catalog.sites.items[0].depth, 3);
+    assert_int_equal(profile->stack_table.sites.items[0].depth, 3);
 }
 
 static void one_frame_is_a_profile_unless_it_reads_as_an_http_error(void **state)

@@ -26,12 +26,12 @@
 static void go_heap_is_scaled_and_named_from_its_comments(void **state)
 {
     struct profile *profile = parse_text(*state, GO_HEAP);
-    assert_layout(*state, profile,
-                  "heap: alloc_objects/count/counter alloc_space/bytes/counter "
-                  "inuse_objects/count/level *inuse_space/bytes/level");
+    assert_sample_types(*state, profile,
+                        "heap: alloc_objects/count/counter alloc_space/bytes/counter "
+                        "inuse_objects/count/level *inuse_space/bytes/level");
     assert_sites(*state, profile, GO_SITES);
-    assert_int_equal(profile->layout.period, 1024);
-    assert_string_equal(profile->catalog.functions.items[0].file, "/my code/f.go");
+    assert_int_equal(profile->sample_types.period, 1024);
+    assert_string_equal(profile->stack_table.functions.items[0].file, "/my code/f.go");
 }
 
 static void go_heap_is_read_however_it_was_saved(void **state)
@@ -86,8 +86,8 @@ static void addresses_fall_into_the_mappings_of_code(void **state)
     assert_sites(*state, profile,
                  "<unknown>@8000;[my app]@3800;<unknown>@5000;[my app]@4fff;"
                  "[libjemalloc.so.2]@1000 1 8 size=8\n");
-    assert_string_equal(profile->catalog.mappings.items[0].file, "/opt/my app");
-    assert_int_equal(profile->catalog.mappings.items[0].offset, 0x1000);
+    assert_string_equal(profile->stack_table.mappings.items[0].file, "/opt/my app");
+    assert_int_equal(profile->stack_table.mappings.items[0].offset, 0x1000);
 }
 
 static void the_short_memory_map_has_abbreviations_and_build_ids(void **state)
@@ -95,7 +95,7 @@ static void the_short_memory_map_has_abbreviations_and_build_ids(void **state)
     struct profile *profile = parse_text(
         *state, "heap profile: 1: 8 [1: 8] @ growth\n1: 8 [1: 8] @ 0x1001\n"
                 "--- Memory map: ---\n\tbuild=/opt\n  1000-2000: $build/app (@40) ab12\n");
-    const struct mapping *mapping = profile->catalog.mappings.items;
+    const struct mapping *mapping = profile->stack_table.mappings.items;
     assert_string_equal(mapping->file, "/opt/app");
     assert_string_equal(mapping->build_id, "ab12");
     assert_int_equal(mapping->offset, 0x40);
@@ -107,7 +107,8 @@ static void jemalloc_counts_threads_once_and_hides_itself(void **state)
         parse_text(*state, "heap_v2/1024\n  t*: 3: 3072 [0: 0]\n  t0: 3: 3072 [0: 0]\n"
                            "@ 0x1001 0x1101 0x4001\n  t*: 2: 2048 [0: 0]\n  t0: 1: 1024 [0: 0]\n"
                            "  t1: 1: 1024 [0: 0]\n@ 0x1001\n  t*: 1: 1024 [0: 0]\n" MEMORY_MAP);
-    assert_layout(*state, profile, "heap: inuse_objects/count/level *inuse_space/bytes/level");
+    assert_sample_types(*state, profile,
+                        "heap: inuse_objects/count/level *inuse_space/bytes/level");
     assert_sites(*state, profile,
                  "[my app]@4000 3 3239 size=1024\n[libjemalloc.so.2]@1000 1 1619 size=1024\n");
     assert_sites(*state, parse_text(*state, "heap_v2/1\nt*: 1: 8 [2: 16]\n@ 0x2\nt*: 1: 8 [2: 16]"),

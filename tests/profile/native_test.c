@@ -37,10 +37,10 @@ static struct error *shell(struct fixture *fixture, const char *command)
     SCOPED(buffer_release) struct buffer output = {0};
     const char *script = arena_printf(&fixture->arena, "cd \"$0\" && %s", command);
     const char *const arguments[] = {"sh", "-c", script, fixture->directory, NULL};
-    return program_run(&(struct program_call){.arguments = arguments,
-                                              .timeout_ns = 5 * MINUTE_NS,
-                                              .max_output_bytes = MIB},
-                       &output);
+    return subprocess_run(&(struct subprocess_call){.arguments = arguments,
+                                                    .timeout_ns = 5 * MINUTE_NS,
+                                                    .max_output_bytes = MIB},
+                          &output);
 }
 
 static void require(struct fixture *fixture, const char *command, const char *what)

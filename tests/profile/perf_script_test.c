@@ -13,23 +13,24 @@ static void samples_are_weighed_by_their_period(void **state)
 {
     struct profile *profile =
         parse_text(*state, "# ========\n# captured on: today\n" SAMPLE SAMPLE);
-    assert_layout(*state, profile, "cpu: samples/count/delta *cpu-clock/nanoseconds/delta");
+    assert_sample_types(*state, profile, "cpu: samples/count/delta *cpu-clock/nanoseconds/delta");
     assert_sites(*state, profile,
                  "<unknown>@0;[work]@1300;main;+load;std::sort<int (*)(int)> 2 4000 "
                  "comm=Web Content\n");
-    assert_int_equal(profile->layout.period, 2000);
+    assert_int_equal(profile->sample_types.period, 2000);
     assert_int_equal(profile->duration_ns, 0);
 }
 
 static void the_shared_object_is_the_mapping(void **state)
 {
-    const struct catalog *catalog = &parse_text(*state, SAMPLE)->catalog;
+    const struct stack_table *stack_table = &parse_text(*state, SAMPLE)->stack_table;
     const char *const wanted[] = {"/usr/lib/libc.so.6", "/build/work", "/build/work"};
     for (size_t i = 0; i < COUNT_OF(wanted); i++) {
-        const struct frame *frame = &catalog->frames.items[catalog->sites.items[0].frames[i]];
-        assert_string_equal(catalog->mappings.items[frame->mapping].file, wanted[i]);
+        const struct frame *frame =
+            &stack_table->frames.items[stack_table->sites.items[0].frames[i]];
+        assert_string_equal(stack_table->mappings.items[frame->mapping].file, wanted[i]);
     }
-    assert_string_equal(catalog->mappings.items[0].file, "/build/work");
+    assert_string_equal(stack_table->mappings.items[0].file, "/build/work");
 }
 
 static void each_event_is_a_column_and_call_graphs_are_optional(void **state)
@@ -40,8 +41,9 @@ static void each_event_is_a_column_and_call_graphs_are_optional(void **state)
                            "   work 7  1.7: sched:sched_switch: prev_comm=work prev_pid=7\n"
                            "\tffffffff81 schedule+0x2 ([kernel.kallsyms])\n"
                            "   work 7  1.8:   10 cycles:ppp:   4011 f+0x1 (/work)\n");
-    assert_layout(*state, profile,
-                  "cpu: samples/count/delta *cycles/count/delta sched:sched_switch/count/delta");
+    assert_sample_types(
+        *state, profile,
+        "cpu: samples/count/delta *cycles/count/delta sched:sched_switch/count/delta");
     assert_sites(*state, profile, "f 2 40 0 comm=work\nschedule 1 0 1 comm=work\n");
 }
 
@@ -58,7 +60,7 @@ static void fields_may_be_left_out(void **state)
         struct profile *profile =
             parse_text(fixture, arena_printf(&fixture->arena, "%s\n\t4011 f(int)\n", cases[i][0]));
         assert_string_equal(arena_printf(&fixture->arena, "%s %s",
-                                         strchr(describe_layout(fixture, profile), '*') + 1,
+                                         strchr(describe_sample_types(fixture, profile), '*') + 1,
                                          describe_sites(fixture, profile)),
                             cases[i][1]);
     }

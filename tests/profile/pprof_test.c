@@ -63,7 +63,7 @@ static void label_sets_are_shared_and_the_object_size_is_apart(void **state)
     assert_sites(*state, profile,
                  "main:7 1 cpu=8nanoseconds user=work size=64\n"
                  "main:7 2 cpu=8nanoseconds user=work\nmain:7 3 size=64\nmain:7 4 size=64\n");
-    assert_int_equal(profile->catalog.label_sets.count, 1);
+    assert_int_equal(profile->stack_table.label_sets.count, 1);
 }
 
 static void nul_in_a_string_becomes_text(void **state)
@@ -78,26 +78,28 @@ static void times_period_and_default_are_read(void **state)
 {
     struct profile *profile =
         parse_fields(*state, HEAD "1{1:4 2:6} 9:1700 10:30 11{1:1 2:2} 12:100 13[3 4] 13:3 14:1");
-    assert_layout(*state, profile, "cpu: *cpu/nanoseconds/delta work/bytes/delta");
+    assert_sample_types(*state, profile, "cpu: *cpu/nanoseconds/delta work/bytes/delta");
     assert_int_equal(profile->time_unix_ns, 1700);
     assert_int_equal(profile->duration_ns, 30);
-    assert_int_equal(profile->layout.period, 100);
-    assert_string_equal(profile->layout.period_unit, "nanoseconds");
+    assert_int_equal(profile->sample_types.period, 100);
+    assert_string_equal(profile->sample_types.period_unit, "nanoseconds");
     assert_sites(*state, profile, "");
 }
 
 static void memory_in_use_is_preferred_to_the_default(void **state)
 {
-    const struct layout *allocs =
-        &parse_fields(*state, "6:'' 6:'alloc_space' 6:'inuse_space' 1{1:1} 1{1:2} 14:1")->layout;
+    const struct sample_types *allocs =
+        &parse_fields(*state, "6:'' 6:'alloc_space' 6:'inuse_space' 1{1:1} 1{1:2} 14:1")
+             ->sample_types;
     assert_int_equal(allocs->default_metric, 0);
-    assert_int_equal(layout_preferred_metric(allocs), 1);
-    assert_int_equal(layout_preferred_metric(&parse_fields(*state, HEAD "1{1:4}")->layout), 1);
+    assert_int_equal(sample_types_preferred_metric(allocs), 1);
+    assert_int_equal(
+        sample_types_preferred_metric(&parse_fields(*state, HEAD "1{1:4}")->sample_types), 1);
 }
 
 static void a_profile_may_be_all_defaults(void **state)
 {
-    assert_layout(*state, parse_fields(*state, "1{} 6:''"), "other: *//level");
+    assert_sample_types(*state, parse_fields(*state, "1{} 6:''"), "other: *//level");
 }
 
 static void kind_and_temporality_follow_from_the_columns(void **state)
@@ -123,7 +125,7 @@ static void kind_and_temporality_follow_from_the_columns(void **state)
         const char *fields =
             arena_printf(&fixture->arena, "6:'' 6:'u' 6:'%s' 6:'%s' 1{1:2 2:1} 1{1:3 2:1} 10:%d",
                          cases[i].first, cases[i].second, cases[i].duration_ns);
-        assert_layout(fixture, parse_fields(fixture, fields), cases[i].wanted);
+        assert_sample_types(fixture, parse_fields(fixture, fields), cases[i].wanted);
     }
 }
 

@@ -7,7 +7,7 @@ static void goroutines_keep_their_labels(void **state)
         *state,
         "goroutine profile: total 12\n9 @ 0x11 0x21\n# labels: {\"b\":\"2\", \"a\":\"x y\"}\n"
         "#\t0x20\tmain.serve+0x18\tmain.go:107\n\n2 @ 0x11\n# labels: {\"a\":\"\\x01\"}\n\n1 @\n");
-    assert_layout(*state, profile, "goroutine: *goroutine/count/level");
+    assert_sample_types(*state, profile, "goroutine: *goroutine/count/level");
     assert_sites(*state, profile,
                  "main.serve:107 9 a=x y b=2\n<unknown>@10 2 labels={\"a\":\"\\x01\"}\n 1\n");
 }
@@ -15,7 +15,7 @@ static void goroutines_keep_their_labels(void **state)
 static void other_counts_are_a_kind_of_their_own(void **state)
 {
     struct profile *profile = parse_text(*state, "threadcreate profile: total 7\n7 @ 0x0 0x0\n");
-    assert_layout(*state, profile, "threadcreate: *threadcreate/count/level");
+    assert_sample_types(*state, profile, "threadcreate: *threadcreate/count/level");
     assert_sites(*state, profile, "<unknown>@0;<unknown>@0 7\n");
 }
 
@@ -25,7 +25,8 @@ static void mutex_cycles_become_nanoseconds(void **state)
         parse_text(*state, "--- mutex:\ncycles/second=2000000000\nsampling period=5\n"
                            "4000 3 @ 0x11\n#\t0x10\tsync.(*Mutex).Unlock+0x8\tmutex.go:65\n"
                            "#\t0x90\tmain.hold+0x8\tmain.go:3\n");
-    assert_layout(*state, profile, "mutex: contentions/count/counter *delay/nanoseconds/counter");
+    assert_sample_types(*state, profile,
+                        "mutex: contentions/count/counter *delay/nanoseconds/counter");
     assert_sites(*state, profile, "main.hold:3;sync.(*Mutex).Unlock:65 15 10000\n");
 }
 
@@ -33,7 +34,7 @@ static void go_calls_its_block_profile_contention(void **state)
 {
     struct profile *profile =
         parse_text(*state, "--- contention:\ncycles/second=1000000000\n70 2 @ 0x11\n");
-    assert_string_equal(profile->layout.kind, "block");
+    assert_string_equal(profile->sample_types.kind, "block");
     assert_sites(*state, profile, "<unknown>@10 2 70\n");
 }
 
@@ -43,7 +44,8 @@ static void java_contention_has_its_own_unit(void **state)
         *state,
         "--- contentionz 1 ---\nformat = java\nresolution = microseconds\n"
         "sampling period = 100\nms since reset = 6\n  7 2 @ 0x03\n\n 0x03 a.B.lock (B.java:4)\n");
-    assert_layout(*state, profile, "mutex: contentions/count/delta *delay/microseconds/delta");
+    assert_sample_types(*state, profile,
+                        "mutex: contentions/count/delta *delay/microseconds/delta");
     assert_sites(*state, profile, "a.B.lock:4 200 700\n");
     assert_int_equal(profile->duration_ns, 6000000);
 }

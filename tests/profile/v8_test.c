@@ -27,13 +27,13 @@ static void a_sample_lasts_until_the_next_and_idling_is_no_cpu(void **state)
 {
     struct profile *profile = parse_bytes(
         *state, json(*state, "{" NODES ",'samples':[7,4,4,3],'timeDeltas':[10,20,-5,25]}"));
-    assert_layout(*state, profile,
-                  "cpu: samples/count/delta wall/nanoseconds/delta *cpu/nanoseconds/delta");
+    assert_sample_types(*state, profile,
+                        "cpu: samples/count/delta wall/nanoseconds/delta *cpu/nanoseconds/delta");
     assert_sites(*state, profile,
                  "(anonymous) server.js:1 1 20000 20000\n"
                  "(anonymous) server.js:1;\xf0\x9f\x98\x80:10 2 20000 20000\n(idle) 1 50000 0\n");
     assert_int_equal(profile->duration_ns, 100000);
-    assert_string_equal(profile->catalog.functions.items[1].file, "/app/server.js?v=2");
+    assert_string_equal(profile->stack_table.functions.items[1].file, "/app/server.js?v=2");
 }
 
 static void hit_counts_serve_without_a_timeline(void **state)
@@ -60,7 +60,7 @@ static void heap_nodes_hold_their_own_bytes_once(void **state)
                                  "{" CALL("", "", -1) ",'selfSize':4294967296,'children':[]}]}]},"
                                                       "'samples':[{'size':64,'nodeId':2}]}";
     struct profile *profile = parse_bytes(*state, json(*state, text));
-    assert_layout(*state, profile, "heap: *inuse_space/bytes/level");
+    assert_sample_types(*state, profile, "heap: *inuse_space/bytes/level");
     assert_sites(*state, profile, "a:1 64\na:1;(anonymous) 4294967296\n");
 }
 

@@ -18,33 +18,34 @@ static int64_t random_number(struct fixture *fixture)
     return random_below(fixture, 4) ? magnitude : -magnitude;
 }
 
-static void add_random_layout(struct fixture *fixture, struct layout *layout)
+static void add_random_sample_types(struct fixture *fixture, struct sample_types *sample_types)
 {
     static const char *const names[] = {"alloc_space", "inuse_space", "delay", "things"};
-    *layout =
-        (struct layout){.kind = random_below(fixture, 2) ? "heap" : "block",
-                        .metrics = ARENA_ARRAY(&fixture->arena, struct metric, COUNT_OF(names)),
-                        .metric_count = 1 + random_below(fixture, COUNT_OF(names)),
-                        .period_type = random_word(fixture),
-                        .period_unit = random_word(fixture),
-                        .period = llabs(random_number(fixture))};
-    layout->default_metric = random_below(fixture, layout->metric_count);
-    for (size_t i = 0; i < layout->metric_count; i++)
-        layout->metrics[i] = (struct metric){names[i], random_word(fixture),
-                                             (enum temporality)random_below(fixture, 3)};
+    *sample_types = (struct sample_types){
+        .kind = random_below(fixture, 2) ? "heap" : "block",
+        .metrics = ARENA_ARRAY(&fixture->arena, struct metric, COUNT_OF(names)),
+        .metric_count = 1 + random_below(fixture, COUNT_OF(names)),
+        .period_type = random_word(fixture),
+        .period_unit = random_word(fixture),
+        .period = llabs(random_number(fixture))};
+    sample_types->default_metric = random_below(fixture, sample_types->metric_count);
+    for (size_t i = 0; i < sample_types->metric_count; i++)
+        sample_types->metrics[i] = (struct metric){names[i], random_word(fixture),
+                                                   (enum temporality)random_below(fixture, 3)};
 }
 
 /* Function 0 stands in for nameless frames. */
-static void add_random_tables(struct fixture *fixture, struct catalog *catalog)
+static void add_random_tables(struct fixture *fixture, struct stack_table *stack_table)
 {
     struct arena *arena = &fixture->arena;
-    VECTOR_PUSH(arena, &catalog->mappings, (struct mapping){"/bin/app", "ab12", 4096, 8192, 64});
-    VECTOR_PUSH(arena, &catalog->functions, (struct function){"[app]", ""});
+    VECTOR_PUSH(arena, &stack_table->mappings,
+                (struct mapping){"/bin/app", "ab12", 4096, 8192, 64});
+    VECTOR_PUSH(arena, &stack_table->functions, (struct function){"[app]", ""});
     for (uint32_t i = 0; i < TABLE_SIZE; i++) {
-        VECTOR_PUSH(arena, &catalog->functions,
+        VECTOR_PUSH(arena, &stack_table->functions,
                     (struct function){random_word(fixture), random_word(fixture), i * 10});
         uint32_t function = (uint32_t)random_below(fixture, i + 2);
-        VECTOR_PUSH(arena, &catalog->frames,
+        VECTOR_PUSH(arena, &stack_table->frames,
                     (struct frame){.function = function,
                                    .line = (int64_t)random_below(fixture, 3),
                                    .address = function ? 0 : 4096,
@@ -52,7 +53,7 @@ static void add_random_tables(struct fixture *fixture, struct catalog *catalog)
                                    .is_unnamed = !function});
         const struct label labels[] = {{"a", i ? random_word(fixture) : "", 0, ""},
                                        {"b", NULL, i ? random_number(fixture) : 0, "ms"}};
-        VECTOR_PUSH(arena, &catalog->label_sets,
+        VECTOR_PUSH(arena, &stack_table->label_sets,
                     (struct label_set){arena_copy(arena, labels, sizeof labels), 2 - i % 2});
     }
 }
@@ -63,8 +64,8 @@ static struct profile *random_profile(struct fixture *fixture)
     struct profile *profile = ARENA_NEW(arena, struct profile);
     profile->time_unix_ns = llabs(random_number(fixture));
     profile->duration_ns = (int64_t)random_below(fixture, 2);
-    add_random_layout(fixture, &profile->layout);
-    add_random_tables(fixture, &profile->catalog);
+    add_random_sample_types(fixture, &profile->sample_types);
+    add_random_tables(fixture, &profile->stack_table);
     size_t site_count = random_below(fixture, 12);
     for (size_t i = 0; i < site_count; i++) {
         uint32_t depth = (uint32_t)random_below(fixture, 8);
@@ -72,23 +73,24 @@ static struct profile *random_profile(struct fixture *fixture)
         for (size_t j = 0; j + 1 < depth; j++) /* the root is frame 0, which is never inlined */
             frames[j] = (uint32_t)random_below(fixture, TABLE_SIZE);
         uint32_t labels = (uint32_t)random_below(fixture, 2 * TABLE_SIZE);
-        VECTOR_PUSH(arena, &profile->catalog.sites,
+        VECTOR_PUSH(arena, &profile->stack_table.sites,
                     (struct site){frames, depth, labels < TABLE_SIZE ? labels : NO_INDEX,
                                   (int64_t)random_below(fixture, 3) * 512});
     }
-    profile->values = ARENA_ARRAY(arena, int64_t, site_count * profile->layout.metric_count);
-    for (size_t i = 0; i < site_count * profile->layout.metric_count; i++)
+    profile->values = ARENA_ARRAY(arena, int64_t, site_count * profile->sample_types.metric_count);
+    for (size_t i = 0; i < site_count * profile->sample_types.metric_count; i++)
         profile->values[i] = random_number(fixture);
     return profile;
 }
 
-static const struct function *function_at(const struct catalog *catalog, size_t site, size_t depth)
+static const struct function *function_at(const struct stack_table *stack_table, size_t site,
+                                          size_t depth)
 {
-    uint32_t frame = catalog->sites.items[site].frames[depth];
-    return &catalog->functions.items[catalog->frames.items[frame].function];
+    uint32_t frame = stack_table->sites.items[site].frames[depth];
+    return &stack_table->functions.items[stack_table->frames.items[frame].function];
 }
 
-static void assert_same_sources(const struct catalog *a, const struct catalog *b)
+static void assert_same_sources(const struct stack_table *a, const struct stack_table *b)
 {
     for (size_t i = 0; i < a->sites.count; i++) {
         for (size_t j = 0; j < a->sites.items[i].depth; j++) {
@@ -114,12 +116,12 @@ static void a_written_profile_reads_back_the_same(void **state)
         buffer_release(&file);
 
         assert_sites(fixture, copy, describe_sites(fixture, original));
-        assert_layout(fixture, copy, describe_layout(fixture, original));
-        assert_same_sources(&copy->catalog, &original->catalog);
+        assert_sample_types(fixture, copy, describe_sample_types(fixture, original));
+        assert_same_sources(&copy->stack_table, &original->stack_table);
         assert_int_equal(copy->time_unix_ns, original->time_unix_ns);
         assert_int_equal(copy->duration_ns, original->duration_ns);
-        assert_int_equal(copy->layout.period, original->layout.period);
-        assert_string_equal(copy->layout.period_type, original->layout.period_type);
+        assert_int_equal(copy->sample_types.period, original->sample_types.period);
+        assert_string_equal(copy->sample_types.period_type, original->sample_types.period_type);
     }
 }
 
@@ -133,8 +135,9 @@ static void go_tool_pprof_reads_frames_without_addresses(void **state)
     assert_ok(profile_write(parse_bytes(fixture, protobuf(fixture, fields)), &file));
     const char *path = fixture_write(fixture, "cpu.pb.gz", buffer_bytes(&file));
     const char *const arguments[] = {"go", "tool", "pprof", "-raw", "-symbolize=none", path, NULL};
-    struct program_call call = {arguments, .timeout_ns = 10 * MINUTE_NS, .max_output_bytes = MIB};
-    assert_ok(program_run(&call, &output));
+    struct subprocess_call call = {arguments, .timeout_ns = 10 * MINUTE_NS,
+                                   .max_output_bytes = MIB};
+    assert_ok(subprocess_run(&call, &output));
     const char *const parts[] = {"M=1 work a.go:12", " s=10", "main a.go:7", "user:[work]",
                                  "/bin/app  [FN][FL][LN][IN]"};
     for (size_t i = 0; i < COUNT_OF(parts); i++)

@@ -47,7 +47,7 @@ static const char *frame_of(struct fixture *fixture, const char *svg, const char
     const char *start = arena_printf(&fixture->arena, "<title>%s\n", name);
     assert_contains(svg, start);
     const char *found = strstr(svg, start);
-    return arena_text_span(&fixture->arena, found, (size_t)(strstr(found, "</g>") - found));
+    return arena_text_part(&fixture->arena, found, (size_t)(strstr(found, "</g>") - found));
 }
 
 static void colour_shows_own_change_and_noise_is_grey(void **state)
@@ -66,10 +66,10 @@ static void colour_shows_own_change_and_noise_is_grey(void **state)
     assert_contains(frame_of(*state, svg, "main"), palest_red);
 }
 
-static void change_below_the_floor_is_grey(void **state)
+static void change_below_the_minimum_is_grey(void **state)
 {
     struct stack_set set = new_set(true);
-    set.floor = 500;
+    set.min_change = 500;
     add_stack(*state, &set, "small", 1000, 1400, 0);
     assert_contains(frame_of(*state, render(*state, &set, FLAME_BY_NEW_SIDE), "small"), grey);
 }
@@ -180,7 +180,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(colour_shows_own_change_and_noise_is_grey),
-        TEST(change_below_the_floor_is_grey),
+        TEST(change_below_the_minimum_is_grey),
         TEST(tooltip_gives_both_sides_and_both_changes),
         TEST(each_layout_draws_what_has_its_width),
         TEST(one_side_shows_no_change),

@@ -6,7 +6,8 @@
 
 static const char data_start[] = "<script type=\"application/json\" id=\"report\">";
 
-static const char *render_top(struct fixture *fixture, const char *name, enum flame_layout layout)
+static const char *render_top(struct fixture *fixture, const char *name,
+                              enum flame_layout sample_types)
 {
     struct top_result top = {
         .measure = {.kind = "heap", .metric = "inuse_space", .unit = "bytes", .by = BY_LEAF},
@@ -14,10 +15,10 @@ static const char *render_top(struct fixture *fixture, const char *name, enum fl
         .saved = "an opaque baseline",
     };
     VECTOR_PUSH(&fixture->arena, &top.rows,
-                (struct top_row){.place = {.name = name, .file = "", .dso = ""}, 4096, 4096});
+                (struct top_row){.location = {.name = name, .file = "", .dso = ""}, 4096, 4096});
     struct buffer out = {0};
     assert_ok(html_render(&(struct result){.type = RESULT_TOP, .top = &top},
-                          &(struct report_options){.flame_layout = layout}, &out));
+                          &(struct report_options){.flame_layout = sample_types}, &out));
     const char *page = arena_text(&fixture->arena, buffer_text(&out));
     buffer_release(&out);
     return page;
@@ -33,7 +34,7 @@ static void name_reaches_the_script_unchanged_and_is_never_markup(void **state)
 
     const char *data = strstr(page, data_start) + strlen(data_start);
     json_t *document;
-    assert_ok(json_parse(bytes_of(arena_text_span(&fixture->arena, data, strcspn(data, "<"))),
+    assert_ok(json_parse(bytes_of(arena_text_part(&fixture->arena, data, strcspn(data, "<"))),
                          &document));
     assert_string_equal(json_get_text(json_array_get(json_object_get(document, "rows"), 0), "name"),
                         name);

@@ -106,7 +106,7 @@ static void long_names_fit_a_terminal_and_stay_whole_in_a_pipe(void **state)
     struct fixture *fixture = *state;
     struct diff_result *diff = test_diff(&fixture->arena, NULL);
     struct result result = {RESULT_DIFF, .diff = diff};
-    diff->rows.items[1].place.name = name;
+    diff->rows.items[1].location.name = name;
     assert_contains(as_text(fixture, result), name);
     for (size_t width = 1; width < 200; width++) {
         const char *report =
@@ -115,7 +115,7 @@ static void long_names_fit_a_terminal_and_stay_whole_in_a_pipe(void **state)
         for (const char *line = report; width >= 70 && *line; line = strchr(line, '\n') + 1)
             if (!text_starts_with(line, "Next: "))
                 assert_in_range(
-                    width_of(arena_text_span(&fixture->arena, line, strcspn(line, "\n"))), 0,
+                    width_of(arena_text_part(&fixture->arena, line, strcspn(line, "\n"))), 0,
                     width);
     }
 }

@@ -31,8 +31,8 @@ static void a_saved_baseline_compares_as_its_side_does(void **state)
         assert_int_equal(saved->gauge != NULL, i == 0);
         assert_int_equal(saved->rows.count, direct->rows.count);
         for (size_t row = 0; row < direct->rows.count; row++) {
-            assert_string_equal(saved->rows.items[row].place.name,
-                                direct->rows.items[row].place.name);
+            assert_string_equal(saved->rows.items[row].location.name,
+                                direct->rows.items[row].location.name);
             assert_near(saved->rows.items[row].estimate.low, direct->rows.items[row].estimate.low,
                         1e-3);
         }
@@ -64,7 +64,7 @@ static void a_baseline_of_the_first_format_still_reads(void **state)
         VECTOR_PUSH(arena, &request->operands, path);
         assert_ok(request_run(arena, request, &result));
         assert_int_equal(result.top->side.snapshot_count, 200);
-        assert_string_equal(result.top->rows.items[0].place.name, "main.work");
+        assert_string_equal(result.top->rows.items[0].location.name, "main.work");
         assert_near(result.top->rows.items[0].flat, totals[i], 1e-6);
     }
 }

@@ -85,8 +85,9 @@ static void assert_top(struct fixture *fixture, const char *side, const char *me
     assert_int_equal(top->side.snapshot_count, world->paths.count);
     double flats[FUNCTION_COUNT] = {0};
     for (size_t i = 0; i < top->rows.count; i++)
-        if (text_starts_with(top->rows.items[i].place.name, "main.f"))
-            flats[top->rows.items[i].place.name[strlen("main.f")] - '0'] = top->rows.items[i].flat;
+        if (text_starts_with(top->rows.items[i].location.name, "main.f"))
+            flats[top->rows.items[i].location.name[strlen("main.f")] - '0'] =
+                top->rows.items[i].flat;
     for (size_t function = 0; function < FUNCTION_COUNT; function++)
         assert_near(flats[function], sums[function] / (double)world->process_count, 1e-6);
 }

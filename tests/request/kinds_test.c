@@ -21,13 +21,13 @@ static void store_cpu(struct fixture *fixture, const char *release, int first_mi
     assert_ok(store_open(fixture_path(fixture, "history.db"), STORE_CREATE, &store));
     assert_ok(store_begin(store));
     for (int minute = first_minute; minute < first_minute + count; minute++) {
-        struct receipt receipt;
+        struct put_result put_result;
         struct origin origin = {.transport = TRANSPORT_SCRAPE,
                                 .service = "api",
                                 .instance = "a",
                                 .release = release,
                                 .time_unix_ns = TEST_EPOCH_NS + minute * MINUTE_NS};
-        assert_ok(store_put(store, &origin, busy_for(fixture, "cpu", minute, 4), &receipt));
+        assert_ok(store_put(store, &origin, busy_for(fixture, "cpu", minute, 4), &put_result));
     }
     assert_ok(store_commit(store));
 }
@@ -95,8 +95,8 @@ static void changes_are_never_mixed_with_levels(void **state)
     struct fixture *fixture = *state;
     struct profile *changes = test_profile_new(&fixture->arena, "heap", TEST_EPOCH_NS);
     changes->duration_ns = 30 * SECOND_NS;
-    for (size_t i = 0; i < changes->layout.metric_count; i++)
-        changes->layout.metrics[i].temporality = TEMPORALITY_DELTA;
+    for (size_t i = 0; i < changes->sample_types.metric_count; i++)
+        changes->sample_types.metrics[i].temporality = TEMPORALITY_DELTA;
     test_heap_add(&fixture->arena, changes, "main.a", MIB, MIB);
     fixture_save(fixture, "changes", changes);
     fixture_save_heap(fixture, "levels", "main.a=50");

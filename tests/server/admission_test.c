@@ -9,21 +9,21 @@
 
 #include <pthread.h>
 
-static struct error *guard_for(struct fixture *fixture, struct listen_options options,
-                               struct guard *out)
+static struct error *auth_for(struct fixture *fixture, struct listen_options options,
+                              struct auth *out)
 {
-    struct address address;
+    struct listen_address address;
     TRY(address_resolve(&fixture->arena, options.address, &address));
-    return guard_load(&fixture->arena, &options, &address, out);
+    return auth_load(&fixture->arena, &options, &address, out);
 }
 
-static enum http_status status_for(struct fixture *fixture, const struct guard *guard,
+static enum http_status status_for(struct fixture *fixture, const struct auth *auth,
                                    const char *host)
 {
     struct http_field headers[] = {{"Host", host}, {"Authorization", "Bearer secret"}};
     struct http_call call = {&fixture->arena, "GET", .headers = {headers, COUNT_OF(headers)}};
     struct http_response response = {HTTP_OK};
-    error_free(guard_check(guard, PRIVILEGE_READ, &call, &response));
+    error_free(auth_check(auth, PRIVILEGE_READ, &call, &response));
     return response.status;
 }
 
@@ -32,35 +32,33 @@ static void only_loopback_goes_without_a_token(void **state)
     static const char *const local[] = {"4040", "127.0.0.1:1", "127.8.9.1:0", "[::1]:80"};
     static const char *const open[] = {":4040", "0.0.0.0:4040", "[::]:4040", "192.0.2.1:4040"};
     static const char *const bad[] = {"", "127.0.0.1", "[::1", "::1:80", "a:b", "127.0.0.1:65536"};
-    struct guard guard;
+    struct auth auth;
     for (size_t i = 0; i < COUNT_OF(local); i++)
-        assert_ok(guard_for(*state, (struct listen_options){local[i]}, &guard));
+        assert_ok(auth_for(*state, (struct listen_options){local[i]}, &auth));
     for (size_t i = 0; i < COUNT_OF(open); i++) {
-        assert_error(guard_for(*state, (struct listen_options){open[i]}, &guard), ERROR_USAGE,
+        assert_error(auth_for(*state, (struct listen_options){open[i]}, &auth), ERROR_USAGE,
                      "--token-file");
-        assert_ok(
-            guard_for(*state, (struct listen_options){open[i], .waives_token = true}, &guard));
+        assert_ok(auth_for(*state, (struct listen_options){open[i], .waives_token = true}, &auth));
     }
     for (size_t i = 0; i < COUNT_OF(bad); i++)
-        assert_error(
-            guard_for(*state, (struct listen_options){bad[i], .waives_token = true}, &guard),
-            ERROR_USAGE, "");
+        assert_error(auth_for(*state, (struct listen_options){bad[i], .waives_token = true}, &auth),
+                     ERROR_USAGE, "");
 }
 
 static void on_a_network_only_a_token_stands_in_for_the_host_check(void **state)
 {
     const char *token = fixture_write(*state, "token", bytes_of("\xef\xbb\xbfsecret\r\n"));
     const char *names[] = {"profiles.test"};
-    struct guard guard;
-    assert_ok(guard_for(*state, (struct listen_options){":1", .waives_token = true}, &guard));
-    assert_int_equal(status_for(*state, &guard, "other.test"), HTTP_FORBIDDEN);
-    assert_int_equal(status_for(*state, &guard, "192.0.2.1:1"), HTTP_OK);
-    assert_ok(guard_for(*state, (struct listen_options){":1", token}, &guard));
-    assert_int_equal(status_for(*state, &guard, "other.test"), HTTP_OK);
-    assert_ok(guard_for(*state, (struct listen_options){":1", token, .allowed_hosts = {names, 1}},
-                        &guard));
-    assert_int_equal(status_for(*state, &guard, "other.test"), HTTP_FORBIDDEN);
-    assert_int_equal(status_for(*state, &guard, "Profiles.test:1"), HTTP_OK);
+    struct auth auth;
+    assert_ok(auth_for(*state, (struct listen_options){":1", .waives_token = true}, &auth));
+    assert_int_equal(status_for(*state, &auth, "other.test"), HTTP_FORBIDDEN);
+    assert_int_equal(status_for(*state, &auth, "192.0.2.1:1"), HTTP_OK);
+    assert_ok(auth_for(*state, (struct listen_options){":1", token}, &auth));
+    assert_int_equal(status_for(*state, &auth, "other.test"), HTTP_OK);
+    assert_ok(
+        auth_for(*state, (struct listen_options){":1", token, .allowed_hosts = {names, 1}}, &auth));
+    assert_int_equal(status_for(*state, &auth, "other.test"), HTTP_FORBIDDEN);
+    assert_int_equal(status_for(*state, &auth, "Profiles.test:1"), HTTP_OK);
 }
 
 static struct error *admit(struct quota *quota, const char *service, const char *pod,
@@ -87,7 +85,7 @@ static void silent_label_sets_give_up_their_places_and_services_do_not(void **st
 enum { PLACE_COUNT = 3, THREAD_COUNT = 8, ROUND_COUNT = 500 };
 
 struct crowd {
-    struct turnstile *turnstile;
+    struct semaphore *semaphore;
     size_t visit_counts[PLACE_COUNT]; /* guarded by nothing but the places */
 };
 
@@ -95,14 +93,15 @@ static void *crowd_visit(void *context)
 {
     struct crowd *crowd = context;
     for (int i = 0; i < ROUND_COUNT; i++) {
-        SCOPED(turn_end) struct turn turn = {0};
-        struct error *error = turn_take(crowd->turnstile, clock_monotonic_ns() + HOUR_NS, &turn);
+        SCOPED(permit_release) struct permit permit = {0};
+        struct error *error =
+            permit_acquire(crowd->semaphore, clock_monotonic_ns() + HOUR_NS, &permit);
         if (error)
             return error;
-        size_t before = crowd->visit_counts[turn.place];
+        size_t before = crowd->visit_counts[permit.place];
         if (i % 50 == 0)
             sched_yield();
-        crowd->visit_counts[turn.place] = before + 1;
+        crowd->visit_counts[permit.place] = before + 1;
     }
     return NULL;
 }
@@ -110,7 +109,7 @@ static void *crowd_visit(void *context)
 static void a_place_has_one_holder_at_a_time(void **state)
 {
     struct fixture *fixture = *state;
-    struct crowd crowd = {turnstile_new(&fixture->arena, PLACE_COUNT, THREAD_COUNT - PLACE_COUNT)};
+    struct crowd crowd = {semaphore_new(&fixture->arena, PLACE_COUNT, THREAD_COUNT - PLACE_COUNT)};
     pthread_t threads[THREAD_COUNT];
     for (size_t i = 0; i < THREAD_COUNT; i++)
         assert_int_equal(pthread_create(&threads[i], NULL, crowd_visit, &crowd), 0);
@@ -126,18 +125,18 @@ static void a_place_has_one_holder_at_a_time(void **state)
 static void a_turn_is_refused_when_late_crowded_or_closed(void **state)
 {
     struct fixture *fixture = *state;
-    struct turnstile *patient = turnstile_new(&fixture->arena, 1, 1);
-    struct turnstile *crowded = turnstile_new(&fixture->arena, 1, 0);
+    struct semaphore *patient = semaphore_new(&fixture->arena, 1, 1);
+    struct semaphore *crowded = semaphore_new(&fixture->arena, 1, 0);
     int64_t now_ns = clock_monotonic_ns();
-    struct turn held, refused = {0};
-    assert_ok(turn_take(crowded, now_ns, &held));
-    assert_error(turn_take(crowded, now_ns + HOUR_NS, &refused), ERROR_BUSY, "busy");
-    assert_ok(turn_take(patient, now_ns, &held));
-    assert_error(turn_take(patient, now_ns + MILLISECOND_NS, &refused), ERROR_BUSY, "busy");
-    turn_end(&held);
-    turnstile_close(patient);
-    assert_error(turn_take(patient, now_ns + HOUR_NS, &refused), ERROR_BUSY, "busy");
-    assert_null(refused.turnstile);
+    struct permit held, refused = {0};
+    assert_ok(permit_acquire(crowded, now_ns, &held));
+    assert_error(permit_acquire(crowded, now_ns + HOUR_NS, &refused), ERROR_BUSY, "busy");
+    assert_ok(permit_acquire(patient, now_ns, &held));
+    assert_error(permit_acquire(patient, now_ns + MILLISECOND_NS, &refused), ERROR_BUSY, "busy");
+    permit_release(&held);
+    semaphore_close(patient);
+    assert_error(permit_acquire(patient, now_ns + HOUR_NS, &refused), ERROR_BUSY, "busy");
+    assert_null(refused.semaphore);
 }
 
 static struct sharing sharing = SHARING_INITIALIZER;

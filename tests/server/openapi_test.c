@@ -192,7 +192,7 @@ static void every_reference_leads_somewhere(void **state)
     value_write(document, 0, 0, &text);
     for (const char *at = buffer_text(&text); (at = strstr(at, mark));) {
         at += strlen(mark);
-        const char *reference = arena_text_span(arena, at, strcspn(at, "\""));
+        const char *reference = arena_text_part(arena, at, strcspn(at, "\""));
         text_vector steps = text_split(arena, reference, '/');
         const json_t *value = document;
         for (size_t i = 0; i < steps.count; i++)

@@ -27,7 +27,7 @@ static struct http_call call_new(struct fixture *fixture, const char *query,
     for (size_t i = 0; i < pairs.count; i++) {
         size_t length = strcspn(pairs.items[i], "=");
         VECTOR_PUSH(arena, &call.query,
-                    (struct http_field){arena_text_span(arena, pairs.items[i], length),
+                    (struct http_field){arena_text_part(arena, pairs.items[i], length),
                                         pairs.items[i] + length + 1});
     }
     if (content_type)
@@ -288,14 +288,16 @@ static void allocations_become_deltas_over_the_period_and_use_stays_a_level(void
     struct push push =
         ingest(fixture, "name=x&format=pprof&from=1700000000&until=1700000015", NULL, "");
     struct profile *profile = test_profile_new(&fixture->arena, "heap", 0);
-    struct layout *layout = &profile->layout;
-    struct metric *in_use = &layout->metrics[layout_find_metric(layout, "inuse_space")];
+    struct sample_types *sample_types = &profile->sample_types;
+    struct metric *in_use =
+        &sample_types->metrics[sample_types_find_metric(sample_types, "inuse_space")];
     profile->duration_ns = 2000;
     in_use->temporality = TEMPORALITY_DELTA; /* what a parser makes of any duration */
     push_amend(&fixture->arena, &push, profile);
     assert_int_equal(in_use->temporality, TEMPORALITY_LEVEL);
-    assert_int_equal(layout->metrics[layout_find_metric(layout, "alloc_space")].temporality,
-                     TEMPORALITY_DELTA);
+    assert_int_equal(
+        sample_types->metrics[sample_types_find_metric(sample_types, "alloc_space")].temporality,
+        TEMPORALITY_DELTA);
     assert_int_equal(profile->duration_ns, 15 * SECOND_NS);
 
     profile = test_profile_new(&fixture->arena, "cpu", 0);
@@ -315,10 +317,11 @@ static void node_names_lose_their_lines(void **state)
     struct push push = ingest(fixture, "name=x&format=pprof&spyName=nodespy", NULL, "");
     struct profile *profile = test_profile_new(&fixture->arena, "heap", 0);
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        VECTOR_PUSH(&fixture->arena, &profile->catalog.functions, (struct function){names[i][0]});
+        VECTOR_PUSH(&fixture->arena, &profile->stack_table.functions,
+                    (struct function){names[i][0]});
     push_amend(&fixture->arena, &push, profile);
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        assert_string_equal(profile->catalog.functions.items[i].name, names[i][1]);
+        assert_string_equal(profile->stack_table.functions.items[i].name, names[i][1]);
 }
 
 int main(void)

@@ -82,7 +82,8 @@ static void put(struct store *store, const struct scrape *scrapes, size_t count)
 {
     assert_ok(store_begin(store));
     for (size_t i = 0; i < count; i++)
-        assert_ok(store_put(store, &scrapes[i].origin, scrapes[i].profile, &(struct receipt){0}));
+        assert_ok(
+            store_put(store, &scrapes[i].origin, scrapes[i].profile, &(struct put_result){0}));
     assert_ok(store_commit(store));
 }
 
@@ -98,7 +99,7 @@ static size_t prune(struct store *store, struct retention retention, int64_t aft
     struct prune_progress progress = {0};
     while (!progress.is_done)
         assert_ok(store_prune_step(store, &retention, start_unix_ns() + after_ns, &progress));
-    return progress.thinned_count + progress.deleted_count;
+    return progress.downsampled_count + progress.deleted_count;
 }
 
 static struct store *cluster_open(const char *url)
@@ -125,10 +126,10 @@ static struct client client_of(struct fixture *fixture, const char *url)
 static int64_t count_of(struct fixture *fixture, const char *url, const char *rows)
 {
     struct client client = client_of(fixture, url);
-    SCOPED(wire_release) struct wire wire = {0};
+    SCOPED(row_binary_release) struct row_binary reply = {0};
     assert_ok(client_select(&client, arena_printf(&fixture->arena, "SELECT count() FROM %s", rows),
-                            PARAMETERS(), &wire));
-    return wire_integer(&wire);
+                            PARAMETERS(), &reply));
+    return row_binary_integer(&reply);
 }
 
 static void await_mutations(struct fixture *fixture, const char *url)
@@ -210,7 +211,7 @@ static void deletions_arrive_and_leave_no_values(void **state)
     series_list all;
     assert_ok(
         store_list_series(store, &fixture->arena, &(struct store_filter){.kind = "heap"}, &all));
-    struct span spans[] = {
+    struct series_range ranges[] = {
         {&all.items[0], start_unix_ns() + 20 * HOUR_NS, start_unix_ns() + 50 * HOUR_NS},
         {&all.items[0], .snapshot = 1},
         {&all.items[1]},
@@ -218,7 +219,7 @@ static void deletions_arrive_and_leave_no_values(void **state)
         {&all.items[2]},
     };
     size_t count;
-    assert_ok(store_delete(store, spans, COUNT_OF(spans), &count));
+    assert_ok(store_delete(store, ranges, COUNT_OF(ranges), &count));
     test_ship(store, url);
     assert_cluster_matches(fixture, url, store);
     await_mutations(fixture, url);
@@ -315,17 +316,17 @@ static void names_labels_and_wide_profiles_stay_data(void **state)
     labels[0] = (struct label){text, text, .unit = ""};
     labels[1] = (struct label){"n", NULL, -7, text};
     struct profile *profile = test_profile_new(arena, "goroutine", start_unix_ns());
-    profile->layout.kind = text;
+    profile->sample_types.kind = text;
     for (int64_t i = 1; i <= 2500; i++)
         test_profile_add(arena, profile, arena_printf(arena, "%s;f%d", text, (int)i), i,
                          (int64_t[]){i % 7 ? i : -i});
-    struct catalog *catalog = &profile->catalog;
-    VECTOR_PUSH(arena, &catalog->label_sets, (struct label_set){labels, 2});
-    catalog->sites.items[0].label_set = 0;
-    VECTOR_PUSH(arena, &catalog->mappings, (struct mapping){text, "beef", 4096, 65536});
-    catalog->frames.items[0].mapping = catalog->frames.items[1].mapping = 0;
-    catalog->frames.items[1].is_unnamed = true;
-    catalog->frames.items[1].address = 5000;
+    struct stack_table *stack_table = &profile->stack_table;
+    VECTOR_PUSH(arena, &stack_table->label_sets, (struct label_set){labels, 2});
+    stack_table->sites.items[0].label_set = 0;
+    VECTOR_PUSH(arena, &stack_table->mappings, (struct mapping){text, "beef", 4096, 65536});
+    stack_table->frames.items[0].mapping = stack_table->frames.items[1].mapping = 0;
+    stack_table->frames.items[1].is_unnamed = true;
+    stack_table->frames.items[1].address = 5000;
     struct scrape scrapes[] = {
         {{TRANSPORT_IMPORT, text, text, {labels, 1}, start_unix_ns(), text}, profile},
         {{TRANSPORT_IMPORT, "other", "a", {0}, start_unix_ns() + 1},
@@ -353,7 +354,7 @@ static struct error *read_first_series(struct fixture *fixture, const char *url,
     series_list series;
     TRY(store_list_series(cluster, &fixture->arena, &(struct store_filter){0}, &series));
     assert_true(series.count > 0);
-    return store_read(cluster, &fixture->arena, &(struct span){series.items}, 1,
+    return store_read(cluster, &fixture->arena, &(struct series_range){series.items}, 1,
                       &(struct read_plan){false, 2}, out);
 }
 
@@ -404,8 +405,9 @@ static void cluster_has_a_retention_of_its_own(void **state)
     assert_in_range(count_of(fixture, url, "{database}.block FINAL WHERE tier = 0"), 100,
                     scrapes.count / 2);
     assert_ok(read_first_series(fixture, url, &after));
-    assert_int_equal(after.tracks->fresh_count, before.tracks->fresh_count);
-    const struct observation *old = before.tracks->observations, *new = after.tracks->observations;
+    assert_int_equal(after.series_data->fresh_count, before.series_data->fresh_count);
+    const struct observation *old = before.series_data->observations,
+                             *new = after.series_data->observations;
     assert_int_equal(new->row_count, old->row_count);
     assert_memory_equal(new->values, old->values, old->row_count * 4 * sizeof *old->values);
 
@@ -414,7 +416,7 @@ static void cluster_has_a_retention_of_its_own(void **state)
     await_mutations(fixture, url);
     assert_ok(read_first_series(fixture, url, &after));
     int64_t horizon_ns = retention_horizon(age_ns, clock_unix_ns());
-    assert_in_range(after.tracks->series->first_unix_ns, horizon_ns, horizon_ns + HOUR_NS);
+    assert_in_range(after.series_data->series->first_unix_ns, horizon_ns, horizon_ns + HOUR_NS);
     assert_int_equal(
         count_of(fixture, url,
                  arena_printf(&fixture->arena, "{database}.sample WHERE last_unix_ns < %lld",

@@ -63,13 +63,13 @@ static void reader_that_may_not_write_refuses_a_torn_answer(void **state)
     struct store_fixture *fixture = *state;
     put_and_close(fixture, "v1", 0);
     assert_ok(store_open(fixture->path, STORE_READ, &fixture->reader));
-    assert_ok(store_begin_view(fixture->reader, 0));
+    assert_ok(store_begin_read(fixture->reader, 0));
     put_and_close(fixture, "v2", 1);
     assert_error(store_list_services(fixture->reader, fixture->arena, &(service_list){0}),
                  ERROR_BUSY, "changed while");
     assert_error(store_check(fixture->reader, fixture->arena, &(text_vector){0}), ERROR_BUSY,
                  "changed while");
-    store_end_view(fixture->reader);
+    store_end_read(fixture->reader);
     become_owner(fixture);
     const char *copy = fixture_path(fixture->base, "copy.db");
     assert_error(store_backup(fixture->reader, copy), ERROR_BUSY, "changed while");
@@ -98,7 +98,7 @@ static void reader_follows_a_backup_that_is_replaced(void **state)
     assert_ok(store_backup(fixture->store, copy));
     assert_ok(store_open(copy, STORE_READ, &fixture->reader));
     assert_int_equal(unlink(copy), 0);
-    assert_error(store_begin_view(fixture->reader, 0), ERROR_NOT_FOUND, "copy.db");
+    assert_error(store_begin_read(fixture->reader, 0), ERROR_NOT_FOUND, "copy.db");
     for (int count = 1; count <= 2; count++) {
         test_put_minutes(fixture, test_origin("a", "v1", AT(0)), count);
         assert_ok(store_backup(fixture->store, copy));
@@ -185,10 +185,10 @@ struct relay {
 static struct error *relay_work(struct relay *relay)
 {
     SCOPED(arena_release) struct arena arena = {0};
-    for (size_t turn = 0; !relay->is_stopping; turn ^= 1, usleep(2000)) {
-        TRY(store_begin_view(relay->stores[turn], 0));
-        TRY(store_list_services(relay->stores[turn], &arena, &(service_list){0}));
-        store_end_view(relay->stores[turn ^ 1]);
+    for (size_t step = 0; !relay->is_stopping; step ^= 1, usleep(2000)) {
+        TRY(store_begin_read(relay->stores[step], 0));
+        TRY(store_list_services(relay->stores[step], &arena, &(service_list){0}));
+        store_end_read(relay->stores[step ^ 1]);
     }
     return NULL;
 }
@@ -201,7 +201,7 @@ static void *relay_run(void *relay)
 static void log_stays_small_under_readers_that_overlap(void **state)
 {
     struct store_fixture *fixture = *state;
-    struct database *db = (struct database *)fixture->store;
+    struct sqlite_store *db = (struct sqlite_store *)fixture->store;
     db->log_limit_bytes = 256 * KIB;
     db->lock_wait_ns = HOUR_NS;
     struct relay relay = {0};
@@ -225,11 +225,11 @@ static void log_stays_small_under_readers_that_overlap(void **state)
 static void reader_that_never_ends_stops_no_writer(void **state)
 {
     struct store_fixture *fixture = *state;
-    struct database *db = (struct database *)fixture->store;
+    struct sqlite_store *db = (struct sqlite_store *)fixture->store;
     db->log_limit_bytes = KIB;
     db->lock_wait_ns = MILLISECOND_NS;
     assert_ok(store_open(fixture->path, STORE_READ, &fixture->reader));
-    assert_ok(store_begin_view(fixture->reader, 0));
+    assert_ok(store_begin_read(fixture->reader, 0));
     for (int i = 0; i < 5; i++)
         test_put(fixture, test_origin("a", "v1", AT(i)), test_heap(fixture->arena, i, i));
     assert_int_equal(test_snapshots(fixture->reader, fixture->arena).count, 0);

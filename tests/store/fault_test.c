@@ -93,7 +93,7 @@ static struct error *put(struct store_fixture *fixture)
     test_profile_set_build(&arena, heap, "aa");
     struct origin origin = test_origin("a", "v1", AT(11) + 1);
     TRY(store_begin(fixture->store));
-    struct error *error = store_put(fixture->store, &origin, heap, &(struct receipt){0});
+    struct error *error = store_put(fixture->store, &origin, heap, &(struct put_result){0});
     if (error)
         store_rollback(fixture->store);
     return error ? error : store_commit(fixture->store);
@@ -107,7 +107,7 @@ static struct error *prune(struct store_fixture *fixture)
     return NULL;
 }
 
-/* No store is this small, so every sacrifice is made, and the file is rewritten in between. */
+/* No store is this small, so every eviction is made, and the file is rewritten in between. */
 static struct error *shrink(struct store_fixture *fixture)
 {
     for (struct prune_progress progress = {0}; !progress.is_done;)
@@ -198,7 +198,7 @@ static void view_never_moves_on_after_a_fault(void **state)
     assert_ok(store_open(fixture->path, STORE_READ, &fixture->reader));
     for (int n = 1; n == 1 || faults.countdown <= 0; n++) {
         service_list before, after;
-        assert_ok(store_begin_view(fixture->reader, 0));
+        assert_ok(store_begin_read(fixture->reader, 0));
         assert_ok(store_list_services(fixture->reader, fixture->arena, &before));
         test_put_minutes(fixture, test_origin("a", "v1", AT(0)), n);
         faults.kind = FAULT_ALLOCATION;
@@ -209,7 +209,7 @@ static void view_never_moves_on_after_a_fault(void **state)
         if (!error && after.count)
             assert_int_equal(after.items[0].snapshot_count, n - 1);
         error_free(error);
-        store_end_view(fixture->reader);
+        store_end_read(fixture->reader);
     }
 }
 

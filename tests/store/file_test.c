@@ -46,7 +46,7 @@ static void other_files_are_refused_untouched(void **state)
 static void migrations_apply_all_together_or_not_at_all(void **state)
 {
     struct store_fixture *fixture = *state;
-    struct connection *connection = &((struct database *)fixture->store)->connection;
+    struct connection *connection = &((struct sqlite_store *)fixture->store)->connection;
     size_t count = store_migrations.count, version;
     struct embedded_file *files = ARENA_ARRAY(fixture->arena, struct embedded_file, count + 2);
     files[count].text = "ALTER TABLE mark ADD COLUMN note TEXT";
@@ -73,9 +73,10 @@ static void store_of_format_1_opens_whole(void **state)
     assert_string_equal(test_releases(fixture->store, fixture->arena), "v1:1 v2:1");
     series_list series = test_series(fixture->store, fixture->arena, (struct store_filter){0});
     for (size_t i = 0; i < series.count; i++) {
-        struct track track = test_read(fixture->store, fixture->arena,
-                                       (struct span){&series.items[i]}, (struct read_plan){0});
-        assert_int_equal(track_total(&track, 3), 201 * 100 * KIB);
+        struct series_data data =
+            test_read(fixture->store, fixture->arena, (struct series_range){&series.items[i]},
+                      (struct read_plan){0});
+        assert_int_equal(series_total(&data, 3), 201 * 100 * KIB);
     }
     /* This holds the content hashes to their values. */
     assert_true(test_put(fixture, test_origin("a", "v2", AT(399)),
@@ -128,7 +129,7 @@ static void triggers_of_a_stranger_are_not_trusted(void **state)
 static void finished_statement_keeps_no_borrowed_text(void **state)
 {
     struct store_fixture *fixture = *state;
-    sqlite3 *handle = ((struct database *)fixture->store)->connection.handle;
+    sqlite3 *handle = ((struct sqlite_store *)fixture->store)->connection.handle;
     const char *found;
     assert_ok(store_get_alert(fixture->store, fixture->arena, "borrowed", &found));
     for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(handle, each));) {
@@ -191,7 +192,7 @@ static void writer_waits_for_another_and_then_says_so(void **state)
 {
     struct store_fixture *fixture = *state;
     assert_ok(store_open(fixture->path, STORE_UPDATE, &fixture->reader));
-    ((struct database *)fixture->reader)->lock_wait_ns = MILLISECOND_NS;
+    ((struct sqlite_store *)fixture->reader)->lock_wait_ns = MILLISECOND_NS;
     assert_ok(store_begin(fixture->store));
     assert_error(store_begin(fixture->reader), ERROR_BUSY, "history.db: locked");
     store_rollback(fixture->store);
@@ -212,7 +213,7 @@ static struct error *writer_work(const struct writer *writer)
     for (int n = writer->first; n <= 80; n += 2) {
         struct origin origin = test_origin("a", "v1", AT(10 * n));
         TRY(store_begin(store));
-        TRY(store_put(store, &origin, test_heap(&arena, KIB, n * MIB), &(struct receipt){0}));
+        TRY(store_put(store, &origin, test_heap(&arena, KIB, n * MIB), &(struct put_result){0}));
         TRY(store_commit(store));
     }
     return NULL;
@@ -232,11 +233,11 @@ static void reader_sees_whole_states_while_two_write(void **state)
     for (size_t i = 0; i < 2; i++)
         assert_int_equal(pthread_create(&threads[i], NULL, writer_run, &writers[i]), 0);
     for (int i = 0; i < 30; i++, usleep(2000)) {
-        assert_ok(store_begin_view(fixture->store, 0));
+        assert_ok(store_begin_read(fixture->store, 0));
         size_t count = test_snapshots(fixture->store, fixture->arena).count;
         assert_sound(fixture->store, fixture->arena);
         assert_int_equal(test_snapshots(fixture->store, fixture->arena).count, count);
-        store_end_view(fixture->store);
+        store_end_read(fixture->store);
     }
     for (size_t i = 0; i < 2; i++) {
         pthread_join(threads[i], NULL);
@@ -265,20 +266,21 @@ static void no_statement_scans_a_table_that_grows_with_history(void **state)
     static const char *const scans[] = {"SCAN snapshot", "SCAN change", "SCAN rollup",
                                         "SCAN bucket",   "SCAN site",   "SCAN stack",
                                         "AUTOMATIC"};
-    static const char *const allowed = "changes_all.sql horizon.sql anchors_delete_oldest.sql";
+    static const char *const allowed = "changes_all.sql horizon.sql checkpoints_delete_oldest.sql";
     struct store_fixture *fixture = *state;
-    sqlite3 *handle = ((struct database *)fixture->store)->connection.handle;
+    sqlite3 *handle = ((struct sqlite_store *)fixture->store)->connection.handle;
     for (size_t i = 0; i < SQL_SQLITE_FILE_COUNT; i++) {
         const struct embedded_file *file = &sql_sqlite_files[i];
         sqlite3_stmt *plan;
         const char *text = arena_printf(fixture->arena, "EXPLAIN QUERY PLAN %s", file->text);
         assert_int_equal(sqlite3_prepare_v2(handle, text, -1, &plan, NULL), SQLITE_OK);
-        const char *steps = file->name;
+        const char *sample_points = file->name;
         while (!strstr(allowed, file->name) && sqlite3_step(plan) == SQLITE_ROW)
-            steps = arena_printf(fixture->arena, "%s; %s", steps, sqlite3_column_text(plan, 3));
+            sample_points =
+                arena_printf(fixture->arena, "%s; %s", sample_points, sqlite3_column_text(plan, 3));
         sqlite3_finalize(plan);
         for (size_t j = 0; j < COUNT_OF(scans); j++)
-            assert_lacks(steps, scans[j]);
+            assert_lacks(sample_points, scans[j]);
     }
 }
 

@@ -6,9 +6,9 @@
 
 enum { ALLOC_SPACE = 1, INUSE_SPACE = 3 };
 
-static struct span span_of(struct store_fixture *fixture, const char *release)
+static struct series_range range_of(struct store_fixture *fixture, const char *release)
 {
-    return (struct span){
+    return (struct series_range){
         test_series(fixture->store, fixture->arena, (struct store_filter){.release = release})
             .items};
 }
@@ -28,13 +28,13 @@ static void thinning_spares_imports_and_keeps_the_mean_after_warm_up(void **stat
     struct prune_progress progress =
         test_prune(fixture->store, (struct retention){.keep_raw_ns = DAY_NS}, AT(9000));
     /* Left: the first, five from the start, and ten hours. */
-    assert_int_equal(progress.thinned_count, 600 - 16);
+    assert_int_equal(progress.downsampled_count, 600 - 16);
     assert_true(progress.freed_bytes > 0);
-    struct span span = span_of(fixture, "v1");
-    span.since_unix_ns = AT(10);
-    struct track track =
-        test_read(fixture->store, fixture->arena, span, (struct read_plan){false, 4});
-    assert_int_equal(track_total(&track, INUSE_SPACE), (11 + 600) * 590 / 2 * KIB);
+    struct series_range range = range_of(fixture, "v1");
+    range.since_unix_ns = AT(10);
+    struct series_data data =
+        test_read(fixture->store, fixture->arena, range, (struct read_plan){false, 4});
+    assert_int_equal(series_total(&data, INUSE_SPACE), (11 + 600) * 590 / 2 * KIB);
     assert_sound(fixture->store, fixture->arena);
 }
 
@@ -52,14 +52,14 @@ static void expired_release_still_has_levels_and_rates(void **state)
     test_put_minutes(fixture, import, 1500);
     assert_int_equal(test_snapshots(fixture->store, fixture->arena).count, 0);
     assert_string_equal(test_releases(fixture->store, fixture->arena), "v1:1 v2:16");
-    struct span span = span_of(fixture, "v1");
-    struct track track =
-        test_read(fixture->store, fixture->arena, span, (struct read_plan){false, 4});
-    assert_true(track.observation_count >= 4);
-    assert_int_equal(track_total(&track, INUSE_SPACE), 1501 * 750 * KIB);
-    track = test_read(fixture->store, fixture->arena, span, (struct read_plan){true, 4});
-    assert_int_equal(track.observation_count, 2);
-    assert_int_equal(track_total(&track, ALLOC_SPACE), (11 + 1500) * MIB);
+    struct series_range range = range_of(fixture, "v1");
+    struct series_data data =
+        test_read(fixture->store, fixture->arena, range, (struct read_plan){false, 4});
+    assert_true(data.observation_count >= 4);
+    assert_int_equal(series_total(&data, INUSE_SPACE), 1501 * 750 * KIB);
+    data = test_read(fixture->store, fixture->arena, range, (struct read_plan){true, 4});
+    assert_int_equal(data.observation_count, 2);
+    assert_int_equal(series_total(&data, ALLOC_SPACE), (11 + 1500) * MIB);
     assert_sound(fixture->store, fixture->arena);
 }
 
@@ -78,7 +78,7 @@ static void put_releases(struct store_fixture *fixture)
                 heap->values[site * 4 + ALLOC_SPACE] += MIB;
             struct origin origin =
                 test_origin("a", arena_printf(arena, "v%d", release), AT(release * 60 + minute));
-            assert_ok(store_put(fixture->store, &origin, heap, &(struct receipt){0}));
+            assert_ok(store_put(fixture->store, &origin, heap, &(struct put_result){0}));
         }
     }
     assert_ok(store_commit(fixture->store));
@@ -136,7 +136,7 @@ static void put_brief_processes(struct store_fixture *fixture, int life_minutes)
                 heap->values[site * 4 + ALLOC_SPACE] += MIB;
             struct origin origin = test_origin("a", arena_printf(arena, "v%d", life / 4),
                                                AT(life * life_minutes + minute));
-            assert_ok(store_put(fixture->store, &origin, heap, &(struct receipt){0}));
+            assert_ok(store_put(fixture->store, &origin, heap, &(struct put_result){0}));
         }
     }
     assert_ok(store_commit(fixture->store));
@@ -272,12 +272,12 @@ static void size_limit_spares_gaps_up_to_a_share_of_it(void **state)
 static void reader_that_never_ends_cannot_fill_the_disk(void **state)
 {
     struct store_fixture *fixture = *state;
-    struct database *db = (struct database *)fixture->store;
+    struct sqlite_store *db = (struct sqlite_store *)fixture->store;
     db->lock_wait_ns = MILLISECOND_NS;
     put_releases(fixture);
     struct retention limit = {.max_bytes = compact_size(fixture) * 3 / 4};
     assert_ok(store_open(fixture->path, STORE_READ, &fixture->reader));
-    assert_ok(store_begin_view(fixture->reader, 0));
+    assert_ok(store_begin_read(fixture->reader, 0));
     size_t put_off_count = 0;
     for (int pass = 0; pass < 20; pass++, limit.max_bytes -= 16 * KIB)
         put_off_count += test_prune(fixture->store, limit, AT(500)).is_put_off;
@@ -292,23 +292,23 @@ static void reader_that_never_ends_cannot_fill_the_disk(void **state)
     shrink_to(fixture, limit.max_bytes);
 }
 
-static void *end_view_soon(void *reader)
+static void *end_read_soon(void *reader)
 {
     usleep(200000);
-    store_end_view(reader);
+    store_end_read(reader);
     return NULL;
 }
 
 static void brief_reader_does_not_put_the_size_limit_off(void **state)
 {
     struct store_fixture *fixture = *state;
-    ((struct database *)fixture->store)->lock_wait_ns = HOUR_NS;
+    ((struct sqlite_store *)fixture->store)->lock_wait_ns = HOUR_NS;
     put_releases(fixture);
     assert_ok(store_open(fixture->path, STORE_READ, &fixture->reader));
-    assert_ok(store_begin_view(fixture->reader, 0));
+    assert_ok(store_begin_read(fixture->reader, 0));
     sql(fixture, "CREATE TABLE ballast AS SELECT zeroblob(5000000); DROP TABLE ballast");
     pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, end_view_soon, fixture->reader), 0);
+    assert_int_equal(pthread_create(&thread, NULL, end_read_soon, fixture->reader), 0);
     struct prune_progress progress =
         test_prune(fixture->store, (struct retention){.max_bytes = 1500 * KIB}, AT(500));
     pthread_join(thread, NULL);
@@ -343,14 +343,15 @@ static void deleting_leaves_no_trace_even_in_another_writers_memory(void **state
     struct store_fixture *fixture = *state;
     test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 300);
     assert_ok(store_open(fixture->path, STORE_UPDATE, &fixture->reader));
-    struct span whole = span_of(fixture, "v1");
-    struct span parts[] = {{whole.series, AT(50), AT(199)}, {whole.series, .snapshot = 300}};
+    struct series_range whole = range_of(fixture, "v1");
+    struct series_range parts[] = {{whole.series, AT(50), AT(199)},
+                                   {whole.series, .snapshot = 300}};
     size_t count;
     assert_ok(store_delete(fixture->reader, parts, 2, &count));
     assert_int_equal(count, 151);
-    struct track track =
+    struct series_data data =
         test_read(fixture->store, fixture->arena, whole, (struct read_plan){false, 4});
-    assert_int_equal(track_total(&track, INUSE_SPACE), (51 * 25 + 500 * 99 / 2) * KIB);
+    assert_int_equal(series_total(&data, INUSE_SPACE), (51 * 25 + 500 * 99 / 2) * KIB);
     assert_sound(fixture->store, fixture->arena);
     assert_ok(store_delete(fixture->reader, &whole, 1, &count));
     assert_string_equal(

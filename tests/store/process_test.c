@@ -1,7 +1,7 @@
 /* How snapshots become processes and releases. */
 #include "tests/support/stores.h"
 
-static struct receipt put_build(struct store_fixture *fixture, const char *build_id, int minute)
+static struct put_result put_build(struct store_fixture *fixture, const char *build_id, int minute)
 {
     struct profile *heap = test_heap(fixture->arena, MIB, (1 + minute) * MIB);
     test_profile_set_build(fixture->arena, heap, build_id);
@@ -29,8 +29,8 @@ static void each_sign_of_a_restart_begins_a_process(void **state)
     ASSERT_RESTART(origin.started_unix_ns += MINUTE_NS, "the start time changed");
     ASSERT_RESTART(origin.session = "y", "the session changed");
     ASSERT_RESTART(origin.release = "1.1", "the release changed");
-    ASSERT_RESTART(heap->catalog.mappings.items[0].start++, "the binary moved");
-    ASSERT_RESTART(heap->catalog.mappings.items[0].build_id = "bb", "the binary changed");
+    ASSERT_RESTART(heap->stack_table.mappings.items[0].start++, "the binary moved");
+    ASSERT_RESTART(heap->stack_table.mappings.items[0].build_id = "bb", "the binary changed");
     assert_string_equal(test_releases(fixture->store, fixture->arena), "1.0:4 1.1:3");
 }
 
@@ -158,14 +158,14 @@ static void refusal_and_rollback_leave_nothing_behind(void **state)
 {
     struct store_fixture *fixture = *state;
     struct origin origin = test_origin("a", "v1", AT(0));
-    struct receipt receipt;
+    struct put_result put_result;
     struct profile *heap = test_heap(fixture->arena, 5, 5);
-    assert_error(store_put(fixture->store, &origin, heap, &receipt), ERROR_IO, "no batch");
+    assert_error(store_put(fixture->store, &origin, heap, &put_result), ERROR_IO, "no batch");
     assert_ok(store_begin(fixture->store));
     assert_error(
-        store_put(fixture->store, &origin, test_heap(fixture->arena, INT64_MAX, 0), &receipt),
+        store_put(fixture->store, &origin, test_heap(fixture->arena, INT64_MAX, 0), &put_result),
         ERROR_TOO_LARGE, "limit");
-    assert_ok(store_put(fixture->store, &origin, heap, &receipt));
+    assert_ok(store_put(fixture->store, &origin, heap, &put_result));
     store_rollback(fixture->store);
     assert_int_equal(test_snapshots(fixture->store, fixture->arena).count, 0);
     test_put_minutes(fixture, origin, 2);
@@ -179,12 +179,12 @@ static void sum_that_overflows_is_refused_when_read(void **state)
     for (int i = 0; i < 130; i++) {
         struct origin origin = test_origin("a", "v1", AT(i));
         assert_ok(store_put(fixture->store, &origin, test_heap(fixture->arena, GIB * GIB, i),
-                            &(struct receipt){0}));
+                            &(struct put_result){0}));
     }
     assert_ok(store_commit(fixture->store));
-    struct span span = {
+    struct series_range range = {
         test_series(fixture->store, fixture->arena, (struct store_filter){0}).items};
-    assert_error(store_read(fixture->store, fixture->arena, &span, 1, &(struct read_plan){0},
+    assert_error(store_read(fixture->store, fixture->arena, &range, 1, &(struct read_plan){0},
                             &(struct dataset){0}),
                  ERROR_TOO_LARGE, "limit");
 }

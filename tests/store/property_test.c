@@ -104,9 +104,9 @@ static bool event_put(struct store *store, const struct event *event)
     test_profile_set_build(&arena, profile, arena_printf(&arena, "%d", event->build));
     struct origin origin = test_origin("a", NULL, event->time_unix_ns);
     origin.transport = TRANSPORT_PUSH;
-    struct receipt receipt;
-    assert_ok(store_put(store, &origin, profile, &receipt));
-    return !receipt.is_duplicate;
+    struct put_result put_result;
+    assert_ok(store_put(store, &origin, profile, &put_result));
+    return !put_result.is_duplicate;
 }
 
 /* Each event comes up to `disorder` places late, and some come twice. */
@@ -144,12 +144,12 @@ static const struct event *event_at(const struct history *history, int64_t time_
     return &history->events[i];
 }
 
-static void values_add(struct values *sum, const struct catalog *catalog,
+static void values_add(struct values *sum, const struct stack_table *stack_table,
                        const struct observation *observation, enum kind kind, size_t first_column)
 {
     for (size_t row = 0; row < observation->row_count; row++) {
         const struct site *site =
-            &catalog->sites.items[observation->sites ? observation->sites[row] : row];
+            &stack_table->sites.items[observation->sites ? observation->sites[row] : row];
         for (size_t column = first_column; column < widths[kind]; column++)
             sum->of[site->object_bytes - 1][column] +=
                 observation->values[row * widths[kind] + column];
@@ -172,8 +172,8 @@ static void assert_snapshots_match(const struct history *history, bool is_whole)
         struct profile *profile;
         assert_ok(store_read_snapshot(fixture->store, fixture->arena, snapshot->id, &profile));
         struct values values = {0};
-        values_add(&values, &profile->catalog,
-                   &(struct observation){.row_count = profile->catalog.sites.count,
+        values_add(&values, &profile->stack_table,
+                   &(struct observation){.row_count = profile->stack_table.sites.count,
                                          .values = profile->values},
                    event->kind, 0);
         assert_memory_equal(&values, &event->values, sizeof values);
@@ -200,15 +200,15 @@ static uint64_t assert_series_matches(const struct history *history, const struc
     }
     assert_int_equal(series->snapshot_count, count);
     assert_int_equal(series->stale_count, count - fresh_count);
-    struct span span = {series, series->first_unix_ns, series->last_unix_ns};
+    struct series_range range = {series, series->first_unix_ns, series->last_unix_ns};
     struct dataset dataset;
-    assert_ok(store_read(history->fixture->store, history->fixture->arena, &span, 1,
+    assert_ok(store_read(history->fixture->store, history->fixture->arena, &range, 1,
                          &(struct read_plan){false, 4}, &dataset));
-    assert_int_equal(dataset.tracks[0].fresh_count, fresh_count);
+    assert_int_equal(dataset.series_data[0].fresh_count, fresh_count);
     uint64_t shape = 0;
-    for (size_t i = 0; fresh_count && i < dataset.tracks[0].observation_count; i++) {
-        const struct observation *observation = &dataset.tracks[0].observations[i];
-        values_add(&found, &dataset.catalog, observation, first->kind, first_level);
+    for (size_t i = 0; fresh_count && i < dataset.series_data[0].observation_count; i++) {
+        const struct observation *observation = &dataset.series_data[0].observations[i];
+        values_add(&found, &dataset.stack_table, observation, first->kind, first_level);
         shape = shape * 31 + (uint64_t)observation->time_unix_ns + observation->snapshot_count;
     }
     assert_memory_equal(&found, &wanted, sizeof found);

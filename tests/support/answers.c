@@ -28,46 +28,49 @@ static uint64_t process_number(struct transcript *transcript, int64_t id)
 }
 
 /* Covers every value, frame and label, in any order. */
-static uint64_t values_hash(const struct content *content, const struct layout *layout,
+static uint64_t values_hash(const struct content_hashes *content,
+                            const struct sample_types *sample_types,
                             const struct observation *observation)
 {
     uint64_t hash = 0;
     for (size_t row = 0; row < observation->row_count; row++) {
         size_t site = observation->sites ? observation->sites[row] : row;
         hash += content_values_hash(
-            content_site_hash(content, &content->catalog->sites.items[site]),
-            observation->values + row * layout->metric_count, layout->metric_count);
+            content_site_hash(content, &content->stack_table->sites.items[site]),
+            observation->values + row * sample_types->metric_count, sample_types->metric_count);
     }
     return hash;
 }
 
-static void say_dataset(struct transcript *transcript, const struct span *spans, size_t count,
-                        struct read_plan plan)
+static void say_dataset(struct transcript *transcript, const struct series_range *ranges,
+                        size_t count, struct read_plan plan)
 {
-    struct dataset data;
-    assert_ok(store_read(transcript->store, transcript->arena, spans, count, &plan, &data));
-    struct content content = content_of(transcript->arena, &data.catalog);
+    struct dataset dataset;
+    assert_ok(store_read(transcript->store, transcript->arena, ranges, count, &plan, &dataset));
+    struct content_hashes content = content_hashes_of(transcript->arena, &dataset.stack_table);
     SAY(transcript, "read %d %zu: %zu sites", plan.wants_counters, plan.observation_count,
-        data.catalog.sites.count);
-    for (const struct track *track = data.tracks; track < data.tracks + count; track++) {
+        dataset.stack_table.sites.count);
+    for (const struct series_data *data = dataset.series_data; data < dataset.series_data + count;
+         data++) {
         SAY(transcript, "track %s: %zu observations, %zu fresh, levels %d, counters %d",
-            track->series->instance, track->observation_count, track->fresh_count,
-            track->has_levels, track->has_counters);
-        for (size_t i = 0; i < track->observation_count; i++) {
-            const struct observation *next = &track->observations[i];
+            data->series->instance, data->observation_count, data->fresh_count, data->has_levels,
+            data->has_counters);
+        for (size_t i = 0; i < data->observation_count; i++) {
+            const struct observation *next = &data->observations[i];
             SAY(transcript, "at %" PRId64 " for %" PRId64 ": %zu snapshots, %zu rows, %" PRIx64,
                 next->time_unix_ns, next->duration_ns, next->snapshot_count, next->row_count,
-                values_hash(&content, track->series->layout, next));
+                values_hash(&content, data->series->sample_types, next));
         }
     }
 }
 
-static void say_spans(struct transcript *transcript, const struct span *spans, size_t count)
+static void say_ranges(struct transcript *transcript, const struct series_range *ranges,
+                       size_t count)
 {
-    say_dataset(transcript, spans, count, (struct read_plan){false, 7});
-    say_dataset(transcript, spans, count, (struct read_plan){true, 3});
+    say_dataset(transcript, ranges, count, (struct read_plan){false, 7});
+    say_dataset(transcript, ranges, count, (struct read_plan){true, 3});
     struct gauge_set *sets = ARENA_ARRAY(transcript->arena, struct gauge_set, count);
-    assert_ok(store_read_gauges(transcript->store, spans, count, sets));
+    assert_ok(store_read_gauges(transcript->store, ranges, count, sets));
     for (size_t i = 0; i < count; i++)
         for (const struct gauge_summary *of = sets[i].of; of < sets[i].of + GAUGE_COUNT; of++)
             SAY(transcript, "gauge: %zu, %.7g, %.7g, %g, %g", of->count, of->mean, of->variance,
@@ -85,9 +88,9 @@ static series_list say_series(struct transcript *transcript, struct store_filter
             series->service, series->release, series->instance,
             process_number(transcript, series->process),
             content_instance_hash("", "", NULL, NULL, series->labels),
-            content_layout_hash(series->layout), series->binary, series->is_binary_certain,
-            series->started_unix_ns, series->first_unix_ns, series->last_unix_ns,
-            series->snapshot_count, series->stale_count);
+            content_sample_types_hash(series->sample_types), series->binary,
+            series->is_binary_certain, series->started_unix_ns, series->first_unix_ns,
+            series->last_unix_ns, series->snapshot_count, series->stale_count);
     }
     return list;
 }
@@ -114,26 +117,28 @@ static void say_snapshot(struct transcript *transcript, int64_t id)
 {
     struct profile *profile;
     assert_ok(store_read_snapshot(transcript->store, transcript->arena, id, &profile));
-    const struct catalog *catalog = &profile->catalog;
-    struct content content = content_of(transcript->arena, catalog);
-    struct observation whole = {.row_count = catalog->sites.count, .values = profile->values};
+    const struct stack_table *stack_table = &profile->stack_table;
+    struct content_hashes content = content_hashes_of(transcript->arena, stack_table);
+    struct observation whole = {.row_count = stack_table->sites.count, .values = profile->values};
     SAY(transcript, "profile at %" PRId64 " for %" PRId64 " of %s: %" PRIx64, profile->time_unix_ns,
-        profile->duration_ns, catalog->mappings.count ? catalog->mappings.items[0].build_id : "",
-        values_hash(&content, &profile->layout, &whole));
+        profile->duration_ns,
+        stack_table->mappings.count ? stack_table->mappings.items[0].build_id : "",
+        values_hash(&content, &profile->sample_types, &whole));
     say_snapshots(transcript, (struct snapshot_query){.filter.snapshot = id});
     series_list series = say_series(transcript, (struct store_filter){.snapshot = id});
     assert_int_equal(series.count, 1);
-    say_spans(transcript, &(struct span){series.items, .snapshot = id}, 1);
+    say_ranges(transcript, &(struct series_range){series.items, .snapshot = id}, 1);
 }
 
 static void say_window(struct transcript *transcript, struct store_filter filter)
 {
     SAY(transcript, "window %" PRId64 "..%" PRId64, filter.since_unix_ns, filter.until_unix_ns);
     series_list series = say_series(transcript, filter);
-    struct span *spans = ARENA_ARRAY(transcript->arena, struct span, series.count);
+    struct series_range *ranges = ARENA_ARRAY(transcript->arena, struct series_range, series.count);
     for (size_t i = 0; i < series.count; i++)
-        spans[i] = (struct span){&series.items[i], filter.since_unix_ns, filter.until_unix_ns};
-    say_spans(transcript, spans, series.count);
+        ranges[i] =
+            (struct series_range){&series.items[i], filter.since_unix_ns, filter.until_unix_ns};
+    say_ranges(transcript, ranges, series.count);
     say_snapshots(transcript, (struct snapshot_query){filter, .newest_count = 5});
     say_snapshots(transcript, (struct snapshot_query){filter, .step_ns = 5 * HOUR_NS});
 }
@@ -184,7 +189,7 @@ static void say_health(struct transcript *transcript)
 static text_vector transcribe(struct arena *arena, struct store *store)
 {
     struct transcript transcript = {store, arena};
-    assert_ok(store_begin_view(store, 0));
+    assert_ok(store_begin_read(store, 0));
     say_series(&transcript, (struct store_filter){0});
     snapshot_list all = say_snapshots(&transcript, (struct snapshot_query){0});
     say_snapshots(&transcript, (struct snapshot_query){.only_pinned = true});
@@ -195,7 +200,7 @@ static text_vector transcribe(struct arena *arena, struct store *store)
     for (size_t i = 0; i < services.count; i++)
         say_service(&transcript, &services.items[i]);
     say_health(&transcript);
-    store_end_view(store);
+    store_end_read(store);
     SAY(&transcript, "the end");
     return transcript.lines;
 }

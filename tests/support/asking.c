@@ -17,7 +17,7 @@ struct error *try_asking(struct fixture *fixture, enum request_type type, const 
         const char *word = list.items[i], *equals = strchrnul(word, '=');
         if (text_starts_with(word, "--"))
             TRY(request_set(arena, request,
-                            arena_text_span(arena, word + 2, (size_t)(equals - word) - 2),
+                            arena_text_part(arena, word + 2, (size_t)(equals - word) - 2),
                             *equals ? equals + 1 : "true"));
         else
             VECTOR_PUSH(arena, &request->operands,
@@ -60,7 +60,7 @@ static struct profile *heap_at(struct arena *arena, const char *sites, int64_t t
         double mib = strtod(equals + 1, &end);
         int64_t bytes = llround((mib + strtod(end, NULL) * minute) * MIB);
         test_heap_add(arena, profile,
-                      arena_text_span(arena, list.items[i], (size_t)(equals - list.items[i])),
+                      arena_text_part(arena, list.items[i], (size_t)(equals - list.items[i])),
                       bytes, bytes + minute * MIB);
     }
     return profile;
@@ -91,11 +91,11 @@ void fixture_run_process(struct fixture *fixture, struct test_process process)
     assert_ok(store_begin(store));
     for (int minute = 0; minute < process.minute_count; minute++) {
         SCOPED(arena_release) struct arena scratch = {0};
-        struct receipt receipt;
+        struct put_result put_result;
         origin.time_unix_ns = TEST_EPOCH_NS + process.start_ns + minute * MINUTE_NS;
         assert_ok(store_put(store, &origin,
                             heap_at(&scratch, process.sites, origin.time_unix_ns, minute),
-                            &receipt));
+                            &put_result));
     }
     assert_ok(store_commit(store));
 }
@@ -113,7 +113,7 @@ void fixture_run_replicas(struct fixture *fixture, struct test_process process)
 const struct diff_row *find_row(const struct diff_result *diff, const char *name)
 {
     for (size_t i = 0; i < diff->rows.count; i++)
-        if (text_equal(diff->rows.items[i].place.name, name))
+        if (text_equal(diff->rows.items[i].location.name, name))
             return &diff->rows.items[i];
     return NULL;
 }

@@ -35,19 +35,19 @@ struct profile *parse_text(struct fixture *fixture, const char *text)
 /* Moves the buffer's content into the fixture. */
 static struct bytes keep(struct fixture *fixture, struct buffer *buffer)
 {
-    const char *copy = arena_text_span(&fixture->arena, buffer->data, buffer->size);
+    const char *copy = arena_text_part(&fixture->arena, buffer->data, buffer->size);
     struct bytes kept = {(const uint8_t *)copy, buffer->size};
     buffer_release(buffer);
     return kept;
 }
 
-static void describe_stack(const struct catalog *catalog, const struct site *site,
+static void describe_stack(const struct stack_table *stack_table, const struct site *site,
                            struct buffer *out)
 {
     for (size_t i = site->depth; i-- > 0;) {
-        const struct frame *frame = &catalog->frames.items[site->frames[i]];
+        const struct frame *frame = &stack_table->frames.items[site->frames[i]];
         buffer_printf(out, "%s%s", frame->is_inlined ? "+" : "",
-                      catalog->functions.items[frame->function].name);
+                      stack_table->functions.items[frame->function].name);
         if (frame->is_unnamed)
             buffer_printf(out, "@%" PRIx64, frame->address);
         if (frame->line)
@@ -68,16 +68,16 @@ static void describe_labels(struct label_set labels, struct buffer *out)
 
 const char *describe_sites(struct fixture *fixture, const struct profile *profile)
 {
-    const struct catalog *catalog = &profile->catalog;
+    const struct stack_table *stack_table = &profile->stack_table;
     const int64_t *value = profile->values;
     struct buffer text = {0};
-    for (size_t i = 0; i < catalog->sites.count; i++) {
-        const struct site *site = &catalog->sites.items[i];
-        describe_stack(catalog, site, &text);
-        for (size_t j = 0; j < profile->layout.metric_count; j++)
+    for (size_t i = 0; i < stack_table->sites.count; i++) {
+        const struct site *site = &stack_table->sites.items[i];
+        describe_stack(stack_table, site, &text);
+        for (size_t j = 0; j < profile->sample_types.metric_count; j++)
             buffer_printf(&text, " %" PRId64, *value++);
         if (site->label_set != NO_INDEX)
-            describe_labels(catalog->label_sets.items[site->label_set], &text);
+            describe_labels(stack_table->label_sets.items[site->label_set], &text);
         if (site->object_bytes)
             buffer_printf(&text, " size=%" PRId64, site->object_bytes);
         buffer_add_char(&text, '\n');
@@ -85,16 +85,16 @@ const char *describe_sites(struct fixture *fixture, const struct profile *profil
     return (const char *)keep(fixture, &text).data;
 }
 
-const char *describe_layout(struct fixture *fixture, const struct profile *profile)
+const char *describe_sample_types(struct fixture *fixture, const struct profile *profile)
 {
     static const char *const temporalities[] = {"level", "counter", "delta"};
-    const struct layout *layout = &profile->layout;
+    const struct sample_types *sample_types = &profile->sample_types;
     struct buffer text = {0};
-    buffer_printf(&text, "%s:", layout->kind);
-    for (size_t i = 0; i < layout->metric_count; i++)
-        buffer_printf(&text, " %s%s/%s/%s", i == layout->default_metric ? "*" : "",
-                      layout->metrics[i].name, layout->metrics[i].unit,
-                      temporalities[layout->metrics[i].temporality]);
+    buffer_printf(&text, "%s:", sample_types->kind);
+    for (size_t i = 0; i < sample_types->metric_count; i++)
+        buffer_printf(&text, " %s%s/%s/%s", i == sample_types->default_metric ? "*" : "",
+                      sample_types->metrics[i].name, sample_types->metrics[i].unit,
+                      temporalities[sample_types->metrics[i].temporality]);
     return (const char *)keep(fixture, &text).data;
 }
 

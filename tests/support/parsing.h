@@ -22,12 +22,12 @@ struct profile *parse_text(struct fixture *fixture, const char *text);
 const char *describe_sites(struct fixture *fixture, const struct profile *profile);
 
 /* "heap: alloc_space/bytes/counter *inuse_space/bytes/level"; the star marks the default. */
-const char *describe_layout(struct fixture *fixture, const struct profile *profile);
+const char *describe_sample_types(struct fixture *fixture, const struct profile *profile);
 
 #define assert_sites(fixture, profile, wanted) \
     assert_string_equal(describe_sites(fixture, profile), wanted)
-#define assert_layout(fixture, profile, wanted) \
-    assert_string_equal(describe_layout(fixture, profile), wanted)
+#define assert_sample_types(fixture, profile, wanted) \
+    assert_string_equal(describe_sample_types(fixture, profile), wanted)
 
 /* Encodes protobuf from fields such as  1:42  6:'text'  2{ 1:7 }  and, packed,  1[7 8 9]. */
 struct bytes protobuf(struct fixture *fixture, const char *fields);

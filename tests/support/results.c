@@ -54,18 +54,18 @@ static struct side_summary make_side(const struct maker *maker, const char *rele
     };
 }
 
-static struct place make_place(const struct maker *maker, const char *name, const char *file)
+static struct location make_place(const struct maker *maker, const char *name, const char *file)
 {
-    return (struct place){.name = text(maker, name),
-                          .file = text(maker, file),
-                          .line = 40,
-                          .dso = text(maker, "shop")};
+    return (struct location){.name = text(maker, name),
+                             .file = text(maker, file),
+                             .line = 40,
+                             .dso = text(maker, "shop")};
 }
 
 static struct diff_row make_row(const struct maker *maker, const char *name, const char *file,
                                 double base_mib, double new_mib)
 {
-    struct diff_row row = {.place = make_place(maker, name, file),
+    struct diff_row row = {.location = make_place(maker, name, file),
                            .estimate = make_estimate(base_mib, new_mib, 1)};
     row.delta_objects = (new_mib - base_mib) * 256;
     row.status = row.estimate.is_significant ? diff_row_section(&row) : ROW_UNCHANGED;
@@ -159,9 +159,9 @@ struct diff_result *test_diff(struct arena *arena, const char *planted)
     VECTOR_PUSH(arena, &diff->rows, make_row(maker, "main.warmCache", "", 2, 0));
     VECTOR_PUSH(arena, &diff->rows, make_row(maker, "main.main", "/src/main.go", 2, 2.5));
     diff->rows.items[0].renamed_from = text(maker, "example.com/shop/cache.Put");
-    diff->rows.items[2].place.via = text(maker, "main.(*journal).append");
-    diff->rows.items[1].place.frames = make_texts(maker, "main.parse");
-    VECTOR_PUSH(arena, &diff->rows.items[1].place.frames, text(maker, "main.main"));
+    diff->rows.items[2].location.via = text(maker, "main.(*journal).append");
+    diff->rows.items[1].location.frames = make_texts(maker, "main.parse");
+    VECTOR_PUSH(arena, &diff->rows.items[1].location.frames, text(maker, "main.main"));
     add_background(maker, diff);
     return diff;
 }
@@ -207,8 +207,8 @@ static struct history_service make_service_history(const struct maker *maker)
                 .points = make_points(maker, totals_mib[i] - 4 * (i == 2), 0.4 * (i == 2))});
     struct diff_row mover = make_row(maker, "cache.Put", "cache.go", 4, 20);
     service.releases.items[2].mover = arena_copy(maker->arena, &mover, sizeof mover);
-    VECTOR_PUSH(maker->arena, &service.steps,
-                (struct step){mover.place.name, text(maker, "v2"), mover.estimate});
+    VECTOR_PUSH(maker->arena, &service.change_points,
+                (struct change_point){mover.location.name, text(maker, "v2"), mover.estimate});
     return service;
 }
 

@@ -91,21 +91,21 @@ static struct profile *profile_with_everything(struct arena *arena)
                                       {"m4", "bytes", TEMPORALITY_DELTA}};
     static const struct label labels[] = {{"route", "/\xff'", 0, ""}, {"size", NULL, -7, "kb"}};
     struct profile *profile = ARENA_NEW(arena, struct profile);
-    profile->layout = (struct layout){"custom", metrics, 5, 4, "space", "bytes", 97};
+    profile->sample_types = (struct sample_types){"custom", metrics, 5, 4, "space", "bytes", 97};
     profile->duration_ns = 3 * SECOND_NS;
     test_profile_add(arena, profile, "main.main:1;lib:2;inner:3", 48, (int64_t[]){1, -2, 0, 0, 5});
     test_profile_add(arena, profile, "main.main:1;lib:2;inner:3", 48,
                      (int64_t[]){1, 0, 0, 0, GIB * GIB});
     test_profile_add(arena, profile, "main.nothing", 0, (int64_t[5]){0});
     test_profile_set_build(arena, profile, "c0ffee");
-    struct catalog *catalog = &profile->catalog;
-    VECTOR_PUSH(arena, &catalog->mappings,
+    struct stack_table *stack_table = &profile->stack_table;
+    VECTOR_PUSH(arena, &stack_table->mappings,
                 (struct mapping){"/lib/c.so", "beef", 0x7000, 0x9000, 0x10});
-    VECTOR_PUSH(arena, &catalog->label_sets, (struct label_set){labels, 2});
-    catalog->sites.items[0].label_set = catalog->sites.items[1].label_set = 0;
-    catalog->functions.items[0].start_line = 9;
-    catalog->frames.items[1] = (struct frame){1, 1, .address = 0x7100, .is_unnamed = true};
-    catalog->frames.items[2].is_inlined = true;
+    VECTOR_PUSH(arena, &stack_table->label_sets, (struct label_set){labels, 2});
+    stack_table->sites.items[0].label_set = stack_table->sites.items[1].label_set = 0;
+    stack_table->functions.items[0].start_line = 9;
+    stack_table->frames.items[1] = (struct frame){1, 1, .address = 0x7100, .is_unnamed = true};
+    stack_table->frames.items[2].is_inlined = true;
     return profile;
 }
 
@@ -120,28 +120,28 @@ static void snapshot_reads_back_with_all_that_it_had(void **state)
     assert_ok(store_read_snapshot(store, fixture->arena, id, &profile));
     assert_int_equal(profile->time_unix_ns, AT(0) + 1);
     assert_int_equal(profile->duration_ns, 3 * SECOND_NS);
-    assert_int_equal(profile->layout.period, 97);
-    assert_int_equal(profile->layout.default_metric, 4);
-    assert_int_equal(profile->layout.metrics[4].temporality, TEMPORALITY_DELTA);
-    const struct catalog *catalog = &profile->catalog;
-    assert_int_equal(catalog->sites.count, 1);
+    assert_int_equal(profile->sample_types.period, 97);
+    assert_int_equal(profile->sample_types.default_metric, 4);
+    assert_int_equal(profile->sample_types.metrics[4].temporality, TEMPORALITY_DELTA);
+    const struct stack_table *stack_table = &profile->stack_table;
+    assert_int_equal(stack_table->sites.count, 1);
     const int64_t values[] = {2, -2, 0, 0, GIB * GIB + 5};
     assert_memory_equal(profile->values, values, sizeof values);
-    const struct site *site = &catalog->sites.items[0];
+    const struct site *site = &stack_table->sites.items[0];
     assert_int_equal(site->depth, 3);
     assert_int_equal(site->object_bytes, 48);
-    const struct label *labels = catalog->label_sets.items[site->label_set].items;
+    const struct label *labels = stack_table->label_sets.items[site->label_set].items;
     assert_string_equal(labels[0].text, "/\xff'");
     assert_null(labels[1].text);
     assert_int_equal(labels[1].number, -7);
-    const struct frame *frames = catalog->frames.items;
+    const struct frame *frames = stack_table->frames.items;
     const struct frame *unnamed = &frames[site->frames[1]], *root = &frames[site->frames[2]];
     assert_true(frames[site->frames[0]].is_inlined && unnamed->is_unnamed);
     assert_int_equal(unnamed->address, 0x110);
-    assert_string_equal(catalog->mappings.items[unnamed->mapping].build_id, "beef");
-    assert_int_equal(catalog->functions.items[root->function].start_line, 9);
+    assert_string_equal(stack_table->mappings.items[unnamed->mapping].build_id, "beef");
+    assert_int_equal(stack_table->functions.items[root->function].start_line, 9);
     assert_int_equal(root->mapping, 0);
-    assert_string_equal(catalog->mappings.items[0].build_id, "c0ffee");
+    assert_string_equal(stack_table->mappings.items[0].build_id, "c0ffee");
     assert_error(store_read_snapshot(store, fixture->arena, id + 1, &profile), ERROR_NOT_FOUND,
                  "snapshot");
 }
@@ -176,15 +176,15 @@ static void series_has_its_labels_binary_and_counts_within_the_window(void **sta
     struct store_filter between = {.since_unix_ns = AT(1) + 1, .until_unix_ns = AT(2) - 1};
     assert_int_equal(test_series(store, fixture->arena, between).count, 0);
 
-    struct track track =
-        test_read(store, fixture->arena, (struct span){series}, (struct read_plan){0});
-    assert_int_equal(track.observation_count, 3);
-    assert_true(track.has_levels && track.has_counters);
-    track = test_read(store, fixture->arena, (struct span){series, AT(3), AT(3)},
-                      (struct read_plan){0});
-    assert_int_equal(track.fresh_count, 0);
-    assert_int_equal(track.observations[0].snapshot_count, 1);
-    assert_int_equal(track_total(&track, ALLOC_SPACE), 2 * MIB);
+    struct series_data data =
+        test_read(store, fixture->arena, (struct series_range){series}, (struct read_plan){0});
+    assert_int_equal(data.observation_count, 3);
+    assert_true(data.has_levels && data.has_counters);
+    data = test_read(store, fixture->arena, (struct series_range){series, AT(3), AT(3)},
+                     (struct read_plan){0});
+    assert_int_equal(data.fresh_count, 0);
+    assert_int_equal(data.observations[0].snapshot_count, 1);
+    assert_int_equal(series_total(&data, ALLOC_SPACE), 2 * MIB);
 }
 
 static void one_snapshot_is_a_series_and_a_span(void **state)
@@ -199,10 +199,11 @@ static void one_snapshot_is_a_series_and_a_span(void **state)
     assert_int_equal(list.count, 1);
     assert_string_equal(list.items[0].instance, "b");
     assert_int_equal(list.items[0].snapshot_count, 1);
-    struct track track = test_read(store, fixture->arena, (struct span){list.items, .snapshot = id},
-                                   (struct read_plan){0});
-    assert_int_equal(track.observations[0].time_unix_ns, AT(12));
-    assert_int_equal(track_total(&track, INUSE_SPACE), 3 * KIB);
+    struct series_data data =
+        test_read(store, fixture->arena, (struct series_range){list.items, .snapshot = id},
+                  (struct read_plan){0});
+    assert_int_equal(data.observations[0].time_unix_ns, AT(12));
+    assert_int_equal(series_total(&data, INUSE_SPACE), 3 * KIB);
 }
 
 static void long_span_is_a_few_exact_sums_or_points(void **state)
@@ -210,26 +211,25 @@ static void long_span_is_a_few_exact_sums_or_points(void **state)
     struct store_fixture *fixture = *state;
     test_put_minutes(fixture, test_origin("a", "v1", AT(1)), 3000);
     struct store *store = published(fixture);
-    struct span span = {test_series(store, fixture->arena, (struct store_filter){0}).items, AT(77),
-                        AT(2950)};
+    struct series_range range = {test_series(store, fixture->arena, (struct store_filter){0}).items,
+                                 AT(77), AT(2950)};
 
-    struct track track = test_read(store, fixture->arena, span, (struct read_plan){false, 4});
-    assert_true(track.has_levels);
-    assert_int_equal(track.fresh_count, 2874);
-    assert_in_range(track.observation_count, 4, 8);
-    assert_int_equal(track_total(&track, INUSE_SPACE), (77 + 2950) * 2874 / 2 * KIB);
-    for (size_t i = 0; i < track.observation_count; i++) {
-        const struct observation *observation = &track.observations[i];
-        double mean_kib = (double)observation_total(&track, i, INUSE_SPACE) / KIB /
+    struct series_data data = test_read(store, fixture->arena, range, (struct read_plan){false, 4});
+    assert_true(data.has_levels);
+    assert_int_equal(data.fresh_count, 2874);
+    assert_in_range(data.observation_count, 4, 8);
+    assert_int_equal(series_total(&data, INUSE_SPACE), (77 + 2950) * 2874 / 2 * KIB);
+    for (size_t i = 0; i < data.observation_count; i++) {
+        const struct observation *observation = &data.observations[i];
+        double mean_kib = (double)observation_total(&data, i, INUSE_SPACE) / KIB /
                           (double)observation->snapshot_count;
         assert_near((double)(observation->time_unix_ns - EPOCH_NS) / MINUTE_NS, mean_kib, 0.001);
     }
-    track = test_read(store, fixture->arena, span, (struct read_plan){true, 4});
-    assert_true(track.has_counters);
-    assert_in_range(track.observation_count, 4, 8);
-    assert_int_equal(observation_total(&track, 0, ALLOC_SPACE), 77 * MIB);
-    assert_int_equal(observation_total(&track, track.observation_count - 1, ALLOC_SPACE),
-                     2950 * MIB);
+    data = test_read(store, fixture->arena, range, (struct read_plan){true, 4});
+    assert_true(data.has_counters);
+    assert_in_range(data.observation_count, 4, 8);
+    assert_int_equal(observation_total(&data, 0, ALLOC_SPACE), 77 * MIB);
+    assert_int_equal(observation_total(&data, data.observation_count - 1, ALLOC_SPACE), 2950 * MIB);
 }
 
 static void gauges_are_summarized_over_a_window(void **state)
@@ -246,19 +246,19 @@ static void gauges_are_summarized_over_a_window(void **state)
         test_put(fixture, origin, test_heap(fixture->arena, MIB, n * MIB));
     }
     struct store *store = published(fixture);
-    struct span span = {test_series(store, fixture->arena, (struct store_filter){0}).items, AT(40),
-                        AT(200)};
+    struct series_range range = {test_series(store, fixture->arena, (struct store_filter){0}).items,
+                                 AT(40), AT(200)};
 
     struct gauge_set set;
-    assert_ok(store_read_gauges(store, &span, 1, &set));
+    assert_ok(store_read_gauges(store, &range, 1, &set));
     const struct gauge_summary *rss = &set.of[GAUGE_RSS_BYTES];
     assert_int_equal(set.of[GAUGE_GOROUTINES].count, 0);
     assert_int_equal(rss->count, 9);
     assert_near(rss->mean, 1e10 + 6, 0.001);
     assert_near(rss->variance, 7.5, 0.001);
     assert_near(rss->maximum - rss->minimum, 8, 0);
-    span.snapshot = test_snapshots(store, fixture->arena).items[0].id;
-    assert_ok(store_read_gauges(store, &span, 1, &set));
+    range.snapshot = test_snapshots(store, fixture->arena).items[0].id;
+    assert_ok(store_read_gauges(store, &range, 1, &set));
     assert_near(rss->mean, 1e10 + 1, 0);
 }
 

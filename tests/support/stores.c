@@ -45,30 +45,30 @@ struct profile *test_heap(struct arena *arena, int64_t inuse_bytes, int64_t allo
 
 void test_profile_set_build(struct arena *arena, struct profile *profile, const char *build_id)
 {
-    VECTOR_PUSH(arena, &profile->catalog.mappings,
+    VECTOR_PUSH(arena, &profile->stack_table.mappings,
                 (struct mapping){"/usr/bin/api", build_id, 0x400000, 0x800000});
-    for (size_t i = 0; i < profile->catalog.frames.count; i++)
-        profile->catalog.frames.items[i].mapping = 0;
+    for (size_t i = 0; i < profile->stack_table.frames.count; i++)
+        profile->stack_table.frames.items[i].mapping = 0;
 }
 
-struct receipt test_put(struct store_fixture *fixture, struct origin origin,
-                        const struct profile *profile)
+struct put_result test_put(struct store_fixture *fixture, struct origin origin,
+                           const struct profile *profile)
 {
-    struct receipt receipt;
+    struct put_result put_result;
     assert_ok(store_begin(fixture->store));
-    assert_ok(store_put(fixture->store, &origin, profile, &receipt));
-    receipt.release = arena_text(fixture->arena, receipt.release);
+    assert_ok(store_put(fixture->store, &origin, profile, &put_result));
+    put_result.release = arena_text(fixture->arena, put_result.release);
     assert_ok(store_commit(fixture->store));
-    return receipt;
+    return put_result;
 }
 
 void test_put_minutes(struct store_fixture *fixture, struct origin origin, int count)
 {
     assert_ok(store_begin(fixture->store));
     for (int n = 1; n <= count; n++, origin.time_unix_ns += MINUTE_NS) {
-        struct receipt receipt;
+        struct put_result put_result;
         assert_ok(store_put(fixture->store, &origin, test_heap(fixture->arena, n * KIB, n * MIB),
-                            &receipt));
+                            &put_result));
     }
     assert_ok(store_commit(fixture->store));
 }
@@ -109,28 +109,28 @@ const char *test_releases(struct store *store, struct arena *arena)
     return text;
 }
 
-struct track test_read(struct store *store, struct arena *arena, struct span span,
-                       struct read_plan plan)
+struct series_data test_read(struct store *store, struct arena *arena, struct series_range range,
+                             struct read_plan plan)
 {
     struct dataset dataset;
-    assert_ok(store_read(store, arena, &span, 1, &plan, &dataset));
-    return dataset.tracks[0];
+    assert_ok(store_read(store, arena, &range, 1, &plan, &dataset));
+    return dataset.series_data[0];
 }
 
-int64_t observation_total(const struct track *track, size_t index, size_t column)
+int64_t observation_total(const struct series_data *data, size_t index, size_t column)
 {
-    const struct observation *observation = &track->observations[index];
+    const struct observation *observation = &data->observations[index];
     int64_t total = 0;
     for (size_t row = 0; row < observation->row_count; row++)
-        total += observation->values[row * track->series->layout->metric_count + column];
+        total += observation->values[row * data->series->sample_types->metric_count + column];
     return total;
 }
 
-int64_t track_total(const struct track *track, size_t column)
+int64_t series_total(const struct series_data *data, size_t column)
 {
     int64_t total = 0;
-    for (size_t i = 0; i < track->observation_count; i++)
-        total += observation_total(track, i, column);
+    for (size_t i = 0; i < data->observation_count; i++)
+        total += observation_total(data, i, column);
     return total;
 }
 

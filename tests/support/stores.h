@@ -37,8 +37,8 @@ struct profile *test_heap(struct arena *arena, int64_t inuse_bytes, int64_t allo
 void test_profile_set_build(struct arena *arena, struct profile *profile, const char *build_id);
 
 /* In a batch of its own. The receipt's text lasts. */
-struct receipt test_put(struct store_fixture *fixture, struct origin origin,
-                        const struct profile *profile);
+struct put_result test_put(struct store_fixture *fixture, struct origin origin,
+                           const struct profile *profile);
 
 /* In one batch, a heap a minute from origin.time_unix_ns on. The nth holds n KiB, counting from 1,
  * and has allocated n MiB. */
@@ -54,12 +54,12 @@ series_list test_series(struct store *store, struct arena *arena, struct store_f
 /* "v1:2 v2:1": each release and its number of processes. */
 const char *test_releases(struct store *store, struct arena *arena);
 
-struct track test_read(struct store *store, struct arena *arena, struct span span,
-                       struct read_plan plan);
+struct series_data test_read(struct store *store, struct arena *arena, struct series_range range,
+                             struct read_plan plan);
 
-/* The sum of one column over an observation's sites, and over all of a track's observations. */
-int64_t observation_total(const struct track *track, size_t index, size_t column);
-int64_t track_total(const struct track *track, size_t column);
+/* The sum of one column over an observation's sites, and over all of a series' observations. */
+int64_t observation_total(const struct series_data *data, size_t index, size_t column);
+int64_t series_total(const struct series_data *data, size_t column);
 
 /* Fails with what store_check() finds. */
 void assert_sound(struct store *store, struct arena *arena);

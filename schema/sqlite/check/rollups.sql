@@ -1,4 +1,4 @@
--- Holds each bucket's counts and total against its hours or, unless it is thinned, its snapshots.
+-- Holds each bucket's counts and total against its hours or, unless it is downsampled, its snapshots.
 WITH
     summed AS MATERIALIZED (
         SELECT bucket.id, parent, tier, is_thinned, fresh_count, bucket.stale_count, temporality,

@@ -4,26 +4,28 @@
 #include "store/engine.h"
 
 /* list.c */
-struct error *database_list_services(struct store *store, struct arena *arena, service_list *out);
-struct error *database_list_releases(struct store *store, struct arena *arena, const char *service,
-                                     release_list *out);
-struct error *database_list_snapshots(struct store *store, struct arena *arena,
-                                      const struct snapshot_query *request, snapshot_list *out);
-struct error *database_list_series(struct store *store, struct arena *arena,
-                                   const struct store_filter *filter, series_list *out);
+struct error *sqlite_store_list_services(struct store *store, struct arena *arena,
+                                         service_list *out);
+struct error *sqlite_store_list_releases(struct store *store, struct arena *arena,
+                                         const char *service, release_list *out);
+struct error *sqlite_store_list_snapshots(struct store *store, struct arena *arena,
+                                          const struct snapshot_query *request, snapshot_list *out);
+struct error *sqlite_store_list_series(struct store *store, struct arena *arena,
+                                       const struct store_filter *filter, series_list *out);
 
 /* read.c */
-struct error *database_read(struct store *store, struct arena *arena, const struct span *spans,
-                            size_t span_count, const struct read_plan *plan, struct dataset *out);
-struct error *database_read_snapshot(struct store *store, struct arena *arena, int64_t id,
-                                     struct profile **out);
+struct error *sqlite_store_read(struct store *store, struct arena *arena,
+                                const struct series_range *ranges, size_t range_count,
+                                const struct read_plan *plan, struct dataset *out);
+struct error *sqlite_store_read_snapshot(struct store *store, struct arena *arena, int64_t id,
+                                         struct profile **out);
 
 /* gauges.c */
-struct error *database_read_gauges(struct store *store, const struct span *spans, size_t span_count,
-                                   struct gauge_set *out);
+struct error *sqlite_store_read_gauges(struct store *store, const struct series_range *ranges,
+                                       size_t range_count, struct gauge_set *out);
 
 /* health.c */
-struct error *database_list_targets(struct store *store, struct arena *arena, target_list *out);
-struct error *database_list_gaps(struct store *store, struct arena *arena,
-                                 const struct store_filter *filter, size_t newest_count,
-                                 gap_list *out);
+struct error *sqlite_store_list_targets(struct store *store, struct arena *arena, target_list *out);
+struct error *sqlite_store_list_gaps(struct store *store, struct arena *arena,
+                                     const struct store_filter *filter, size_t newest_count,
+                                     gap_list *out);

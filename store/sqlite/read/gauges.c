@@ -1,10 +1,11 @@
-/* Reads the runtime gauges of spans, from the same pieces as their profiles. */
+/* Reads the runtime gauges of ranges, from the same pieces as their profiles. */
 #include "store/sqlite/cover.h"
 #include "store/sqlite/read/engine_api.h"
 
 /* The process's kinds of profile are scraped apart, and any of them may carry the readings. */
-static struct error *readings_add_window(struct database *db, struct readings *readings,
-                                         int64_t process, struct window window)
+static struct error *gauge_stats_add_window(struct sqlite_store *db,
+                                            struct gauge_stats *gauge_stats, int64_t process,
+                                            struct window window)
 {
     SCOPED(arena_release) struct arena arena = {0};
     id_list ids = {0};
@@ -15,26 +16,26 @@ static struct error *readings_add_window(struct database *db, struct readings *r
         TRY(series_load(db, &arena, ids.items[i], &series));
         TRY(cover_find(db, &arena, &series, window, NULL, &cover));
         for (size_t j = 0; j < cover.buckets.count; j++)
-            TRY(readings_add_bucket(db, readings, cover.buckets.items[j].id));
+            TRY(gauge_stats_add_bucket(db, gauge_stats, cover.buckets.items[j].id));
         for (size_t j = 0; j < cover.snapshots.count; j++)
-            TRY(readings_add_snapshot(db, readings, cover.snapshots.items[j].id));
+            TRY(gauge_stats_add_snapshot(db, gauge_stats, cover.snapshots.items[j].id));
     }
     return NULL;
 }
 
-struct error *database_read_gauges(struct store *store, const struct span *spans, size_t span_count,
-                                   struct gauge_set *out)
+struct error *sqlite_store_read_gauges(struct store *store, const struct series_range *ranges,
+                                       size_t range_count, struct gauge_set *out)
 {
-    struct database *db = (struct database *)store;
-    for (size_t i = 0; i < span_count; i++) {
-        const struct span *span = &spans[i];
-        struct readings readings = {0};
-        if (span->snapshot)
-            TRY(readings_add_snapshot(db, &readings, span->snapshot));
+    struct sqlite_store *db = (struct sqlite_store *)store;
+    for (size_t i = 0; i < range_count; i++) {
+        const struct series_range *range = &ranges[i];
+        struct gauge_stats gauge_stats = {0};
+        if (range->snapshot)
+            TRY(gauge_stats_add_snapshot(db, &gauge_stats, range->snapshot));
         else
-            TRY(readings_add_window(db, &readings, span->series->process,
-                                    window_of(span->since_unix_ns, span->until_unix_ns)));
-        readings_summarize(&readings, out[i].of);
+            TRY(gauge_stats_add_window(db, &gauge_stats, range->series->process,
+                                       window_of(range->since_unix_ns, range->until_unix_ns)));
+        gauge_stats_summarize(&gauge_stats, out[i].of);
     }
     return NULL;
 }

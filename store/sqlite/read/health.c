@@ -2,9 +2,9 @@
 #include "store/sqlite/read/engine_api.h"
 #include "store/sqlite/sqlite_store.h"
 
-struct error *database_list_targets(struct store *store, struct arena *arena, target_list *out)
+struct error *sqlite_store_list_targets(struct store *store, struct arena *arena, target_list *out)
 {
-    struct query query = DB_QUERY((struct database *)store, LIST_TARGETS);
+    struct query query = DB_QUERY((struct sqlite_store *)store, LIST_TARGETS);
     while (query_next(&query)) {
         struct target_info target = {
             .service = query_copy(&query, arena, "service"),
@@ -23,12 +23,12 @@ struct error *database_list_targets(struct store *store, struct arena *arena, ta
     return query_finish(&query);
 }
 
-struct error *database_list_gaps(struct store *store, struct arena *arena,
-                                 const struct store_filter *filter, size_t newest_count,
-                                 gap_list *out)
+struct error *sqlite_store_list_gaps(struct store *store, struct arena *arena,
+                                     const struct store_filter *filter, size_t newest_count,
+                                     gap_list *out)
 {
     struct query query =
-        DB_QUERY((struct database *)store, LIST_GAPS, BIND_TEXT("service", filter->service),
+        DB_QUERY((struct sqlite_store *)store, LIST_GAPS, BIND_TEXT("service", filter->service),
                  BIND_TEXT("kind", filter->kind),
                  BIND_WINDOW(window_of(filter->since_unix_ns, filter->until_unix_ns)),
                  BIND_INTEGER("newest_count", newest_count ? (int64_t)newest_count : -1));

@@ -4,9 +4,10 @@
 #include "store/sqlite/cover.h"
 #include "store/sqlite/read/engine_api.h"
 
-struct error *database_list_services(struct store *store, struct arena *arena, service_list *out)
+struct error *sqlite_store_list_services(struct store *store, struct arena *arena,
+                                         service_list *out)
 {
-    struct query query = DB_QUERY((struct database *)store, LIST_SERVICES);
+    struct query query = DB_QUERY((struct sqlite_store *)store, LIST_SERVICES);
     while (query_next(&query)) {
         struct service_info service = {
             .name = query_copy(&query, arena, "service"),
@@ -36,10 +37,11 @@ static struct bind name_range_end(const char *parameter, const char *name)
         BIND_TEXT("kind", (filter)->kind),                                    \
         BIND_WINDOW(window_of((filter)->since_unix_ns, (filter)->until_unix_ns))
 
-struct error *database_list_releases(struct store *store, struct arena *arena, const char *service,
-                                     release_list *out)
+struct error *sqlite_store_list_releases(struct store *store, struct arena *arena,
+                                         const char *service, release_list *out)
 {
-    struct query query = DB_QUERY((struct database *)store, LIST_RELEASES, BIND_SERVICE(service));
+    struct query query =
+        DB_QUERY((struct sqlite_store *)store, LIST_RELEASES, BIND_SERVICE(service));
     while (query_next(&query)) {
         struct release_info release = {
             .service = query_copy(&query, arena, "service"),
@@ -63,7 +65,7 @@ struct match {
 typedef VECTOR(struct match) match_vector;
 
 /* With a filter for one snapshot, *out_only is that. Otherwise its id is 0. */
-static struct error *matches_find(struct database *db, struct arena *arena,
+static struct error *matches_find(struct sqlite_store *db, struct arena *arena,
                                   const struct store_filter *filter, match_vector *out,
                                   struct snapshot *out_only)
 {
@@ -75,23 +77,23 @@ static struct error *matches_find(struct database *db, struct arena *arena,
                                            out_only->time_unix_ns))
             return NULL;
     }
-    struct map layout_index = {0};
-    VECTOR(struct layout *) layouts = {0};
+    struct map sample_types_index = {0};
+    VECTOR(struct sample_types *) sample_type_sets = {0};
     SCOPED(query_close)
     struct query query =
         DB_QUERY(db, LIST_SERIES, BIND_FILTER(filter), BIND_OPTIONAL("series", out_only->series));
     while (query_next(&query)) {
-        int64_t layout = query_integer(&query, "layout");
+        int64_t sample_types = query_integer(&query, "layout");
         bool is_new;
-        uint64_t *index = map_insert(arena, &layout_index, (uint64_t)layout, &is_new);
+        uint64_t *index = map_insert(arena, &sample_types_index, (uint64_t)sample_types, &is_new);
         if (is_new) {
-            *index = layouts.count;
-            VECTOR_PUSH(arena, &layouts, ARENA_NEW(arena, struct layout));
-            TRY(layout_load(db, arena, layout, layouts.items[*index]));
+            *index = sample_type_sets.count;
+            VECTOR_PUSH(arena, &sample_type_sets, ARENA_NEW(arena, struct sample_types));
+            TRY(sample_types_load(db, arena, sample_types, sample_type_sets.items[*index]));
         }
         struct match match = {series_from_row(&query, arena), query_integer(&query, "instance"),
                               query_integer(&query, "stream")};
-        match.series.layout = layouts.items[*index];
+        match.series.sample_types = sample_type_sets.items[*index];
         VECTOR_PUSH(arena, out, match);
     }
     return query_finish(&query);
@@ -104,7 +106,8 @@ static struct series_record match_record(const struct match *match)
                                   series->last_unix_ns};
 }
 
-static struct error *match_narrow(struct database *db, struct match *match, struct window window)
+static struct error *match_narrow(struct sqlite_store *db, struct match *match,
+                                  struct window window)
 {
     struct series_record record = match_record(match);
     if (window_holds(window, record.first_unix_ns) && window_holds(window, record.last_unix_ns))
@@ -112,22 +115,22 @@ static struct error *match_narrow(struct database *db, struct match *match, stru
     SCOPED(arena_release) struct arena scratch = {0};
     struct cover cover;
     TRY(cover_find(db, &scratch, &record, window, NULL, &cover));
-    series_set_extent(&match->series, &cover.extent);
+    series_set_time_stats(&match->series, &cover.time_stats);
     return NULL;
 }
 
-struct error *database_list_series(struct store *store, struct arena *arena,
-                                   const struct store_filter *filter, series_list *out)
+struct error *sqlite_store_list_series(struct store *store, struct arena *arena,
+                                       const struct store_filter *filter, series_list *out)
 {
-    struct database *db = (struct database *)store;
+    struct sqlite_store *db = (struct sqlite_store *)store;
     match_vector matches = {0};
     struct snapshot only;
     TRY(matches_find(db, arena, filter, &matches, &only));
     for (size_t i = 0; i < matches.count; i++) {
         struct match *match = &matches.items[i];
-        struct extent extent = extent_of(&only);
+        struct time_stats time_stats = time_stats_of(&only);
         if (only.id)
-            series_set_extent(&match->series, &extent);
+            series_set_time_stats(&match->series, &time_stats);
         else
             TRY(match_narrow(db, match, window_of(filter->since_unix_ns, filter->until_unix_ns)));
         if (!match->series.snapshot_count)
@@ -140,12 +143,13 @@ struct error *database_list_series(struct store *store, struct arena *arena,
 }
 
 /* Adds a series' snapshots, newest first. With a step, each is the last of its period. */
-static struct error *match_list(struct database *db, struct arena *arena, const struct match *match,
-                                const struct snapshot_query *request, struct window window,
-                                snapshot_list *out)
+static struct error *match_list(struct sqlite_store *db, struct arena *arena,
+                                const struct match *match, const struct snapshot_query *request,
+                                struct window window, snapshot_list *out)
 {
     const struct series *series = &match->series;
-    const struct metric *metric = &series->layout->metrics[layout_preferred_metric(series->layout)];
+    const struct metric *metric =
+        &series->sample_types->metrics[sample_types_preferred_metric(series->sample_types)];
     struct series_record record = match_record(match);
     size_t end = request->newest_count ? out->count + request->newest_count : SIZE_MAX;
     const struct embedded_file *file =
@@ -159,7 +163,7 @@ static struct error *match_list(struct database *db, struct arena *arena, const 
                                              series->service,
                                              series->release,
                                              series->instance,
-                                             series->layout->kind,
+                                             series->sample_types->kind,
                                              metric->name,
                                              metric->unit,
                                              query_integer(&query, "time_unix_ns"),
@@ -184,10 +188,10 @@ static int match_compare_newest(const void *a, const void *b)
                    ((const struct match *)a)->series.last_unix_ns);
 }
 
-struct error *database_list_snapshots(struct store *store, struct arena *arena,
-                                      const struct snapshot_query *request, snapshot_list *out)
+struct error *sqlite_store_list_snapshots(struct store *store, struct arena *arena,
+                                          const struct snapshot_query *request, snapshot_list *out)
 {
-    struct database *db = (struct database *)store;
+    struct sqlite_store *db = (struct sqlite_store *)store;
     match_vector matches = {0};
     struct snapshot only;
     TRY(matches_find(db, arena, &request->filter, &matches, &only));

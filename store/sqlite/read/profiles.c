@@ -1,4 +1,4 @@
-/* Reads spans as observations, one span after another, by the rules of store/read_plan.h. */
+/* Reads ranges as observations, one range after another, by the rules of store/read_plan.h. */
 #include "store/sqlite/cover.h"
 #include "store/sqlite/delta_chain.h"
 #include "store/sqlite/read/engine_api.h"
@@ -7,14 +7,14 @@
 
 #include <inttypes.h>
 
-/* The reading of one span. */
+/* The reading of one range. */
 struct reader {
-    struct database *db;
-    struct catalog_reader *catalog;
+    struct sqlite_store *db;
+    struct stack_table_reader *stack_table;
     struct arena scratch;
     struct series_record series;
     struct window window;
-    VECTOR(struct observation) observations; /* in the catalog's arena */
+    VECTOR(struct observation) observations; /* in the stack table's arena */
 };
 
 static void reader_release(struct reader *reader)
@@ -24,34 +24,34 @@ static void reader_release(struct reader *reader)
 
 static struct error *values_check(struct reader *reader, const struct observation *observation)
 {
-    const struct layout *layout = &reader->series.layout;
-    for (size_t column = 0; column < layout->metric_count; column++) {
+    const struct sample_types *sample_types = &reader->series.sample_types;
+    for (size_t column = 0; column < sample_types->metric_count; column++) {
         int64_t size = 0;
         for (size_t row = 0; row < observation->row_count; row++) {
-            int64_t value = observation->values[row * layout->metric_count + column];
+            int64_t value = observation->values[row * sample_types->metric_count + column];
             size = value_add(size, value < 0 ? -1 : 1, value);
         }
         if (size == VALUE_OVERFLOW)
             return error_new(ERROR_TOO_LARGE,
                              "%s: the sum of %s over %zu snapshots is past the limit of 2^63; ask "
                              "for a shorter time",
-                             reader->db->connection.name, layout->metrics[column].name,
+                             reader->db->connection.name, sample_types->metrics[column].name,
                              observation->snapshot_count);
     }
     return NULL;
 }
 
-static struct error *site_find(void *catalog, int64_t id, uint32_t *out)
+static struct error *site_find(void *stack_table, int64_t id, uint32_t *out)
 {
-    return catalog_site(catalog, id, out);
+    return stack_table_site(stack_table, id, out);
 }
 
-static struct error *observe(struct reader *reader, const struct tally *tally,
-                             const struct extent *extent)
+static struct error *observe(struct reader *reader, const struct site_sums *site_sums,
+                             const struct time_stats *time_stats)
 {
-    struct arena *arena = reader->catalog->arena;
-    struct observation observation = observation_of(extent);
-    TRY(observation_fill(&observation, arena, &tally->rows, site_find, reader->catalog));
+    struct arena *arena = reader->stack_table->arena;
+    struct observation observation = observation_of(time_stats);
+    TRY(observation_fill(&observation, arena, &site_sums->rows, site_find, reader->stack_table));
     VECTOR_PUSH(arena, &reader->observations, observation);
     return values_check(reader, &observation);
 }
@@ -60,22 +60,24 @@ static struct error *observe(struct reader *reader, const struct tally *tally,
 static struct error *observe_snapshots(struct reader *reader, const struct snapshot *snapshots,
                                        size_t count)
 {
-    SCOPED(tally_release) struct tally tally = tally_of_all(&reader->series.layout);
+    SCOPED(site_sums_release)
+    struct site_sums site_sums = site_sums_of_all(&reader->series.sample_types);
     struct snapshot held = {0};
     for (size_t i = 0; i < count; i++) {
-        TRY(chain_advance(reader->db, &tally, &held, &snapshots[i]));
+        TRY(delta_chain_advance(reader->db, &site_sums, &held, &snapshots[i]));
         held.is_stale = false;
-        struct extent extent = extent_of(&held);
-        TRY(observe(reader, &tally, &extent));
+        struct time_stats time_stats = time_stats_of(&held);
+        TRY(observe(reader, &site_sums, &time_stats));
     }
     return NULL;
 }
 
 static struct error *observe_bucket(struct reader *reader, const struct bucket *bucket)
 {
-    SCOPED(tally_release) struct tally tally = tally_of_all(&reader->series.layout);
-    TRY(bucket_tally(reader->db, bucket->id, &tally));
-    return observe(reader, &tally, &bucket->extent);
+    SCOPED(site_sums_release)
+    struct site_sums site_sums = site_sums_of_all(&reader->series.sample_types);
+    TRY(bucket_site_sums(reader->db, bucket->id, &site_sums));
+    return observe(reader, &site_sums, &bucket->time_stats);
 }
 
 static struct error *read_each(struct reader *reader)
@@ -90,26 +92,27 @@ static struct error *read_each(struct reader *reader)
 static struct error *read_slice(struct reader *reader, const struct cover *cover,
                                 const struct slices *slices, size_t index)
 {
-    SCOPED(tally_release) struct tally tally = tally_of_levels(&reader->series.layout);
-    struct extent extent = {0};
+    SCOPED(site_sums_release)
+    struct site_sums site_sums = site_sums_of_levels(&reader->series.sample_types);
+    struct time_stats time_stats = {0};
     for (size_t i = 0; i < cover->buckets.count; i++) {
         const struct bucket *bucket = &cover->buckets.items[i];
-        if (slices_find(slices, &bucket->extent) != index)
+        if (slices_find(slices, &bucket->time_stats) != index)
             continue;
-        extent_add(&extent, &bucket->extent);
-        TRY(bucket_tally(reader->db, bucket->id, &tally));
+        time_stats_add(&time_stats, &bucket->time_stats);
+        TRY(bucket_site_sums(reader->db, bucket->id, &site_sums));
     }
     snapshot_vector snapshots = {0};
     for (size_t i = 0; i < cover->snapshots.count; i++) {
         const struct snapshot *snapshot = &cover->snapshots.items[i];
-        struct extent own = extent_of(snapshot);
+        struct time_stats own = time_stats_of(snapshot);
         if (slices_find(slices, &own) != index)
             continue;
-        extent_add(&extent, &own);
+        time_stats_add(&time_stats, &own);
         VECTOR_PUSH(&reader->scratch, &snapshots, *snapshot);
     }
-    TRY(chain_sum_fresh(reader->db, snapshots.items, snapshots.count, &tally));
-    return extent.fresh_count ? observe(reader, &tally, &extent) : NULL;
+    TRY(delta_chain_sum_fresh(reader->db, snapshots.items, snapshots.count, &site_sums));
+    return time_stats.fresh_count ? observe(reader, &site_sums, &time_stats) : NULL;
 }
 
 static struct error *read_slices(struct reader *reader, const struct slices *slices)
@@ -142,28 +145,29 @@ static struct error *read_points(struct reader *reader, const struct cover *cove
     struct snapshot last;
     TRY(snapshot_find_last(reader, reader->window, false, &last));
     snapshot_vector points = {0};
-    struct steps steps = steps_plan(plan, cover->extent.first_unix_ns, last.time_unix_ns);
-    while (!window_is_empty(steps.rest)) {
+    struct sample_points sample_points =
+        sample_points_plan(plan, cover->time_stats.first_unix_ns, last.time_unix_ns);
+    while (!window_is_empty(sample_points.rest)) {
         struct snapshot point;
-        TRY(snapshot_first(
-            DB_QUERY(reader->db, SNAPSHOTS_FRESH, BIND_SERIES_WINDOW(&reader->series, steps.rest)),
-            &point));
+        TRY(snapshot_first(DB_QUERY(reader->db, SNAPSHOTS_FRESH,
+                                    BIND_SERIES_WINDOW(&reader->series, sample_points.rest)),
+                           &point));
         if (!point.id)
             break;
         VECTOR_PUSH(&reader->scratch, &points, point);
-        steps_pass(&steps, point.time_unix_ns);
+        sample_points_advance(&sample_points, point.time_unix_ns);
     }
     if (last.id)
         VECTOR_PUSH(&reader->scratch, &points, last);
     TRY(observe_snapshots(reader, points.items, points.count));
-    for (size_t i = 0; i < cover->anchors.count; i++)
-        TRY(observe_bucket(reader, &cover->anchors.items[i]));
+    for (size_t i = 0; i < cover->checkpoints.count; i++)
+        TRY(observe_bucket(reader, &cover->checkpoints.items[i]));
     VECTOR_SORT(&reader->observations, observation_compare);
     return NULL;
 }
 
 /* The best that there is for a window without anything fresh. */
-static struct error *read_nearest(struct reader *reader, struct track *track)
+static struct error *read_nearest(struct reader *reader, struct series_data *data)
 {
     struct window before = {0, reader->window.until_unix_ns};
     struct snapshot snapshot;
@@ -175,39 +179,39 @@ static struct error *read_nearest(struct reader *reader, struct track *track)
                                   BIND_INTEGER("until_unix_ns", before.until_unix_ns)),
                          &bucket));
     if (bucket.id) {
-        if (bucket.tier != TIER_ANCHOR)
-            track_set_method(track, METHOD_SLICES);
+        if (bucket.tier != TIER_CHECKPOINT)
+            series_set_method(data, READ_SLICES);
         return observe_bucket(reader, &bucket);
     }
     if (!snapshot.id)
         return error_new(ERROR_NOT_FOUND, "%s has no snapshot of %s by that time",
-                         reader->db->connection.name, track->series->instance);
+                         reader->db->connection.name, data->series->instance);
     return observe_snapshots(reader, &snapshot, 1);
 }
 
 static struct error *read_window(struct reader *reader, const struct read_plan *plan,
-                                 struct track *track)
+                                 struct series_data *data)
 {
     struct cover cover;
     TRY(cover_find(reader->db, &reader->scratch, &reader->series, reader->window, NULL, &cover));
-    track->fresh_count = (size_t)cover.extent.fresh_count;
-    enum method method =
-        method_choose(plan, &reader->series.layout, &cover.extent, cover.is_thinned);
-    track_set_method(track, method);
-    if (method == METHOD_NEAREST)
-        return read_nearest(reader, track);
-    if (method == METHOD_EACH)
+    data->fresh_count = (size_t)cover.time_stats.fresh_count;
+    enum read_method method = read_method_choose(plan, &reader->series.sample_types,
+                                                 &cover.time_stats, cover.is_downsampled);
+    series_set_method(data, method);
+    if (method == READ_NEAREST)
+        return read_nearest(reader, data);
+    if (method == READ_EACH)
         return read_each(reader);
-    if (method == METHOD_POINTS)
+    if (method == READ_POINTS)
         TRY(read_points(reader, &cover, plan));
     if (reader->observations.count)
         return NULL;
-    track_set_method(track, METHOD_SLICES);
-    struct slices slices = slices_plan(plan, &cover.extent);
+    series_set_method(data, READ_SLICES);
+    struct slices slices = slices_plan(plan, &cover.time_stats);
     return read_slices(reader, &slices);
 }
 
-static struct error *snapshot_load(struct database *db, int64_t id, struct snapshot *out)
+static struct error *snapshot_load(struct sqlite_store *db, int64_t id, struct snapshot *out)
 {
     TRY(snapshot_first(DB_QUERY(db, SNAPSHOT_GET, BIND_INTEGER("id", id)), out));
     if (!out->id)
@@ -224,20 +228,21 @@ static struct error *reader_start(struct reader *reader, int64_t series)
     return NULL;
 }
 
-static struct error *read_span(struct catalog_reader *catalog, const struct span *span,
-                               const struct read_plan *plan, struct track *out)
+static struct error *read_range(struct stack_table_reader *stack_table,
+                                const struct series_range *range, const struct read_plan *plan,
+                                struct series_data *out)
 {
-    struct database *db = catalog->db;
-    TRY(database_check_deadline(db));
+    struct sqlite_store *db = stack_table->db;
+    TRY(sqlite_store_check_deadline(db));
     SCOPED(reader_release)
-    struct reader reader = {db, catalog,
-                            .window = window_of(span->since_unix_ns, span->until_unix_ns)};
-    TRY(reader_start(&reader, span->series->id));
-    *out = (struct track){.series = span->series};
-    if (span->snapshot) {
+    struct reader reader = {db, stack_table,
+                            .window = window_of(range->since_unix_ns, range->until_unix_ns)};
+    TRY(reader_start(&reader, range->series->id));
+    *out = (struct series_data){.series = range->series};
+    if (range->snapshot) {
         struct snapshot snapshot;
-        TRY(snapshot_load(db, span->snapshot, &snapshot));
-        track_set_method(out, METHOD_EACH);
+        TRY(snapshot_load(db, range->snapshot, &snapshot));
+        series_set_method(out, READ_EACH);
         out->fresh_count = !snapshot.is_stale;
         TRY(observe_snapshots(&reader, &snapshot, 1));
     } else {
@@ -245,37 +250,40 @@ static struct error *read_span(struct catalog_reader *catalog, const struct span
     }
     out->observations = reader.observations.items;
     out->observation_count = reader.observations.count;
-    return out->observation_count ? NULL : database_damaged(db, "snapshot");
+    return out->observation_count ? NULL : sqlite_store_damaged(db, "snapshot");
 }
 
-struct error *database_read(struct store *store, struct arena *arena, const struct span *spans,
-                            size_t span_count, const struct read_plan *plan, struct dataset *out)
+struct error *sqlite_store_read(struct store *store, struct arena *arena,
+                                const struct series_range *ranges, size_t range_count,
+                                const struct read_plan *plan, struct dataset *out)
 {
-    struct database *db = (struct database *)store;
-    SCOPED(catalog_reader_release) struct catalog_reader catalog = {db, arena, &out->catalog};
-    out->tracks = ARENA_ARRAY(arena, struct track, span_count);
-    out->track_count = span_count;
-    for (size_t i = 0; i < span_count; i++)
-        TRY(read_span(&catalog, &spans[i], plan, &out->tracks[i]));
+    struct sqlite_store *db = (struct sqlite_store *)store;
+    SCOPED(stack_table_reader_release)
+    struct stack_table_reader stack_table = {db, arena, &out->stack_table};
+    out->series_data = ARENA_ARRAY(arena, struct series_data, range_count);
+    out->series_count = range_count;
+    for (size_t i = 0; i < range_count; i++)
+        TRY(read_range(&stack_table, &ranges[i], plan, &out->series_data[i]));
     return NULL;
 }
 
-struct error *database_read_snapshot(struct store *store, struct arena *arena, int64_t id,
-                                     struct profile **out)
+struct error *sqlite_store_read_snapshot(struct store *store, struct arena *arena, int64_t id,
+                                         struct profile **out)
 {
-    struct database *db = (struct database *)store;
+    struct sqlite_store *db = (struct sqlite_store *)store;
     struct snapshot snapshot;
     TRY(snapshot_load(db, id, &snapshot));
     struct profile *profile = ARENA_NEW(arena, struct profile);
-    SCOPED(catalog_reader_release) struct catalog_reader catalog = {db, arena, &profile->catalog};
-    SCOPED(reader_release) struct reader reader = {db, &catalog};
+    SCOPED(stack_table_reader_release)
+    struct stack_table_reader stack_table = {db, arena, &profile->stack_table};
+    SCOPED(reader_release) struct reader reader = {db, &stack_table};
     TRY(series_load(db, arena, snapshot.series, &reader.series));
     if (!reader.series.id)
-        return database_damaged(db, "series");
-    /* The catalog is new, so its sites come in the order of the rows. */
+        return sqlite_store_damaged(db, "series");
+    /* The stack table is new, so its sites come in the order of the rows. */
     TRY(observe_snapshots(&reader, &snapshot, 1));
-    TRY(catalog_restore_executable(&catalog, snapshot.traits));
-    profile->layout = reader.series.layout;
+    TRY(stack_table_restore_executable(&stack_table, snapshot.identity));
+    profile->sample_types = reader.series.sample_types;
     profile->values = (int64_t *)reader.observations.items[0].values;
     profile->time_unix_ns = snapshot.time_unix_ns;
     profile->duration_ns = snapshot.duration_ns;

@@ -4,8 +4,8 @@
 
 enum { BUCKETS_PER_CALL = 12 };
 
-static struct error *bucket_thin(struct database *db, const struct series_record *series,
-                                 const struct bucket *bucket, struct prune_progress *progress)
+static struct error *bucket_downsample(struct sqlite_store *db, const struct series_record *series,
+                                       const struct bucket *bucket, struct prune_progress *progress)
 {
     SCOPED(arena_release) struct arena arena = {0};
     snapshot_vector members = {0};
@@ -23,27 +23,27 @@ static struct error *bucket_thin(struct database *db, const struct series_record
             member->time_unix_ns != series->last_unix_ns)
             members.items[count++] = *member;
     }
-    TRY(chain_remove(db, &series->layout, members.items, count));
-    progress->thinned_count += count;
-    return DB_RUN(db, BUCKET_THINNED, BIND_INTEGER("has_lost", count > 0),
+    TRY(delta_chain_remove(db, &series->sample_types, members.items, count));
+    progress->downsampled_count += count;
+    return DB_RUN(db, BUCKET_DOWNSAMPLED, BIND_INTEGER("has_lost", count > 0),
                   BIND_INTEGER("id", bucket->id));
 }
 
-struct error *series_thin(struct database *db, const struct series_record *series,
-                          const struct removal_rule *rule, struct prune_progress *progress,
-                          bool *out_has_more)
+struct error *series_downsample(struct sqlite_store *db, const struct series_record *series,
+                                const struct removal_rule *rule, struct prune_progress *progress,
+                                bool *out_has_more)
 {
-    TRY(series_roll(db, series, (struct window){0, rule->before_unix_ns - 1}));
+    TRY(series_rollup(db, series, (struct window){0, rule->before_unix_ns - 1}));
     SCOPED(arena_release) struct arena arena = {0};
     bucket_vector buckets = {0};
-    TRY(buckets_collect(DB_QUERY(db, BUCKETS_THINNABLE, BIND_INTEGER("series", series->id),
+    TRY(buckets_collect(DB_QUERY(db, BUCKETS_DOWNSAMPLABLE, BIND_INTEGER("series", series->id),
                                  BIND_INTEGER("before_unix_ns", rule->before_unix_ns),
                                  BIND_INTEGER("stream", series->stream),
                                  BIND_INTEGER("last_id", rule->last_id),
                                  BIND_INTEGER("count", BUCKETS_PER_CALL)),
                         &arena, &buckets));
     for (size_t i = 0; i < buckets.count; i++)
-        TRY(bucket_thin(db, series, &buckets.items[i], progress));
+        TRY(bucket_downsample(db, series, &buckets.items[i], progress));
     *out_has_more = buckets.count == BUCKETS_PER_CALL;
     return NULL;
 }

@@ -9,26 +9,26 @@
 enum { SNAPSHOTS_PER_CALL = 1000, SUMMARY_BUCKET_COUNT = 8, SUMMARY_PROCESS_COUNT = 16 };
 enum { LONG_SERIES_SNAPSHOT_COUNT = 50 };
 
-struct error *shipped_through(struct database *db, int64_t *out_id)
+struct error *shipped_through(struct sqlite_store *db, int64_t *out_id)
 {
     return DB_VALUE(db, SHIPPED_THROUGH, out_id);
 }
 
-static struct error *anchor_add(struct database *db, const struct series_record *series,
-                                const struct snapshot *snapshot)
+static struct error *checkpoint_add(struct sqlite_store *db, const struct series_record *series,
+                                    const struct snapshot *snapshot)
 {
-    SCOPED(digest_release)
-    struct digest digest = {extent_of(snapshot), tally_of_all(&series->layout)};
-    TRY(chain_advance(db, &digest.tally, &(struct snapshot){0}, snapshot));
-    struct bucket anchor = {
-        .series = series->id, .tier = TIER_ANCHOR, .start_unix_ns = snapshot->time_unix_ns};
-    return bucket_write(db, &anchor, &digest);
+    SCOPED(bucket_sums_release)
+    struct bucket_sums sums = {time_stats_of(snapshot), site_sums_of_all(&series->sample_types)};
+    TRY(delta_chain_advance(db, &sums.site_sums, &(struct snapshot){0}, snapshot));
+    struct bucket checkpoint = {
+        .series = series->id, .tier = TIER_CHECKPOINT, .start_unix_ns = snapshot->time_unix_ns};
+    return bucket_write(db, &checkpoint, &sums);
 }
 
 /* A rate needs two points: the first after warm-up, and the last unless that is still a snapshot.
  */
-static struct error *anchors_renew(struct database *db, const struct series_record *series,
-                                   const snapshot_vector *leaving)
+static struct error *checkpoints_renew(struct sqlite_store *db, const struct series_record *series,
+                                       const snapshot_vector *leaving)
 {
     int64_t life_ns = series->last_unix_ns - series->first_unix_ns;
     int64_t warm_ns = series->first_unix_ns + MIN(SERIES_START_NS, life_ns / 4);
@@ -43,28 +43,29 @@ static struct error *anchors_renew(struct database *db, const struct series_reco
     if (!last)
         return NULL;
     int64_t earliest;
-    TRY(DB_VALUE(db, ANCHOR_FIRST, &earliest, BIND_INTEGER("series", series->id)));
+    TRY(DB_VALUE(db, CHECKPOINT_FIRST, &earliest, BIND_INTEGER("series", series->id)));
     if (!earliest && first)
-        TRY(anchor_add(db, series, first));
+        TRY(checkpoint_add(db, series, first));
     struct snapshot newest;
     TRY(snapshot_first(DB_QUERY(db, SNAPSHOT_LAST, BIND_SERIES_WINDOW(series, ALL_TIME),
                                 BIND_INTEGER("allows_stale", false)),
                        &newest));
     if (newest.id != last->id || (!earliest && first == last))
         return NULL;
-    TRY(DB_RUN(db, ANCHORS_DELETE_LATER, BIND_INTEGER("series", series->id)));
-    return anchor_add(db, series, last);
+    TRY(DB_RUN(db, CHECKPOINTS_DELETE_LATER, BIND_INTEGER("series", series->id)));
+    return checkpoint_add(db, series, last);
 }
 
-static struct error *buckets_merge(struct database *db, const struct series_record *series,
+static struct error *buckets_merge(struct sqlite_store *db, const struct series_record *series,
                                    const struct bucket *buckets, size_t count)
 {
-    SCOPED(digest_release) struct digest digest = {.tally = tally_of_levels(&series->layout)};
+    SCOPED(bucket_sums_release)
+    struct bucket_sums sums = {.site_sums = site_sums_of_levels(&series->sample_types)};
     for (size_t i = 0; i < count; i++)
-        TRY(digest_add_bucket(db, &digest, &buckets[i]));
+        TRY(bucket_sums_add_bucket(db, &sums, &buckets[i]));
     struct bucket summary = {
         .series = series->id, .tier = TIER_SUMMARY, .start_unix_ns = buckets[0].start_unix_ns};
-    TRY(bucket_write(db, &summary, &digest));
+    TRY(bucket_write(db, &summary, &sums));
     for (size_t i = 0; i < count; i++) {
         TRY(DB_RUN(db, BUCKET_HAND_OVER, BIND_INTEGER("heir", summary.id),
                    BIND_INTEGER("id", buckets[i].id)));
@@ -74,7 +75,7 @@ static struct error *buckets_merge(struct database *db, const struct series_reco
 }
 
 /* Periods double as the summary grows, so each old bucket lies within one new period. */
-static struct error *summary_compact(struct database *db, const struct series_record *series,
+static struct error *summary_compact(struct sqlite_store *db, const struct series_record *series,
                                      int64_t until_unix_ns)
 {
     struct bind id = BIND_INTEGER("series", series->id);
@@ -98,31 +99,33 @@ static struct error *summary_compact(struct database *db, const struct series_re
     return NULL;
 }
 
-static struct error *series_wants_anchors(struct database *db, const struct series_record *series,
-                                          enum anchoring anchoring, bool *out)
+static struct error *series_wants_checkpoints(struct sqlite_store *db,
+                                              const struct series_record *series,
+                                              enum checkpoint_rule checkpoint_rule, bool *out)
 {
     int64_t is_brief = 0;
-    if (anchoring == ANCHOR_LONG_SERIES)
+    if (checkpoint_rule == CHECKPOINT_LONG_SERIES)
         TRY(DB_VALUE(db, SERIES_IS_BRIEF, &is_brief, BIND_INTEGER("id", series->id),
                      BIND_INTEGER("long_count", LONG_SERIES_SNAPSHOT_COUNT)));
-    *out = anchoring != ANCHOR_NONE && !is_brief &&
-           layout_has_temporality(&series->layout, TEMPORALITY_COUNTER);
+    *out = checkpoint_rule != CHECKPOINT_NONE && !is_brief &&
+           sample_types_has_temporality(&series->sample_types, TEMPORALITY_COUNTER);
     return NULL;
 }
 
-static struct error *snapshots_expire(struct database *db, const struct series_record *series,
-                                      enum anchoring anchoring, snapshot_vector *leaving)
+static struct error *snapshots_expire(struct sqlite_store *db, const struct series_record *series,
+                                      enum checkpoint_rule checkpoint_rule,
+                                      snapshot_vector *leaving)
 {
     int64_t until_ns = leaving->items[leaving->count - 1].time_unix_ns;
-    TRY(series_roll(db, series, (struct window){0, until_ns}));
-    bool wants_anchors;
-    TRY(series_wants_anchors(db, series, anchoring, &wants_anchors));
-    if (wants_anchors)
-        TRY(anchors_renew(db, series, leaving));
+    TRY(series_rollup(db, series, (struct window){0, until_ns}));
+    bool wants_checkpoints;
+    TRY(series_wants_checkpoints(db, series, checkpoint_rule, &wants_checkpoints));
+    if (wants_checkpoints)
+        TRY(checkpoints_renew(db, series, leaving));
     for (size_t i = 0; i < leaving->count; i++)
         TRY(DB_RUN(db, BUCKET_LOSES, BIND_INTEGER("snapshot", leaving->items[i].id)));
-    TRY(chain_remove(db, &series->layout, leaving->items, leaving->count));
-    db->batch.unswept_count += (int64_t)leaving->count;
+    TRY(delta_chain_remove(db, &series->sample_types, leaving->items, leaving->count));
+    db->transaction.uncollected_count += (int64_t)leaving->count;
     TRY(DB_RUN(db, SERIES_EXPIRE, BIND_INTEGER("until_unix_ns", until_ns),
                BIND_INTEGER("id", series->id)));
     TRY(summary_compact(db, series, until_ns));
@@ -132,7 +135,7 @@ static struct error *snapshots_expire(struct database *db, const struct series_r
                   BIND_INTEGER("kept_count", SUMMARY_PROCESS_COUNT));
 }
 
-struct error *series_expire(struct database *db, const struct series_record *series,
+struct error *series_expire(struct sqlite_store *db, const struct series_record *series,
                             const struct removal_rule *rule, struct prune_progress *progress,
                             bool *out_has_more)
 {
@@ -149,5 +152,5 @@ struct error *series_expire(struct database *db, const struct series_record *ser
     for (size_t i = 0; i < leaving.count; i++)
         progress->unshipped_count += leaving.items[i].id > shipped;
     progress->deleted_count += leaving.count;
-    return snapshots_expire(db, series, rule->anchoring, &leaving);
+    return snapshots_expire(db, series, rule->checkpoint_rule, &leaving);
 }

@@ -1,4 +1,4 @@
-/* The steps of a pass of retention; pruning.h has the outline. */
+/* The steps of a pass of retention; removal.h has the outline. */
 #include "base/units.h"
 #include "store/sqlite/files.h"
 #include "store/sqlite/lock.h"
@@ -12,168 +12,168 @@ enum { WORK_PER_STEP = 1000, WORK_PER_SERIES = 20, PAGES_PER_STEP = 4096 };
 /* SQLite moves the log into the file at about this size. */
 #define USUAL_LOG_BYTES (4 * MIB)
 
-void pruning_end(struct database *db)
+void retention_pass_end(struct sqlite_store *db)
 {
-    if (db->pruning)
-        sweep_release(&db->pruning->sweep);
-    free(db->pruning);
-    db->pruning = NULL;
+    if (db->retention_pass)
+        gc_release(&db->retention_pass->gc);
+    free(db->retention_pass);
+    db->retention_pass = NULL;
 }
 
-static struct error *turn_measure_file(struct turn *turn)
+static struct error *step_measure_file(struct retention_step *step)
 {
-    SCOPED(query_close) struct query query = DB_QUERY(turn->db, FILE_SIZE);
-    TRY(database_need_row(turn->db, &query, "meta"));
-    turn->size_bytes = query_integer(&query, "size_bytes");
-    turn->free_page_count = query_integer(&query, "free_page_count");
-    turn->pass->used_bytes = query_integer(&query, "used_bytes");
+    SCOPED(query_close) struct query query = DB_QUERY(step->db, FILE_SIZE);
+    TRY(sqlite_store_need_row(step->db, &query, "meta"));
+    step->size_bytes = query_integer(&query, "size_bytes");
+    step->free_page_count = query_integer(&query, "free_page_count");
+    step->pass->used_bytes = query_integer(&query, "used_bytes");
     return query_finish(&query);
 }
 
 /* The same, when only others have written since. */
-static struct error *turn_measure_arrivals(struct turn *turn)
+static struct error *step_measure_arrivals(struct retention_step *step)
 {
-    struct pruning *pass = turn->pass;
+    struct retention_pass *pass = step->pass;
     int64_t old_bytes = pass->used_bytes;
-    TRY(turn_measure_file(turn));
-    if (pass->sacrifice != GIVE_NOTHING)
+    TRY(step_measure_file(step));
+    if (pass->eviction != EVICT_NOTHING)
         pass->arrived_bytes += MAX(pass->used_bytes - old_bytes, 0);
     return NULL;
 }
 
-static struct error *series_find_next(struct turn *turn, int64_t *out)
+static struct error *series_find_next(struct retention_step *step, int64_t *out)
 {
-    const struct pruning *pass = turn->pass;
+    const struct retention_pass *pass = step->pass;
     struct bind after = BIND_INTEGER("after", pass->series);
     *out = 0;
     if (pass->rule.before_unix_ns <= 0)
         return NULL;
     if (pass->stage == STAGE_EXPIRE)
-        return DB_VALUE(turn->db, SERIES_TO_EXPIRE, out, after, BIND_RULE(&pass->rule));
-    return DB_VALUE(turn->db, SERIES_TO_THIN, out, after,
+        return DB_VALUE(step->db, SERIES_TO_EXPIRE, out, after, BIND_RULE(&pass->rule));
+    return DB_VALUE(step->db, SERIES_TO_DOWNSAMPLE, out, after,
                     BIND_INTEGER("before_unix_ns", pass->rule.before_unix_ns));
 }
 
-/* Thins or expires some series, and says if there are none left. */
-static struct error *turn_walk_series(struct turn *turn, bool *out_is_done)
+/* Downsamples or expires some series, and says if there are none left. */
+static struct error *step_walk_series(struct retention_step *step, bool *out_is_done)
 {
-    struct pruning *pass = turn->pass;
-    struct prune_progress *progress = &turn->progress;
-    size_t end = progress->thinned_count + progress->deleted_count + WORK_PER_STEP;
+    struct retention_pass *pass = step->pass;
+    struct prune_progress *progress = &step->progress;
+    size_t end = progress->downsampled_count + progress->deleted_count + WORK_PER_STEP;
     *out_is_done = false;
-    for (size_t visits = 0; progress->thinned_count + progress->deleted_count + visits < end;
+    for (size_t visits = 0; progress->downsampled_count + progress->deleted_count + visits < end;
          visits += WORK_PER_SERIES) {
         int64_t id;
-        TRY(series_find_next(turn, &id));
+        TRY(series_find_next(step, &id));
         *out_is_done = !id;
         if (!id)
             break;
         SCOPED(arena_release) struct arena arena = {0};
         struct series_record series;
         bool has_more = false;
-        TRY(series_load(turn->db, &arena, id, &series));
-        TRY((pass->stage == STAGE_EXPIRE ? series_expire : series_thin)(
-            turn->db, &series, &pass->rule, progress, &has_more));
+        TRY(series_load(step->db, &arena, id, &series));
+        TRY((pass->stage == STAGE_EXPIRE ? series_expire : series_downsample)(
+            step->db, &series, &pass->rule, progress, &has_more));
         pass->series = has_more ? id - 1 : id;
         pass->is_compact = false;
     }
     return NULL;
 }
 
-static struct error *rule_for_age(struct turn *turn, int64_t age_ns)
+static struct error *rule_for_age(struct retention_step *step, int64_t age_ns)
 {
-    turn->pass->rule = (struct removal_rule){age_ns > 0 ? turn->now_unix_ns - age_ns : 0,
+    step->pass->rule = (struct removal_rule){age_ns > 0 ? step->now_unix_ns - age_ns : 0,
                                              .running_since_unix_ns = INT64_MAX};
-    return shipped_through(turn->db, &turn->pass->rule.last_id);
+    return shipped_through(step->db, &step->pass->rule.last_id);
 }
 
-static struct error *turn_expire(struct turn *turn)
+static struct error *step_expire(struct retention_step *step)
 {
-    struct pruning *pass = turn->pass;
+    struct retention_pass *pass = step->pass;
     bool is_done;
-    if (pass->sacrifice == GIVE_NOTHING)
-        TRY(rule_for_age(turn, turn->retention->keep_ns));
-    TRY(turn_walk_series(turn, &is_done));
+    if (pass->eviction == EVICT_NOTHING)
+        TRY(rule_for_age(step, step->retention->keep_ns));
+    TRY(step_walk_series(step, &is_done));
     if (!is_done)
         return NULL;
     int64_t before_ns = pass->rule.before_unix_ns;
     if (before_ns > 0) {
-        TRY(turn_expire_gaps(turn, before_ns));
-        TRY(DB_RUN(turn->db, TARGETS_EXPIRE, BIND_INTEGER("before_unix_ns", before_ns)));
+        TRY(step_expire_gaps(step, before_ns));
+        TRY(DB_RUN(step->db, TARGETS_EXPIRE, BIND_INTEGER("before_unix_ns", before_ns)));
     }
-    pass_enter(pass, pass->sacrifice == GIVE_NOTHING ? STAGE_THIN : STAGE_SWEEP);
+    retention_pass_enter(pass, pass->eviction == EVICT_NOTHING ? STAGE_DOWNSAMPLE : STAGE_GC);
     return NULL;
 }
 
-static struct error *turn_thin(struct turn *turn)
+static struct error *step_downsample(struct retention_step *step)
 {
     bool is_done;
-    TRY(rule_for_age(turn, turn->retention->keep_raw_ns));
-    TRY(turn_walk_series(turn, &is_done));
+    TRY(rule_for_age(step, step->retention->keep_raw_ns));
+    TRY(step_walk_series(step, &is_done));
     if (is_done)
-        pass_enter(turn->pass, STAGE_SWEEP);
+        retention_pass_enter(step->pass, STAGE_GC);
     return NULL;
 }
 
 /* About a tenth of the store, at a typical size of a snapshot. */
-static bool is_large_share(const struct turn *turn, int64_t snapshot_count)
+static bool is_large_share(const struct retention_step *step, int64_t snapshot_count)
 {
-    return snapshot_count >= turn->size_bytes / (8 * KIB);
+    return snapshot_count >= step->size_bytes / (8 * KIB);
 }
 
-/* A sweep reads the whole store, so a large one waits until much of it has gone, unless
+/* Garbage collection reads the whole store, so a large one waits until much of it has gone, unless
  * more than detail is at stake. */
-static bool sweep_is_due(const struct turn *turn)
+static bool gc_is_due(const struct retention_step *step)
 {
-    int64_t unswept_count = turn->db->batch.unswept_count;
-    return unswept_count > 0 &&
-           (turn->size_bytes <= SMALL_STORE_BYTES || turn->pass->sacrifice > GIVE_DETAIL ||
-            is_large_share(turn, unswept_count));
+    int64_t uncollected_count = step->db->transaction.uncollected_count;
+    return uncollected_count > 0 &&
+           (step->size_bytes <= SMALL_STORE_BYTES || step->pass->eviction > EVICT_DETAIL ||
+            is_large_share(step, uncollected_count));
 }
 
-static struct error *turn_sweep(struct turn *turn)
+static struct error *step_gc(struct retention_step *step)
 {
     bool is_done = true;
-    if (turn->pass->sweep.is_used || sweep_is_due(turn))
-        TRY(sweep_step(turn->db, &turn->pass->sweep, &is_done));
+    if (step->pass->gc.is_used || gc_is_due(step))
+        TRY(gc_step(step->db, &step->pass->gc, &is_done));
     if (is_done)
-        pass_enter(turn->pass, STAGE_SHRINK);
+        retention_pass_enter(step->pass, STAGE_SHRINK);
     return NULL;
 }
 
-static struct error *turn_shrink(struct turn *turn)
+static struct error *step_shrink(struct retention_step *step)
 {
-    if (turn->free_page_count <= PAGES_PER_STEP)
-        pass_enter(turn->pass, STAGE_MEASURE);
-    if (!turn->free_page_count)
+    if (step->free_page_count <= PAGES_PER_STEP)
+        retention_pass_enter(step->pass, STAGE_MEASURE);
+    if (!step->free_page_count)
         return NULL;
     SCOPED(arena_release) struct arena arena = {0};
     return connection_execute(
-        &turn->db->connection,
+        &step->db->connection,
         arena_printf(&arena, "PRAGMA incremental_vacuum(%d)", PAGES_PER_STEP));
 }
 
 /* Returns the size that a reader kept it at, or 0. */
-static int64_t turn_empty_log(struct turn *turn)
+static int64_t step_empty_log(struct retention_step *step)
 {
-    SCOPED(error_release) struct error *error = lock_take(turn->db);
+    SCOPED(error_release) struct error *error = lock_take(step->db);
     if (!error) {
-        if (!files_empty_log(turn->db))
-            files_limit_log(turn->db, USUAL_LOG_BYTES);
-        lock_release(turn->db);
+        if (!files_empty_log(step->db))
+            files_limit_log(step->db, USUAL_LOG_BYTES);
+        lock_release(step->db);
     }
-    return files_log_bytes(turn->db);
+    return files_log_bytes(step->db);
 }
 
 /* Each rewrite passes through the log, where a reader would make them pile up. A failed one only
  * leaves the file as it was. */
-static void turn_rewrite(struct turn *turn)
+static void step_rewrite(struct retention_step *step)
 {
-    struct database *db = turn->db;
-    turn->pass->is_compact = true;
-    if (turn_empty_log(turn) > USUAL_LOG_BYTES) {
-        turn->progress.is_put_off = turn_is_over_size(turn);
-        pass_enter(turn->pass, STAGE_DONE);
+    struct sqlite_store *db = step->db;
+    step->pass->is_compact = true;
+    if (step_empty_log(step) > USUAL_LOG_BYTES) {
+        step->progress.is_put_off = step_is_over_size(step);
+        retention_pass_enter(step->pass, STAGE_DONE);
         return;
     }
     SCOPED(error_release) struct error *error = lock_take(db);
@@ -185,34 +185,35 @@ static void turn_rewrite(struct turn *turn)
 
 /* Only free pages are given back step by step. Rewriting the file closes the holes in the others.
  */
-static bool rewrite_is_due(const struct turn *turn)
+static bool rewrite_is_due(const struct retention_step *step)
 {
-    size_t removed_count = turn->progress.thinned_count + turn->progress.deleted_count;
-    return !turn->pass->is_compact && turn->size_bytes <= SMALL_STORE_BYTES &&
-           (turn_is_over_size(turn) || is_large_share(turn, (int64_t)removed_count));
+    size_t removed_count = step->progress.downsampled_count + step->progress.deleted_count;
+    return !step->pass->is_compact && step->size_bytes <= SMALL_STORE_BYTES &&
+           (step_is_over_size(step) || is_large_share(step, (int64_t)removed_count));
 }
 
-static struct error *turn_run(struct turn *turn)
+static struct error *step_run(struct retention_step *step)
 {
-    static struct error *(*const stages[])(struct turn *) = {
-        [STAGE_EXPIRE] = turn_expire, [STAGE_THIN] = turn_thin,       [STAGE_SWEEP] = turn_sweep,
-        [STAGE_SHRINK] = turn_shrink, [STAGE_MEASURE] = turn_measure,
+    static struct error *(*const stages[])(struct retention_step *) = {
+        [STAGE_EXPIRE] = step_expire, [STAGE_DOWNSAMPLE] = step_downsample, [STAGE_GC] = step_gc,
+        [STAGE_SHRINK] = step_shrink, [STAGE_MEASURE] = step_measure,
     };
-    struct pruning *pass = turn->pass;
-    TRY(turn_measure_arrivals(turn));
-    int64_t old_bytes = turn->size_bytes;
-    if (pass->stage == STAGE_MEASURE && rewrite_is_due(turn)) {
-        turn_rewrite(turn);
+    struct retention_pass *pass = step->pass;
+    TRY(step_measure_arrivals(step));
+    int64_t old_bytes = step->size_bytes;
+    if (pass->stage == STAGE_MEASURE && rewrite_is_due(step)) {
+        step_rewrite(step);
     } else {
-        TRY(store_begin(&turn->db->store));
-        TRY(batch_end(turn->db, turn_measure_arrivals(turn) ?: stages[pass->stage](turn)));
+        TRY(store_begin(&step->db->store));
+        TRY(write_transaction_end(step->db,
+                                  step_measure_arrivals(step) ?: stages[pass->stage](step)));
     }
-    TRY(turn_measure_file(turn));
-    turn->progress.freed_bytes += old_bytes - turn->size_bytes;
-    turn->progress.is_done = pass->stage == STAGE_DONE;
-    if (turn->progress.is_done) {
-        turn->progress.freed_bytes = MAX(turn->progress.freed_bytes, 0);
-        turn_empty_log(turn);
+    TRY(step_measure_file(step));
+    step->progress.freed_bytes += old_bytes - step->size_bytes;
+    step->progress.is_done = pass->stage == STAGE_DONE;
+    if (step->progress.is_done) {
+        step->progress.freed_bytes = MAX(step->progress.freed_bytes, 0);
+        step_empty_log(step);
     }
     return NULL;
 }
@@ -220,15 +221,15 @@ static struct error *turn_run(struct turn *turn)
 struct error *store_prune_step(struct store *store, const struct retention *retention,
                                int64_t now_unix_ns, struct prune_progress *progress)
 {
-    struct database *db;
-    TRY(database_of(store, &db));
-    if (!db->pruning)
-        db->pruning = memory_allocate(sizeof *db->pruning);
-    struct turn turn = {db, db->pruning, retention, now_unix_ns, *progress};
-    struct error *error = turn_run(&turn);
+    struct sqlite_store *db;
+    TRY(sqlite_store_of(store, &db));
+    if (!db->retention_pass)
+        db->retention_pass = memory_allocate(sizeof *db->retention_pass);
+    struct retention_step step = {db, db->retention_pass, retention, now_unix_ns, *progress};
+    struct error *error = step_run(&step);
     if (!error)
-        *progress = turn.progress;
+        *progress = step.progress;
     if (error || progress->is_done)
-        pruning_end(db);
+        retention_pass_end(db);
     return error;
 }

@@ -1,19 +1,20 @@
-/* Retention. A pass is a series of short batches, so that a collector can write between them:
+/* Retention. A pass is a series of short write transactions, so that a collector can write between
+ * them:
  *
- *     expire -> thin -> sweep -> shrink -> measure, and while the store is too large, round again
+ *     expire -> downsample -> gc -> shrink -> measure, and again while the store is too large
  *
- * Thinning and expiry first roll up what they remove, so counts and means stay as they were. */
+ * Downsampling and expiry first roll up what they remove, so counts and means stay as they were. */
 #pragma once
 
 #include "store/maintenance.h"
 #include "store/sqlite/records.h"
 
 /* Forgets the pass in hand. The next step begins a new one. */
-void pruning_end(struct database *db);
+void retention_pass_end(struct sqlite_store *db);
 
-/* Which series keep the rates of their counters. Anchors take as much room as dozens of the
- * snapshots that they replace, so a store that must shrink cannot always afford them. */
-enum anchoring { ANCHOR_ALL, ANCHOR_LONG_SERIES, ANCHOR_NONE };
+/* Which series keep the rates of their counters. Counter checkpoints take as much room as dozens of
+ * the snapshots that they replace, so a store that must shrink cannot always afford them. */
+enum checkpoint_rule { CHECKPOINT_ALL, CHECKPOINT_LONG_SERIES, CHECKPOINT_NONE };
 
 /* Which snapshots may go. */
 struct removal_rule {
@@ -21,7 +22,7 @@ struct removal_rule {
     int64_t last_id; /* later ones wait to be shipped, or for their turn */
     bool spares_pins;
     int64_t running_since_unix_ns; /* a series seen since then keeps its newest, unless pinned */
-    enum anchoring anchoring;
+    enum checkpoint_rule checkpoint_rule;
 };
 
 #define BIND_RULE(rule)                                     \
@@ -34,14 +35,16 @@ struct removal_rule {
  * sets *out_has_more if it should be called for that series again. */
 
 /* Leaves one scrape or push to each bucket, besides pins and the ends of the series. */
-MUST_USE struct error *series_thin(struct database *db, const struct series_record *series,
-                                   const struct removal_rule *rule, struct prune_progress *progress,
-                                   bool *out_has_more);
+MUST_USE struct error *series_downsample(struct sqlite_store *db,
+                                         const struct series_record *series,
+                                         const struct removal_rule *rule,
+                                         struct prune_progress *progress, bool *out_has_more);
 
-/* Replaces snapshots with a summary: a few buckets, and two anchors for the rates of counters. */
-MUST_USE struct error *series_expire(struct database *db, const struct series_record *series,
+/* Replaces snapshots with a summary: a few buckets, and two counter checkpoints for the rates of
+ * counters. */
+MUST_USE struct error *series_expire(struct sqlite_store *db, const struct series_record *series,
                                      const struct removal_rule *rule,
                                      struct prune_progress *progress, bool *out_has_more);
 
 /* The id up to which every destination has the snapshots; INT64_MAX if there is none. */
-MUST_USE struct error *shipped_through(struct database *db, int64_t *out_id);
+MUST_USE struct error *shipped_through(struct sqlite_store *db, int64_t *out_id);

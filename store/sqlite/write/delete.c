@@ -5,7 +5,7 @@
 #include "store/sqlite/write/process.h"
 #include "store/sqlite/write/rollup.h"
 
-static struct error *buckets_dissolve(struct database *db, const bucket_vector *buckets)
+static struct error *buckets_dissolve(struct sqlite_store *db, const bucket_vector *buckets)
 {
     for (size_t i = 0; i < buckets->count; i++)
         TRY(bucket_dissolve(db, buckets->items[i].id));
@@ -13,7 +13,7 @@ static struct error *buckets_dissolve(struct database *db, const bucket_vector *
 }
 
 /* Deletes the sums that a report on the window would use. */
-static struct error *window_dissolve(struct database *db, struct arena *arena,
+static struct error *window_dissolve(struct sqlite_store *db, struct arena *arena,
                                      const struct series_record *series, struct window window)
 {
     struct cover cover;
@@ -27,11 +27,11 @@ static struct error *window_dissolve(struct database *db, struct arena *arena,
             VECTOR_PUSH(arena, &leaves, *bucket);
     }
     TRY(buckets_dissolve(db, &leaves));
-    return buckets_dissolve(db, &cover.anchors);
+    return buckets_dissolve(db, &cover.checkpoints);
 }
 
 /* The snapshot after the deleted ones now follows another, and may no longer be stale. */
-static struct error *gap_close(struct database *db, const struct layout *layout,
+static struct error *gap_close(struct sqlite_store *db, const struct sample_types *sample_types,
                                const struct snapshot *deleted)
 {
     struct snapshot before, after;
@@ -39,11 +39,11 @@ static struct error *gap_close(struct database *db, const struct layout *layout,
     if (!after.id)
         return NULL;
     struct snapshot changed = after;
-    TRY(snapshot_relate(db, layout, &before, NULL, &changed, NULL));
+    TRY(snapshot_relate(db, sample_types, &before, NULL, &changed, NULL));
     return snapshot_update(db, &after, &changed);
 }
 
-static struct error *snapshots_delete(struct database *db, const struct series_record *series,
+static struct error *snapshots_delete(struct sqlite_store *db, const struct series_record *series,
                                       snapshot_vector *snapshots)
 {
     if (!snapshots->count)
@@ -52,51 +52,52 @@ static struct error *snapshots_delete(struct database *db, const struct series_r
         if (snapshots->items[i].bucket)
             TRY(bucket_dissolve(db, snapshots->items[i].bucket));
     struct snapshot last = snapshots->items[snapshots->count - 1];
-    TRY(chain_remove(db, &series->layout, snapshots->items, snapshots->count));
-    return gap_close(db, &series->layout, &last);
+    TRY(delta_chain_remove(db, &series->sample_types, snapshots->items, snapshots->count));
+    return gap_close(db, &series->sample_types, &last);
 }
 
-static struct error *span_delete(struct database *db, const struct span *span, size_t *out_count)
+static struct error *range_delete(struct sqlite_store *db, const struct series_range *range,
+                                  size_t *out_count)
 {
     SCOPED(arena_release) struct arena arena = {0};
     struct series_record series;
-    TRY(series_load(db, &arena, span->series->id, &series));
+    TRY(series_load(db, &arena, range->series->id, &series));
     if (!series.id)
         return NULL;
     struct bind id = BIND_INTEGER("id", series.id);
     int64_t old_count, new_count;
     TRY(DB_VALUE(db, SERIES_COUNT, &old_count, id));
-    TRY(DB_RUN(db, SHIP_NOTE_DELETION, id, BIND_OPTIONAL("snapshot", span->snapshot),
-               BIND_WINDOW(window_of(span->since_unix_ns, span->until_unix_ns))));
+    TRY(DB_RUN(db, SHIP_NOTE_DELETION, id, BIND_OPTIONAL("snapshot", range->snapshot),
+               BIND_WINDOW(window_of(range->since_unix_ns, range->until_unix_ns))));
     snapshot_vector snapshots = {0};
-    if (span->snapshot) {
-        TRY(snapshots_collect(DB_QUERY(db, SNAPSHOT_GET, BIND_INTEGER("id", span->snapshot)),
+    if (range->snapshot) {
+        TRY(snapshots_collect(DB_QUERY(db, SNAPSHOT_GET, BIND_INTEGER("id", range->snapshot)),
                               &arena, &snapshots));
     } else {
-        struct window window = window_of(span->since_unix_ns, span->until_unix_ns);
+        struct window window = window_of(range->since_unix_ns, range->until_unix_ns);
         TRY(window_dissolve(db, &arena, &series, window));
         TRY(series_snapshots(db, &arena, &series, window, &snapshots));
     }
     TRY(snapshots_delete(db, &series, &snapshots));
     TRY(DB_RUN(db, SERIES_REWRITTEN, BIND_INTEGER("stale_change", 0),
-               BIND_INTEGER("revision", db->batch.revision), id, BIND_INTEGER("other", 0)));
+               BIND_INTEGER("revision", db->transaction.revision), id, BIND_INTEGER("other", 0)));
     TRY(process_refresh(db, series.process));
     TRY(DB_VALUE(db, SERIES_COUNT, &new_count, id));
-    db->batch.has_removed = true;
-    db->batch.unswept_count += old_count - new_count;
+    db->transaction.has_removed = true;
+    db->transaction.uncollected_count += old_count - new_count;
     *out_count += (size_t)(old_count - new_count);
     return NULL;
 }
 
-struct error *store_delete(struct store *store, const struct span *spans, size_t span_count,
-                           size_t *out_snapshot_count)
+struct error *store_delete(struct store *store, const struct series_range *ranges,
+                           size_t range_count, size_t *out_snapshot_count)
 {
-    struct database *db;
-    TRY(database_of(store, &db));
+    struct sqlite_store *db;
+    TRY(sqlite_store_of(store, &db));
     *out_snapshot_count = 0;
-    for (size_t i = 0; i < span_count; i++) {
+    for (size_t i = 0; i < range_count; i++) {
         TRY(store_begin(store));
-        TRY(batch_end(db, span_delete(db, &spans[i], out_snapshot_count)));
+        TRY(write_transaction_end(db, range_delete(db, &ranges[i], out_snapshot_count)));
     }
     /* A pass without rules gives the space back. */
     for (struct prune_progress progress = {0}; !progress.is_done;)

@@ -10,12 +10,12 @@ struct entry {
     int64_t id;
 };
 
-static void entry_remember(struct database *db, const struct entry *entry)
+static void entry_remember(struct sqlite_store *db, const struct entry *entry)
 {
     *map_insert(&db->id_arena, &db->ids, entry->hash, NULL) = (uint64_t)entry->id;
 }
 
-static struct error *entry_find(struct database *db, const struct embedded_file *find,
+static struct error *entry_find(struct sqlite_store *db, const struct embedded_file *find,
                                 struct entry *entry)
 {
     const uint64_t *remembered = map_find(&db->ids, entry->hash);
@@ -29,10 +29,10 @@ static struct error *entry_find(struct database *db, const struct embedded_file 
     return NULL;
 }
 
-static struct error *entry_add(struct database *db, const struct embedded_file *add,
+static struct error *entry_add(struct sqlite_store *db, const struct embedded_file *add,
                                struct entry *entry, const struct bind *binds)
 {
-    TRY(database_insert(db, add, binds, &entry->id));
+    TRY(sqlite_store_insert(db, add, binds, &entry->id));
     entry_remember(db, entry);
     return NULL;
 }
@@ -40,20 +40,20 @@ static struct error *entry_add(struct database *db, const struct embedded_file *
 #define ENTRY_ADD(db, name, entry, ...) \
     entry_add(db, DB_FILE(name), entry, BINDS(BIND_INTEGER("hash", (entry)->hash), __VA_ARGS__))
 
-static struct error *function_intern(struct database *db, const struct content *content,
+static struct error *function_intern(struct sqlite_store *db, const struct content_hashes *content,
                                      uint32_t index, struct entry *out)
 {
     *out = (struct entry){content->functions[index]};
     TRY(entry_find(db, DB_FILE(FUNCTION_FIND), out));
     if (out->id)
         return NULL;
-    const struct function *function = &content->catalog->functions.items[index];
+    const struct function *function = &content->stack_table->functions.items[index];
     return ENTRY_ADD(db, FUNCTION_ADD, out, BIND_TEXT("name", function->name),
                      BIND_TEXT("file", function->file),
                      BIND_INTEGER("start_line", function->start_line));
 }
 
-static struct error *mapping_intern(struct database *db, const struct content *content,
+static struct error *mapping_intern(struct sqlite_store *db, const struct content_hashes *content,
                                     const struct frame *frame, struct entry *out)
 {
     struct mapping mapping;
@@ -65,14 +65,14 @@ static struct error *mapping_intern(struct database *db, const struct content *c
                      BIND_TEXT("build_id", mapping.build_id));
 }
 
-static struct error *frame_intern(struct database *db, const struct content *content,
+static struct error *frame_intern(struct sqlite_store *db, const struct content_hashes *content,
                                   uint32_t index, struct entry *out)
 {
     *out = (struct entry){content->frames[index]};
     TRY(entry_find(db, DB_FILE(FRAME_FIND), out));
     if (out->id)
         return NULL;
-    const struct frame *frame = &content->catalog->frames.items[index];
+    const struct frame *frame = &content->stack_table->frames.items[index];
     struct entry function, mapping = {0};
     TRY(function_intern(db, content, frame->function, &function));
     if (frame->mapping != NO_INDEX)
@@ -84,7 +84,7 @@ static struct error *frame_intern(struct database *db, const struct content *con
         BIND_INTEGER("file_offset", content_file_offset(content, frame)));
 }
 
-static struct error *stack_intern(struct database *db, const struct content *content,
+static struct error *stack_intern(struct sqlite_store *db, const struct content_hashes *content,
                                   const struct site *site, struct entry *out)
 {
     *out = (struct entry){content_stack_hash(content, site)};
@@ -102,7 +102,7 @@ static struct error *stack_intern(struct database *db, const struct content *con
     return ENTRY_ADD(db, STACK_ADD, out, BIND_TEXT("frames", buffer_text(&frames)));
 }
 
-static struct error *label_set_intern(struct database *db, const struct content *content,
+static struct error *label_set_intern(struct sqlite_store *db, const struct content_hashes *content,
                                       uint32_t index, struct entry *out)
 {
     *out = (struct entry){content->label_sets[index]};
@@ -110,7 +110,7 @@ static struct error *label_set_intern(struct database *db, const struct content 
     if (out->id)
         return NULL;
     TRY(entry_add(db, DB_FILE(LABEL_SET_ADD), out, BINDS(BIND_INTEGER("hash", out->hash))));
-    const struct label_set *labels = &content->catalog->label_sets.items[index];
+    const struct label_set *labels = &content->stack_table->label_sets.items[index];
     for (size_t i = 0; i < labels->count; i++) {
         const struct label *label = &labels->items[i];
         TRY(DB_RUN(db, SAMPLE_LABEL_ADD, BIND_INTEGER("label_set", out->id),
@@ -121,7 +121,7 @@ static struct error *label_set_intern(struct database *db, const struct content 
     return NULL;
 }
 
-static struct error *site_intern(struct database *db, const struct content *content,
+static struct error *site_intern(struct sqlite_store *db, const struct content_hashes *content,
                                  const struct site *site, struct entry *out)
 {
     *out = (struct entry){content_site_hash(content, site)};
@@ -137,24 +137,25 @@ static struct error *site_intern(struct database *db, const struct content *cont
                      BIND_INTEGER("object_bytes", site->object_bytes));
 }
 
-struct error *dictionary_translate(struct database *db, struct arena *arena,
-                                   const struct profile *profile, const struct content *content,
-                                   struct rows *out, uint64_t *out_hash)
+struct error *dictionary_translate(struct sqlite_store *db, struct arena *arena,
+                                   const struct profile *profile,
+                                   const struct content_hashes *content, struct rows *out,
+                                   uint64_t *out_hash)
 {
     if (db->ids.count > MAX_REMEMBERED_COUNT)
-        database_forget_ids(db);
-    SCOPED(tally_release) struct tally tally = tally_of_all(&profile->layout);
-    size_t width = profile->layout.metric_count;
+        sqlite_store_forget_ids(db);
+    SCOPED(site_sums_release) struct site_sums site_sums = site_sums_of_all(&profile->sample_types);
+    size_t width = profile->sample_types.metric_count;
     *out_hash = 0;
-    for (size_t i = 0; i < profile->catalog.sites.count; i++) {
+    for (size_t i = 0; i < profile->stack_table.sites.count; i++) {
         const int64_t *values = profile->values + i * width;
         if (values_are_zero(values, width))
             continue;
         struct entry site;
-        TRY(site_intern(db, content, &profile->catalog.sites.items[i], &site));
-        tally_add(&tally, site.id, 1, 0, values, width);
+        TRY(site_intern(db, content, &profile->stack_table.sites.items[i], &site));
+        site_sums_add(&site_sums, site.id, 1, 0, values, width);
         *out_hash += content_values_hash(site.hash, values, width);
     }
-    *out = tally_sorted(arena, &tally);
+    *out = site_sums_sorted(arena, &site_sums);
     return NULL;
 }

@@ -1,5 +1,5 @@
-/* From a profile's catalog to the store's dictionaries. A site is looked up by its content hash,
- * first in memory, so a profile whose sites are known costs no SQL at all. */
+/* From a profile's stack table to the store's dictionaries. A site is looked up by its content
+ * hash, first in memory, so a profile whose sites are known costs no SQL at all. */
 #pragma once
 
 #include "store/content_hash.h"
@@ -7,7 +7,7 @@
 
 /* The profile's values by stored site, adding the sites that are new, and the hash of the values.
  */
-MUST_USE struct error *dictionary_translate(struct database *db, struct arena *arena,
+MUST_USE struct error *dictionary_translate(struct sqlite_store *db, struct arena *arena,
                                             const struct profile *profile,
-                                            const struct content *content, struct rows *out,
+                                            const struct content_hashes *content, struct rows *out,
                                             uint64_t *out_hash);

@@ -8,8 +8,8 @@
 
 struct error *store_note_scrape(struct store *store, const struct scrape_outcome *outcome)
 {
-    struct database *db;
-    TRY(database_in_batch(store, &db));
+    struct sqlite_store *db;
+    TRY(sqlite_store_in_write(store, &db));
     const char *url = outcome->url ? outcome->url : "";
     if (!outcome->error)
         return DB_RUN(db, TARGET_SUCCEEDED, BIND_TARGET(outcome), BIND_TEXT("url", url));
@@ -27,8 +27,8 @@ struct error *store_note_scrape(struct store *store, const struct scrape_outcome
 
 struct error *store_note_gap(struct store *store, const struct gap_info *gap)
 {
-    struct database *db;
-    TRY(database_in_batch(store, &db));
+    struct sqlite_store *db;
+    TRY(sqlite_store_in_write(store, &db));
     return DB_RUN(db, GAP_ADD, BIND_TEXT("service", gap->service),
                   BIND_TEXT("instance", gap->instance), BIND_TEXT("kind", gap->kind),
                   BIND_TEXT("cause", gap->cause), BIND_INTEGER("first_unix_ns", gap->first_unix_ns),
@@ -39,8 +39,8 @@ struct error *store_note_gap(struct store *store, const struct gap_info *gap)
 struct error *store_get_alert(struct store *store, struct arena *arena, const char *key,
                               const char **out)
 {
-    struct database *db;
-    TRY(database_of(store, &db));
+    struct sqlite_store *db;
+    TRY(sqlite_store_of(store, &db));
     struct query query = DB_QUERY(db, ALERT_GET, BIND_TEXT("key", key));
     *out = query_next(&query) ? query_copy(&query, arena, "state") : "";
     return query_finish(&query);
@@ -48,8 +48,8 @@ struct error *store_get_alert(struct store *store, struct arena *arena, const ch
 
 struct error *store_set_alert(struct store *store, const char *key, const char *state)
 {
-    struct database *db;
-    TRY(database_in_batch(store, &db));
+    struct sqlite_store *db;
+    TRY(sqlite_store_in_write(store, &db));
     if (!*state)
         return DB_RUN(db, ALERT_DELETE, BIND_TEXT("key", key));
     return DB_RUN(db, ALERT_SET, BIND_TEXT("key", key), BIND_TEXT("state", state));

@@ -10,7 +10,7 @@ const char *origin_release_label(const struct origin *origin)
     return is_stated ? origin->release : NULL;
 }
 
-struct error *instance_intern(struct database *db, const struct origin *origin, int64_t *out_id)
+struct error *instance_intern(struct sqlite_store *db, const struct origin *origin, int64_t *out_id)
 {
     const char *release = origin_release_label(origin);
     uint64_t hash = content_instance_hash(origin->service, origin->instance, release,
@@ -30,21 +30,21 @@ struct error *instance_intern(struct database *db, const struct origin *origin, 
     return NULL;
 }
 
-/* The stored binary that a profile's landmarks fit best. */
+/* The stored binary that a profile's call sites fit best. */
 struct candidate {
     int64_t id;
-    struct bytes landmarks;
-    struct likeness likeness;
+    struct bytes call_sites;
+    struct fingerprint_match match;
     bool has_relatives; /* the family has members, whether they fit or not */
 };
 
-static bool likeness_beats(struct likeness a, struct likeness b)
+static bool fingerprint_match_beats(struct fingerprint_match a, struct fingerprint_match b)
 {
     return a.differing_count != b.differing_count ? a.differing_count < b.differing_count
                                                   : a.agreeing_count > b.agreeing_count;
 }
 
-static struct error *candidate_find(struct database *db, struct arena *arena, uint64_t family,
+static struct error *candidate_find(struct sqlite_store *db, struct arena *arena, uint64_t family,
                                     struct bytes seen, int64_t likely, struct candidate *out)
 {
     *out = (struct candidate){0};
@@ -53,18 +53,18 @@ static struct error *candidate_find(struct database *db, struct arena *arena, ui
         out->has_relatives = true;
         int64_t id = query_integer(&query, "id");
         struct bytes known = query_blob(&query, "landmarks");
-        struct likeness likeness = landmarks_compare(seen, known);
-        if (likeness_rules_out(likeness) ||
-            (out->id && id != likely && !likeness_beats(likeness, out->likeness)))
+        struct fingerprint_match match = fingerprint_compare(seen, known);
+        if (fingerprint_match_rules_out(match) ||
+            (out->id && id != likely && !fingerprint_match_beats(match, out->match)))
             continue;
         known.data = known.size ? arena_copy(arena, known.data, known.size) : NULL;
-        *out = (struct candidate){id, known, likeness, true};
+        *out = (struct candidate){id, known, match, true};
     }
     return query_finish(&query);
 }
 
-static struct error *executable_intern(struct database *db, struct arena *arena,
-                                       const char *service, const struct content *content,
+static struct error *executable_intern(struct sqlite_store *db, struct arena *arena,
+                                       const char *service, const struct content_hashes *content,
                                        int64_t likely, int64_t *out_id)
 {
     const struct mapping *mapping = &content->mappings[0];
@@ -73,7 +73,7 @@ static struct error *executable_intern(struct database *db, struct arena *arena,
     if (!*mapping->build_id) {
         /* Every profile of a binary shows the same size of code, whichever arrives first. */
         family = hash_join(hash_text(service, 0), mapping->limit - mapping->start);
-        seen = landmarks_of(arena, content);
+        seen = fingerprint_of(arena, content);
         if (!seen.size)
             return NULL;
     }
@@ -86,51 +86,53 @@ static struct error *executable_intern(struct database *db, struct arena *arena,
                          BIND_INTEGER("hash", hash), BIND_TEXT("file", mapping->file),
                          BIND_TEXT("build_id", mapping->build_id), BIND_BLOB("landmarks", seen));
     }
-    if (!best.likeness.unknown_count)
+    if (!best.match.unknown_count)
         return NULL;
     return DB_RUN(db, EXECUTABLE_LEARN, BIND_INTEGER("id", best.id),
-                  BIND_BLOB("landmarks", landmarks_merge(arena, seen, best.landmarks)));
+                  BIND_BLOB("landmarks", fingerprint_merge(arena, seen, best.call_sites)));
 }
 
-struct error *traits_identify(struct database *db, struct arena *arena, const struct origin *origin,
-                              const struct content *content, const char *kind,
-                              int64_t likely_executable, struct traits *out)
+struct error *identity_of_profile(struct sqlite_store *db, struct arena *arena,
+                                  const struct origin *origin, const struct content_hashes *content,
+                                  const char *kind, int64_t likely_executable,
+                                  struct process_identity *out)
 {
-    *out = (struct traits){.started_unix_ns = MAX(origin->started_unix_ns, 0)};
+    *out = (struct process_identity){.started_unix_ns = MAX(origin->started_unix_ns, 0)};
     if (!text_is_empty(origin->release) && !origin_release_label(origin)) {
         out->found_release = origin->release;
         out->found_source = origin->release_source;
     }
-    if (!content->catalog->mappings.count)
+    if (!content->stack_table->mappings.count)
         return NULL;
     out->load_address = (int64_t)content->mappings[0].start;
-    if (!*content->mappings[0].build_id && !landmarks_suit_kind(kind))
+    if (!*content->mappings[0].build_id && !fingerprint_suits_kind(kind))
         return NULL;
     return executable_intern(db, arena, origin->service, content, likely_executable,
                              &out->executable);
 }
 
-struct error *traits_intern(struct database *db, int64_t instance, const struct traits *traits,
-                            int64_t *out_id)
+struct error *identity_intern(struct sqlite_store *db, int64_t instance,
+                              const struct process_identity *identity, int64_t *out_id)
 {
-    uint64_t hash = traits_hash(traits);
+    uint64_t hash = identity_hash(identity);
     TRY(DB_VALUE(db, TRAITS_FIND, out_id, BIND_INTEGER("instance", instance),
                  BIND_INTEGER("hash", hash)));
     if (*out_id)
         return NULL;
     return DB_INSERT(db, TRAITS_ADD, out_id, BIND_INTEGER("instance", instance),
-                     BIND_INTEGER("hash", hash), BIND_OPTIONAL("executable", traits->executable),
-                     BIND_INTEGER("load_address", traits->load_address),
-                     BIND_INTEGER("started_unix_ns", traits->started_unix_ns),
-                     BIND_TEXT("found_release", traits->found_release),
-                     BIND_INTEGER("found_source", traits->found_source));
+                     BIND_INTEGER("hash", hash), BIND_OPTIONAL("executable", identity->executable),
+                     BIND_INTEGER("load_address", identity->load_address),
+                     BIND_INTEGER("started_unix_ns", identity->started_unix_ns),
+                     BIND_TEXT("found_release", identity->found_release),
+                     BIND_INTEGER("found_source", identity->found_source));
 }
 
-struct error *traits_load(struct database *db, struct arena *arena, int64_t id, struct traits *out)
+struct error *identity_load(struct sqlite_store *db, struct arena *arena, int64_t id,
+                            struct process_identity *out)
 {
     SCOPED(query_close) struct query query = DB_QUERY(db, TRAITS_GET, BIND_INTEGER("id", id));
-    TRY(database_need_row(db, &query, "traits"));
-    *out = (struct traits){
+    TRY(sqlite_store_need_row(db, &query, "traits"));
+    *out = (struct process_identity){
         .executable = query_integer(&query, "executable"),
         .load_address = query_integer(&query, "load_address"),
         .started_unix_ns = query_integer(&query, "started_unix_ns"),

@@ -8,9 +8,9 @@
 #include "store/sqlite/records.h"
 
 /* Pins the last snapshots of each of the process's series, and no others. */
-MUST_USE struct error *process_pin(struct database *db, int64_t id);
+MUST_USE struct error *process_pin(struct sqlite_store *db, int64_t id);
 
-MUST_USE struct error *process_unpin(struct database *db, int64_t id);
+MUST_USE struct error *process_unpin(struct sqlite_store *db, int64_t id);
 
 /* Pins the processes that count as ended, of every instance with the origin's service and name. */
-MUST_USE struct error *pushers_pin_ended(struct database *db, const struct origin *origin);
+MUST_USE struct error *pushers_pin_ended(struct sqlite_store *db, const struct origin *origin);

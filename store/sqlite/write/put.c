@@ -22,45 +22,45 @@ static struct error *input_check(const struct origin *origin, const struct profi
         return error_new(ERROR_BAD_INPUT, "a snapshot needs a service and an instance");
     if (origin->time_unix_ns <= 0 || origin->time_unix_ns > MAX_TIME_UNIX_NS)
         return error_new(ERROR_BAD_INPUT, "a snapshot's time must lie between 1970 and 2261");
-    size_t width = profile->layout.metric_count;
+    size_t width = profile->sample_types.metric_count;
     if (width > MAX_METRIC_COUNT)
         return error_new(ERROR_TOO_LARGE, "the profile has %zu sample types, limit is %d", width,
                          MAX_METRIC_COUNT);
     for (size_t column = 0; column < width; column++) {
         uint64_t size = 0;
-        for (size_t row = 0; row < profile->catalog.sites.count; row++)
+        for (size_t row = 0; row < profile->stack_table.sites.count; row++)
             size += (uint64_t)llabs(profile->values[row * width + column]);
         if (size >= MAX_COLUMN_SIZE)
             return error_new(ERROR_TOO_LARGE, "the total of %s is past the store's limit of 2^62",
-                             profile->layout.metrics[column].name);
+                             profile->sample_types.metrics[column].name);
     }
     return NULL;
 }
 
 static struct error *put_find_stream(struct put *put)
 {
-    int64_t layout;
+    int64_t sample_types;
     TRY(instance_intern(put->db, put->origin, &put->instance));
-    TRY(layout_intern(put->db, put->layout, &layout));
+    TRY(sample_types_intern(put->db, put->sample_types, &sample_types));
     const struct bind *key =
-        BINDS(BIND_INTEGER("instance", put->instance), BIND_INTEGER("layout", layout));
+        BINDS(BIND_INTEGER("instance", put->instance), BIND_INTEGER("layout", sample_types));
     struct query query = query_open(&put->db->connection, DB_FILE(STREAM_FIND), key);
     if (query_next(&query)) {
         put->snapshot.stream = query_integer(&query, "id");
-        put->tip = (struct snapshot){query_integer(&query, "tip"), put->snapshot.stream,
-                                     .chain = query_integer(&query, "chain")};
+        put->chain_end = (struct snapshot){query_integer(&query, "tip"), put->snapshot.stream,
+                                           .chain = query_integer(&query, "chain")};
         put->chain_cost = query_integer(&query, "chain_cost");
     }
     TRY(query_finish(&query));
     if (put->snapshot.stream)
         return NULL;
-    return database_insert(put->db, DB_FILE(STREAM_ADD), key, &put->snapshot.stream);
+    return sqlite_store_insert(put->db, DB_FILE(STREAM_ADD), key, &put->snapshot.stream);
 }
 
-static int64_t values_progress(const struct layout *layout, const struct rows *values)
+static int64_t values_progress(const struct sample_types *sample_types, const struct rows *values)
 {
-    for (size_t i = 0; i < layout->metric_count; i++)
-        if (layout->metrics[i].temporality == TEMPORALITY_COUNTER)
+    for (size_t i = 0; i < sample_types->metric_count; i++)
+        if (sample_types->metrics[i].temporality == TEMPORALITY_COUNTER)
             return rows_total(values, i);
     return 0;
 }
@@ -72,15 +72,15 @@ static struct error *put_find_duplicate(struct put *put)
     int64_t series = 0;
     if (put->before.time_unix_ns == snapshot->time_unix_ns && put->before.hash == snapshot->hash) {
         series = put->before.series;
-        put->receipt->snapshot = put->before.id;
-        put->receipt->is_stale = put->before.is_stale;
+        put->put_result->snapshot = put->before.id;
+        put->put_result->is_stale = put->before.is_stale;
     } else if (snapshot->transport == TRANSPORT_IMPORT && put->process.id) {
         TRY(DB_VALUE(put->db, SERIES_EXPIRED_AT, &series, BIND_INTEGER("process", put->process.id),
                      BIND_INTEGER("stream", snapshot->stream),
                      BIND_INTEGER("time_unix_ns", snapshot->time_unix_ns)));
     }
     put->snapshot.series = series;
-    put->receipt->is_duplicate = series != 0;
+    put->put_result->is_duplicate = series != 0;
     return NULL;
 }
 
@@ -90,14 +90,15 @@ static struct error *put_locate(struct put *put)
     TRY(process_find(put->db, &put->arena, put->instance, put->snapshot.time_unix_ns,
                      &put->process));
     TRY(put_find_duplicate(put));
-    if (put->receipt->is_duplicate)
+    if (put->put_result->is_duplicate)
         return NULL;
-    TRY(snapshot_relate(put->db, put->layout, &put->before, NULL, &put->snapshot, &put->values));
+    TRY(snapshot_relate(put->db, put->sample_types, &put->before, NULL, &put->snapshot,
+                        &put->values));
     put->after_changed = put->after;
     if (!put->after.id)
         return NULL;
-    return snapshot_relate(put->db, put->layout, &put->snapshot, &put->values, &put->after_changed,
-                           NULL);
+    return snapshot_relate(put->db, put->sample_types, &put->snapshot, &put->values,
+                           &put->after_changed, NULL);
 }
 
 /* When the collector's clock is set back, a scrape seems older than stored ones although its
@@ -106,60 +107,62 @@ static struct error *put_locate(struct put *put)
 static struct error *put_mend_clock(struct put *put)
 {
     if (put->snapshot.transport != TRANSPORT_SCRAPE || !put->after.id ||
-        put->after_changed.step != STEP_FALLS)
+        put->after_changed.counter_change != COUNTERS_FALL)
         return NULL;
     struct snapshot moved = put->snapshot, newest, none;
     moved.time_unix_ns = INT64_MAX;
     TRY(snapshot_neighbours(put->db, &moved, &newest, &none));
-    TRY(snapshot_relate(put->db, put->layout, &newest, NULL, &moved, &put->values));
-    if (moved.step == STEP_FALLS)
+    TRY(snapshot_relate(put->db, put->sample_types, &newest, NULL, &moved, &put->values));
+    if (moved.counter_change == COUNTERS_FALL)
         return NULL;
     put->snapshot.time_unix_ns = newest.time_unix_ns + MILLISECOND_NS;
     return put_locate(put);
 }
 
-static struct error *put_fill_receipt(struct put *put)
+static struct error *put_fill_result(struct put *put)
 {
-    struct receipt *receipt = put->receipt;
+    struct put_result *put_result = put->put_result;
     SCOPED(query_close)
-    struct query query = DB_QUERY(put->db, RECEIPT, BIND_INTEGER("series", put->snapshot.series));
-    TRY(database_need_row(put->db, &query, "release"));
-    arena_release(&put->db->receipt_arena);
-    receipt->process = query_integer(&query, "process");
-    receipt->release = query_copy(&query, &put->db->receipt_arena, "release");
-    receipt->release_source = (enum release_source)query_integer(&query, "release_source");
-    if (!receipt->is_new_process)
-        receipt->restart_cause = NULL;
+    struct query query =
+        DB_QUERY(put->db, PUT_RESULT, BIND_INTEGER("series", put->snapshot.series));
+    TRY(sqlite_store_need_row(put->db, &query, "release"));
+    arena_release(&put->db->result_arena);
+    put_result->process = query_integer(&query, "process");
+    put_result->release = query_copy(&query, &put->db->result_arena, "release");
+    put_result->release_source = (enum release_source)query_integer(&query, "release_source");
+    if (!put_result->is_new_process)
+        put_result->restart_cause = NULL;
     return query_finish(&query);
 }
 
 struct error *store_put(struct store *store, const struct origin *origin,
-                        const struct profile *profile, struct receipt *out)
+                        const struct profile *profile, struct put_result *out)
 {
-    struct database *db;
-    TRY(database_in_batch(store, &db));
+    struct sqlite_store *db;
+    TRY(sqlite_store_in_write(store, &db));
     TRY(input_check(origin, profile));
-    *out = (struct receipt){0};
+    *out = (struct put_result){0};
     SCOPED(put_release)
-    struct put put = {db, .origin = origin, .layout = &profile->layout, .receipt = out};
-    put.snapshot = (struct snapshot){.id = db->batch.last_snapshot + 1,
+    struct put put = {db, .origin = origin, .sample_types = &profile->sample_types,
+                      .put_result = out};
+    put.snapshot = (struct snapshot){.id = db->transaction.last_snapshot + 1,
                                      .time_unix_ns = origin->time_unix_ns,
                                      .duration_ns = MAX(profile->duration_ns, 0),
                                      .transport = origin->transport};
-    struct content content = content_of(&put.arena, &profile->catalog);
+    struct content_hashes content = content_hashes_of(&put.arena, &profile->stack_table);
     TRY(put_find_stream(&put));
     TRY(dictionary_translate(db, &put.arena, profile, &content, &put.values,
                              (uint64_t *)&put.snapshot.hash));
-    put.snapshot.progress = values_progress(put.layout, &put.values);
+    put.snapshot.progress = values_progress(put.sample_types, &put.values);
     TRY(put_locate(&put));
     if (!out->is_duplicate) {
         TRY(put_mend_clock(&put));
-        TRY(traits_identify(db, &put.arena, origin, &content, put.layout->kind,
-                            put.process.traits.executable, &put.traits));
-        TRY(traits_intern(db, put.instance, &put.traits, &put.snapshot.traits));
-        TRY(put_into_process(&put));
+        TRY(identity_of_profile(db, &put.arena, origin, &content, put.sample_types->kind,
+                                put.process.identity.executable, &put.identity));
+        TRY(identity_intern(db, put.instance, &put.identity, &put.snapshot.identity));
+        TRY(put_assign_process(&put));
         out->snapshot = put.snapshot.id;
         out->is_stale = put.snapshot.is_stale;
     }
-    return put_fill_receipt(&put);
+    return put_fill_result(&put);
 }

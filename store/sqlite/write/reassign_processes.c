@@ -7,11 +7,11 @@
 struct entry {
     struct snapshot snapshot;
     int64_t process; /* so far; or 0 */
-    struct traits traits;
+    struct process_identity identity;
 };
 
 struct timeline {
-    struct database *db;
+    struct sqlite_store *db;
     struct arena arena;
     int64_t instance, settled_unix_ns;
     VECTOR(struct entry) entries;
@@ -23,7 +23,7 @@ struct timeline {
 /* The entries of one process. */
 struct run {
     size_t first, end;
-    struct traits traits;
+    struct process_identity identity;
 };
 
 static void timeline_release(struct timeline *timeline)
@@ -33,7 +33,7 @@ static void timeline_release(struct timeline *timeline)
 
 static struct error *timeline_load(struct timeline *timeline, int64_t from_unix_ns)
 {
-    struct map first_with = {0}; /* a traits id to an entry that has them loaded */
+    struct map first_with = {0}; /* an identity's id to an entry that has them loaded */
     SCOPED(query_close)
     struct query query =
         DB_QUERY(timeline->db, TIMELINE, BIND_INTEGER("instance", timeline->instance),
@@ -42,12 +42,13 @@ static struct error *timeline_load(struct timeline *timeline, int64_t from_unix_
         struct entry entry = {snapshot_from_row(&query), query_integer(&query, "process")};
         bool is_new;
         uint64_t *index =
-            map_insert(&timeline->arena, &first_with, (uint64_t)entry.snapshot.traits, &is_new);
+            map_insert(&timeline->arena, &first_with, (uint64_t)entry.snapshot.identity, &is_new);
         if (is_new) {
             *index = timeline->entries.count;
-            TRY(traits_load(timeline->db, &timeline->arena, entry.snapshot.traits, &entry.traits));
+            TRY(identity_load(timeline->db, &timeline->arena, entry.snapshot.identity,
+                              &entry.identity));
         } else {
-            entry.traits = timeline->entries.items[*index].traits;
+            entry.identity = timeline->entries.items[*index].identity;
         }
         VECTOR_PUSH(&timeline->arena, &timeline->entries, entry);
     }
@@ -66,14 +67,14 @@ static struct run run_find(struct timeline *timeline, size_t first)
         for (; end < timeline->entries.count && entries[end].snapshot.time_unix_ns == moment_ns;
              end++) {
             const struct snapshot *snapshot = &entries[end].snapshot;
-            is_restart |=
-                traits_conflict(&run.traits, &entries[end].traits) ||
-                (snapshot->step == STEP_FALLS && map_find(&streams, (uint64_t)snapshot->stream));
+            is_restart |= identity_conflict(&run.identity, &entries[end].identity) ||
+                          (snapshot->counter_change == COUNTERS_FALL &&
+                           map_find(&streams, (uint64_t)snapshot->stream));
         }
         if (is_restart && moment_ns > timeline->settled_unix_ns)
             break;
         for (; run.end < end; run.end++) {
-            traits_merge(&run.traits, &entries[run.end].traits);
+            identity_merge(&run.identity, &entries[run.end].identity);
             map_insert(&timeline->arena, &streams, (uint64_t)entries[run.end].snapshot.stream,
                        NULL);
         }
@@ -93,18 +94,18 @@ static void timeline_note_change(struct timeline *timeline, int64_t process)
 static struct error *run_claim_process(struct timeline *timeline, const struct run *run,
                                        int64_t *out)
 {
-    int64_t traits;
-    TRY(traits_intern(timeline->db, timeline->instance, &run->traits, &traits));
+    int64_t identity;
+    TRY(identity_intern(timeline->db, timeline->instance, &run->identity, &identity));
     for (size_t i = run->first; i < run->end; i++) {
         bool is_free = false;
         *out = timeline->entries.items[i].process;
         if (*out)
             map_insert(&timeline->arena, &timeline->claimed, (uint64_t)*out, &is_free);
         if (is_free)
-            return DB_RUN(timeline->db, PROCESS_SET_TRAITS, BIND_INTEGER("traits", traits),
+            return DB_RUN(timeline->db, PROCESS_SET_TRAITS, BIND_INTEGER("traits", identity),
                           BIND_INTEGER("id", *out));
     }
-    return process_add(timeline->db, timeline->instance, traits,
+    return process_add(timeline->db, timeline->instance, identity,
                        timeline->entries.items[run->first].snapshot.time_unix_ns, out);
 }
 
@@ -122,7 +123,7 @@ static struct error *run_store(struct timeline *timeline, const struct run *run)
         if (is_first)
             TRY(series_intern(timeline->db, process, &placed, (int64_t *)series));
         placed.series = (int64_t)*series;
-        placed.is_stale = placed.step == STEP_REPEATS && !is_first;
+        placed.is_stale = placed.counter_change == COUNTERS_REPEAT && !is_first;
         if (placed.time_unix_ns <= timeline->settled_unix_ns ||
             (entry->process == process && placed.is_stale == entry->snapshot.is_stale))
             continue;
@@ -133,8 +134,8 @@ static struct error *run_store(struct timeline *timeline, const struct run *run)
     return NULL;
 }
 
-struct error *instance_regroup(struct database *db, int64_t instance, int64_t from_unix_ns,
-                               int64_t settled_unix_ns)
+struct error *instance_reassign_processes(struct sqlite_store *db, int64_t instance,
+                                          int64_t from_unix_ns, int64_t settled_unix_ns)
 {
     SCOPED(timeline_release)
     struct timeline timeline = {db, .instance = instance, .settled_unix_ns = settled_unix_ns};

@@ -1,22 +1,22 @@
-/* A process's release follows from what is stored: its label, the marks, its traits and the
+/* A process's release follows from what is stored: its label, the marks, its identity and the
  * renamings. So it can be worked out again whenever one of them changes, in any order. */
 #include "base/text.h"
 #include "store/sqlite/write/process.h"
 
 #include <inttypes.h>
 
-struct naming {
+struct release_choice {
     const char *service, *name;
     enum release_source source;
     int64_t executable_hash;
 };
 
-static struct error *naming_find(struct database *db, struct arena *arena, int64_t process,
-                                 struct naming *out)
+static struct error *naming_find(struct sqlite_store *db, struct arena *arena, int64_t process,
+                                 struct release_choice *out)
 {
     SCOPED(query_close)
     struct query query = DB_QUERY(db, PROCESS_NAMES, BIND_INTEGER("id", process));
-    TRY(database_need_row(db, &query, "process"));
+    TRY(sqlite_store_need_row(db, &query, "process"));
     int64_t hash = query_integer(&query, "executable_hash");
     const struct {
         const char *name;
@@ -32,12 +32,13 @@ static struct error *naming_find(struct database *db, struct arena *arena, int64
     size_t best = 0;
     while (best + 1 < COUNT_OF(choices) && !choices[best].name)
         best++;
-    *out = (struct naming){query_copy(&query, arena, "service"), choices[best].name,
-                           choices[best].source, hash};
+    *out = (struct release_choice){query_copy(&query, arena, "service"), choices[best].name,
+                                   choices[best].source, hash};
     return query_finish(&query);
 }
 
-static struct error *naming_rename(struct database *db, struct arena *arena, struct naming *naming)
+static struct error *naming_rename(struct sqlite_store *db, struct arena *arena,
+                                   struct release_choice *naming)
 {
     struct query query = DB_QUERY(db, RENAMING_FIND, BIND_TEXT("service", naming->service),
                                   BIND_TEXT("found_name", naming->name),
@@ -49,10 +50,10 @@ static struct error *naming_rename(struct database *db, struct arena *arena, str
     return query_finish(&query);
 }
 
-struct error *process_name(struct database *db, int64_t id, bool *out_is_new)
+struct error *process_name(struct sqlite_store *db, int64_t id, bool *out_is_new)
 {
     SCOPED(arena_release) struct arena arena = {0};
-    struct naming naming = {0};
+    struct release_choice naming = {0};
     TRY(naming_find(db, &arena, id, &naming));
     const char *found_name = naming.name;
     TRY(naming_rename(db, &arena, &naming));
@@ -63,13 +64,13 @@ struct error *process_name(struct database *db, int64_t id, bool *out_is_new)
     if (out_is_new)
         *out_is_new = !release;
     if (!release)
-        TRY(database_insert(db, DB_FILE(RELEASE_ADD), key, &release));
+        TRY(sqlite_store_insert(db, DB_FILE(RELEASE_ADD), key, &release));
     return DB_RUN(db, PROCESS_SET_RELEASE, BIND_INTEGER("release", release),
                   BIND_INTEGER("source", naming.source), BIND_TEXT("found_name", found_name),
-                  BIND_INTEGER("revision", db->batch.revision), BIND_INTEGER("id", id));
+                  BIND_INTEGER("revision", db->transaction.revision), BIND_INTEGER("id", id));
 }
 
-static struct error *process_name_anew(struct database *db, int64_t id)
+static struct error *process_name_anew(struct sqlite_store *db, int64_t id)
 {
     return process_name(db, id, NULL);
 }
@@ -82,8 +83,8 @@ static struct error *name_check(const char *name)
 struct error *store_mark(struct store *store, const char *service, const char *name,
                          int64_t from_unix_ns)
 {
-    struct database *db;
-    TRY(database_in_batch(store, &db));
+    struct sqlite_store *db;
+    TRY(sqlite_store_in_write(store, &db));
     TRY(name_check(name));
     struct bind scope = BIND_TEXT("service", service ? service : "");
     struct bind from = BIND_INTEGER("from_unix_ns", from_unix_ns);
@@ -94,8 +95,8 @@ struct error *store_mark(struct store *store, const char *service, const char *n
 struct error *store_rename_release(struct store *store, const char *service, const char *old_name,
                                    const char *new_name)
 {
-    struct database *db;
-    TRY(database_in_batch(store, &db));
+    struct sqlite_store *db;
+    TRY(sqlite_store_in_write(store, &db));
     TRY(name_check(new_name));
     int64_t release;
     TRY(DB_VALUE(db, RELEASE_FIND, &release, BIND_TEXT("service", service),

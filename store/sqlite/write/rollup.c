@@ -18,8 +18,8 @@ static struct bucket bucket_for(const struct series_record *series, int64_t time
 }
 
 /* Adds to the bucket that has this one's series, parent, tier and start, or creates it. */
-static struct error *bucket_absorb(struct database *db, const struct layout *layout,
-                                   struct bucket *bucket, const struct digest *addition)
+static struct error *bucket_absorb(struct sqlite_store *db, const struct sample_types *sample_types,
+                                   struct bucket *bucket, const struct bucket_sums *addition)
 {
     struct bucket old;
     TRY(bucket_first(DB_QUERY(db, BUCKET_FIND, BIND_INTEGER("series", bucket->series),
@@ -29,34 +29,36 @@ static struct error *bucket_absorb(struct database *db, const struct layout *lay
                      &old));
     if (!old.id)
         return bucket_write(db, bucket, addition);
-    SCOPED(digest_release) struct digest sum = *addition;
-    sum.tally = tally_of_levels(layout);
-    tally_add_rows(&sum.tally, &addition->tally.rows);
-    TRY(digest_add_bucket(db, &sum, &old));
+    SCOPED(bucket_sums_release) struct bucket_sums sum = *addition;
+    sum.site_sums = site_sums_of_levels(sample_types);
+    site_sums_add_rows(&sum.site_sums, &addition->site_sums.rows);
+    TRY(bucket_sums_add_bucket(db, &sum, &old));
     bucket->id = old.id;
     return bucket_write(db, bucket, &sum);
 }
 
-static struct error *snapshots_roll(struct database *db, const struct series_record *series,
-                                    struct bucket bucket, struct snapshot *snapshots, size_t count)
+static struct error *snapshots_rollup(struct sqlite_store *db, const struct series_record *series,
+                                      struct bucket bucket, struct snapshot *snapshots,
+                                      size_t count)
 {
-    SCOPED(digest_release) struct digest digest = {.tally = tally_of_levels(&series->layout)};
-    TRY(digest_add_snapshots(db, &digest, snapshots, count));
+    SCOPED(bucket_sums_release)
+    struct bucket_sums sums = {.site_sums = site_sums_of_levels(&series->sample_types)};
+    TRY(bucket_sums_add_snapshots(db, &sums, snapshots, count));
     if (bucket.tier == TIER_HOUR) {
         struct bucket day = {.series = series->id,
                              .tier = TIER_DAY,
                              .start_unix_ns = time_floor(bucket.start_unix_ns, DAY_NS)};
-        TRY(bucket_absorb(db, &series->layout, &day, &digest));
+        TRY(bucket_absorb(db, &series->sample_types, &day, &sums));
         bucket.parent = day.id;
     }
-    TRY(bucket_absorb(db, &series->layout, &bucket, &digest));
-    struct window window = extent_window(&digest.extent);
+    TRY(bucket_absorb(db, &series->sample_types, &bucket, &sums));
+    struct window window = time_stats_window(&sums.time_stats);
     return DB_RUN(db, SNAPSHOTS_ENROL, BIND_INTEGER("bucket", bucket.id),
                   BIND_INTEGER("series", series->id), BIND_WINDOW(window));
 }
 
-struct error *series_roll(struct database *db, const struct series_record *series,
-                          struct window window)
+struct error *series_rollup(struct sqlite_store *db, const struct series_record *series,
+                            struct window window)
 {
     SCOPED(arena_release) struct arena arena = {0};
     snapshot_vector snapshots = {0};
@@ -70,12 +72,12 @@ struct error *series_roll(struct database *db, const struct series_record *serie
             if (own.tier != bucket.tier || own.start_unix_ns != bucket.start_unix_ns)
                 break;
         }
-        TRY(snapshots_roll(db, series, bucket, snapshots.items + first, end - first));
+        TRY(snapshots_rollup(db, series, bucket, snapshots.items + first, end - first));
     }
     return NULL;
 }
 
-struct error *series_roll_due(struct database *db, int64_t id)
+struct error *series_rollup_due(struct sqlite_store *db, int64_t id)
 {
     SCOPED(arena_release) struct arena arena = {0};
     struct series_record series;
@@ -89,10 +91,10 @@ struct error *series_roll_due(struct database *db, int64_t id)
                        &last));
     if (!series.is_followed && !last.is_pinned && last.transport != TRANSPORT_IMPORT)
         due.until_unix_ns = time_floor(series.last_unix_ns, HOUR_NS) - 1;
-    return series_roll(db, &series, due);
+    return series_rollup(db, &series, due);
 }
 
-static struct error *day_rebuild(struct database *db, const struct series_record *series,
+static struct error *day_rebuild(struct sqlite_store *db, const struct series_record *series,
                                  int64_t id)
 {
     SCOPED(arena_release) struct arena arena = {0};
@@ -100,15 +102,16 @@ static struct error *day_rebuild(struct database *db, const struct series_record
     TRY(buckets_within(db, &arena, series->id, id, ALL_TIME, &hours));
     if (!hours.count)
         return DB_RUN(db, BUCKET_DELETE, BIND_INTEGER("id", id));
-    SCOPED(digest_release) struct digest digest = {.tally = tally_of_levels(&series->layout)};
+    SCOPED(bucket_sums_release)
+    struct bucket_sums sums = {.site_sums = site_sums_of_levels(&series->sample_types)};
     for (size_t i = 0; i < hours.count; i++)
-        TRY(digest_add_bucket(db, &digest, &hours.items[i]));
+        TRY(bucket_sums_add_bucket(db, &sums, &hours.items[i]));
     struct bucket day = {id, series->id, .tier = TIER_DAY,
                          .start_unix_ns = time_floor(hours.items[0].start_unix_ns, DAY_NS)};
-    return bucket_write(db, &day, &digest);
+    return bucket_write(db, &day, &sums);
 }
 
-struct error *bucket_dissolve(struct database *db, int64_t id)
+struct error *bucket_dissolve(struct sqlite_store *db, int64_t id)
 {
     struct bucket bucket;
     TRY(bucket_first(DB_QUERY(db, BUCKET_GET, BIND_INTEGER("id", id)), &bucket));
@@ -119,6 +122,6 @@ struct error *bucket_dissolve(struct database *db, int64_t id)
     TRY(series_load(db, &arena, bucket.series, &series));
     TRY(DB_RUN(db, BUCKET_HAND_OVER, BIND_OPTIONAL("heir", 0), BIND_INTEGER("id", id)));
     TRY(DB_RUN(db, BUCKET_DELETE, BIND_INTEGER("id", id)));
-    batch_note_due(db, series.id);
+    write_transaction_note_due(db, series.id);
     return bucket.parent ? day_rebuild(db, &series, bucket.parent) : NULL;
 }

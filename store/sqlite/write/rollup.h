@@ -10,13 +10,13 @@
 #define SERIES_START_NS (10 * MINUTE_NS)
 
 /* Rolls up the snapshots in a window that are not yet. */
-MUST_USE struct error *series_roll(struct database *db, const struct series_record *series,
-                                   struct window window);
+MUST_USE struct error *series_rollup(struct sqlite_store *db, const struct series_record *series,
+                                     struct window window);
 
 /* The same for all that is worth it: neither the start, nor an hour that is still being collected.
  */
-MUST_USE struct error *series_roll_due(struct database *db, int64_t id);
+MUST_USE struct error *series_rollup_due(struct sqlite_store *db, int64_t id);
 
 /* Deletes a bucket that is not a day's, if it exists, and leaves its snapshots to be rolled up
  * again. */
-MUST_USE struct error *bucket_dissolve(struct database *db, int64_t id);
+MUST_USE struct error *bucket_dissolve(struct sqlite_store *db, int64_t id);

@@ -1,4 +1,4 @@
--- Of the anchors before a time, deletes the oldest: about :share of all, and at least one.
+-- Of the counter checkpoints before a time, deletes the oldest: about :share of all, and at least one.
 DELETE FROM bucket
 WHERE id IN (SELECT id FROM bucket
              WHERE tier = 4 AND start_unix_ns < :before_unix_ns
