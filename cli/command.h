@@ -29,6 +29,7 @@ struct command {
     const char *examples;    /* command lines and # comments, with a final newline */
     const struct flag_group *groups;
     size_t options_bytes;
+    enum request_type request_type; /* if `run` is run_report() */
     struct error *(*run)(struct invocation *invocation);
 };
 

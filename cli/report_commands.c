@@ -1,8 +1,9 @@
 /* The commands that ask a question. Each is its help and a type of request. */
 #include "cli/run_report.h"
 
-#define ASKS(type) \
-    .groups = request_groups[type], .options_bytes = sizeof(struct request), .run = run_report
+#define ASKS(type)                                                                                 \
+    .groups = request_groups[type], .options_bytes = sizeof(struct request), .request_type = type, \
+    .run = run_report
 
 /* clang-format off */
 const struct command diff_command = {
@@ -86,8 +87,8 @@ const struct command top_command = {
     .summary = "List the largest functions of one side",
     .description =
         "Lists flat and cumulative values, as 'go tool pprof -top' does, for the current\n"
-        "release or for SIDE. With --json it also saves the whole side in that file,\n"
-        "which then serves as a baseline wherever a side is expected.\n",
+        "release or for SIDE. JSON that goes to a file also holds the whole side, so\n"
+        "that the file serves as a baseline wherever a side is expected.\n",
     .examples =
         "pprof-diff top heap.pb.gz\n"
         "pprof-diff top http://localhost:6060 --by owner\n"

@@ -16,20 +16,6 @@ static bool is_standard_output(const char *path)
     return !path || text_equal(path, "-");
 }
 
-static enum format format_of_path(const char *path)
-{
-    static const struct {
-        const char *ending;
-        enum format format;
-    } endings[] = {{".json", FORMAT_JSON}, {".html", FORMAT_HTML},    {".md", FORMAT_MARKDOWN},
-                   {".csv", FORMAT_CSV},   {".dot", FORMAT_DOT},      {".pdf", FORMAT_PDF},
-                   {".svg", FORMAT_SVG},   {".folded", FORMAT_FOLDED}};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (text_ends_with(path, endings[i].ending))
-            return endings[i].format;
-    return FORMAT_TEXT;
-}
-
 static bool is_given(const struct invocation *invocation, const char *name)
 {
     for (size_t i = 0; i < invocation->given_flags.count; i++)
@@ -75,7 +61,7 @@ static struct error *fit_to_destination(struct request *request, bool has_format
     }
     if (!isatty(STDOUT_FILENO))
         return NULL;
-    if (request->type == REQUEST_EXPORT || report->format == FORMAT_PDF)
+    if (request->type == REQUEST_EXPORT || format_info(report->format)->traits & IS_BINARY)
         return error_new(ERROR_USAGE, "this is binary and would garble the terminal; add -o FILE");
     struct winsize window;
     report->has_colour = text_is_empty(getenv("NO_COLOR")) && !text_equal(getenv("TERM"), "dumb");
@@ -164,17 +150,17 @@ static struct error *write_reports(const struct request *request, const struct r
 struct error *run_report(struct invocation *invocation)
 {
     struct request *request = invocation->options;
-    while (request_flags(request->type) != invocation->command->groups)
-        request->type++;
+    request->type = invocation->command->request_type;
     request->operands = invocation->operands;
     request->wants_stacks =
         request->html_path || (request->json_path && request->report.lists_stacks);
     request->wants_profile = request->profile_path;
-    request->wants_saved = request->json_path;
     request->report.repeated_flags = flags_to_repeat(invocation);
     TRY(spare_stores(request));
     TRY(spare_profiles(request));
     TRY(fit_to_destination(request, is_given(invocation, "format")));
+    request->wants_saved = request->json_path || (request->report.format == FORMAT_JSON &&
+                                                  !is_standard_output(request->output_path));
     struct result result;
     TRY(request_run(invocation->arena, request, &result));
     text_vector warnings = result_warnings(&result);

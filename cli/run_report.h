@@ -3,5 +3,5 @@
 
 #include "cli/command.h"
 
-/* For a command whose flags are one of request_groups, which says what it asks. */
+/* For a command that has a `request_type`, and the flags of that type. */
 MUST_USE struct error *run_report(struct invocation *invocation);

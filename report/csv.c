@@ -1,10 +1,9 @@
 /* CSV is cut from the JSON document, so the two agree in names and numbers. A column is a member of
  * the row, or failing that of what holds the row; "title=a.0" reaches deeper. */
-#include "report/csv.h"
-
 #include "base/text.h"
 #include "report/escape.h"
 #include "report/json/json.h"
+#include "report/renderers.h"
 #include "report/width.h"
 
 static const struct sheet {
@@ -145,8 +144,10 @@ static void add_computed_columns(struct arena *arena, const struct diff_result *
                     arena_printf(arena, "computed_%zu=computed.%zu", side, side - 1));
 }
 
-void csv_render(const struct result *result, struct buffer *out)
+struct error *csv_render(const struct result *result, const struct report_options *options,
+                         struct buffer *out)
 {
+    (void)options;
     SCOPED(arena_release) struct arena arena = {0};
     SCOPED(json_release) json_t *document = report_to_json(result, false);
     const struct sheet *sheet = &sheets[result->type];
@@ -162,11 +163,12 @@ void csv_render(const struct result *result, struct buffer *out)
     struct scope whole = {document, NULL};
     if (!sheet->groups) {
         add_rows(json_object_get(document, sheet->rows), &whole, &paths, out);
-        return;
+        return NULL;
     }
     const json_t *groups = json_object_get(document, sheet->groups);
     for (size_t i = 0; i < json_array_size(groups); i++) {
         struct scope group = {json_array_get(groups, i), &whole};
         add_rows(json_object_get(group.object, sheet->rows), &group, &paths, out);
     }
+    return NULL;
 }

@@ -1,20 +1,42 @@
 #include "report/formats.h"
 
+#include "base/text.h"
 #include "profile/parse.h"
-#include "report/csv.h"
-#include "report/html.h"
-#include "report/json/json.h"
-#include "report/pictures/dot.h"
-#include "report/pictures/flamegraph.h"
-#include "report/pictures/folded.h"
-#include "report/text/text.h"
 
-#define TABLE_FORMAT_NAMES "text", "json", "markdown", "csv", "html"
-
-static const char *const table_format_names[] = {TABLE_FORMAT_NAMES, NULL};
-static const char *const format_names[] = {
-    TABLE_FORMAT_NAMES, "flamegraph", "folded", "dot", "svg", "pdf", NULL,
+static const struct format_info formats[] = {
+#define TABLE_FORMAT(constant, name, note, ...) {name, __VA_ARGS__},
+#define PICTURE_FORMAT(constant, name, note, ending, type, traits, render) \
+    {name, ending, type, (traits) | USES_STACKS | IS_PICTURE, render},
+#include "report/formats.def"
 };
+
+static const char *const table_format_names[] = {
+#define TABLE_FORMAT(constant, name, ...) name,
+#define PICTURE_FORMAT(...)
+#include "report/formats.def"
+    NULL};
+
+static const char *const format_names[] = {
+#define TABLE_FORMAT(constant, name, ...) name,
+#define PICTURE_FORMAT TABLE_FORMAT
+#include "report/formats.def"
+    NULL};
+
+/* Each name follows a comma and a space, so the lists begin at LIST_START. */
+enum { LIST_START = 2 };
+
+static const char table_format_list[] =
+#define TABLE_FORMAT(constant, name, note, ...) ", " name note
+#define PICTURE_FORMAT(...)
+#include "report/formats.def"
+    ;
+
+static const char format_list[] =
+#define TABLE_FORMAT(constant, name, note, ...) ", " name note
+#define PICTURE_FORMAT TABLE_FORMAT
+#include "report/formats.def"
+    ;
+
 static const char *const flame_layout_names[] = {"new", "change", NULL};
 
 static struct error *parse_fraction(struct arena *arena, const struct flag *flag, const char *text,
@@ -38,15 +60,13 @@ static struct error *parse_fraction(struct arena *arena, const struct flag *flag
 #define OPTION(field) offsetof(struct report_options, field)
 
 const struct flag table_format_flags[] = {
-    {"format", "FORMAT", "text", flag_parse_choice, OPTION(format),
-     "text, json, markdown, csv or html", .choices = table_format_names},
+    {"format", "FORMAT", "text", flag_parse_choice, OPTION(format), &table_format_list[LIST_START],
+     .choices = table_format_names},
     {0},
 };
 
 const struct flag picture_format_flags[] = {
-    {"format", "FORMAT", "text", flag_parse_choice, OPTION(format),
-     "text, json, markdown, csv, html or folded; flamegraph, an SVG; or the call graph as dot, svg "
-     "or pdf",
+    {"format", "FORMAT", "text", flag_parse_choice, OPTION(format), &format_list[LIST_START],
      .choices = format_names},
     {0},
 };
@@ -66,28 +86,23 @@ const struct flag picture_flags[] = {
     {0},
 };
 
+const struct format_info *format_info(enum format format)
+{
+    return &formats[format];
+}
+
+enum format format_of_path(const char *path)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (formats[i].ending && text_ends_with(path, formats[i].ending))
+            return (enum format)i;
+    return FORMAT_TEXT;
+}
+
 bool report_needs_stacks(const struct report_options *options)
 {
-    return options->format >= FORMAT_HTML ||
+    return formats[options->format].traits & USES_STACKS ||
            (options->format == FORMAT_JSON && options->lists_stacks);
-}
-
-static void render_json(const struct result *result, bool lists_stacks, struct buffer *out)
-{
-    SCOPED(json_release) json_t *document = report_to_json(result, lists_stacks);
-    json_write(document, !lists_stacks, out);
-}
-
-static void render_flamegraph(const struct result *result, const struct report_options *options,
-                              struct buffer *out)
-{
-    SCOPED(buffer_release) struct buffer title = {0};
-    if (result->type == RESULT_DIFF)
-        buffer_printf(&title, "%s: %s → %s", verdict_name(result->diff->verdict),
-                      result->diff->sides[0].selector, result->diff->sides[1].selector);
-    else
-        buffer_add_text(&title, result->top->side.selector);
-    flamegraph_render(result_stacks(result), buffer_text(&title), options, out);
 }
 
 struct error *report_render(const struct result *result, const struct report_options *options,
@@ -95,40 +110,14 @@ struct error *report_render(const struct result *result, const struct report_opt
 {
     if (result->type == RESULT_PROFILE)
         return profile_write(result->profile, out);
-    const struct stack_set *stacks = result_stacks(result);
-    if (options->format >= FORMAT_FLAMEGRAPH && !stacks && result->type == RESULT_DIFF)
+    const struct format_info *format = &formats[options->format];
+    if (!(format->traits & IS_PICTURE) || result_stacks(result))
+        return format->render(result, options, out);
+    if (result->type == RESULT_DIFF)
         return error_new(ERROR_NOT_FOUND,
                          "a side has too little data, so there is nothing to draw");
-    if (options->format >= FORMAT_FLAMEGRAPH && !stacks)
-        return error_new(ERROR_USAGE,
-                         "--format %s draws the stacks of diff, check or top; "
-                         "for this report use text, json, markdown, csv or html",
-                         format_names[options->format]);
-    switch (options->format) {
-    case FORMAT_TEXT:
-    case FORMAT_MARKDOWN:
-        text_render(result, options, out);
-        break;
-    case FORMAT_JSON:
-        render_json(result, options->lists_stacks, out);
-        break;
-    case FORMAT_CSV:
-        csv_render(result, out);
-        break;
-    case FORMAT_HTML:
-        return html_render(result, options, out);
-    case FORMAT_FLAMEGRAPH:
-        render_flamegraph(result, options, out);
-        break;
-    case FORMAT_FOLDED:
-        folded_render(stacks, out);
-        break;
-    case FORMAT_DOT:
-        dot_render(result, &options->graph, out);
-        break;
-    case FORMAT_SVG:
-    case FORMAT_PDF:
-        return dot_draw(result, &options->graph, format_names[options->format], out);
-    }
-    return NULL;
+    return error_new(
+        ERROR_USAGE,
+        "--format %s draws the stacks of diff, check or top; for this report use one of %s",
+        format->name, &table_format_list[LIST_START]);
 }

@@ -1,11 +1,9 @@
 /* The HTML report is a fixed page (report/web/) with the result's JSON in it, which the page's
  * script draws. The text report is in it too, for viewers that run no scripts. */
-#include "report/html.h"
-
-#include "base/text.h"
 #include "embedded/html.h"
+#include "base/text.h"
 #include "report/json/json.h"
-#include "report/text/text.h"
+#include "report/renderers.h"
 
 /* Adds the page from *cursor up to the slot, and moves the cursor past that. */
 static void add_page_until(const char **cursor, const char *slot, struct buffer *out)
@@ -48,7 +46,7 @@ struct error *html_render(const struct result *result, const struct report_optio
                           struct buffer *out)
 {
     SCOPED(buffer_release) struct buffer text = {0};
-    text_render(result, &(struct report_options){.format = FORMAT_TEXT}, &text);
+    TRY(text_render(result, &(struct report_options){0}, &text));
 
     const char *cursor = html_files[HTML_REPORT_HTML].text;
     add_page_until(&cursor, "<!--data-->", out);

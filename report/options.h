@@ -5,16 +5,9 @@
 #include "diff/analysis/graph.h"
 
 enum format {
-    FORMAT_TEXT,
-    FORMAT_JSON,
-    FORMAT_MARKDOWN,
-    FORMAT_CSV,
-    FORMAT_HTML,
-    FORMAT_FLAMEGRAPH,
-    FORMAT_FOLDED,
-    FORMAT_DOT,
-    FORMAT_SVG,
-    FORMAT_PDF,
+#define TABLE_FORMAT(constant, ...) FORMAT_##constant,
+#define PICTURE_FORMAT TABLE_FORMAT
+#include "report/formats.def"
 };
 
 enum flame_layout { FLAME_BY_NEW_SIDE, FLAME_BY_CHANGE };

@@ -1,6 +1,6 @@
 /* The comparison of two sides, in SQL. Files and stored data, of any engine, share it: each is
- * folded to a cell for every process and row, and SQLite reads those from memory. Loading a file's
- * samples into tables instead would take longer than all the rest. */
+ * reduced to a value for every process and row, and SQLite reads those from memory. Loading a
+ * file's samples into tables instead would take longer than all the rest. */
 #pragma once
 
 #include "base/error.h"
@@ -20,10 +20,12 @@ struct moments {
 
 struct key_comparison {
     struct moments base, new;
-    double delta_objects;
+    double delta, delta_objects;
 };
 
-/* `cells` are in order of key. Sets out[key] for each key that they have. Needs no store. */
-MUST_USE struct error *store_compare(const struct row_pair *cells, size_t cell_count,
+/* `pairs` are in order of key. Sets out[key] for each key that they have, and lists those keys in
+ * `order`, the largest change first. Needs no store. */
+MUST_USE struct error *store_compare(const struct row_pair *pairs, size_t pair_count,
                                      size_t base_count, size_t new_count,
-                                     struct key_comparison *out);
+                                     struct key_comparison *out, uint32_t *order,
+                                     size_t *out_count);

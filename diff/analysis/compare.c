@@ -1,11 +1,10 @@
-#include "diff/analysis/compare.h"
+/* `diff` and `check`: two sides or more to a result. */
+#include "diff/analysis/analysis.h"
 
 #include "base/text.h"
 #include "base/top_n.h"
-#include "diff/analysis/findings.h"
-#include "diff/analysis/gate.h"
+#include "diff/analysis/check.h"
 #include "diff/analysis/leaks.h"
-#include "diff/analysis/perf_table.h"
 #include "diff/analysis/warnings.h"
 #include "diff/stats/call_tree.h"
 #include "diff/stats/gauges.h"

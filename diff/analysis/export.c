@@ -1,4 +1,5 @@
-#include "diff/analysis/export.h"
+/* `export`: a side as one profile. */
+#include "diff/analysis/analysis.h"
 
 #include "base/text.h"
 #include "diff/rows/aggregate.h"

@@ -1,4 +1,7 @@
-#include "diff/analysis/findings.h"
+/* Patterns that experience says are worth a look, found on each side and listed as new, resolved or
+ * persistent. They draw on every kind of profile that both sides have, and are no part of the
+ * verdict. */
+#include "diff/analysis/analysis.h"
 
 #include "base/text.h"
 #include "base/units.h"

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/top_n.h"
 #include "base/units.h"
-#include "diff/analysis/gate.h"
+#include "diff/analysis/check.h"
 #include "diff/analysis/warnings.h"
 #include "diff/rows/location.h"
 #include "diff/side/rollout.h"

@@ -1,4 +1,6 @@
-#include "diff/analysis/perf_table.h"
+/* The table of `perf diff`: each row's share of the baseline, and a result for every further side.
+ */
+#include "diff/analysis/analysis.h"
 
 #include "base/top_n.h"
 

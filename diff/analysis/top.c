@@ -1,4 +1,5 @@
-#include "diff/analysis/top.h"
+/* `top`: one side, flat and cumulative. */
+#include "diff/analysis/analysis.h"
 
 #include "base/top_n.h"
 #include "diff/analysis/warnings.h"

@@ -1,4 +1,5 @@
-#include "diff/analysis/why.h"
+/* `why`: one row in depth. */
+#include "diff/analysis/analysis.h"
 
 #include "base/text.h"
 #include "base/top_n.h"
@@ -193,19 +194,19 @@ static why_parts parts_rank(struct arena *arena, const why_parts *parts)
                                         fmax(fabs(parts->items[i].base), fabs(parts->items[i].new)),
                                         parts->items[i].name});
     top_n_finish(&top_n);
-    why_parts top_n_item = {0};
+    why_parts ranked = {0};
     size_t kept = parts->count > MOST_PARTS + 1 ? MOST_PARTS : parts->count;
     struct why_part rest = {.name = arena_printf(arena, "(%zu more)", parts->count - kept)};
     for (size_t i = 0; i < top_n.rows.count; i++) {
         const struct why_part *part = &parts->items[top_n.rows.items[i].key];
         if (i < kept)
-            VECTOR_PUSH(arena, &top_n_item, *part);
+            VECTOR_PUSH(arena, &ranked, *part);
         rest.base += i < kept ? 0 : part->base;
         rest.new += i < kept ? 0 : part->new;
     }
     if (kept < parts->count)
-        VECTOR_PUSH(arena, &top_n_item, rest);
-    return top_n_item;
+        VECTOR_PUSH(arena, &ranked, rest);
+    return ranked;
 }
 
 static const char *describe_callers(struct arena *arena, const struct name_table *name_table,

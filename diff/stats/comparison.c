@@ -101,7 +101,7 @@ static void count_rows(const process_list *processes, uint32_t *counts)
             counts[processes->items[i].rows.items[row].key]++;
 }
 
-/* Each key's cells fill its pairs from the last down, so `counts` ends as zeros. */
+/* Each key's values fill its pairs from the last down, so `counts` ends as zeros. */
 static void place_rows(const process_list *processes, bool is_new, const size_t *starts,
                        uint32_t *counts, struct row_pair *pairs)
 {
@@ -138,8 +138,9 @@ static struct error *compare_rows(struct arena *arena, struct comparison *compar
     struct key_comparison *comparisons =
         ARENA_ARRAY(arena, struct key_comparison, comparison->key_count);
     comparison->comparisons = comparisons;
+    comparison->order.items = ARENA_ARRAY(arena, uint32_t, comparison->key_count);
     return store_compare(pairs, pair_count, comparison->base.count, comparison->new.count,
-                         comparisons);
+                         comparisons, comparison->order.items, &comparison->order.count);
 }
 
 static void set_thresholds(const struct inputs *inputs, struct comparison *comparison)

@@ -10,6 +10,7 @@ struct comparison {
     process_list base, new;
     const struct key_comparison *comparisons; /* of each key */
     size_t key_count;
+    index_vector order; /* the keys that some process has, the largest change first */
     uint32_t unjudged_key;
     double min_change;     /* the smallest change that counts */
     double row_z, total_z; /* what a significant change must reach, in standard errors */

@@ -3,6 +3,7 @@
 #include "report/json/json.h"
 
 #include "report/json/parts.h"
+#include "report/renderers.h"
 
 enum { JSON_VERSION = 1 };
 
@@ -53,4 +54,12 @@ json_t *report_to_json(const struct result *result, bool lists_stacks)
     if (lists_stacks && result_stacks(result))
         put_stacks(document, result_stacks(result));
     return document;
+}
+
+struct error *json_render(const struct result *result, const struct report_options *options,
+                          struct buffer *out)
+{
+    SCOPED(json_release) json_t *document = report_to_json(result, options->lists_stacks);
+    json_write(document, !options->lists_stacks, out);
+    return NULL;
 }

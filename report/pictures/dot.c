@@ -1,10 +1,9 @@
 /* As in the flame graph, red grew, blue shrank and grey is within noise; a figure beyond noise also
  * carries an arrow, so nothing rests on colour alone. Nodes are named by number, and text from a
  * profile appears only inside quoted labels. */
-#include "report/pictures/dot.h"
-
 #include "base/subprocess.h"
 #include "report/escape.h"
+#include "report/renderers.h"
 #include "report/text/wording.h"
 #include "report/width.h"
 
@@ -192,12 +191,12 @@ static void add_caption(struct drawing *drawing, const struct result *result,
                   graph->nodes.count ? "" : "There is nothing to draw.");
 }
 
-void dot_render(const struct result *result, const struct graph_options *options,
-                struct buffer *out)
+struct error *dot_render(const struct result *result, const struct report_options *options,
+                         struct buffer *out)
 {
     SCOPED(arena_release) struct arena arena = {0};
     struct drawing drawing = {&arena, out, result_stacks(result)};
-    struct graph graph = graph_build(&arena, drawing.stacks, options);
+    struct graph graph = graph_build(&arena, drawing.stacks, &options->graph);
     for (size_t i = 0; i < graph.nodes.count; i++) {
         drawing.largest_flat =
             fmax(drawing.largest_flat, fabs(node_sum_change(&graph.nodes.items[i].flat)));
@@ -217,13 +216,14 @@ void dot_render(const struct result *result, const struct graph_options *options
     for (size_t i = 0; i < graph.edges.count; i++)
         add_edge(&drawing, &graph, &graph.edges.items[i]);
     buffer_add_text(out, "}\n");
+    return NULL;
 }
 
-struct error *dot_draw(const struct result *result, const struct graph_options *options,
-                       const char *format, struct buffer *out)
+static struct error *draw(const struct result *result, const struct report_options *options,
+                          const char *format, struct buffer *out)
 {
     SCOPED(buffer_release) struct buffer dot = {0};
-    dot_render(result, options, &dot);
+    TRY(dot_render(result, options, &dot));
     struct subprocess_call call = {
         .arguments = (const char *const[]){"dot", "-T", format, NULL},
         .package = "graphviz",
@@ -233,4 +233,16 @@ struct error *dot_draw(const struct result *result, const struct graph_options *
     };
     TRY_WRAP(subprocess_run(&call, out), "drawing the call graph (--format dot needs no Graphviz)");
     return NULL;
+}
+
+struct error *svg_render(const struct result *result, const struct report_options *options,
+                         struct buffer *out)
+{
+    return draw(result, options, "svg", out);
+}
+
+struct error *pdf_render(const struct result *result, const struct report_options *options,
+                         struct buffer *out)
+{
+    return draw(result, options, "pdf", out);
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "report/pictures/flamegraph_tree.h"
+#include "report/renderers.h"
 
 #include <math.h>
 
@@ -234,8 +235,8 @@ static void add_frames(const struct picture *picture)
         add_frame(picture, &picture->tree.items[i]);
 }
 
-void flamegraph_render(const struct stack_set *stacks, const char *title,
-                       const struct report_options *options, struct buffer *out)
+void flamegraph_draw(const struct stack_set *stacks, const char *title,
+                     const struct report_options *options, struct buffer *out)
 {
     SCOPED(arena_release) struct arena arena = {0};
     struct picture picture = {
@@ -269,4 +270,17 @@ void flamegraph_render(const struct stack_set *stacks, const char *title,
     buffer_add_text(out, "</g>\n<g font-family=\"Menlo, Consolas, monospace\" font-size=\"11\">\n");
     add_frames(&picture);
     buffer_add_text(out, "</g>\n</svg>\n");
+}
+
+struct error *flamegraph_render(const struct result *result, const struct report_options *options,
+                                struct buffer *out)
+{
+    SCOPED(buffer_release) struct buffer title = {0};
+    if (result->type == RESULT_DIFF)
+        buffer_printf(&title, "%s: %s → %s", verdict_name(result->diff->verdict),
+                      result->diff->sides[0].selector, result->diff->sides[1].selector);
+    else
+        buffer_add_text(&title, result->top->side.selector);
+    flamegraph_draw(result_stacks(result), buffer_text(&title), options, out);
+    return NULL;
 }

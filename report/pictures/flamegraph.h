@@ -4,5 +4,5 @@
 #include "report/options.h"
 
 /* A stand-alone SVG, of one side or of a difference. */
-void flamegraph_render(const struct stack_set *stacks, const char *title,
-                       const struct report_options *options, struct buffer *out);
+void flamegraph_draw(const struct stack_set *stacks, const char *title,
+                     const struct report_options *options, struct buffer *out);

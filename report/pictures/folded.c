@@ -1,6 +1,7 @@
-#include "report/pictures/folded.h"
-
+/* Folded stacks, as flamegraph.pl and speedscope read them: "root;...;leaf VALUE", or
+ * "root;...;leaf BASE NEW" for a difference, sorted by stack. */
 #include "base/text.h"
+#include "report/renderers.h"
 
 #include <math.h>
 
@@ -26,8 +27,11 @@ static int compare_lines(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-void folded_render(const struct stack_set *stacks, struct buffer *out)
+struct error *folded_render(const struct result *result, const struct report_options *options,
+                            struct buffer *out)
 {
+    (void)options;
+    const struct stack_set *stacks = result_stacks(result);
     SCOPED(arena_release) struct arena arena = {0};
     SCOPED(buffer_release) struct buffer line = {0};
     text_vector lines = {0};
@@ -49,4 +53,5 @@ void folded_render(const struct stack_set *stacks, struct buffer *out)
     VECTOR_SORT(&lines, compare_lines);
     for (size_t i = 0; i < lines.count; i++)
         buffer_printf(out, "%s\n", lines.items[i]);
+    return NULL;
 }

@@ -1,7 +1,7 @@
 /* Chooses what to print for each type of result. */
 #include "base/text.h"
+#include "report/renderers.h"
 #include "report/text/parts.h"
-#include "report/text/text.h"
 
 #include <ctype.h>
 
@@ -74,20 +74,28 @@ static void print_result(struct printer *printer, const struct result *result)
     }
 }
 
-void text_render(const struct result *result, const struct report_options *options,
-                 struct buffer *out)
+static struct error *render(struct printer printer, const struct result *result,
+                            const struct report_options *options)
 {
     SCOPED(arena_release) struct arena arena = {0};
-    struct printer printer = {.arena = &arena,
-                              .out = out,
-                              .repeated_flags =
-                                  options->repeated_flags ? options->repeated_flags : ""};
-    if (options->format == FORMAT_MARKDOWN) {
-        printer.is_markdown = true;
-    } else {
-        printer.has_colour = options->has_colour;
-        printer.width = options->width;
-        printer.store_path = options->store_path;
-    }
+    printer.arena = &arena;
+    printer.repeated_flags = options->repeated_flags ? options->repeated_flags : "";
     print_result(&printer, result);
+    return NULL;
+}
+
+struct error *text_render(const struct result *result, const struct report_options *options,
+                          struct buffer *out)
+{
+    struct printer printer = {.out = out,
+                              .has_colour = options->has_colour,
+                              .width = options->width,
+                              .store_path = options->store_path};
+    return render(printer, result, options);
+}
+
+struct error *markdown_render(const struct result *result, const struct report_options *options,
+                              struct buffer *out)
+{
+    return render((struct printer){.out = out, .is_markdown = true}, result, options);
 }

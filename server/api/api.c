@@ -91,30 +91,19 @@ void api_close(struct api **api)
 static void response_describe(const struct request *request, const struct http_call *call,
                               struct http_response *response)
 {
-    static const char *const content_types[] = {
-        [FORMAT_TEXT] = "text/plain; charset=utf-8",
-        [FORMAT_JSON] = "application/json",
-        [FORMAT_MARKDOWN] = "text/markdown; charset=utf-8",
-        [FORMAT_CSV] = "text/csv; charset=utf-8",
-        [FORMAT_HTML] = "text/html; charset=utf-8",
-        [FORMAT_FLAMEGRAPH] = "image/svg+xml",
-        [FORMAT_FOLDED] = "text/plain; charset=utf-8",
-        [FORMAT_DOT] = "text/vnd.graphviz; charset=utf-8",
-        [FORMAT_SVG] = "image/svg+xml",
-        [FORMAT_PDF] = "application/pdf",
-    };
-    enum format format = request->report.format;
+    const struct format_info *format = format_info(request->report.format);
     if (request->type == REQUEST_EXPORT) {
         response->content_type = "application/octet-stream";
         http_add_header(call, response, "Content-Disposition",
                         "attachment; filename=\"profile.pb.gz\"");
         return;
     }
-    response->content_type = content_types[format];
-    if (format == FORMAT_PDF)
-        http_add_header(call, response, "Content-Disposition",
-                        "attachment; filename=\"graph.pdf\"");
-    if (format == FORMAT_HTML || format == FORMAT_FLAMEGRAPH || format == FORMAT_SVG)
+    response->content_type = format->content_type;
+    if (format->traits & IS_BINARY)
+        http_add_header(
+            call, response, "Content-Disposition",
+            arena_printf(call->arena, "attachment; filename=\"graph%s\"", format->ending));
+    if (format->traits & IS_WEB_DOCUMENT)
         response->security_policy = REPORT_SECURITY_POLICY;
 }
 

@@ -3,44 +3,45 @@
 #include "embedded/sql_compare.h"
 #include "store/sqlite/query.h"
 
-struct cells {
+struct pairs {
     const struct row_pair *first, *end;
 };
 
-struct cells_table {
+struct pairs_table {
     sqlite3_vtab base;
-    struct cells cells;
+    struct pairs pairs;
 };
 
-struct cells_cursor {
+struct pairs_cursor {
     sqlite3_vtab_cursor base;
     const struct row_pair *at, *end;
 };
 
-static int cells_connect(sqlite3 *handle, void *cells, int count, const char *const *arguments,
+static int pairs_connect(sqlite3 *handle, void *pairs, int count, const char *const *arguments,
                          sqlite3_vtab **out, char **message)
 {
     (void)count;
     (void)arguments;
     (void)message;
-    int code = sqlite3_declare_vtab(handle, "CREATE TABLE cells(key INT, base REAL, new REAL, "
-                                            "base_noise REAL, new_noise REAL, objects REAL)");
+    int code =
+        sqlite3_declare_vtab(handle, "CREATE TABLE process_rows(key INT, base REAL, new REAL, "
+                                     "base_noise REAL, new_noise REAL, objects REAL)");
     if (code != SQLITE_OK)
         return code;
-    struct cells_table *table = memory_allocate(sizeof *table);
-    table->cells = *(const struct cells *)cells;
+    struct pairs_table *table = memory_allocate(sizeof *table);
+    table->pairs = *(const struct pairs *)pairs;
     *out = &table->base;
     return SQLITE_OK;
 }
 
-static int cells_disconnect(sqlite3_vtab *table)
+static int pairs_disconnect(sqlite3_vtab *table)
 {
     free(table);
     return SQLITE_OK;
 }
 
 /* Saying that the rows come in order of key spares SQLite's sorter. */
-static int cells_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
+static int pairs_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
 {
     (void)table;
     plan->orderByConsumed =
@@ -48,92 +49,95 @@ static int cells_plan(sqlite3_vtab *table, sqlite3_index_info *plan)
     return SQLITE_OK;
 }
 
-static int cells_open(sqlite3_vtab *table, sqlite3_vtab_cursor **out)
+static int pairs_open(sqlite3_vtab *table, sqlite3_vtab_cursor **out)
 {
     (void)table;
-    *out = memory_allocate(sizeof(struct cells_cursor));
+    *out = memory_allocate(sizeof(struct pairs_cursor));
     return SQLITE_OK;
 }
 
-static int cells_close(sqlite3_vtab_cursor *cursor)
+static int pairs_close(sqlite3_vtab_cursor *cursor)
 {
     free(cursor);
     return SQLITE_OK;
 }
 
-static int cells_start(sqlite3_vtab_cursor *base, int plan, const char *plan_text, int count,
+static int pairs_start(sqlite3_vtab_cursor *base, int plan, const char *plan_text, int count,
                        sqlite3_value **arguments)
 {
     (void)plan;
     (void)plan_text;
     (void)count;
     (void)arguments;
-    struct cells_cursor *cursor = (struct cells_cursor *)base;
-    const struct cells_table *table = (const struct cells_table *)base->pVtab;
-    cursor->at = table->cells.first;
-    cursor->end = table->cells.end;
+    struct pairs_cursor *cursor = (struct pairs_cursor *)base;
+    const struct pairs_table *table = (const struct pairs_table *)base->pVtab;
+    cursor->at = table->pairs.first;
+    cursor->end = table->pairs.end;
     return SQLITE_OK;
 }
 
-static int cells_next(sqlite3_vtab_cursor *cursor)
+static int pairs_next(sqlite3_vtab_cursor *cursor)
 {
-    ((struct cells_cursor *)cursor)->at++;
+    ((struct pairs_cursor *)cursor)->at++;
     return SQLITE_OK;
 }
 
-static int cells_are_done(sqlite3_vtab_cursor *base)
+static int pairs_are_done(sqlite3_vtab_cursor *base)
 {
-    const struct cells_cursor *cursor = (const struct cells_cursor *)base;
+    const struct pairs_cursor *cursor = (const struct pairs_cursor *)base;
     return cursor->at == cursor->end;
 }
 
-static int cells_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int column)
+static int pairs_column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int column)
 {
-    const struct row_pair *cell = ((const struct cells_cursor *)cursor)->at;
+    const struct row_pair *pair = ((const struct pairs_cursor *)cursor)->at;
     const double *const values[] = {
-        NULL, &cell->base, &cell->new, &cell->base_noise, &cell->new_noise, &cell->objects};
+        NULL, &pair->base, &pair->new, &pair->base_noise, &pair->new_noise, &pair->objects};
     if (column)
         sqlite3_result_double(context, *values[column]);
     else
-        sqlite3_result_int64(context, cell->key);
+        sqlite3_result_int64(context, pair->key);
     return SQLITE_OK;
 }
 
-static int cells_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *out)
+static int pairs_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *out)
 {
-    const struct cells_cursor *cursor = (const struct cells_cursor *)base;
+    const struct pairs_cursor *cursor = (const struct pairs_cursor *)base;
     *out = cursor->end - cursor->at;
     return SQLITE_OK;
 }
 
-static const sqlite3_module cells_module = {
-    .xConnect = cells_connect,
-    .xBestIndex = cells_plan,
-    .xDisconnect = cells_disconnect,
-    .xOpen = cells_open,
-    .xClose = cells_close,
-    .xFilter = cells_start,
-    .xNext = cells_next,
-    .xEof = cells_are_done,
-    .xColumn = cells_column,
-    .xRowid = cells_row_id,
+static const sqlite3_module pairs_module = {
+    .xConnect = pairs_connect,
+    .xBestIndex = pairs_plan,
+    .xDisconnect = pairs_disconnect,
+    .xOpen = pairs_open,
+    .xClose = pairs_close,
+    .xFilter = pairs_start,
+    .xNext = pairs_next,
+    .xEof = pairs_are_done,
+    .xColumn = pairs_column,
+    .xRowid = pairs_row_id,
 };
 
-struct error *store_compare(const struct row_pair *cells, size_t cell_count, size_t base_count,
-                            size_t new_count, struct key_comparison *out)
+struct error *store_compare(const struct row_pair *pairs, size_t pair_count, size_t base_count,
+                            size_t new_count, struct key_comparison *out, uint32_t *order,
+                            size_t *out_count)
 {
-    struct cells source = {cells, cells + cell_count};
+    struct pairs source = {pairs, pairs + pair_count};
     SCOPED(connection_close) struct connection connection = {0};
     TRY(connection_open(&connection, ":memory:", SQLITE_OPEN_READWRITE, "comparing"));
-    int code = sqlite3_create_module(connection.handle, "cells", &cells_module, &source);
+    int code = sqlite3_create_module(connection.handle, "process_rows", &pairs_module, &source);
     if (code != SQLITE_OK)
         return connection_error(&connection, code);
     SCOPED(query_close)
-    struct query query = QUERY(&connection, &sql_compare_files[SQL_COMPARE_MOMENTS],
+    struct query query = QUERY(&connection, &sql_compare_files[SQL_COMPARE_SIDES],
                                BIND_REAL("base_count", (double)MAX(base_count, 1)),
                                BIND_REAL("new_count", (double)MAX(new_count, 1)));
-    while (query_next(&query)) {
-        struct key_comparison *row = &out[query_count(&query, "key")];
+    for (*out_count = 0; query_next(&query); ++*out_count) {
+        order[*out_count] = (uint32_t)query_count(&query, "key");
+        struct key_comparison *row = &out[order[*out_count]];
+        row->delta = query_real(&query, "delta");
         row->base.mean = query_real(&query, "base");
         row->new.mean = query_real(&query, "new");
         row->base.square = query_real(&query, "base_square");

@@ -34,6 +34,18 @@ static void a_given_format_wins_over_the_ending_of_the_file(void **state)
     assert_true(text_starts_with(text_of(*state, "top.json"), "inuse_space"));
 }
 
+static void json_in_a_file_is_a_baseline_however_it_was_asked_for(void **state)
+{
+    fixture_save_heap(*state, "a.prof", "main.a=1 main.b=2");
+    const char *const lines[] = {"top a.prof --top 1 -o base.json",
+                                 "top a.prof --top 1 --format json -o base.json",
+                                 "top a.prof --top 1 --json base.json -o top.txt"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        assert_ok(run(*state, lines[i]));
+        assert_near(ask(*state, REQUEST_TOP, "base.json").top->side.total, 3 * MIB, 0);
+    }
+}
+
 static void stacks_are_listed_in_the_json_beside_the_report(void **state)
 {
     fixture_save_heap(*state, "a.prof", "main.a=1");
@@ -87,6 +99,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_given_format_wins_over_the_ending_of_the_file),
+        TEST(json_in_a_file_is_a_baseline_however_it_was_asked_for),
         TEST(stacks_are_listed_in_the_json_beside_the_report),
         TEST(a_report_never_replaces_a_profile),
         TEST(nothing_replaces_a_store),

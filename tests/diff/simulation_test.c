@@ -1,7 +1,7 @@
 /* How often the verdict cries wolf, and how often its intervals hold the truth, on programs whose
  * truth is known. Each draws its own sizes, replica counts and noise. Nothing here uses the model's
  * formulas: profiles are made by sampling, as the Go runtime makes them. */
-#include "diff/analysis/compare.h"
+#include "diff/analysis/analysis.h"
 #include "tests/support/asking.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /* A saved baseline. The input is the JSON inside its base64 and gzip, which no mutation would get
  * through. One that is accepted must also survive being compared. */
 #include "base/base64.h"
+#include "diff/analysis/analysis.h"
 #include "diff/analysis/baseline.h"
-#include "diff/analysis/compare.h"
 #include "profile/gzip.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -27,7 +27,7 @@ declare -A order_in=(
     [store]="* sqlite/|clickhouse/ ship/"
     [store/sqlite]="* read/|write/ retention/ engine"
     [diff]="* names/ side/ rows/ stats/ analysis/"
-    [report]="options renderers escape width json/|text/ pictures/ *"
+    [report]="formats.def options renderers escape width json/|text/ pictures/ *"
     [collector]="labels shard options config/ discovery/ target/ ingest/ scrape/ *"
     [server]="http/ push/|api/|alerts/ *"
     [cli]="* manual/"
@@ -50,7 +50,7 @@ find_owner() {
 find_part() {
     local rest=${2#"$1"/} ranks i
     read -r -a ranks <<<"${order_in[$1]-*}"
-    [[ $rest == */* ]] && part=${rest%%/*}/ || part=${rest%.*}
+    [[ $rest == */* ]] && part=${rest%%/*}/ || part=${rest%.[ch]}
     [[ $part == */ || " ${ranks[*]} " == *" $part "* ]] || part="*"
     rank=""
     for i in "${!ranks[@]}"; do

@@ -35,7 +35,7 @@ static const char *render(struct fixture *fixture, const struct stack_set *set,
                           enum flame_layout layout)
 {
     struct buffer out = {0};
-    flamegraph_render(set, "a <title>", &(struct report_options){.flame_layout = layout}, &out);
+    flamegraph_draw(set, "a <title>", &(struct report_options){.flame_layout = layout}, &out);
     const char *svg = arena_text(&fixture->arena, buffer_text(&out));
     buffer_release(&out);
     return svg;

@@ -2,7 +2,7 @@
 #include "tests/support/test.h"
 
 #include "base/json.h"
-#include "report/html.h"
+#include "report/renderers.h"
 
 static const char data_start[] = "<script type=\"application/json\" id=\"report\">";
 

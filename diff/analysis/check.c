@@ -1,4 +1,4 @@
-#include "diff/analysis/gate.h"
+#include "diff/analysis/check.h"
 
 #include "base/regex.h"
 #include "base/text.h"
