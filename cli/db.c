@@ -88,7 +88,8 @@ static struct error *run_prune(const struct job *job)
     if (progress.is_over_size)
         log_message("warning: what must stay is larger than --max-size %s",
                     value_format((double)retention->max_bytes, "bytes").text);
-    buffer_printf(job->report, "Thinned away %zu snapshot%s, deleted %zu, and freed %s.",
+    buffer_printf(job->report,
+                  "Downsampling removed %zu snapshot%s, expiry deleted %zu, and %s was freed.",
                   progress.downsampled_count, text_plural(progress.downsampled_count),
                   progress.deleted_count, value_format((double)progress.freed_bytes, "bytes").text);
     return job_report_size(job);

@@ -17,9 +17,9 @@ static const struct flag import_flags[] = {
     {"release", "NAME", NULL, flag_parse_text, FIELD(release), "the release (default: from a mark, the build ID or the code)"},
     {"instance", "NAME", NULL, flag_parse_text, FIELD(instance), "the instance (default: the name of each file's directory)"},
     {"time", "TIME", NULL, flag_parse_time, FIELD(time_unix_ns),
-     "when the first profile was taken; others keep their distance from it (default: as each profile says, else its file)"},
+     "when the first profile was taken; the others are shifted by as much (default: the time in each profile, else its file's)"},
     {"label", "KEY=VALUE", NULL, flag_parse_list, FIELD(labels), "a label for the processes; repeatable"},
-    {"kind", "KIND", NULL, flag_parse_text, FIELD(kind), "the kind of profile, where the content cannot tell, as for block"},
+    {"kind", "KIND", NULL, flag_parse_text, FIELD(kind), "the kind of profile; needed for block profiles, which look like mutex ones"},
     {0},
 };
 /* clang-format on */

@@ -118,13 +118,13 @@ const struct flag collector_flags[] = {
 
 const struct flag collector_release_flags[] = {
     {"release", "NAME", NULL, flag_parse_text, FIELD(release),
-     "the release of targets without a release label (default: found out)"},
+     "the release of targets without a release label (default: detected)"},
     {"release-path", "PATH", NULL, parse_path, FIELD(url.release_path),
      "read each URL's release at PATH, as JSON or one line of text"},
     {"release-metric", "NAME", NULL, flag_parse_text, FIELD(url.release_metric),
      "read each URL's release from a label of this metric"},
     {"release-field", "NAME", NULL, flag_parse_text, FIELD(url.release_field),
-     "that JSON field, such as data.version, or that label (default: version)"},
+     "the JSON field or metric label that holds the release (default: version)"},
     {0},
 };
 

@@ -77,7 +77,7 @@ void collector_write_metrics(struct collector *collector, struct buffer *out)
         {"profiles_lost_total", (double)ingested.lost_count,
          "Profiles dropped because the store could not be written."},
         {"snapshots_thinned_total", (double)ingested.downsampled_count,
-         "Snapshots that retention thinned out."},
+         "Snapshots that retention removed by downsampling."},
         {"snapshots_deleted_total", (double)ingested.deleted_count,
          "Snapshots that retention deleted."},
     };

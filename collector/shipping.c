@@ -23,8 +23,8 @@ static struct error *parse_age(struct arena *arena, const struct flag *flag, con
 
 /* clang-format off */
 #define CLUSTER_RETENTION_FLAGS \
-    {"cluster-keep", "D", NULL, parse_age, FIELD(keep), "set how long the cluster keeps anything (at first 0, for ever)"}, \
-    {"cluster-keep-raw", "D", NULL, parse_age, FIELD(keep_raw), "set how long the cluster keeps every scrape (at first 30d)"}
+    {"cluster-keep", "D", NULL, parse_age, FIELD(keep), "set how long the cluster keeps anything (in a new cluster: 0, which is for ever)"}, \
+    {"cluster-keep-raw", "D", NULL, parse_age, FIELD(keep_raw), "set how long the cluster keeps every scrape (in a new cluster: 30d)"}
 
 const struct flag shipping_flags[] = {
     {"ship", "URL", NULL, flag_parse_text, FIELD(url), "also send what is stored to clickhouse://HOST:PORT/DATABASE"},

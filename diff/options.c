@@ -159,9 +159,9 @@ const struct flag table_flags[] = {
      "the table of perf diff: delta, delta-abs, ratio or wdiff:W1,W2",
      CHOICES("", "delta", "delta-abs", "ratio", "wdiff:W1,W2")},
     {"dso", NULL, NULL, flag_parse_bool, FIELD(table.shows_dso),
-     "that table, with a row for each shared object and symbol"},
+     "the table of perf diff, with a row for each shared object and symbol"},
     {"sort", "ORDER", NULL, flag_parse_choice, FIELD(table.sort),
-     "that table's order: delta, delta-abs, baseline or name",
+     "the order of the perf diff table: delta, delta-abs, baseline or name",
      CHOICES("", "delta", "delta-abs", "baseline", "name")},
     {0},
 };

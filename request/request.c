@@ -40,7 +40,7 @@ static const struct flag list_flags[] = {
     {"release", "NAME", NULL, flag_parse_text, FIELD(release), "only this release"},
     {"kind", "KIND", NULL, flag_parse_text, FIELD(diff.kind), "only snapshots of this kind"},
     {"last", "N", NULL, flag_parse_count, FIELD(newest_count), "only the newest N snapshots"},
-    {"step", "D", NULL, flag_parse_duration, FIELD(step_ns), "only each process's last snapshot in every such period"},
+    {"step", "D", NULL, flag_parse_duration, FIELD(step_ns), "only one snapshot of each process in every period D, the last"},
     {"pinned", NULL, NULL, flag_parse_bool, FIELD(lists_pinned), "only the last snapshots of processes that vanished"},
     {0},
 };

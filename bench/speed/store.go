@@ -52,7 +52,7 @@ func (b *bench) questions() {
 	}
 }
 
-// month stores what thinning leaves of 1,000 targets: a snapshot an hour, and a release every 3 days.
+// month stores what downsampling leaves of 1,000 targets: a snapshot an hour, and a release every 3 days.
 func (b *bench) month() {
 	size := shape{typicalSites, 10, 1000, 72, 3600}
 	db, filling := b.generate("store", "month.db", size)

@@ -14,7 +14,7 @@ static const int64_t target_period_ns = 10 * SECOND_NS; /* the look at targets i
 const struct flag alert_flags[] = {
     {"on-alert", "COMMAND", NULL, flag_parse_text, FIELD(command),
      "run this shell command, with JSON on its standard input, when a release regresses, a leak "
-     "appears or a target goes dark, and when that ends"},
+     "appears or a target goes down, and when that ends"},
     {"alert-interval", "D", "5m", flag_parse_period, FIELD(interval_ns),
      "look for regressions and leaks every D, for --on-alert and the metrics"},
     {"leak-window", "D", "6h", flag_parse_period, FIELD(leak_window_ns),

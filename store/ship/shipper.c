@@ -8,7 +8,7 @@
 #include "store/sqlite/lock.h"
 #include "store/write.h"
 
-/* As in the table `invalidation`. */
+/* As in the table `amendment`. */
 enum invalidation_cause {
     INVALIDATED_BY_PIN = 0,
     INVALIDATED_BY_REASSIGNMENT = 1,

@@ -1,4 +1,4 @@
-/* The rows of the tables `snapshot`, `series` and `sample_types`, as the engine handles them. */
+/* The rows of the tables `snapshot`, `series` and `layout`, as the engine handles them. */
 #pragma once
 
 #include "store/process_identity.h"

@@ -1,5 +1,86 @@
-/* The SQLite engine's own state, and what all its files share. docs/store.md describes the format,
- * and schema/migrations/ defines it.
+/* The SQLite engine: how it keeps snapshots, and the state that all its files share.
+ * schema/migrations/ defines the tables, and docs/glossary.md maps their names to the code's.
+ *
+ * The engine has three aims. A snapshot should take little room, which delta chains see to. A
+ * report on a month should cost about as much as one on an hour, which buckets see to. And old data
+ * should shrink without changing any mean, which is the job of retention.
+ *
+ * AN EXAMPLE
+ *
+ * One process has its heap scraped every 20 minutes. It allocates at three sites, A, B and C. (A
+ * site is a stack with its sample labels and object size, and is stored once, in the dictionary
+ * tables.) The process's heap snapshots are a series. Here is one metric of them, the bytes in use:
+ *
+ *     snapshot  time     A   B   C    its rows in the table `change`
+ *        1      09:00   10   4   1    A +10, B +4, C +1
+ *        2      09:20   10   6   1    B +2
+ *        3      09:40   10   8   1    B +2
+ *        4      10:00   12   8   1    A +2
+ *        5      10:20   12   8   1    none; it repeats snapshot 4, so it is stale
+ *        6      10:40   12  10   1    B +2
+ *        7      11:00   12  10   2    C +1
+ *
+ * DELTA CHAINS (delta_chain.h)
+ *
+ * Few sites change between two scrapes, so a snapshot is stored as its differences from the one
+ * before. The seven snapshots form a delta chain, of 8 rows instead of 21. To read a snapshot, add
+ * up the chain as far as it: in snapshot 4, B is 4 + 2 + 2 = 8.
+ *
+ * A long chain is slow to read, so a new one begins, with whole values, once a chain has gained
+ * about eight times the rows of a whole snapshot. One also begins where the differences would be no
+ * fewer than the values. A profile of deltas alone, such as a CPU profile, is always stored whole.
+ *
+ * "The one before" is the one that arrived before, among the snapshots of the same instance and
+ * sample types (a stream). Chains know nothing of time or of restarts. So a snapshot of 09:10 that
+ * is imported now is stored as its differences from snapshot 7, and no stored row changes.
+ *
+ * BUCKETS (bucket.h, write/rollup.h, cover.h)
+ *
+ * Reports want means over many snapshots. When an hour is over, its fresh snapshots are added up,
+ * or rolled up, into the hour's bucket and into its parent, the day's. The table `bucket` has the
+ * counts, and `rollup` the sums. Once snapshot 7 has arrived, there are three buckets:
+ *
+ *     bucket    snapshots   fresh    A   B   C
+ *     hour 09   2, 3          2     20  14   2
+ *     hour 10   4, 5, 6       2     24  18   2
+ *     the day   both hours    4     44  32   4
+ *
+ * Snapshot 7 waits for its hour to end. Snapshot 1 is in no hour, because reports skip up to ten
+ * minutes of a process as warm-up. Those minutes get buckets of their own, two minutes long, when
+ * retention needs them. Buckets hold no counters, such as alloc_space: a rate comes from the
+ * difference between two snapshots, not from a sum.
+ *
+ * A window is read from its cover, the fewest pieces that make it up. The cover of 09:25 to 11:00
+ * is snapshot 3, hour 10 and snapshot 7, so the mean of B is (8 + 18 + 10) / 4 = 9. (A window as
+ * short as this one is in fact read snapshot by snapshot; store/read_plan.h decides.)
+ *
+ * RETENTION (retention/removal.h)
+ *
+ * So far a bucket is only a short cut, which can be made again from its snapshots. Retention
+ * deletes snapshots, always after rolling them up, and their bucket is then the only record.
+ *
+ * Downsampling, after --keep-raw, leaves each bucket its last fresh snapshot. It also spares pins,
+ * imports and both ends of the series. Here it deletes snapshots 2, 4 and 5. Their rows are merged
+ * forward into the next snapshot of the chain, which so keeps its values:
+ *
+ *     snapshot  time     A   B   C    its rows in the table `change`
+ *        1      09:00   10   4   1    A +10, B +4, C +1
+ *        3      09:40   10   8   1    B +4
+ *        6      10:40   12  10   1    A +2, B +2
+ *        7      11:00   12  10   2    C +1
+ *
+ * The hours' sums are as they were, so a mean over whole hours is too. But a downsampled hour can
+ * no longer be cut. It counts whole if its snapshots' mean time is in the window, and otherwise
+ * only its remaining snapshots do. Hour 09 has the mean time 09:30, so for 09:25 to 11:00 the mean
+ * of B is now (14 + 18 + 10) / 5 = 8.4.
+ *
+ * Expiry, after --keep, deletes the remaining snapshots and the day's bucket. What is left is the
+ * series' summary: the other buckets, merged into longer ones when there are more than eight, and
+ * two counter checkpoints. Those are whole copies of the first snapshot after warm-up and of the
+ * last, here 3 and 7, and they keep the rates of the counters. --max-size expires the oldest
+ * snapshots early, and if need be gives up more (retention/evict.c).
+ *
+ * WHAT IS KEPT IN MEMORY
  *
  * The file is the only truth: every write reads what it needs inside its write transaction. Two
  * things are remembered between write transactions, dictionary ids and the values of each stream's

@@ -232,7 +232,7 @@ static void deletions_arrive_and_leave_no_values(void **state)
     store_close(&store);
 }
 
-static void history_that_was_thinned_first_arrives_as_it_is(void **state)
+static void history_that_was_downsampled_first_arrives_as_it_is(void **state)
 {
     struct fixture *fixture = *state;
     struct retention retentions[] = {{.keep_raw_ns = 2 * DAY_NS}, {2 * DAY_NS, DAY_NS}};
@@ -459,7 +459,7 @@ int main(void)
         TEST(late_snapshots_regroup_what_was_shipped),
         TEST(marks_renames_and_health_arrive),
         TEST(deletions_arrive_and_leave_no_values),
-        TEST(history_that_was_thinned_first_arrives_as_it_is),
+        TEST(history_that_was_downsampled_first_arrives_as_it_is),
         TEST(local_retention_waits_and_leaves_the_cluster_whole),
         TEST(two_stores_with_the_same_profiles_count_them_once),
         TEST(two_stores_fill_each_others_gaps),

@@ -65,7 +65,7 @@ static int64_t values_progress(const struct sample_types *sample_types, const st
     return 0;
 }
 
-/* Sets receipt->is_duplicate if the snapshot is stored, or was and has expired into a summary. */
+/* Sets put_result->is_duplicate if the snapshot is stored, or has expired into a summary. */
 static struct error *put_find_duplicate(struct put *put)
 {
     const struct snapshot *snapshot = &put->snapshot;

@@ -25,7 +25,7 @@ type server struct {
 func start(t *testing.T, tool *harness.Tool, arguments ...string) *server {
 	t.Helper()
 	if arguments[0] == "serve" {
-		// Pushes are dated from `epoch`, long ago, so retention would thin them to one an hour.
+		// Pushes are dated from `epoch`, long ago, so retention would downsample them to one an hour.
 		arguments = append(arguments, "--keep-raw", "0")
 	}
 	process := tool.Start(append(arguments, "--listen", "127.0.0.1:0")...)
