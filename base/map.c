@@ -146,3 +146,11 @@ uint32_t interner_find_text(const struct interner *interner, const char *text)
 {
     return interner_find(interner, text, strlen(text));
 }
+
+text_vector interner_texts(struct arena *arena, const struct interner *interner)
+{
+    text_vector texts = {0};
+    for (uint32_t i = 0; i < interner->keys.count; i++)
+        VECTOR_PUSH(arena, &texts, interner_text(interner, i));
+    return texts;
+}

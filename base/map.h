@@ -39,3 +39,6 @@ static inline const char *interner_text(const struct interner *interner, uint32_
 {
     return (const char *)interner->keys.items[index].data;
 }
+
+/* Every key, in order. */
+text_vector interner_texts(struct arena *arena, const struct interner *interner);

@@ -10,7 +10,7 @@
 enum { STEP_LIMIT = 1000000, HEAP_LIMIT_KIB = 16384 };
 
 struct regex {
-    const char *pattern;
+    const char *label;
     pcre2_code *code;
     pcre2_match_data *match;
     pcre2_match_context *limits;
@@ -47,7 +47,7 @@ struct error *regex_compile(struct arena *arena, const char *pattern,
                          (const char *)cause, offset);
     }
     struct regex *regex = ARENA_NEW(arena, struct regex);
-    *regex = (struct regex){.pattern = arena_text(arena, pattern),
+    *regex = (struct regex){.label = arena_text(arena, pattern),
                             .code = code,
                             .match = pcre2_match_data_create_from_pattern(code, memory),
                             .limits = pcre2_match_context_create(memory)};
@@ -55,6 +55,11 @@ struct error *regex_compile(struct arena *arena, const char *pattern,
     pcre2_set_heap_limit(regex->limits, HEAP_LIMIT_KIB);
     *out = regex;
     return NULL;
+}
+
+void regex_set_label(struct regex *regex, const char *label)
+{
+    regex->label = label;
 }
 
 static bool match_from(struct regex *regex, const char *text, size_t length, size_t offset)
@@ -141,5 +146,5 @@ struct error *regex_check(const struct regex *regex)
         return NULL;
     return error_new(ERROR_TOO_LARGE,
                      "the regular expression '%s' reached the limit of %d steps; simplify it",
-                     regex->pattern, STEP_LIMIT);
+                     regex->label, STEP_LIMIT);
 }

@@ -15,6 +15,9 @@ enum regex_anchoring { REGEX_ANYWHERE, REGEX_WHOLE };
 MUST_USE struct error *regex_compile(struct arena *arena, const char *pattern,
                                      enum regex_anchoring anchoring, struct regex **out);
 
+/* What errors call the expression, for one that was made from the user's text. */
+void regex_set_label(struct regex *regex, const char *label);
+
 bool regex_matches(struct regex *regex, const char *text);
 
 /* After regex_matches(regex, text) gave true: adds `replacement` with $1, ${1} and ${name} filled

@@ -16,7 +16,8 @@ struct error *amount_parse(const char *given, struct amount *out)
     double number = strtod(text, &end);
     bool is_number = (isdigit((unsigned char)*text) || *text == '.') && isfinite(number);
     if (is_number && (!*end || text_equal(end, "%"))) {
-        *out = (struct amount){.is_given = true, .is_percent = *end, .value = number};
+        *out = (struct amount){
+            .is_given = true, .is_percent = *end, .is_rate = given[length], .value = number};
         return NULL;
     }
     int64_t whole;
@@ -38,6 +39,14 @@ struct error *amount_check(struct amount amount, const char *unit)
         return error_new(ERROR_USAGE, "a %s does not fit a metric in %s; write %s",
                          wants_time ? "size" : "time", unit,
                          wants_time ? "10%, 50ms or 90s" : "10%, 4MiB or a plain number");
+    bool is_plain = !amount.is_percent && !amount.is_time && !amount.is_size && !amount.is_rate;
+    if (is_plain && amount.value != floor(amount.value))
+        return error_new(ERROR_USAGE, "%g may be a share or an amount; write %g%%, or %s",
+                         amount.value, amount.value < 1 ? 100 * amount.value : amount.value,
+                         wants_time                        ? "a time such as 50ms"
+                         : text_starts_with(unit, "bytes") ? "a size such as 4MiB"
+                         : text_ends_with(unit, "/second") ? "a rate such as 0.5/s"
+                                                           : "a whole number");
     return NULL;
 }
 

@@ -6,13 +6,14 @@
 
 /* A size, a time or a count, or a percentage of the baseline's total. */
 struct amount {
-    bool is_given, is_percent, is_time, is_size;
+    bool is_given, is_percent, is_time, is_size, is_rate;
     double value; /* a time is in nanoseconds */
 };
 
 MUST_USE struct error *amount_parse(const char *text, struct amount *out);
 
-/* Fails with ERROR_USAGE for a size where `unit` is a time, and the other way round. */
+/* Fails with ERROR_USAGE for a size where `unit` is a time, and the other way round, and
+ * for a bare fraction, which may be meant as a share. */
 MUST_USE struct error *amount_check(struct amount amount, const char *unit);
 
 double amount_resolve(struct amount amount, double base_total, const char *unit);

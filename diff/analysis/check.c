@@ -3,6 +3,7 @@
 #include "base/regex.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "diff/analysis/budget.h"
 
 /* Falls "about match" rises from this share of them. */
 static const double matching_share = 0.8;
@@ -115,19 +116,15 @@ static const bool *match_keys(const struct grouping *grouping, struct regex *pat
 }
 
 static struct error *judge_row_budget(const struct inputs *inputs,
-                                      const struct verdict_details *details, const char *text,
-                                      struct diff_result *result, struct gate_rule *out)
+                                      const struct verdict_details *details,
+                                      const struct budget *budget, struct diff_result *result,
+                                      struct gate_rule *out)
 {
     struct arena *arena = inputs->arena;
-    const char *equals = strrchr(text, '=');
-    if (!equals || equals == text)
-        return error_new(ERROR_USAGE, "'%s' is not REGEX=SIZE", text);
-    struct amount budget;
+    const char *text = budget->text;
     struct regex *pattern;
-    TRY(amount_parse(equals + 1, &budget));
-    TRY(amount_check(budget, inputs->measure.unit));
-    TRY(regex_compile(arena, arena_text_part(arena, text, (size_t)(equals - text)), REGEX_ANYWHERE,
-                      &pattern));
+    TRY(amount_check(budget->amount, inputs->measure.unit));
+    TRY(grouping_compile_pattern(arena, &details->grouping, budget->pattern, &pattern));
     struct grouping matching = details->grouping;
     if (!grouping_keep(&matching, match_keys(&matching, pattern), NULL))
         ADD_MESSAGE(arena, &result->warnings, "no row by %s matches --budget '%s'",
@@ -140,7 +137,7 @@ static struct error *judge_row_budget(const struct inputs *inputs,
         &comparison));
     struct estimate growth = comparison_estimate(&comparison, KEY_TOTAL);
     *out = judge_budget(inputs, arena_printf(arena, "--budget %s", text), &growth,
-                        amount_resolve(budget, details->total.base, inputs->measure.unit));
+                        amount_resolve(budget->amount, details->total.base, inputs->measure.unit));
     return NULL;
 }
 
@@ -150,10 +147,11 @@ struct error *gate_judge(const struct inputs *inputs, const struct verdict_detai
     struct arena *arena = inputs->arena;
     struct gate *gate = ARENA_NEW(arena, struct gate);
     result->gate = gate;
-    for (size_t i = 0; i < options->budgets.count; i++) {
+    budget_list budgets;
+    TRY(budgets_parse(arena, &options->budgets, &budgets));
+    for (size_t i = 0; i < budgets.count; i++) {
         struct gate_rule rule;
-        TRY_WRAP(judge_row_budget(inputs, details, options->budgets.items[i], result, &rule),
-                 "--budget");
+        TRY_WRAP(judge_row_budget(inputs, details, &budgets.items[i], result, &rule), "--budget");
         gate_add(arena, gate, rule);
     }
     if (options->max_growth.is_given) {

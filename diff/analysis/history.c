@@ -225,7 +225,8 @@ static struct error *follow_rows(struct history_builder *history_builder, struct
                                  history_builder->release_count, rename_history),
              "--function");
     TRY(trace_releases(history_builder, out));
-    if (history_builder->options.pairs_renames && rename_history_pair_renames(rename_history))
+    if ((history_builder->options.pairs_renames && rename_history_pair_renames(rename_history)) ||
+        rename_history->has_late_pattern)
         TRY(trace_releases(history_builder, out));
     if (history_builder->release_count > 1)
         change_points_find(&history_builder->sums, rename_history, &history_builder->ends,

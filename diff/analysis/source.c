@@ -1,8 +1,8 @@
 #include "diff/analysis/source.h"
 
 #include "base/map.h"
-#include "base/regex.h"
 #include "base/text.h"
+#include "diff/names/pattern.h"
 
 #include <math.h>
 
@@ -18,22 +18,16 @@ struct summer {
     bool has_moved_code;
 };
 
-/* A name such as "main.(*T).Run" is no valid expression, but it is what people paste. */
 static struct error *match_frames(struct arena *arena, const struct stack_set *stacks,
                                   const char *pattern, bool *matches)
 {
-    struct regex *regex = NULL;
-    SCOPED(error_release)
-    struct error *fault = regex_compile(arena, pattern, REGEX_ANYWHERE, &regex);
-    bool has_match = false;
-    for (size_t i = 0; i < stacks->frames.count; i++) {
-        const char *name = stacks->frames.items[i].name;
-        matches[i] = fault ? strstr(name, pattern) != NULL
-                           : text_equal(name, pattern) || regex_matches(regex, name);
-        has_match |= matches[i];
-    }
-    if (fault && !has_match)
-        return error_new(fault->kind, "%s", fault->message);
+    text_vector names = {0};
+    for (size_t i = 0; i < stacks->frames.count; i++)
+        VECTOR_PUSH(arena, &names, stacks->frames.items[i].name);
+    struct regex *regex;
+    TRY(name_pattern_compile(arena, pattern, &names, &regex));
+    for (size_t i = 0; i < names.count; i++)
+        matches[i] = regex_matches(regex, names.items[i]);
     return regex_check(regex);
 }
 

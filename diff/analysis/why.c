@@ -5,6 +5,7 @@
 #include "base/top_n.h"
 #include "base/units.h"
 #include "diff/analysis/warnings.h"
+#include "diff/names/pattern.h"
 #include "diff/rows/location.h"
 #include "diff/stats/verdict.h"
 
@@ -17,7 +18,7 @@ enum likeness { UNLIKE, MATCHES_PATTERN, HOLDS_TEXT, ENDS_WITH_TEXT, EQUALS_TEXT
 
 struct wanted {
     const char *text;
-    struct regex *pattern; /* NULL if the text is no regular expression, as "(*T).M" is not */
+    struct regex *pattern; /* NULL if the text is no pattern */
 };
 
 static enum likeness text_likeness(const struct wanted *wanted, const char *name)
@@ -279,7 +280,8 @@ struct error *why_explain(struct arena *arena, struct side *const sides[2], cons
                     &inputs));
     TRY(inputs_need_values(&inputs));
     struct wanted wanted = {.text = function};
-    error_free(regex_compile(arena, function, REGEX_ANYWHERE, &wanted.pattern));
+    text_vector names = interner_texts(arena, &inputs.name_table.names);
+    error_free(name_pattern_compile(arena, function, &names, &wanted.pattern));
     *out = (struct why_result){.sides = {inputs.sides[0].summary, inputs.sides[1].summary}};
     warnings_describe_measure(&inputs, &out->warnings, &out->notes);
     struct choice choice = {.caller = NO_INDEX};

@@ -1,8 +1,8 @@
 #include "diff/names/filter.h"
 
-#include "base/regex.h"
 #include "base/text.h"
 #include "diff/names/label_filter.h"
+#include "diff/names/pattern.h"
 
 /* The positions of the patterns, and of their bits in a frame's marks. */
 enum { FOCUS, IGNORE, HIDE, SHOW, SHOW_FROM, PRUNE_FROM, PATTERN_COUNT, REMOVED = PATTERN_COUNT };
@@ -16,36 +16,59 @@ struct filter {
     struct regex *patterns[PATTERN_COUNT];
     struct label_filter *tag_focus, *tag_ignore;
     VECTOR(struct transform) transforms;
+    const char *prune_text;
     bool cuts_stacks;
 };
 
+static text_vector function_names(struct arena *arena,
+                                  const struct stack_table *const *stack_tables, size_t count)
+{
+    text_vector names = {0};
+    for (size_t side = 0; side < count; side++)
+        for (size_t i = 0; i < stack_tables[side]->functions.count; i++)
+            VECTOR_PUSH(arena, &names, stack_tables[side]->functions.items[i].name);
+    return names;
+}
+
+static struct error *transform_add(struct arena *arena, struct filter *filter, const char *text,
+                                   const text_vector *names)
+{
+    const char *arrow = strstr(text, "=>");
+    if (!arrow)
+        return error_new(ERROR_USAGE, "'%s' lacks the => of 'REGEX=>TEXT'", text);
+    struct transform transform = {.replacement = arrow + 2};
+    TRY(name_pattern_compile(arena, arena_text_part(arena, text, (size_t)(arrow - text)), names,
+                             &transform.pattern));
+    VECTOR_PUSH(arena, &filter->transforms, transform);
+    return NULL;
+}
+
 struct error *filter_compile(struct arena *arena, const struct filter_options *options,
+                             const struct stack_table *const *stack_tables, size_t count,
                              struct filter **out)
 {
     static const char *const flags[] = {"focus", "ignore",    "hide",
                                         "show",  "show-from", "prune-from"};
     const char *const texts[] = {options->focus, options->ignore,    options->hide,
                                  options->show,  options->show_from, options->prune_from};
-    struct filter *filter = ARENA_NEW(arena, struct filter);
+    struct filter *filter = *out = ARENA_NEW(arena, struct filter);
+    filter->prune_text = options->prune_from;
+    filter->cuts_stacks =
+        filter_drops_samples(options) || options->prune_from || options->transforms.count;
+    if (!filter->cuts_stacks)
+        return NULL;
+    SCOPED(arena_release) struct arena scratch = {0};
+    text_vector names = function_names(&scratch, stack_tables, count);
+    for (size_t i = 0; i < options->transforms.count; i++)
+        TRY_WRAP(transform_add(arena, filter, options->transforms.items[i], &names), "--transform");
+    for (size_t i = 0; i < names.count; i++)
+        names.items[i] = filter_rename(&scratch, filter, names.items[i]);
     for (size_t i = 0; i < PATTERN_COUNT; i++)
         if (texts[i])
-            TRY_WRAP(regex_compile(arena, texts[i], REGEX_ANYWHERE, &filter->patterns[i]), "--%s",
+            TRY_WRAP(name_pattern_compile(arena, texts[i], &names, &filter->patterns[i]), "--%s",
                      flags[i]);
     TRY_WRAP(label_filter_compile(arena, options->tag_focus, &filter->tag_focus), "--tagfocus");
     TRY_WRAP(label_filter_compile(arena, options->tag_ignore, &filter->tag_ignore), "--tagignore");
-    for (size_t i = 0; i < options->transforms.count; i++) {
-        const char *text = options->transforms.items[i], *arrow = strstr(text, "=>");
-        if (!arrow)
-            return error_new(ERROR_USAGE, "--transform: '%s' lacks the => of 'REGEX=>TEXT'", text);
-        struct transform transform = {.replacement = arrow + 2};
-        TRY_WRAP(regex_compile(arena, arena_text_part(arena, text, (size_t)(arrow - text)),
-                               REGEX_ANYWHERE, &transform.pattern),
-                 "--transform");
-        VECTOR_PUSH(arena, &filter->transforms, transform);
-    }
-    filter->cuts_stacks =
-        filter_drops_samples(options) || options->prune_from || filter->transforms.count;
-    *out = filter;
     return NULL;
 }
 
@@ -97,7 +120,8 @@ static const uint8_t *mark_frames(struct arena *arena, struct filter *filter,
         unsigned marks = marks_of_text(filter, names[i]) |
                          marks_of_text(filter, stack_table->functions.items[i].file);
         if (filter->patterns[PRUNE_FROM] &&
-            regex_matches(filter->patterns[PRUNE_FROM], name_without_arguments(arena, names[i])))
+            (name_pattern_holds_name(filter->prune_text, names[i]) ||
+             regex_matches(filter->patterns[PRUNE_FROM], name_without_arguments(arena, names[i]))))
             marks |= bit(PRUNE_FROM);
         functions[i] = (uint8_t)(marks | (*names[i] ? 0 : bit(REMOVED)));
     }

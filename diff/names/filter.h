@@ -6,7 +6,9 @@
 
 struct filter;
 
+/* For use on these stack tables, whose names a pattern may be one of. */
 MUST_USE struct error *filter_compile(struct arena *arena, const struct filter_options *options,
+                                      const struct stack_table *const *stack_tables, size_t count,
                                       struct filter **out);
 
 /* Whether these options can drop a sample, so that the total is no longer the whole program's. */

@@ -96,7 +96,7 @@ struct error *name_table_build(struct arena *arena, const struct stack_table *co
                                struct name_table *out)
 {
     struct filter *filter;
-    TRY(filter_compile(arena, &options->filters, &filter));
+    TRY(filter_compile(arena, &options->filters, stack_tables, count, &filter));
     *out = (struct name_table){.sides = ARENA_ARRAY(arena, struct named_side, count),
                                .side_count = count};
     for (size_t i = 0; i < count; i++)

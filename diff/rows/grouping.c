@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "diff/names/pattern.h"
 #include "diff/names/symbols.h"
 
 #include <inttypes.h>
@@ -313,6 +314,22 @@ struct site_groups grouping_map(const struct grouping *grouping, size_t side)
 {
     return (struct site_groups){grouping->site_keys[side], grouping->keys.count,
                                 grouping->profiler_key};
+}
+
+text_vector grouping_names(struct arena *arena, const struct grouping *grouping)
+{
+    text_vector names = interner_texts(arena, &grouping->inputs->name_table.names);
+    for (size_t i = FIRST_ROW_KEY; i < grouping->keys.count; i++)
+        VECTOR_PUSH(arena, &names, grouping->keys.items[i].name);
+    return names;
+}
+
+struct error *grouping_compile_pattern(struct arena *arena, const struct grouping *grouping,
+                                       const char *text, struct regex **out)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    text_vector names = grouping_names(&scratch, grouping);
+    return name_pattern_compile(arena, text, &names, out);
 }
 
 bool grouping_keep(struct grouping *grouping, const bool *keeps_key, struct regex *leaves)

@@ -43,3 +43,11 @@ const char *group_as_function(struct arena *arena, const char *group);
 /* Drops every site but those of the kept keys and those whose leaf matches `leaves`, which may be
  * NULL. Copies of the grouping are not affected. Returns whether any site stays. */
 bool grouping_keep(struct grouping *grouping, const bool *keeps_key, struct regex *leaves);
+
+/* The names of the functions and of the rows, some of them twice. */
+text_vector grouping_names(struct arena *arena, const struct grouping *grouping);
+
+/* name_pattern_compile() for those names. */
+MUST_USE struct error *grouping_compile_pattern(struct arena *arena,
+                                                const struct grouping *grouping, const char *text,
+                                                struct regex **out);

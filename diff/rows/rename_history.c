@@ -1,6 +1,7 @@
 #include "diff/rows/rename_history.h"
 
 #include "base/text.h"
+#include "diff/names/pattern.h"
 
 struct rename_history_row {
     const char *name;
@@ -12,12 +13,14 @@ struct error *rename_history_open(struct arena *arena, struct followed followed,
                                   size_t release_count, struct rename_history *out)
 {
     *out = (struct rename_history){.arena = arena,
+                                   .pattern_text = followed.pattern,
                                    .name = followed.name,
                                    .by = by,
                                    .release_count = release_count,
                                    .lists = ARENA_ARRAY(arena, struct name_list, release_count)};
-    return followed.pattern ? regex_compile(arena, followed.pattern, REGEX_ANYWHERE, &out->pattern)
-                            : NULL;
+    return followed.pattern
+               ? name_pattern_compile(arena, followed.pattern, &(text_vector){0}, &out->pattern)
+               : NULL;
 }
 
 static uint32_t number_name(struct rename_history *rename_history, const char *name)
@@ -41,9 +44,33 @@ static uint32_t find_row(struct rename_history *rename_history, size_t release, 
     return number < rename_history->final_count ? rename_history->finals[release][number] : number;
 }
 
+/* The pattern is read anew when a release shows that it is a name. */
+static void learn_pattern(struct rename_history *rename_history, const struct grouping *grouping)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct arena *arena = rename_history->arena;
+    struct interner *known = &rename_history->pattern_names;
+    size_t known_count = known->keys.count;
+    text_vector names = grouping_names(&scratch, grouping);
+    for (size_t i = 0; i < names.count; i++)
+        if (name_pattern_holds_name(rename_history->pattern_text, names.items[i]))
+            interner_add_text(arena, known, names.items[i]);
+    if (known->keys.count == known_count)
+        return;
+    names = interner_texts(&scratch, known);
+    error_free(name_pattern_compile(arena, rename_history->pattern_text, &names,
+                                    &rename_history->pattern));
+    struct rename_history_row *rows = rename_history->rows.items;
+    for (size_t i = 0; i < rename_history->rows.count; i++)
+        rows[i].is_chosen = regex_matches(rename_history->pattern, rows[i].name);
+    rename_history->has_late_pattern = rename_history->rows.count > 0;
+}
+
 void rename_history_learn(struct rename_history *rename_history, size_t release,
                           const struct grouping *grouping)
 {
+    if (rename_history->pattern)
+        learn_pattern(rename_history, grouping);
     size_t count = grouping->keys.count - FIRST_ROW_KEY;
     uint32_t *numbers = ARENA_ARRAY(rename_history->arena, uint32_t, count);
     for (size_t i = 0; i < count; i++)

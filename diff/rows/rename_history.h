@@ -15,6 +15,9 @@ struct followed {
 struct rename_history {
     struct arena *arena;
     struct regex *pattern; /* or NULL */
+    const char *pattern_text;
+    struct interner pattern_names; /* the names that it has turned out to hold */
+    bool has_late_pattern;         /* after some release was read, so another pass is needed */
     const char *name;
     enum row_key by;
     size_t release_count;
