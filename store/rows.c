@@ -72,10 +72,10 @@ void site_sums_add(struct site_sums *site_sums, int64_t site, int64_t weight, si
     }
 }
 
-void site_sums_add_rows(struct site_sums *site_sums, const struct rows *rows)
+void site_sums_add_rows(struct site_sums *site_sums, int64_t weight, const struct rows *rows)
 {
     for (size_t i = 0; i < rows->count; i++)
-        site_sums_add(site_sums, *rows_at(rows, i), 1, 0, rows_at(rows, i) + 1, rows->width);
+        site_sums_add(site_sums, *rows_at(rows, i), weight, 0, rows_at(rows, i) + 1, rows->width);
 }
 
 static int row_compare(const void *a, const void *b)

@@ -48,7 +48,7 @@ struct site_sums site_sums_of_levels(const struct sample_types *sample_types);
 void site_sums_add(struct site_sums *site_sums, int64_t site, int64_t weight, size_t first_column,
                    const int64_t *values, size_t count);
 
-void site_sums_add_rows(struct site_sums *site_sums, const struct rows *rows);
+void site_sums_add_rows(struct site_sums *site_sums, int64_t weight, const struct rows *rows);
 
 /* A copy of the rows that are not all zero, by site. The functions below need that order. */
 struct rows site_sums_sorted(struct arena *arena, const struct site_sums *site_sums);

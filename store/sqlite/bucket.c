@@ -1,7 +1,11 @@
 #include "store/sqlite/bucket.h"
 
+#include "base/buffer.h"
 #include "base/units.h"
 #include "store/sqlite/delta_chain.h"
+#include "store/sqlite/value_rows.h"
+#include <inttypes.h>
+#include <string.h>
 
 struct time_stats time_stats_of(const struct snapshot *snapshot)
 {
@@ -67,8 +71,43 @@ struct error *bucket_members(struct sqlite_store *db, struct arena *arena,
 
 struct error *bucket_site_sums(struct sqlite_store *db, int64_t bucket, struct site_sums *site_sums)
 {
-    return site_sums_query(db, site_sums, DB_FILE(ROLLUP_SUM),
-                           BINDS(BIND_INTEGER("bucket", bucket)));
+    return value_rows_collect(DB_QUERY(db, ROLLUP_GET, BIND_INTEGER("bucket", bucket)), site_sums);
+}
+
+static struct error *part_sum(struct sqlite_store *db, const char *ids, size_t part,
+                              struct site_sums *out)
+{
+    struct query query =
+        DB_QUERY(db, ROLLUPS_SUM, BIND_INTEGER("part", part), BIND_TEXT("buckets", ids));
+    bool has_overflowed = false;
+    while (query_next(&query)) {
+        struct value_row row = value_row_read(&query);
+        value_row_add(&row, 1, out);
+        /* A bucket that overflowed holds VALUE_OVERFLOW, from which others may have taken a little.
+         */
+        for (size_t i = 0; i < PART_WIDTH; i++)
+            has_overflowed |= row.values[i] > VALUE_OVERFLOW / 2;
+    }
+    has_overflowed |= strcmp(sqlite3_errmsg(db->connection.handle), "integer overflow") == 0;
+    if (!has_overflowed)
+        return query_finish(&query);
+    query_close(&query);
+    return error_new(ERROR_TOO_LARGE,
+                     "%s: a sum of snapshots is past the limit of 2^62; ask for a shorter time",
+                     db->connection.name);
+}
+
+struct error *buckets_sum(struct sqlite_store *db, const id_list *buckets, struct site_sums *out)
+{
+    if (buckets->count <= 1)
+        return buckets->count ? bucket_site_sums(db, buckets->items[0], out) : NULL;
+    SCOPED(buffer_release) struct buffer ids = {0};
+    for (size_t i = 0; i < buckets->count; i++)
+        buffer_printf(&ids, "%c%" PRId64, i ? ',' : '[', buckets->items[i]);
+    buffer_add_char(&ids, ']');
+    for (size_t part = 0; part * PART_WIDTH < out->rows.width; part++)
+        TRY(part_sum(db, buffer_text(&ids), part, out));
+    return NULL;
 }
 
 struct error *bucket_sums_add_snapshots(struct sqlite_store *db, struct bucket_sums *sums,
@@ -80,7 +119,8 @@ struct error *bucket_sums_add_snapshots(struct sqlite_store *db, struct bucket_s
         sums->can_downsample |= snapshots[i].transport != TRANSPORT_IMPORT;
         TRY(gauge_stats_add_snapshot(db, &sums->gauge_stats, snapshots[i].id));
     }
-    return delta_chain_sum_fresh(db, snapshots, count, &sums->site_sums);
+    SCOPED(chain_cursor_release) struct chain_cursor cursor = chain_cursor_like(&sums->site_sums);
+    return delta_chain_sum_fresh(db, &cursor, snapshots, count, &sums->site_sums);
 }
 
 struct error *bucket_sums_add_bucket(struct sqlite_store *db, struct bucket_sums *sums,

@@ -46,6 +46,10 @@ MUST_USE struct error *bucket_members(struct sqlite_store *db, struct arena *are
 MUST_USE struct error *bucket_site_sums(struct sqlite_store *db, int64_t bucket,
                                         struct site_sums *site_sums);
 
+/* Adds the sum of some buckets, which SQL makes. Fails with ERROR_TOO_LARGE if that overflows. */
+MUST_USE struct error *buckets_sum(struct sqlite_store *db, const id_list *buckets,
+                                   struct site_sums *out);
+
 /* What a bucket holds, in memory. Begin with {.site_sums = site_sums_of_levels(sample_types)}. */
 struct bucket_sums {
     struct time_stats time_stats;

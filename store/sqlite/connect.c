@@ -1,7 +1,6 @@
 #include "store/sqlite/connect.h"
 
 #include "base/file.h"
-#include "store/sqlite/delta_chain.h"
 #include "store/sqlite/files.h"
 #include "store/sqlite/format.h"
 #include "store/sqlite/lock.h"
@@ -132,5 +131,5 @@ struct error *sqlite_store_connect(struct sqlite_store *db, enum store_access ac
         TRY(connection_execute(&db->connection,
                                "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304;"
                                "PRAGMA cache_size = -16384; PRAGMA secure_delete = FAST"));
-    return delta_chain_register_functions(db);
+    return NULL;
 }

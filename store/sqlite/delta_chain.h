@@ -2,25 +2,28 @@
  * arrived before it, so its values are the sum of a chain of them. Chains follow arrival and know
  * nothing of time or processes, so a late snapshot rewrites none.
  *
- * Sums are made in SQL by the aggregate function site_sums(), which adds into a hash table and so
- * spares SQLite the sorting that GROUP BY needs. */
+ * Chains are replayed in C, into a hash table. GROUP BY would sort every row, and could not go on
+ * from one snapshot to the next; docs/architecture.md has the cost. */
 #pragma once
 
 #include "store/sqlite/records.h"
 
-MUST_USE struct error *delta_chain_register_functions(struct sqlite_store *db);
+/* The values of the snapshot that was read last, from which a later one of its chain is cheap. */
+struct chain_cursor {
+    struct site_sums values;
+    struct snapshot held; /* id 0 for none */
+};
 
-/* Runs a statement that calls site_sums(). */
-MUST_USE struct error *site_sums_query(struct sqlite_store *db, struct site_sums *site_sums,
-                                       const struct embedded_file *file, const struct bind *binds);
+/* An empty cursor with the columns that those sums have. */
+struct chain_cursor chain_cursor_like(const struct site_sums *sums);
 
-/* Writes rows to `change` or `rollup`, through a statement that takes :owner and one part. */
-MUST_USE struct error *rows_write(struct sqlite_store *db, const struct embedded_file *file,
-                                  int64_t owner, const struct rows *rows);
+/* For SCOPED. */
+void chain_cursor_release(struct chain_cursor *cursor);
 
 /* Adds the values of the snapshots that are not stale, reading each chain once. Reorders them. */
-MUST_USE struct error *delta_chain_sum_fresh(struct sqlite_store *db, struct snapshot *snapshots,
-                                             size_t count, struct site_sums *site_sums);
+MUST_USE struct error *delta_chain_sum_fresh(struct sqlite_store *db, struct chain_cursor *cursor,
+                                             struct snapshot *snapshots, size_t count,
+                                             struct site_sums *out);
 
 /* Makes `site_sums`, which holds all the values of `*held` (id 0 for none), hold those of `wanted`.
  * That is cheap if `wanted` comes later in the same chain. */

@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "base/units.h"
 #include "store/sqlite/connect.h"
-#include "store/sqlite/delta_chain.h"
 #include "store/sqlite/files.h"
 #include "store/sqlite/format.h"
 #include "store/sqlite/read/engine_api.h"
@@ -98,8 +97,7 @@ static struct error *scratch_open(struct sqlite_store *db)
     TRY(connection_open(&db->connection, "", SQLITE_OPEN_READWRITE, "the temporary store"));
     TRY(connection_execute(&db->connection,
                            "PRAGMA journal_mode = MEMORY; PRAGMA cache_size = -131072"));
-    TRY(format_migrate(&db->connection, &store_migrations));
-    return delta_chain_register_functions(db);
+    return format_migrate(&db->connection, &store_migrations);
 }
 
 struct error *store_open_scratch(struct store **out)

@@ -239,6 +239,11 @@ int64_t query_integer(struct query *query, const char *column)
     return sqlite3_column_int64(query->statement->handle, column_find(query, column));
 }
 
+int64_t query_integer_at(struct query *query, int position)
+{
+    return sqlite3_value_int64(sqlite3_column_value(query->statement->handle, position));
+}
+
 size_t query_count(struct query *query, const char *column)
 {
     return (size_t)query_integer(query, column);

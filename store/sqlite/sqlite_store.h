@@ -121,7 +121,6 @@ struct sqlite_store {
 
     int read_depth;
     int64_t deadline_monotonic_ns;
-    struct site_sums *site_sums; /* where the SQL function site_sums() adds */
 
     struct write_transaction transaction;
     int64_t removal_count; /* the file's, as of the last write transaction */

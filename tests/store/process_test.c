@@ -189,6 +189,25 @@ static void sum_that_overflows_is_refused_when_read(void **state)
                  ERROR_TOO_LARGE, "limit");
 }
 
+static void sum_of_hours_that_overflows_is_refused_when_read(void **state)
+{
+    struct store_fixture *fixture = *state;
+    /* Each hour's rollup fits. Three of them pass 2^62, and four 2^63. */
+    for (int i = 0; i < 60 * 6; i++)
+        test_put(fixture, test_origin("a", "v1", AT(i)),
+                 test_heap(fixture->arena, GIB * GIB / 27, i));
+    const struct series *series =
+        test_series(fixture->store, fixture->arena, (struct store_filter){0}).items;
+    struct series_range one_hour = {series, AT(60), AT(120) - 1};
+    assert_int_equal(
+        test_read(fixture->store, fixture->arena, one_hour, (struct read_plan){0}).fresh_count, 60);
+    for (int end = 4; end <= 5; end++)
+        assert_error(store_read(fixture->store, fixture->arena,
+                                &(struct series_range){series, AT(60), AT(60 * end) - 1}, 1,
+                                &(struct read_plan){0}, &(struct dataset){0}),
+                     ERROR_TOO_LARGE, "limit");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -202,6 +221,7 @@ int main(void)
         STORE_TEST(marks_name_later_processes_and_renaming_follows_the_binary),
         STORE_TEST(refusal_and_rollback_leave_nothing_behind),
         STORE_TEST(sum_that_overflows_is_refused_when_read),
+        STORE_TEST(sum_of_hours_that_overflows_is_refused_when_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -90,18 +90,21 @@ static struct error *read_each(struct reader *reader)
 }
 
 static struct error *read_slice(struct reader *reader, const struct cover *cover,
-                                const struct slices *slices, size_t index)
+                                const struct slices *slices, size_t index,
+                                struct chain_cursor *cursor)
 {
     SCOPED(site_sums_release)
     struct site_sums site_sums = site_sums_of_levels(&reader->series.sample_types);
     struct time_stats time_stats = {0};
+    id_list buckets = {0};
     for (size_t i = 0; i < cover->buckets.count; i++) {
         const struct bucket *bucket = &cover->buckets.items[i];
         if (slices_find(slices, &bucket->time_stats) != index)
             continue;
         time_stats_add(&time_stats, &bucket->time_stats);
-        TRY(bucket_site_sums(reader->db, bucket->id, &site_sums));
+        VECTOR_PUSH(&reader->scratch, &buckets, bucket->id);
     }
+    TRY(buckets_sum(reader->db, &buckets, &site_sums));
     snapshot_vector snapshots = {0};
     for (size_t i = 0; i < cover->snapshots.count; i++) {
         const struct snapshot *snapshot = &cover->snapshots.items[i];
@@ -111,7 +114,7 @@ static struct error *read_slice(struct reader *reader, const struct cover *cover
         time_stats_add(&time_stats, &own);
         VECTOR_PUSH(&reader->scratch, &snapshots, *snapshot);
     }
-    TRY(delta_chain_sum_fresh(reader->db, snapshots.items, snapshots.count, &site_sums));
+    TRY(delta_chain_sum_fresh(reader->db, cursor, snapshots.items, snapshots.count, &site_sums));
     return time_stats.fresh_count ? observe(reader, &site_sums, &time_stats) : NULL;
 }
 
@@ -119,8 +122,10 @@ static struct error *read_slices(struct reader *reader, const struct slices *sli
 {
     struct cover cover;
     TRY(cover_find(reader->db, &reader->scratch, &reader->series, reader->window, slices, &cover));
+    SCOPED(chain_cursor_release)
+    struct chain_cursor cursor = {site_sums_of_levels(&reader->series.sample_types)};
     for (size_t i = 0; i < slices->count; i++)
-        TRY(read_slice(reader, &cover, slices, i));
+        TRY(read_slice(reader, &cover, slices, i, &cursor));
     return NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "store/sqlite/delta_chain.h"
 #include "store/sqlite/gauge_samples.h"
+#include "store/sqlite/value_rows.h"
 #include "store/sqlite/write/identity.h"
 #include "store/sqlite/write/pins.h"
 #include "store/sqlite/write/reassign_processes.h"

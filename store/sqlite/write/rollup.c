@@ -31,7 +31,7 @@ static struct error *bucket_absorb(struct sqlite_store *db, const struct sample_
         return bucket_write(db, bucket, addition);
     SCOPED(bucket_sums_release) struct bucket_sums sum = *addition;
     sum.site_sums = site_sums_of_levels(sample_types);
-    site_sums_add_rows(&sum.site_sums, &addition->site_sums.rows);
+    site_sums_add_rows(&sum.site_sums, 1, &addition->site_sums.rows);
     TRY(bucket_sums_add_bucket(db, &sum, &old));
     bucket->id = old.id;
     return bucket_write(db, bucket, &sum);
