@@ -2,11 +2,9 @@
 # Drives the HTML report and the web page in Chromium. Arguments go to `node --test`.
 set -euo pipefail
 cd "$(dirname "$0")"
-for program in node npm "${CHROMIUM:-chromium}"; do
-    if ! command -v "$program" >/dev/null; then
-        echo "skipped: $program is not installed"
-        exit 77
-    fi
-done
+source ../support/skip.sh
+# The headless shell has the same engine as the whole browser, and needs half the processor time.
+export CHROMIUM=${CHROMIUM:-$(command -v chromium-headless-shell || command -v chromium)}
+need_programs node npm "${CHROMIUM:-chromium}"
 ./install.sh
 exec node --test --test-concurrency=1 --test-reporter=spec "$@" ./*.test.js

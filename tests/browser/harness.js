@@ -1,7 +1,7 @@
 // Runs the built program and the system's Chromium for the tests and the benchmark.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -32,6 +32,15 @@ export function launchBrowser() {
       "--disable-sync",
     ],
   });
+}
+
+/**
+ * The options of a test that is skipped without a program. Under CI=true it runs, and so fails.
+ * @param {string} program
+ */
+export function needsProgram(program) {
+  const isMissing = spawnSync("sh", ["-c", 'command -v "$0"', program]).status !== 0;
+  return { skip: isMissing && process.env.CI !== "true" && `skipped: this test needs ${program}` };
 }
 
 /** A scratch directory with a store of its own, and the servers that run in it. */

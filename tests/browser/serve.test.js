@@ -6,6 +6,7 @@ import { after, test } from "node:test";
 import {
   hueOfFrame,
   launchBrowser,
+  needsProgram,
   pointAtFrame,
   settled,
   withPage,
@@ -160,9 +161,7 @@ test("a comparison has source, and downloads as a report", () =>
     );
   }));
 
-test("a comparison has a call graph", async (context) => {
-  if (!(await fetch(`${url}api/v1/diff?service=api&format=svg`)).ok)
-    return context.skip("no Graphviz");
+test("a comparison has a call graph", needsProgram("dot"), async () => {
   await withPage(browser, `${url}#view=compare&service=api&picture=graph`, async (page) => {
     await page.waitForFunction(() => document.querySelector("img")?.naturalWidth);
   });

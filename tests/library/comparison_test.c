@@ -129,7 +129,7 @@ static void speak_german(struct fixture *fixture)
     buffer_release(&output);
     setenv("LOCPATH", fixture->directory, true);
     if (!setlocale(LC_ALL, "de_DE"))
-        skip();
+        skip_without("the source of the locale de_DE");
 }
 
 static void the_locale_of_the_host_changes_nothing_and_stays(void **state)

@@ -43,14 +43,17 @@ static struct error *shell(struct fixture *fixture, const char *command)
                           &output);
 }
 
-static void require(struct fixture *fixture, const char *command, const char *what)
+static bool succeeds(struct fixture *fixture, const char *command)
 {
     struct error *error = shell(fixture, command);
     error_free(error);
-    if (error) {
-        printf("skipped: %s is not available\n", what);
-        skip();
-    }
+    return !error;
+}
+
+static void require(struct fixture *fixture, const char *command, const char *what)
+{
+    if (!succeeds(fixture, command))
+        skip_without(what);
 }
 
 static void require_library(struct fixture *fixture, const char *name)
@@ -161,8 +164,9 @@ static void another_build_is_refused(void **state)
 static void perf_data_is_read_through_perf(void **state)
 {
     compile(*state, busy_program, "");
-    require(*state, "perf record --no-buildid-cache -e cpu-clock:u -o profile ./app",
-            "perf record");
+    require(*state, "command -v perf", "perf");
+    if (!succeeds(*state, "perf record --no-buildid-cache -e cpu-clock:u -o profile ./app"))
+        skip_on_this_machine("perf cannot record here");
     assert_contains(sites_with(*state, NULL), "spin ");
 
     struct profile *profile = NULL;

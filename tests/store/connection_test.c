@@ -17,7 +17,7 @@ static void become_reader(const struct store_fixture *fixture)
     assert_int_equal(chmod(fixture->base->directory, 0555), 0);
     assert_int_equal(chmod(fixture->path, 0444), 0);
     if (getuid() == 0 && seteuid(65534) != 0)
-        skip();
+        skip_on_this_machine("root cannot act as another user");
 }
 
 static void become_owner(const struct store_fixture *fixture)

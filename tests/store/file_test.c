@@ -184,7 +184,7 @@ static void open_store_leaves_sqlite_counting_memory(void **state)
 {
     (void)state;
     if (sqlite3_compileoption_used("DEFAULT_MEMSTATUS=0"))
-        skip();
+        skip_on_this_machine("this SQLite does not count its memory");
     assert_true(sqlite3_memory_used() > 0);
 }
 

@@ -49,10 +49,8 @@ const char *test_cluster_url(struct arena *arena)
 {
     if (!cluster.keeper)
         cluster_start();
-    if (text_equal(cluster.line, "3")) {
-        print_message("skipped: ClickHouse is neither installed nor offered by apt\n");
-        skip();
-    }
+    if (text_equal(cluster.line, "3"))
+        skip_without("ClickHouse, installed or offered by apt");
     assert_contains(cluster.line, "clickhouse://");
     return arena_printf(arena, "%s_%u", cluster.line, ++cluster.database_count);
 }

@@ -77,6 +77,23 @@ void test_fail(const char *file, int line, const char *format, ...)
     abort();
 }
 
+void skip_without(const char *part)
+{
+    const char *ci = getenv("CI");
+    if (ci && text_equal(ci, "true"))
+        test_fail(__FILE__, __LINE__, "this test needs %s, and may not skip under CI=true", part);
+    print_message("skipped: this test needs %s\n", part);
+    skip();
+    abort();
+}
+
+void skip_on_this_machine(const char *reason)
+{
+    print_message("skipped: %s\n", reason);
+    skip();
+    abort();
+}
+
 void check_error(struct error *error, enum error_kind kind, const char *part, const char *file,
                  int line)
 {

@@ -40,6 +40,12 @@ uint64_t random_below(struct fixture *fixture, uint64_t bound);
 double random_uniform(struct fixture *fixture);
 double random_normal(struct fixture *fixture);
 
+/* Skips the test because something that can be installed is missing. Under CI=true it fails. */
+_Noreturn void skip_without(const char *part);
+
+/* Skips the test, under CI=true too, because of what this machine or user may not do. */
+_Noreturn void skip_on_this_machine(const char *reason);
+
 _Noreturn PRINTF(3, 4) void test_fail(const char *file, int line, const char *format, ...);
 void check_error(struct error *error, enum error_kind kind, const char *part, const char *file,
                  int line);

@@ -34,7 +34,7 @@ var script = filepath.Join(harness.Root(), "deploy", "clickhouse", "local-cluste
 func startCluster(t *testing.T, env ...string) *cluster {
 	var exit *exec.ExitError
 	if output, err := exec.Command(script, "fetch").CombinedOutput(); errors.As(err, &exit) && exit.ExitCode() == 3 {
-		t.Skipf("skipped: %s", output)
+		harness.SkipWithout(t, "ClickHouse ("+strings.TrimSpace(string(output))+")")
 	}
 	c := &cluster{t: t, dir: t.TempDir(), env: env}
 	t.Cleanup(func() { c.run("stop") })

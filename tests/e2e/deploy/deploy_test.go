@@ -93,7 +93,7 @@ func TestCronLine(t *testing.T) {
 
 	crontab := Debian(t, "crontab", "cron")
 	if usage, _ := exec.Command(crontab, "-h").CombinedOutput(); !strings.Contains(string(usage), "dry run") {
-		t.Skip("skipped: this crontab cannot check a file's syntax")
+		SkipWithout(t, "a crontab that can check a file's syntax")
 	}
 	Output(t, "", crontab, "-n", shippedPath("cron"))
 }

@@ -20,7 +20,7 @@ func TestUnitsAreValidAndHardened(t *testing.T) {
 		verify = append(verify, tool.WriteFile(name, unit))
 	}
 	if exec.Command("systemd-analyze", "--recursive-errors=no", "--version").Run() != nil {
-		t.Skip("skipped: this needs systemd-analyze 250 or later")
+		SkipWithout(t, "systemd-analyze 250 or later")
 	}
 	Output(t, "", "systemd-analyze", verify...)
 	for _, name := range []string{"pprof-diff.service", "pprof-diff-once.service"} {

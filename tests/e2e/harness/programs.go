@@ -18,7 +18,7 @@ func Conda(t testing.TB, spec string) string {
 	name := strings.NewReplacer(">", "", "<", "", "=", "-").Replace(spec)
 	return filepath.Join(cached(t, name, func(prefix string) {
 		if _, err := exec.LookPath("micromamba"); err != nil {
-			t.Skipf("skipped: micromamba is missing, and this test needs %s from conda-forge", spec)
+			SkipWithout(t, "micromamba, to get "+spec+" from conda-forge")
 		}
 		defer lock(t, filepath.Join(filepath.Dir(prefix), "micromamba")).Close()
 		Output(t, "", "micromamba", "create", "--yes", "--quiet", "--prefix", prefix,
@@ -42,7 +42,7 @@ func Debian(t testing.TB, program string, packages ...string) string {
 				return
 			}
 		}
-		t.Skipf("skipped: this test needs %s, and apt could not download any of %v", program, packages)
+		SkipWithout(t, program+", but apt could not download "+strings.Join(packages, " or "))
 	}), "usr", "bin", program)
 }
 

@@ -125,29 +125,32 @@ func TestDebianPackages(t *testing.T) {
 	buildsTheLibraryExample(t, prefix)
 }
 
-// buildElsewhere returns a program whose build directory is gone.
-func buildElsewhere(t *testing.T, source string, options ...string) string {
-	build, program := t.TempDir(), filepath.Join(t.TempDir(), "pprof-diff")
-	Output(t, "", "cmake", append([]string{"-S", source, "-B", build}, options...)...)
+// buildAndTakeProgram configures a build directory anew, and returns its program in another place.
+// Optimizing would double the time, and the program under test has been through that.
+func buildAndTakeProgram(t *testing.T, source, build string, options ...string) string {
+	program := filepath.Join(t.TempDir(), "pprof-diff")
+	Must(t, os.RemoveAll(filepath.Join(build, "CMakeCache.txt")))
+	Output(t, "", "cmake", append(options, "-S", source, "-B", build, "-DCMAKE_BUILD_TYPE=None")...)
 	Output(t, "", "cmake", "--build", build, "--parallel", fmt.Sprint(runtime.NumCPU()))
 	Must(t, os.Rename(filepath.Join(build, "pprof-diff"), program))
-	Must(t, os.RemoveAll(build))
 	return program
 }
 
-func TestBuildFromAGitURL(t *testing.T) {
+func TestBuildsFromAGitURL(t *testing.T) {
 	if exec.Command("git", "-C", Root(), "ls-files", "--error-unmatch", "CMakeLists.txt").Run() != nil {
-		t.Skip("skipped: the source tree is not a git checkout")
+		SkipWithout(t, "a source tree that is a git checkout")
 	}
-	source := filepath.Join(t.TempDir(), "a clone")
+	source, build := filepath.Join(t.TempDir(), "a clone"), t.TempDir()
 	Output(t, "", "git", "clone", "--quiet", "--depth=1", "file://"+Root(), source)
-	program := buildElsewhere(t, source)
+	ordinary := buildAndTakeProgram(t, source, build)
+	static := buildAndTakeProgram(t, source, build, "-DPPROF_DIFF_STATIC=ON")
 	Must(t, os.RemoveAll(source))
-	doesTheMainJob(t, program)
+	Must(t, os.RemoveAll(build))
+	t.Run("ordinary", func(t *testing.T) { doesTheMainJob(t, ordinary) })
+	t.Run("static", func(t *testing.T) { comparesButCannotCollect(t, toolAt(t, static)) })
 }
 
-func TestStaticBuild(t *testing.T) {
-	static := toolAt(t, buildElsewhere(t, Root(), "-DPPROF_DIFF_STATIC=ON"))
+func comparesButCannotCollect(t *testing.T, static *Tool) {
 	file, err := elf.Open(static.Program)
 	Must(t, err)
 	defer file.Close()

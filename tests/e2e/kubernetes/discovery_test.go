@@ -93,7 +93,7 @@ func TestPods(t *testing.T) {
 	// A mount namespace of its own gives the collector the files that a pod has.
 	t.Run("from inside a pod", func(t *testing.T) {
 		if exec.Command("unshare", "--mount", "true").Run() != nil {
-			t.Skip("skipped: this user cannot make a mount namespace")
+			harness.SkipOnThisMachine(t, "this user cannot make a mount namespace")
 		}
 		tool := harness.New(t)
 		api.RunPod("default", "shop-3", parca, "shop:1.6", port)

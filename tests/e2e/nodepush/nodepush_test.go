@@ -12,11 +12,9 @@ import (
 )
 
 func TestHeapProfilesShowUpInTop(t *testing.T) {
-	if _, err := exec.LookPath("npm"); err != nil {
-		t.Skip("skipped: npm is not installed")
-	}
+	harness.NeedProgram(t, "npm")
 	if exec.Command("node", "-e", "process.exit(+(parseInt(process.versions.node) < 20))").Run() != nil {
-		t.Skip("skipped: Pyroscope's client needs Node.js 20 or later")
+		harness.SkipWithout(t, "Node.js 20 or later, for Pyroscope's client")
 	}
 	dir := filepath.Join(harness.Root(), "tests", "push")
 	if _, err := os.Stat(filepath.Join(dir, "node_modules", ".package-lock.json")); err != nil {

@@ -22,6 +22,7 @@ func spinRows(table string) []string {
 }
 
 func TestComputedTableEqualsPerfDiff(t *testing.T) {
+	harness.NeedProgram(t, "perf")
 	tool := harness.New(t)
 	source, err := filepath.Abs("testdata/spin.c")
 	harness.Must(t, err)
@@ -30,7 +31,7 @@ func TestComputedTableEqualsPerfDiff(t *testing.T) {
 		record := exec.Command("perf", append([]string{"record", "--no-buildid-cache", "-e", "cpu-clock:u", "-o"}, run...)...)
 		record.Dir = tool.Dir
 		if output, err := record.CombinedOutput(); err != nil {
-			t.Skipf("skipped: perf cannot record here: %v: %s", err, output)
+			harness.SkipOnThisMachine(t, "perf cannot record here: "+string(output))
 		}
 	}
 

@@ -30,6 +30,9 @@ func near(a, b float64) bool {
 	return math.Abs(a-b) < mib/64
 }
 
+// Either flag makes Go compile its standard library again, so the tests of both share one build.
+var trimmedPIE = []string{"-trimpath", "-buildmode=pie"}
+
 // profilePages leaves the program "pages", before.prof and after.prof in the tool's directory.
 func profilePages(t *testing.T, buildFlags ...string) *harness.Tool {
 	tool := harness.New(t)
@@ -70,7 +73,7 @@ func TestSourceNamesTheLineThatGrew(t *testing.T) {
 }
 
 func TestSourceOfATrimmedBuildIsFound(t *testing.T) {
-	tool := profilePages(t, "-trimpath")
+	tool := profilePages(t, trimmedPIE...)
 	harness.Contains(t, tool.OK("source", "keepPages", "after.prof"), "not found", "--source-path", "20.0 MiB")
 	checkout, err := filepath.Abs("testdata")
 	harness.Must(t, err)
@@ -81,8 +84,8 @@ func TestSourceOfATrimmedBuildIsFound(t *testing.T) {
 }
 
 func TestDisassemblyNamesTheCallThatGrew(t *testing.T) {
-	for _, mode := range []string{"-buildmode=exe", "-buildmode=pie"} {
-		instruction := growth(t, profilePages(t, mode), "--disasm", "--binary", "pages")
+	for _, mode := range [][]string{{"-buildmode=exe"}, trimmedPIE} {
+		instruction := growth(t, profilePages(t, mode...), "--disasm", "--binary", "pages")
 		if !regexp.MustCompile(`^(callq?|bl)\s.*<runtime\.makeslice>`).MatchString(instruction) {
 			t.Errorf("with %s the growth is at %q", mode, instruction)
 		}
