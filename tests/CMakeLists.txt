@@ -3,6 +3,7 @@
 #   e2e/NAME/*_test.go  a Go package that uses the built program from the outside
 #   any NAME_test.sh    a script; exit status 77 means skipped
 # The last two get the program's path in $PPROF_DIFF.
+# Tests with a higher COST start sooner, so that no long one is left to run alone at the end.
 add_custom_target(tests DEPENDS pprof-diff pprofdiff pages)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
@@ -19,6 +20,9 @@ foreach(source ${programs})
   add_dependencies(tests ${name})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 900)
+  if(name MATCHES "^store_")
+    set_tests_properties(${name} PROPERTIES COST 1)
+  endif()
 endforeach()
 
 target_link_libraries(library_comparison_test PRIVATE pprofdiff)
@@ -38,7 +42,7 @@ add_dependencies(tests pprof-diff-starved)
 
 function(add_outside_test name label)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 1200 SKIP_RETURN_CODE 77
+  set_tests_properties(${name} PROPERTIES LABELS ${label} TIMEOUT 1200 SKIP_RETURN_CODE 77 COST 2
                        ENVIRONMENT PPROF_DIFF=${PROJECT_BINARY_DIR}/pprof-diff)
 endfunction()
 
@@ -47,7 +51,7 @@ list(TRANSFORM packages REPLACE "/[^/]*$" "")
 list(REMOVE_DUPLICATES packages)
 foreach(package ${packages})
   string(REPLACE "/" "_" name ${package})
-  add_outside_test(${name} e2e go test -count=1 -timeout=20m -v ./${package})
+  add_outside_test(${name} e2e go test -vet=off -count=1 -timeout=20m -v ./${package})
 endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.sh)

@@ -22,15 +22,16 @@ is_wanted() {
 
 deploy/install-packages.sh build example lint
 # clang-tidy needs the compiler's flags and the generated headers.
-[[ -f build/compile_commands.json ]] || cmake -S . -B build >/dev/null
-cmake --build build --target proto >/dev/null
+[[ -f build-lint/compile_commands.json ]] || cmake -S . -B build-lint >/dev/null
+cmake --build build-lint --target proto >/dev/null
 
 lint '\.[ch]$' clang-format --dry-run --Werror
 # Clang 14 calls a variable unused when only its SCOPED cleanup uses it. GCC checks those instead.
-lint '\.c$' clang-tidy -p build --quiet --extra-arg=-I"$PWD/library" \
+lint '\.c$' clang-tidy -p build-lint --quiet --extra-arg=-I"$PWD/library" \
     --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unused-variable
 lint '\.sh$|^\.ci/run$|^deploy/debian/' shellcheck --external-sources --source-path=SCRIPTDIR
 tests/lint/includes.sh || failed+=(includes)
+tests/lint/skips.sh || failed+=(skips)
 
 if is_wanted '\.go$'; then
     for module in $(git ls-files '*go.mod'); do

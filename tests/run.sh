@@ -12,5 +12,5 @@ cmake --build build --parallel "$(nproc)" --target all tests
 status=0
 ctest --test-dir build --output-on-failure --parallel $(($(nproc) + 1)) || status=$?
 # ctest shows nothing of a test that passes, not even the parts that it left out.
-grep -E -i -- '--- SKIP|skipped:|\[ +SKIPPED +\] [a-z]' build/Testing/Temporary/LastTest.log || true
+grep -E -- '--- SKIP|skipped:' build/Testing/Temporary/LastTest.log || true
 exit "$status"

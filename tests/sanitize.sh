@@ -4,31 +4,21 @@
 # usage: tests/sanitize.sh address|thread [CTEST_OPTION...]
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source tests/support/sanitizers.sh
 
 case ${1:-} in
-address)
-    directory=build-asan sanitizers=address,undefined
-    chosen='^(base|profile|store|diff|report|collector|request|server|cli|library)_|^e2e_(main|pprof)$'
-    ;;
-thread)
-    directory=build-tsan sanitizers=thread
-    chosen='^(collector|server)_|^e2e_(collector|server)$'
-    ;;
+address) chosen='_test$|^e2e_(main|pprof)$' ;;
+thread) chosen='^(collector|server)_|^e2e_(collector|server)$' ;;
 *)
     echo "usage: $0 address|thread [CTEST_OPTION...]" >&2
     exit 2
     ;;
 esac
+sanitizer_configure "$1"
 shift
+selection=(--test-dir "$build" --tests-regex "$chosen" --label-exclude script "$@")
 
-deploy/install-packages.sh build example test
-cmake -S . -B "$directory" -DPPROF_DIFF_SANITIZE="$sanitizers" -DCMAKE_BUILD_TYPE=Debug \
-    -DCMAKE_C_FLAGS_DEBUG=-O1
-cmake --build "$directory" --parallel "$(nproc)" --target tests
-
-# Older sanitizer runtimes crash on kernels that randomize addresses widely.
-launcher=(setarch --addr-no-randomize)
-"${launcher[@]}" true 2>/dev/null || launcher=()
-UBSAN_OPTIONS=print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1 "${launcher[@]}" \
-    ctest --test-dir "$directory" --output-on-failure --no-tests=error \
-    --parallel $(($(nproc) + 1)) --tests-regex "$chosen" "$@"
+# Only what will run is built. A test in C has the name of its target.
+mapfile -t programs < <(ctest "${selection[@]}" --show-only | sed -n 's/^ *Test *#.*: \(.*_test\)$/\1/p')
+sanitizer_build pprof-diff "${programs[@]}"
+sanitizer_run ctest --output-on-failure --no-tests=error --parallel $(($(nproc) + 1)) "${selection[@]}"
