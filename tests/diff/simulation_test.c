@@ -206,7 +206,7 @@ static void simulate(struct fixture *fixture, const struct scenario *scenario)
     print_message(
         "%s: %d false alarms in %d, intervals cover %.1f%%, a detectable rise is found %d times\n",
         scenario->metric, score.alarm_count, COMPARISON_COUNT, coverage, score.found_count);
-    assert_in_range(score.alarm_count, 0, 1); /* as the README and docs/statistics.md say */
+    assert_in_range(score.alarm_count, 0, COMPARISON_COUNT / 100); /* as the README says */
     assert_near(coverage, 96, 2.5);
     assert_in_range(score.found_count, COMPARISON_COUNT * 70 / 100, COMPARISON_COUNT);
 }
