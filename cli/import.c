@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "collector/target/gauges.h"
 
 struct options {
     const char *db;
@@ -20,6 +21,8 @@ static const struct flag import_flags[] = {
      "when the first profile was taken; the others are shifted by as much (default: the time in each profile, else its file's)"},
     {"label", "KEY=VALUE", NULL, flag_parse_list, FIELD(labels), "a label for the processes; repeatable"},
     {"kind", "KIND", NULL, flag_parse_text, FIELD(kind), "the kind of profile; needed for block profiles, which look like mutex ones"},
+    {"requests", "METRIC", NULL, flag_parse_request_counter, FIELD(request_counter),
+     "the counter in each NAME.metrics that measures traffic (default: a well-known one)"},
     {0},
 };
 /* clang-format on */
@@ -78,7 +81,9 @@ const struct command import_command = {
         "Stores profiles in any format that is read. A directory of profiles is one\n"
         "instance, and a directory of such directories is one instance each. Order does\n"
         "not matter, and importing twice stores nothing twice. A file that cannot be read\n"
-        "is reported, the rest is stored, and the exit status is 2.\n",
+        "is reported, the rest is stored, and the exit status is 2.\n"
+        "\n"
+        "A file NAME.metrics beside a profile NAME.pb.gz is read as its metrics page.\n",
     .examples = "pprof-diff import heaps/v1.4 --service api --release release-1.4\n"
                 "pprof-diff import heap.pb.gz --service api --label region=eu --time 2h\n",
     .groups = groups,

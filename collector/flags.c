@@ -3,6 +3,7 @@
 #include "collector/config/fields.h"
 #include "collector/options.h"
 #include "collector/target/endpoint.h"
+#include "collector/target/gauges.h"
 
 #define FIELD(name) offsetof(struct collector_options, name)
 
@@ -107,6 +108,8 @@ const struct flag collector_flags[] = {
     {"label", "KEY=VALUE", NULL, parse_label, FIELD(labels), "label every target; repeatable"},
     {"gauges", "PATH", NULL, parse_path, FIELD(url.gauges_path),
      "where URLs serve Go's runtime metrics, or 'off' (default: /metrics)"},
+    {"requests", "METRIC", NULL, flag_parse_request_counter, FIELD(request_counter),
+     "the counter on that page that measures traffic (default: a well-known one)"},
     {"max-scrape-size", "SIZE", "32MiB", parse_positive_size, FIELD(max_scrape_bytes),
      "give a scrape up when its reply grows past SIZE"},
     {"queue-size", "SIZE", "32MiB", parse_positive_size, FIELD(ingest.queue_bytes),

@@ -33,7 +33,7 @@ struct collector_options {
     int64_t interval_ns, timeout_ns;
     text_vector profiles;
     bool forces_gc;
-    const char *service, *release;
+    const char *service, *release, *request_counter;
     label_list labels;
 
     struct url_options url;

@@ -1,6 +1,8 @@
 /* The flags that each type of request takes. */
 #include "request/request.h"
 
+#include "collector/target/gauges.h"
+
 #define FIELD(name) offsetof(struct request, name)
 
 /* clang-format off */
@@ -12,6 +14,12 @@ const struct flag db_flags[] = {
 
 static const struct flag service_flags[] = {
     {"service", "NAME", NULL, flag_parse_text, FIELD(service), "the service, if the store has several"},
+    {0},
+};
+
+static const struct flag directory_flags[] = {
+    {"requests", "METRIC", NULL, flag_parse_request_counter, FIELD(request_counter),
+     "the counter in a directory's NAME.metrics files that measures traffic (default: a well-known one)", .is_local = true},
     {0},
 };
 
@@ -73,7 +81,7 @@ static const struct flag save_flags[] = {
 #define ROWS {"Rows", row_flags, FIELD(diff)}
 #define NOISE {"Statistics", noise_flags, FIELD(diff)}
 #define FILTERS {"Filters, as in pprof", filter_flags, FIELD(diff)}
-#define FILES {"Reading files", parse_flags, FIELD(parse)}
+#define FILES {"Reading files", parse_flags, FIELD(parse)}, {"Reading files", directory_flags, 0}
 #define PAIRING {"Statistics", comparison_flags, FIELD(diff)}
 #define FILES_OUT {"Output", output_flags, 0}, {"Output", copy_flags, 0}
 #define PICTURES {"Output", picture_format_flags, FIELD(report)}, {"Output", picture_flags, FIELD(report)}, FILES_OUT

@@ -34,6 +34,7 @@ struct request {
     struct store *store;           /* an open store to use in place of `db`; or NULL */
 
     const char *db, *service;
+    const char *request_counter;          /* on the metrics pages in directories */
     const char *compare;                  /* diff, check */
     const char *since, *until, *function; /* history; list takes the first two as times */
     const char *release;                  /* list */
@@ -48,7 +49,7 @@ struct request {
     struct source_options source;
 };
 
-enum { REQUEST_GROUP_COUNT = 20 };
+enum { REQUEST_GROUP_COUNT = 24 };
 
 /* The title of last groups whose flags do nothing here. They are accepted, so that a script can
  * pass one set of flags to every report, but no help shows them. */

@@ -58,8 +58,10 @@ static struct error *open_directory(struct session *session, const char *text, c
     struct store *store;
     TRY(store_open_scratch(&store));
     VECTOR_PUSH(arena, &session->opened, store);
-    struct import_options options = {
-        .service = path, .release = "files", .parse = session->request->parse};
+    struct import_options options = {.service = path,
+                                     .release = "files",
+                                     .request_counter = session->request->request_counter,
+                                     .parse = session->request->parse};
     struct import_summary summary;
     TRY(import_paths(arena, store, &(text_vector){&path, 1, 1}, &options, &summary));
     series_list series;

@@ -139,10 +139,11 @@ struct error *store_read(struct store *store, struct arena *arena,
     return ASK(store, read, arena, ranges, range_count, plan, out);
 }
 
-struct error *store_read_gauges(struct store *store, const struct series_range *ranges,
-                                size_t range_count, struct gauge_set *out)
+struct error *store_list_acceptances(struct store *store, struct arena *arena, const char *service,
+                                     acceptance_list *out)
 {
-    return ASK(store, read_gauges, ranges, range_count, out);
+    *out = (acceptance_list){0};
+    return ASK(store, list_acceptances, arena, service, out);
 }
 
 struct error *store_list_targets(struct store *store, struct arena *arena, target_list *out)

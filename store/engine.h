@@ -4,8 +4,20 @@
  * within a read transaction. */
 #pragma once
 
-#include "store/store.h"
-#include "store/window.h"
+#include "store/read_plan.h"
+
+/* The readings beside a snapshot or in a sum, as store/gauge_packing.h has them. */
+struct gauge_piece {
+    struct window window;
+    struct bytes packed;
+};
+
+struct gauge_search {
+    const struct series_range *range;
+    struct slices slices; /* no piece that can be divided may lie in two of them */
+    bool is_done;         /* leave this search as it is */
+    VECTOR(struct gauge_piece) pieces;
+};
 
 struct engine {
     void (*close)(struct store *store);
@@ -26,8 +38,11 @@ struct engine {
     struct error *(*read)(struct store *store, struct arena *arena,
                           const struct series_range *ranges, size_t range_count,
                           const struct read_plan *plan, struct dataset *out);
-    struct error *(*read_gauges)(struct store *store, const struct series_range *ranges,
-                                 size_t range_count, struct gauge_set *out);
+    /* Adds to each search the pieces that make up its range and hold any reading. */
+    struct error *(*find_gauges)(struct store *store, struct arena *arena,
+                                 struct gauge_search *searches, size_t count);
+    struct error *(*list_acceptances)(struct store *store, struct arena *arena, const char *service,
+                                      acceptance_list *out);
     struct error *(*list_targets)(struct store *store, struct arena *arena, target_list *out);
     struct error *(*list_gaps)(struct store *store, struct arena *arena,
                                const struct store_filter *filter, size_t newest_count,

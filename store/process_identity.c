@@ -43,6 +43,8 @@ void identity_merge(struct process_identity *identity, const struct process_iden
     if (other->started_unix_ns &&
         (!identity->started_unix_ns || other->started_unix_ns < identity->started_unix_ns))
         identity->started_unix_ns = other->started_unix_ns;
+    if (other->request_counter)
+        identity->request_counter = other->request_counter;
     if (other->found_release &&
         (!identity->found_release || other->found_source < identity->found_source)) {
         identity->found_release = other->found_release;
@@ -54,7 +56,8 @@ uint64_t identity_hash(const struct process_identity *identity)
 {
     uint64_t hash = hash_join((uint64_t)identity->executable, (uint64_t)identity->load_address);
     hash = hash_join(hash_join(hash, (uint64_t)identity->started_unix_ns), identity->found_source);
-    return hash_text(identity->found_release ? identity->found_release : "", hash);
+    hash = hash_text(identity->found_release ? identity->found_release : "", hash);
+    return identity->request_counter ? hash_text(identity->request_counter, hash) : hash;
 }
 
 /* An interval in which nothing was allocated still counts towards a rate. */

@@ -12,13 +12,14 @@ struct process_identity {
     int64_t started_unix_ns;
     const char *found_release; /* by the transport; a label is part of the instance instead */
     enum release_source found_source;
+    const char *request_counter; /* may change within a process */
 };
 
 /* Why `later` cannot be of the same process as `earlier`, in a few words; or NULL if it can. */
 const char *identity_conflict(const struct process_identity *earlier,
                               const struct process_identity *later);
 
-/* Adds what `other` knows. Keeps its pointers. */
+/* Adds what `other` knows, and takes its request counter as the later one. Keeps its pointers. */
 void identity_merge(struct process_identity *identity, const struct process_identity *other);
 
 uint64_t identity_hash(const struct process_identity *identity);

@@ -61,6 +61,18 @@ struct slices slices_plan(const struct read_plan *plan, const struct time_stats 
     };
 }
 
+struct slices slices_at_most(size_t max_count, const struct time_stats *time_stats)
+{
+    int64_t length_ns = MAX(time_stats->last_unix_ns - time_stats->first_unix_ns, 0);
+    int64_t least_ns = length_ns / (int64_t)max_count + 1;
+    int64_t unit_ns = least_ns > DAY_NS / 2 ? DAY_NS : least_ns > HOUR_NS / 2 ? HOUR_NS : 1;
+    return (struct slices){
+        .origin_unix_ns = time_floor(time_stats->first_unix_ns + unit_ns / 2, unit_ns),
+        .width_ns = time_floor(least_ns + unit_ns - 1, unit_ns),
+        .count = max_count,
+    };
+}
+
 static size_t slice_at(const struct slices *slices, int64_t time_unix_ns)
 {
     if (!slices->count)

@@ -48,6 +48,12 @@ struct slices {
 /* From as many as the plan wants to twice that, unless the snapshots span fewer nanoseconds. */
 struct slices slices_plan(const struct read_plan *plan, const struct time_stats *time_stats);
 
+/* No more than `max_count`, and mostly at least half as many. */
+struct slices slices_at_most(size_t max_count, const struct time_stats *time_stats);
+
+/* Every time is a slice of its own. */
+#define SLICES_OF_EACH_TIME ((struct slices){.width_ns = 1, .count = SIZE_MAX})
+
 /* The slice that a snapshot or a sum counts in. The first and the last take in whatever lies beyond
  * them. */
 size_t slices_find(const struct slices *slices, const struct time_stats *piece);

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "profile/profile.h"
+#include "store/gauges.h"
 
 struct store;
 
@@ -136,6 +137,10 @@ struct series {
     /* Within the filter's window. Snapshots that live on in rollups only are counted too. */
     int64_t first_unix_ns, last_unix_ns;
     size_t snapshot_count, stale_count;
+
+    /* The family on the process's metrics page that GAUGE_REQUESTS counts; or NULL. If that changed
+     * it is the latest, and what others counted is absent. */
+    const char *request_counter;
 };
 typedef VECTOR(struct series) series_list;
 
@@ -196,23 +201,6 @@ MUST_USE struct error *store_read(struct store *store, struct arena *arena,
                                   const struct series_range *ranges, size_t range_count,
                                   const struct read_plan *plan, struct dataset *out);
 
-/* What a Go runtime says of itself on /metrics. These numbers are stored. */
-enum gauge {
-    GAUGE_LIVE_HEAP_BYTES,
-    GAUGE_NEXT_GC_BYTES,
-    GAUGE_GOGC_PERCENT,
-    GAUGE_MEMORY_LIMIT_BYTES, /* absent if there is no limit */
-    GAUGE_RSS_BYTES,
-    GAUGE_GOROUTINES,
-    GAUGE_GC_PAUSE_COUNT,   /* since the process began */
-    GAUGE_GC_PAUSE_SECONDS, /* their sum */
-    GAUGE_GC_PAUSE_MAX_SECONDS,
-    GAUGE_SCHEDULER_WAIT_COUNT,
-    GAUGE_SCHEDULER_WAIT_SECONDS,
-    GAUGE_SCHEDULER_WAIT_MAX_SECONDS,
-    GAUGE_COUNT,
-};
-
 struct gauge_summary {
     size_t count; /* 0 if the gauge was never read */
     double mean, variance, minimum, maximum;
@@ -227,6 +215,36 @@ struct gauge_set {
  */
 MUST_USE struct error *store_read_gauges(struct store *store, const struct series_range *ranges,
                                          size_t range_count, struct gauge_set *out);
+
+/* The mean of consecutive readings, at their mean time. */
+struct gauge_point {
+    int64_t time_unix_ns;
+    size_t reading_count;
+    double
+        of[GAUGE_COUNT]; /* NAN where absent; a counter also where some of the readings lack it */
+};
+typedef VECTOR(struct gauge_point) gauge_point_list;
+
+/* The same readings through time, oldest first: one list for each range. Those beside stale
+ * snapshots count too. Up to `max_point_count` readings come one to a point, unless they live on
+ * only in rollups. More come as at most that many points, which are about equally far apart and
+ * cost about the same however long the range is. */
+MUST_USE struct error *store_read_gauge_points(struct store *store, struct arena *arena,
+                                               const struct series_range *ranges,
+                                               size_t range_count, size_t max_point_count,
+                                               gauge_point_list *out);
+
+/* Someone's word that a release's rises are meant. */
+struct acceptance {
+    const char *service, *release, *reason; /* the release may not have been seen yet */
+    bool excuses_leaks;
+    int64_t time_unix_ns;
+};
+typedef VECTOR(struct acceptance) acceptance_list;
+
+/* By service, then oldest first. `service` may be NULL. */
+MUST_USE struct error *store_list_acceptances(struct store *store, struct arena *arena,
+                                              const char *service, acceptance_list *out);
 
 /* One endpoint that is or was scraped. Times are 0 for never. */
 struct target_info {

@@ -36,7 +36,8 @@ struct origin {
     /* Or NULL. Each is a process of its own, also while others push under the same name. */
     const char *session;
 
-    const double *gauges; /* GAUGE_COUNT readings, NAN where absent; or NULL */
+    const double *gauges;        /* GAUGE_COUNT values, NAN where absent; or NULL */
+    const char *request_counter; /* the family that GAUGE_REQUESTS counts; or NULL */
 };
 
 struct put_result {
@@ -82,6 +83,15 @@ MUST_USE struct error *store_mark(struct store *store, const char *service, cons
  * new name. Fails with ERROR_NOT_FOUND. */
 MUST_USE struct error *store_rename_release(struct store *store, const char *service,
                                             const char *old_name, const char *new_name);
+
+/* Records that a release's rises are meant, in place of what was said of it before. The release
+ * need not be known. The acceptance follows store_rename_release(), and never expires. */
+MUST_USE struct error *store_accept(struct store *store, const char *service, const char *release,
+                                    const char *reason, bool excuses_leaks, int64_t time_unix_ns);
+
+/* Fails with ERROR_NOT_FOUND, and changes nothing, if the release is not accepted. */
+MUST_USE struct error *store_withdraw_acceptance(struct store *store, const char *service,
+                                                 const char *release, int64_t time_unix_ns);
 
 /* The state last recorded for an alert, or "". Needs no write transaction. */
 MUST_USE struct error *store_get_alert(struct store *store, struct arena *arena, const char *key,

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "collector/ingest/page_file.h"
 
 #include <limits.h>
 #include <strings.h>
@@ -18,7 +19,9 @@ static const int64_t longest_batch_ns = 500 * MILLISECOND_NS;
 
 struct entry {
     const char *path, *instance;
-    bool was_named; /* by the user, not found in a directory */
+    bool was_named;   /* by the user, not found in a directory */
+    const char *page; /* the metrics page beside it; or NULL */
+    bool shares_page;
 };
 typedef VECTOR(struct entry) entry_list;
 
@@ -28,7 +31,7 @@ struct importer {
     const struct import_options *options;
     struct origin origin;
     int64_t time_shift_ns, last_file_time_ns, tie_count;
-    bool has_shifted;
+    bool has_shifted, has_warned_of_page;
     int64_t batch_end_ns; /* 0 without an open batch */
     struct interner releases;
     struct map processes;
@@ -102,6 +105,27 @@ static struct error *list_entries(struct arena *arena, const text_vector *paths,
     return NULL;
 }
 
+/* Takes the metrics pages out of the list, and gives each to its profiles. */
+static void attach_pages(struct arena *arena, entry_list *entries)
+{
+    struct interner pages = {0};
+    index_vector first_users = {0};
+    uint32_t count = 0;
+    for (size_t i = 0; i < entries->count; i++) {
+        struct entry entry = entries->items[i];
+        if (page_file_is_one(entry.path))
+            continue;
+        entry.page = page_file_find(arena, entry.path);
+        uint32_t page = entry.page ? interner_add_text(arena, &pages, entry.page) : NO_INDEX;
+        if (page == first_users.count)
+            VECTOR_PUSH(arena, &first_users, count);
+        else if (entry.page)
+            entry.shares_page = entries->items[first_users.items[page]].shares_page = true;
+        entries->items[count++] = entry;
+    }
+    entries->count = count;
+}
+
 /* What people keep beside their profiles. Such a file is passed over only if it is no profile. */
 static bool is_companion(const char *path)
 {
@@ -164,8 +188,40 @@ static void count_put_result(struct importer *importer, const char *service,
     summary->stored_count++;
 }
 
-static struct error *store_profile(struct importer *importer, const struct entry *entry,
-                                   struct profile *profile)
+static void warn_of_page(struct importer *importer, const char *path,
+                         const struct runtime_gauges *runtime)
+{
+    const char *wanted = importer->options->request_counter;
+    const char *lacking = !runtime->has_any                      ? "metrics of the Go runtime"
+                          : wanted && !*runtime->request_counter ? wanted
+                                                                 : NULL;
+    if (lacking && !importer->has_warned_of_page)
+        log_message("warning: %s has no %s", path, lacking);
+    importer->has_warned_of_page |= lacking != NULL;
+}
+
+/* Adds to the origin what a scrape would have learned from the entry's page. */
+static struct error *read_page(struct arena *arena, struct importer *importer,
+                               const struct entry *entry, const char *kind, struct origin *origin)
+{
+    struct saved_page *page = ARENA_NEW(arena, struct saved_page);
+    TRY(page_file_read(arena, entry->page, importer->options->request_counter, page));
+    warn_of_page(importer, entry->page, &page->runtime);
+    if (!entry->shares_page || text_equal(kind, "heap"))
+        gauges_attach(&page->runtime, origin);
+    if (page->runtime.started_unix_ns &&
+        __builtin_add_overflow(page->runtime.started_unix_ns, importer->time_shift_ns,
+                               &origin->started_unix_ns))
+        origin->started_unix_ns = 0;
+    if (!origin->release) {
+        origin->release = page->release;
+        origin->release_source = RELEASE_FROM_BUILD_INFO;
+    }
+    return NULL;
+}
+
+static struct error *store_profile(struct arena *arena, struct importer *importer,
+                                   const struct entry *entry, struct profile *profile)
 {
     const struct import_options *options = importer->options;
     /* Go's mutex and block profiles differ only in where they came from. */
@@ -178,6 +234,8 @@ static struct error *store_profile(struct importer *importer, const struct entry
     origin.service = origin.service ? origin.service : profile_service(profile);
     origin.instance = origin.instance ? origin.instance : entry->instance;
     origin.time_unix_ns = profile_time(importer, entry->path, profile);
+    if (entry->page)
+        TRY(read_page(arena, importer, entry, profile->sample_types.kind, &origin));
     if (!importer->batch_end_ns) {
         TRY(store_begin(importer->store));
         importer->batch_end_ns = clock_monotonic_ns() + longest_batch_ns;
@@ -195,7 +253,7 @@ static struct error *import_entry(struct importer *importer, const struct entry 
     struct error *error = profile_load(&scratch, entry->path, &importer->options->parse, &profile);
     bool is_the_file_at_fault = error != NULL;
     if (!error) {
-        error = store_profile(importer, entry, profile);
+        error = store_profile(&scratch, importer, entry, profile);
         is_the_file_at_fault =
             error && (error->kind == ERROR_BAD_INPUT || error->kind == ERROR_TOO_LARGE);
     }
@@ -265,6 +323,10 @@ struct error *import_paths(struct arena *arena, struct store *store, const text_
     entry_list entries = {0};
     TRY(describe_origin(arena, options, &importer.origin));
     TRY(list_entries(arena, paths, &entries));
+    attach_pages(arena, &entries);
+    if (!entries.count)
+        return error_new(ERROR_NOT_FOUND, "%s: a metrics page needs a profile of the same name",
+                         paths->items[0]);
     struct error *error = import_entries(&importer, &entries);
     log_progress("", 0, 0);
     store_rollback(store);

@@ -8,7 +8,7 @@
 /* NULL and 0 leave the choice to the files. */
 struct import_options {
     const char *service; /* else the name of each profile's main binary */
-    const char *release, *instance, *kind;
+    const char *release, *instance, *kind, *request_counter;
     int64_t time_unix_ns; /* of the first profile; the others keep their distance from it */
     text_vector labels;   /* "key=value" */
     struct parse_options parse;

@@ -3,8 +3,6 @@
 #include "collector/scrape/scraper_private.h"
 #include "profile/sample_types.h"
 
-#include <string.h>
-
 /* How long a scrape waits to share a commit. Its endpoint's next round waits with it. */
 static const int64_t longest_max_delay_ns = SECOND_NS;
 static const int64_t short_max_delay_ns = 20 * MILLISECOND_NS;
@@ -105,8 +103,10 @@ static void take_findings(struct scrape_loop *loop, const struct probe *probe)
     origin->release = loop->release = probe->release ? memory_copy_text(probe->release) : NULL;
     origin->release_source = probe->release_source;
     origin->started_unix_ns = probe->runtime.started_unix_ns;
-    if (probe->runtime.has_any && loop == loop->active->main_loop)
-        origin->gauges = memcpy(loop->gauges, probe->runtime.gauges, sizeof loop->gauges);
+    if (loop == loop->active->main_loop) {
+        loop->runtime = probe->runtime;
+        gauges_attach(&loop->runtime, origin);
+    }
 }
 
 void loop_advance_waiting(void *context)

@@ -5,7 +5,6 @@
 #include "collector/target/release.h"
 
 enum {
-    GAUGES_LIMIT_BYTES = 32 * MIB,
     RELEASE_LIMIT_BYTES = MIB,
     FORGIVEN_MISSES = 3, /* of a page that has been there */
     BACKOFF_FACTOR = 8,
@@ -88,7 +87,7 @@ static bool read_page(struct probe *probe, const char *page)
 {
     SCOPED(arena_release) struct arena scratch = {0};
     const struct target *target = probe->target;
-    probe->runtime = gauges_read(page);
+    probe->runtime = gauges_read(page, target->request_counter);
     const char *name = NULL;
     if (target->release_metric) {
         name = release_from_metric(&scratch, page, target->release_metric,
@@ -127,7 +126,7 @@ void probe_start(struct probe *probe)
     probe->release = NULL;
     offer_release(probe, target->release, target->release_source);
     if (target->client && target->gauges_url && probe->started_ns >= probe->gauges_due_ns)
-        request_page(probe, target->gauges_url, GAUGES_LIMIT_BYTES, receive_gauges);
+        request_page(probe, target->gauges_url, GAUGES_PAGE_LIMIT_BYTES, receive_gauges);
     else
         ask_for_release(probe);
 }

@@ -2,8 +2,8 @@
  * serves all the profiles of a round. A page that is not there is asked for ever more rarely. */
 #pragma once
 
-#include "collector/scrape/gauges.h"
 #include "collector/scrape/transfers.h"
+#include "collector/target/gauges.h"
 #include "collector/target/target.h"
 
 /* Set the first four fields, and zero the rest. */

@@ -25,7 +25,7 @@ struct scrape_loop {
     int64_t probe_after_ns; /* only a probe that began since then describes its process */
     struct buffer body;
     struct error *failure;
-    double gauges[GAUGE_COUNT];
+    struct runtime_gauges runtime;
     char *release;
     struct ingest_item item;
 

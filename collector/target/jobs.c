@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "collector/config/http_client.h"
+#include "collector/target/gauges.h"
 
 #define JOB(name) offsetof(struct job, name)
 
@@ -125,11 +126,20 @@ static const struct field page_fields[] = {
     {0},
 };
 
+static struct error *read_request_counter(const struct config_context *context,
+                                          const struct node *node, void *field)
+{
+    TRY(field_read_optional(context, node, field));
+    const char *name = *(const char **)field;
+    return name ? node_blame(node, request_counter_check(name)) : NULL;
+}
+
 static struct error *read_gauges(const struct config_context *context, const struct node *node,
                                  void *job)
 {
     static const struct field table[] = {
         {"enabled", field_read_bool, JOB(reads_gauges)},
+        {"requests", read_request_counter, JOB(request_counter)},
         {.included = page_fields, .offset = JOB(gauges)},
         {0},
     };

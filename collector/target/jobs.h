@@ -36,6 +36,7 @@ struct job {
     VECTOR(struct profile_config) profiles;
     bool forces_gc, reads_gauges;
     struct page_config gauges;
+    const char *request_counter; /* or NULL */
     struct release_config release;
     struct http_client client;
     provider_list providers;

@@ -24,7 +24,8 @@ uint64_t target_hash(const struct target *target)
     int64_t numbers[] = {target->interval_ns, target->timeout_ns, target->release_source};
     uint64_t hash = hash_bytes(numbers, sizeof numbers, 0);
     hash = HASH_TEXTS(hash, target->service, target->instance, target->release, target->gauges_url,
-                      target->release_url, target->release_field, target->release_metric);
+                      target->release_url, target->release_field, target->release_metric,
+                      target->request_counter);
     for (size_t i = 0; i < target->labels.count; i++)
         hash = HASH_TEXTS(hash, target->labels.items[i].key, target->labels.items[i].text);
     for (size_t i = 0; i < target->endpoints.count; i++) {
@@ -140,6 +141,8 @@ static struct target *find_or_add(struct arena *scratch, struct target_builder *
     target->timeout_ns = options->timeout_ns ? options->timeout_ns : job->timeout_ns;
     if (!target->timeout_ns)
         target->timeout_ns = target->interval_ns + default_slack_ns;
+    target->request_counter =
+        arena_text(&target->arena, first_given(options->request_counter, job->request_counter));
     target->client = &job->client;
     set_labels(target, &lasting);
     set_pages(scratch, job, url, target);

@@ -14,7 +14,7 @@ struct target {
     enum release_source release_source;
     VECTOR(struct endpoint) endpoints;
     const char *gauges_url, *release_url; /* or NULL */
-    const char *release_field, *release_metric;
+    const char *release_field, *release_metric, *request_counter;
     int64_t interval_ns, timeout_ns;
     const struct http_client *client; /* its job's */
 };

@@ -145,6 +145,7 @@ static const struct series *read_series(struct reader *reader, const json_t *obj
     series->sample_types = read_sample_types(reader, object);
     series->instance = read_text(reader, object, "instance");
     series->binary = read_text(reader, object, "binary");
+    series->request_counter = arena_text(reader->arena, json_get_text(object, "request_counter"));
     series->started_unix_ns = read_time(reader, object, "started");
     series->first_unix_ns = read_time(reader, object, "first");
     series->last_unix_ns =

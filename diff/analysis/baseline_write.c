@@ -62,6 +62,7 @@ static void put_series_data(json_t *object, const struct series_data *data,
     json_put_text(object, "instance", series->instance);
     json_put_text(object, "binary", series->binary);
     json_put_bool(object, "is_binary_certain", series->is_binary_certain);
+    json_put_text(object, "request_counter", series->request_counter);
     json_put_integer(object, "started", series->started_unix_ns);
     json_put_integer(object, "first", series->first_unix_ns);
     json_put_integer(object, "last", series->last_unix_ns);

@@ -233,7 +233,7 @@ static struct error *read_store(struct side *side, const struct side_query *requ
         TRY(store_read(side->store, side->arena, ranges->items, ranges->count, &plan,
                        &out->dataset));
     count_observations(request, ranges, out);
-    return side->is_stored && !wants_counters ? read_gauges(side, ranges, out) : NULL;
+    return wants_counters ? NULL : read_gauges(side, ranges, out);
 }
 
 struct error *side_read(struct side *side, const struct side_query *request,

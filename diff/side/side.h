@@ -24,7 +24,7 @@ struct side {
     const char *selector, *description;
     struct store *store;  /* NULL if `side_data` hold all there is */
     range_list ranges;    /* of every kind */
-    bool is_stored;       /* of the user's store, so it has a service, releases and gauges */
+    bool is_stored;       /* of the user's store, so it has a service and releases */
     bool has_known_kinds; /* otherwise it has one guessed kind, and is whichever is asked for */
     bool has_whole_lives; /* no window or snapshot was asked for, so it may be cut to a like age */
 

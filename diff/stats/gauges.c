@@ -109,13 +109,18 @@ struct event_figures {
     double count, mean_seconds, max_seconds;
 };
 
-/* `first` is a count, which a sum and a maximum follow in enum gauge. */
-static struct event_figures sum_events(const struct side_data *side_data, enum gauge first)
+struct event_gauges {
+    const char *id, *label;
+    enum gauge count, sum, maximum;
+};
+
+static struct event_figures sum_events(const struct side_data *side_data,
+                                       const struct event_gauges *gauges)
 {
     double count = 0, seconds = 0, timed_count = 0, process_count = 0, longest = NAN;
     for (size_t i = 0; side_data->gauges && i < side_data->dataset.series_count; i++) {
-        const struct gauge_summary *counts = &side_data->gauges[i].of[first], *sums = counts + 1,
-                                   *maxima = counts + 2;
+        const struct gauge_summary *of = side_data->gauges[i].of, *counts = &of[gauges->count],
+                                   *sums = &of[gauges->sum], *maxima = &of[gauges->maximum];
         if (!counts->count)
             continue;
         /* One reading says what happened since the process began. */
@@ -140,40 +145,42 @@ static void add_figure(struct arena *arena, struct diff_result *result,
         VECTOR_PUSH(arena, &result->context, figure);
 }
 
-static void describe_events(const struct inputs *inputs, enum gauge first, const char *id,
-                            const char *label, struct diff_result *result)
+static void describe_events(const struct inputs *inputs, const struct event_gauges *gauges,
+                            struct diff_result *result)
 {
     struct arena *arena = inputs->arena;
-    struct event_figures base = sum_events(inputs->sides[0].side_data, first),
-                         new = sum_events(inputs->sides[1].side_data, first);
+    struct event_figures base = sum_events(inputs->sides[0].side_data, gauges),
+                         new = sum_events(inputs->sides[1].side_data, gauges);
     const char *const parts[] = {"count", "mean", "max"};
     const double values[][2] = {{base.count, new.count},
                                 {base.mean_seconds, new.mean_seconds},
                                 {base.max_seconds, new.max_seconds}};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         add_figure(arena, result,
-                   (struct context_figure){arena_printf(arena, "%s_%s", id, parts[i]),
-                                           arena_printf(arena, "%s, %s", label, parts[i]),
+                   (struct context_figure){arena_printf(arena, "%s_%s", gauges->id, parts[i]),
+                                           arena_printf(arena, "%s, %s", gauges->label, parts[i]),
                                            i ? "seconds" : "count", values[i][0], values[i][1]});
 }
 
 void gauges_describe(const struct inputs *inputs, struct diff_result *result)
 {
-    static const struct {
-        enum gauge gauge;
-        const char *id, *label, *unit;
-    } levels[] = {{GAUGE_RSS_BYTES, "rss", "RSS", "bytes"},
-                  {GAUGE_GOROUTINES, "goroutines", "Goroutines", "count"}};
+    static const enum gauge levels[] = {GAUGE_RSS_BYTES, GAUGE_GOROUTINES};
+    static const struct event_gauges events[] = {
+        {"gc_pause", "GC pauses", GAUGE_GC_PAUSE_COUNT, GAUGE_GC_PAUSE_SECONDS,
+         GAUGE_GC_PAUSE_MAX_SECONDS},
+        {"scheduler_wait", "Scheduler waits", GAUGE_SCHEDULER_WAIT_COUNT,
+         GAUGE_SCHEDULER_WAIT_SECONDS, GAUGE_SCHEDULER_WAIT_MAX_SECONDS}};
     struct arena *arena = inputs->arena;
     const struct side_data *base = inputs->sides[0].side_data, *new = inputs->sides[1].side_data;
-    for (size_t i = 0; i < COUNT_OF(levels); i++)
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        const struct gauge_info *info = &gauge_table[levels[i]];
         add_figure(arena, result,
-                   (struct context_figure){levels[i].id, levels[i].label, levels[i].unit,
-                                           gauges_mean(base, levels[i].gauge),
-                                           gauges_mean(new, levels[i].gauge)});
-    describe_events(inputs, GAUGE_GC_PAUSE_COUNT, "gc_pause", "GC pauses", result);
-    describe_events(inputs, GAUGE_SCHEDULER_WAIT_COUNT, "scheduler_wait", "Scheduler waits",
-                    result);
+                   (struct context_figure){info->id, info->label, info->unit,
+                                           gauges_mean(base, levels[i]),
+                                           gauges_mean(new, levels[i])});
+    }
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        describe_events(inputs, &events[i], result);
     double share = inputs->sides[1].unfiltered_total / gauges_mean(new, GAUGE_RSS_BYTES);
     if (text_equal(inputs->measure.metric, "inuse_space") && share < 0.8)
         ADD_MESSAGE(

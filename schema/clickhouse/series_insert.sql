@@ -3,4 +3,4 @@ INSERT INTO {database}.series
      release, release_source, binary, is_binary_certain, executable, started_unix_ns,
      first_unix_ns, last_unix_ns, snapshot_count, stale_count, top_tier, has_gauges, kind,
      default_metric, period_type, period_unit, period, metric_names, metric_units,
-     metric_temporalities, version)
+     metric_temporalities, request_counter, version)

@@ -1,1 +1,1 @@
-SELECT * FROM reading WHERE snapshot = :snapshot;
+SELECT packed FROM reading WHERE snapshot = :snapshot;

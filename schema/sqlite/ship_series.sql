@@ -8,7 +8,7 @@ SELECT series.id, series.process, process.instance, instance.hash AS instance_ha
        coalesce(executable.build_id <> '', 0) AS is_binary_certain,
        coalesce(executable.file, '') AS executable,
        min(coalesce(nullif(traits.started_unix_ns, 0), process.first_unix_ns),
-           process.first_unix_ns) AS started_unix_ns,
+           process.first_unix_ns) AS started_unix_ns, traits.request_counter,
        series.first_unix_ns, series.last_unix_ns, series.snapshot_count, series.stale_count,
        -- The cluster may hold days that have expired here.
        CASE WHEN series.expired_unix_ns THEN 3

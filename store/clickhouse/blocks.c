@@ -42,7 +42,8 @@ static struct error *blocks_request(struct clickhouse_store *cluster, struct are
     const struct query_parameter *parameters = PARAMETERS(
         WITH_INTEGER("tier", query->tier), WITH_SQL("ranges", stream_ranges),
         WITH_INTEGER("only_pinned", query->only_pinned), WITH_INTEGER("step_ns", query->step_ns),
-        WITH_SQL("gauges", query->wants_gauges ? "gauges" : "emptyArrayFloat64()"));
+        WITH_SQL("gauges",
+                 query->wants_gauges ? "packed_gauges, gauges" : "'', emptyArrayFloat64()"));
     TRY(client_select(&cluster->client,
                       query->step_ns ? STATEMENT(BLOCKS_LIST_STEPS) : STATEMENT(BLOCKS_LIST),
                       parameters, &reply));

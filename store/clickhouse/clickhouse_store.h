@@ -56,9 +56,13 @@ struct error *clickhouse_store_read(struct store *store, struct arena *arena,
 struct error *clickhouse_store_read_snapshot(struct store *store, struct arena *arena, int64_t id,
                                              struct profile **out);
 
+/* gauges.c */
+struct error *clickhouse_store_find_gauges(struct store *store, struct arena *arena,
+                                           struct gauge_search *searches, size_t count);
+
 /* health.c */
-struct error *clickhouse_store_read_gauges(struct store *store, const struct series_range *ranges,
-                                           size_t range_count, struct gauge_set *out);
+struct error *clickhouse_store_list_acceptances(struct store *store, struct arena *arena,
+                                                const char *service, acceptance_list *out);
 struct error *clickhouse_store_list_targets(struct store *store, struct arena *arena,
                                             target_list *out);
 struct error *clickhouse_store_list_gaps(struct store *store, struct arena *arena,

@@ -1,47 +1,15 @@
-/* What is known beside the profiles: runtime gauges, the targets' health, and the cluster's size.
- */
-#include "store/clickhouse/cover.h"
+/* What is known beside the profiles: acceptances, the targets' health, and the cluster's size. */
+#include "store/clickhouse/clickhouse_store.h"
 
-static void gauge_stats_add(struct gauge_stats *sum, const struct block *block)
+struct error *clickhouse_store_list_acceptances(struct store *store, struct arena *arena,
+                                                const char *service, acceptance_list *out)
 {
-    for (size_t i = 0; block->gauge_stats && i < GAUGE_COUNT; i++)
-        gauge_moments_add(&sum->of[i], &block->gauge_stats->of[i]);
-}
-
-struct error *clickhouse_store_read_gauges(struct store *store, const struct series_range *ranges,
-                                           size_t range_count, struct gauge_set *out)
-{
-    struct clickhouse_store *cluster = clickhouse_store_of(store);
-    SCOPED(arena_release) struct arena arena = {0};
-    struct gauge_stats *sums = ARENA_ARRAY(&arena, struct gauge_stats, range_count);
-    VECTOR(struct block_cover) covers = {0};
-    index_vector owners = {0};
-    for (uint32_t i = 0; i < range_count; i++) {
-        const struct merged_series *merged;
-        if (ranges[i].snapshot) {
-            struct block block;
-            TRY(block_locate(cluster, ranges[i].snapshot, &merged, &block));
-            if (merged)
-                gauge_stats_add(&sums[i], &block);
-            continue;
-        }
-        /* The process's kinds of profile are scraped apart, and any may carry the readings. */
-        TRY(series_index_find(cluster, ranges[i].series, &merged));
-        struct window window = window_of(ranges[i].since_unix_ns, ranges[i].until_unix_ns);
-        for (size_t j = 0; j < merged->sibling_count; j++) {
-            if (!merged->siblings[j].has_gauges)
-                continue;
-            VECTOR_PUSH(&arena, &covers, (struct block_cover){&merged->siblings[j], window});
-            VECTOR_PUSH(&arena, &owners, i);
-        }
-    }
-    TRY(block_covers_find(cluster, &arena, covers.items, covers.count, true));
-    for (size_t i = 0; i < covers.count; i++)
-        for (size_t j = 0; j < covers.items[i].blocks.count; j++)
-            gauge_stats_add(&sums[owners.items[i]], &covers.items[i].blocks.items[j]);
-    for (size_t i = 0; i < range_count; i++)
-        gauge_stats_summarize(&sums[i], out[i].of);
-    return NULL;
+    SCOPED(row_binary_release) struct row_binary reply = {0};
+    TRY(SELECT(&clickhouse_store_of(store)->client, ACCEPTANCES_LIST, &reply,
+               WITH_TEXT("service", service), WITH_INTEGER("is_any_service", !service)));
+    while (row_binary_has_row(&reply))
+        VECTOR_PUSH(arena, out, acceptance_read(&reply, arena));
+    return row_binary_finish(&reply);
 }
 
 struct error *clickhouse_store_list_targets(struct store *store, struct arena *arena,

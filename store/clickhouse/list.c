@@ -125,6 +125,7 @@ static void series_detach(struct arena *arena, struct series *series)
     series->release = arena_text(arena, series->release);
     series->instance = arena_text(arena, series->instance);
     series->binary = arena_text(arena, series->binary);
+    series->request_counter = arena_text(arena, series->request_counter);
     struct label *labels = ARENA_ARRAY(arena, struct label, series->labels.count);
     for (size_t i = 0; i < series->labels.count; i++)
         labels[i] = (struct label){arena_text(arena, series->labels.items[i].key),

@@ -1,6 +1,7 @@
 #include "store/clickhouse/records.h"
 
 #include "base/units.h"
+#include "store/gauge_packing.h"
 
 enum { NUMBERS_PER_GAUGE = 6 };
 
@@ -14,35 +15,27 @@ static __int128 start_sum_ms(const struct block *block)
     return (__int128)(block->start_unix_ns / MILLISECOND_NS) * block->time_stats.fresh_count;
 }
 
-static void gauge_stats_encode(const struct gauge_stats *gauge_stats, struct buffer *out)
-{
-    size_t count = 0;
-    for (size_t i = 0; gauge_stats && i < GAUGE_COUNT; i++)
-        count += gauge_stats->of[i].count > 0;
-    row_binary_put_length(out, count * NUMBERS_PER_GAUGE);
-    for (size_t i = 0; count && i < GAUGE_COUNT; i++) {
-        const struct gauge_moments *of = &gauge_stats->of[i];
-        double numbers[NUMBERS_PER_GAUGE] = {(double)i,   (double)of->count, of->mean,
-                                             of->squares, of->minimum,       of->maximum};
-        for (size_t j = 0; of->count > 0 && j < NUMBERS_PER_GAUGE; j++)
-            row_binary_put_real(out, numbers[j]);
-    }
-}
-
-static const struct gauge_stats *gauge_stats_decode(struct row_binary *reply, struct arena *arena)
+/* Reads the column `gauges`, which only blocks of format 1 fill, into the block's packed ones. */
+static void old_gauges_decode(struct row_binary *reply, struct arena *arena, struct block *block)
 {
     size_t length = row_binary_length(reply);
+    if (!length)
+        return;
     reply->is_broken |= length % NUMBERS_PER_GAUGE != 0;
-    struct gauge_stats *gauge_stats = length ? ARENA_NEW(arena, struct gauge_stats) : NULL;
+    struct gauge_stats stats = {0};
     for (size_t i = 0; i < length / NUMBERS_PER_GAUGE; i++) {
         double numbers[NUMBERS_PER_GAUGE];
         for (size_t j = 0; j < NUMBERS_PER_GAUGE; j++)
             numbers[j] = row_binary_real(reply);
         if (numbers[0] >= 0 && numbers[0] < GAUGE_COUNT && numbers[1] > 0 && numbers[1] < 1e15)
-            gauge_stats->of[(size_t)numbers[0]] = (struct gauge_moments){
+            stats.of[(size_t)numbers[0]] = (struct gauge_moments){
                 (int64_t)numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]};
     }
-    return gauge_stats;
+    gauge_stats_estimate_times(&stats, &block->time_stats);
+    SCOPED(buffer_release) struct buffer packed = {0};
+    gauge_stats_pack(&stats, block->time_stats.first_unix_ns, &packed);
+    block->gauges =
+        (struct bytes){arena_copy(arena, buffer_text(&packed), packed.size), packed.size};
 }
 
 void block_write(const struct block *block, struct buffer *out)
@@ -69,7 +62,7 @@ void block_write(const struct block *block, struct buffer *out)
     row_binary_put_real(out, block->magnitude);
     row_binary_put_byte(out, block->is_pinned);
     row_binary_put_byte(out, block->is_kept);
-    gauge_stats_encode(block->gauge_stats, out);
+    row_binary_put_bytes(out, block->gauges);
     row_binary_put_unsigned(out, block->version);
 }
 
@@ -98,7 +91,8 @@ struct block block_read(struct row_binary *reply, struct arena *arena)
     block.magnitude = row_binary_real(reply);
     block.is_pinned = row_binary_byte(reply);
     block.is_kept = row_binary_byte(reply);
-    block.gauge_stats = gauge_stats_decode(reply, arena);
+    block.gauges = row_binary_bytes(reply, arena);
+    old_gauges_decode(reply, arena, &block);
     block.version = row_binary_unsigned(reply);
     return block;
 }
@@ -165,6 +159,12 @@ static struct label_set labels_decode(struct row_binary *reply, struct arena *ar
     return (struct label_set){labels, count};
 }
 
+static const char *optional_text_read(struct row_binary *reply, struct arena *arena)
+{
+    const char *text = row_binary_text(reply, arena);
+    return *text ? text : NULL;
+}
+
 void source_series_write(const struct source_series *sourced, struct buffer *out)
 {
     const struct series *series = &sourced->series;
@@ -189,6 +189,7 @@ void source_series_write(const struct source_series *sourced, struct buffer *out
     row_binary_put_byte(out, sourced->top_tier);
     row_binary_put_byte(out, sourced->has_gauges);
     sample_types_encode(series->sample_types, out);
+    row_binary_put_text(out, series->request_counter);
     row_binary_put_unsigned(out, sourced->version);
 }
 
@@ -217,8 +218,29 @@ struct source_series source_series_read(struct row_binary *reply, struct arena *
     sourced.top_tier = row_binary_byte(reply);
     sourced.has_gauges = row_binary_byte(reply);
     series->sample_types = sample_types_decode(reply, arena);
+    series->request_counter = optional_text_read(reply, arena);
     sourced.version = row_binary_unsigned(reply);
     return sourced;
+}
+
+void acceptance_write(const struct acceptance *acceptance, struct buffer *out)
+{
+    row_binary_put_text(out, acceptance->service);
+    row_binary_put_text(out, acceptance->release);
+    row_binary_put_text(out, acceptance->reason);
+    row_binary_put_byte(out, acceptance->excuses_leaks);
+    row_binary_put_integer(out, acceptance->time_unix_ns);
+}
+
+struct acceptance acceptance_read(struct row_binary *reply, struct arena *arena)
+{
+    struct acceptance acceptance = {0};
+    acceptance.service = row_binary_text(reply, arena);
+    acceptance.release = row_binary_text(reply, arena);
+    acceptance.reason = row_binary_text(reply, arena);
+    acceptance.excuses_leaks = row_binary_byte(reply);
+    acceptance.time_unix_ns = row_binary_integer(reply);
+    return acceptance;
 }
 
 void target_write(const struct target_info *target, struct buffer *out)
@@ -244,8 +266,7 @@ struct target_info target_read(struct row_binary *reply, struct arena *arena)
     target.url = row_binary_text(reply, arena);
     target.last_success_unix_ns = row_binary_integer(reply);
     target.last_error_unix_ns = row_binary_integer(reply);
-    const char *error = row_binary_text(reply, arena);
-    target.last_error = *error ? error : NULL;
+    target.last_error = optional_text_read(reply, arena);
     target.success_count = row_binary_unsigned(reply);
     target.error_count = row_binary_unsigned(reply);
     target.failing_count = row_binary_unsigned(reply);

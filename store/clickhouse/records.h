@@ -3,7 +3,7 @@
 #pragma once
 
 #include "store/clickhouse/row_binary.h"
-#include "store/gauge_stats.h"
+#include "store/store.h"
 #include "store/time_stats.h"
 
 /* These numbers are stored. A higher tier sums more. */
@@ -24,7 +24,7 @@ struct block {
     int64_t row_counts[2]; /* in `sample`: of the other metrics, and of the counters */
     double magnitude;
     bool is_pinned, is_kept;
-    const struct gauge_stats *gauge_stats; /* or NULL */
+    struct bytes gauges; /* packed */
 };
 typedef VECTOR(struct block) block_vector;
 
@@ -48,7 +48,9 @@ typedef VECTOR(struct source_series) source_series_vector;
 void source_series_write(const struct source_series *sourced, struct buffer *out);
 struct source_series source_series_read(struct row_binary *reply, struct arena *arena);
 
-/* The columns of `target` and `gap`, but for the source and the version. */
+/* The columns of these tables, but for the source, the version and `is_withdrawn`. */
+void acceptance_write(const struct acceptance *acceptance, struct buffer *out);
+struct acceptance acceptance_read(struct row_binary *reply, struct arena *arena);
 void target_write(const struct target_info *target, struct buffer *out);
 struct target_info target_read(struct row_binary *reply, struct arena *arena);
 void gap_write(const struct gap_info *gap, struct buffer *out);

@@ -33,11 +33,16 @@ void row_binary_put_length(struct buffer *out, size_t length)
     row_binary_put_byte(out, (unsigned)length);
 }
 
+void row_binary_put_bytes(struct buffer *out, struct bytes bytes)
+{
+    row_binary_put_length(out, bytes.size);
+    if (bytes.size)
+        buffer_add(out, bytes.data, bytes.size);
+}
+
 void row_binary_put_text(struct buffer *out, const char *text)
 {
-    text = text ? text : "";
-    row_binary_put_length(out, strlen(text));
-    buffer_add_text(out, text);
+    row_binary_put_bytes(out, (struct bytes){(const uint8_t *)text, text ? strlen(text) : 0});
 }
 
 bool row_binary_has_row(const struct row_binary *reply)
@@ -99,6 +104,13 @@ void row_binary_expect_length(struct row_binary *reply, size_t length)
 {
     if (row_binary_length(reply) != length)
         reply->is_broken = true;
+}
+
+struct bytes row_binary_bytes(struct row_binary *reply, struct arena *arena)
+{
+    size_t length = row_binary_length(reply);
+    return (struct bytes){length ? arena_copy(arena, row_binary_take(reply, length), length) : NULL,
+                          length};
 }
 
 const char *row_binary_text(struct row_binary *reply, struct arena *arena)

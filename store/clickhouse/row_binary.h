@@ -11,6 +11,8 @@ void row_binary_put_unsigned(struct buffer *out, uint64_t value);
 void row_binary_put_integer(struct buffer *out, int64_t value);
 void row_binary_put_real(struct buffer *out, double value);
 
+void row_binary_put_bytes(struct buffer *out, struct bytes bytes);
+
 /* NULL gives "". */
 void row_binary_put_text(struct buffer *out, const char *text);
 
@@ -30,6 +32,7 @@ uint8_t row_binary_byte(struct row_binary *reply);
 uint64_t row_binary_unsigned(struct row_binary *reply);
 int64_t row_binary_integer(struct row_binary *reply);
 double row_binary_real(struct row_binary *reply);
+struct bytes row_binary_bytes(struct row_binary *reply, struct arena *arena);
 const char *row_binary_text(struct row_binary *reply, struct arena *arena);
 
 /* Of an array or a text; never more than the bytes that are left. */

@@ -22,6 +22,7 @@ static const struct {
     {"sample", "stream"},
     {"target", "cityHash64(service, instance)"},
     {"gap", "cityHash64(service, instance)"},
+    {"acceptance", "cityHash64(service)"},
     {"setting", "cityHash64(name)"},
 };
 
@@ -151,17 +152,44 @@ static struct error *node_run(const struct client *node, const struct schema *sc
                                  WITH_SQL("condition", detail)));
 }
 
-static struct error *node_run_script(const struct client *node, const struct schema *schema,
-                                     const char *script)
+/* Old servers have no ADD COLUMN IF NOT EXISTS. */
+static struct error *forgive_existing_column(struct error *error)
 {
-    static const char table_mark[] = "{database}.";
+    if (!error || !strstr(error->message, "column with this name already exists"))
+        return error;
+    error_free(error);
+    return NULL;
+}
+
+/* With `is_for_distributed`, runs only the statements that alter a table, on its distributed one.
+ */
+static struct error *node_run_script(const struct client *node, const struct schema *schema,
+                                     const char *script, bool is_for_distributed)
+{
+    static const char table_mark[] = "{database}.", local_mark[] = "{local}";
     SCOPED(arena_release) struct arena arena = {0};
     for (const char *end; (end = strstr(script, ";\n")); script = end + 1) {
         const char *statement = arena_text_part(&arena, script, (size_t)(end - script));
-        const char *table = strstr(statement, table_mark) + strlen(table_mark);
-        TRY(node_run(node, schema, statement, arena_text_part(&arena, table, strcspn(table, "{ ")),
-                     ""));
+        const char *name = strstr(statement, table_mark) + strlen(table_mark);
+        const char *suffix = strstr(name, local_mark);
+        const char *table = arena_text_part(&arena, name, (size_t)(suffix - name));
+        if (is_for_distributed && !strstr(statement, "ALTER TABLE"))
+            continue;
+        if (is_for_distributed)
+            statement = arena_printf(&arena, "%.*s%s", (int)(suffix - statement), statement,
+                                     suffix + strlen(local_mark));
+        TRY(forgive_existing_column(node_run(node, schema, statement, table, "")));
     }
+    return NULL;
+}
+
+static struct error *nodes_run_migrations(const client_vector *nodes, const struct schema *schema,
+                                          bool is_for_distributed)
+{
+    for (size_t i = 0; i < nodes->count; i++)
+        for (int64_t step = schema->settings.format; step < FORMAT; step++)
+            TRY(node_run_script(&nodes->items[i], schema,
+                                sql_clickhouse_migrations_files[step].text, is_for_distributed));
     return NULL;
 }
 
@@ -171,17 +199,16 @@ static struct error *tables_migrate(const struct client *client, struct schema *
     SCOPED(arena_release) struct arena arena = {0};
     client_vector nodes = {0};
     TRY(nodes_find(client, schema, false, &arena, &nodes));
-    for (size_t i = 0; i < nodes.count; i++) {
+    for (size_t i = 0; i < nodes.count; i++)
         TRY(node_run(&nodes.items[i], schema, STATEMENT(CREATE_DATABASE), "", ""));
-        for (int64_t step = schema->settings.format; step < FORMAT; step++)
-            TRY(node_run_script(&nodes.items[i], schema,
-                                sql_clickhouse_migrations_files[step].text));
-    }
-    for (size_t i = 0; schema->is_sharded && i < COUNT_OF(tables); i++)
+    TRY(nodes_run_migrations(&nodes, schema, false));
+    if (!schema->is_sharded)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (size_t j = 0; j < nodes.count; j++)
             TRY(node_run(&nodes.items[j], schema, STATEMENT(CREATE_DISTRIBUTED), tables[i].name,
                          tables[i].sharding_key));
-    return NULL;
+    return nodes_run_migrations(&nodes, schema, true);
 }
 
 struct error *schema_set(const struct client *client, const char *name, int64_t value)

@@ -115,13 +115,16 @@ static void merged_series_add(struct merged_series *merged, const struct source_
 static void series_index_add_process(struct series_index *series_index, struct arena *arena,
                                      const struct finding *group, size_t count)
 {
-    const struct source_series *earliest = group->sources, *namer = earliest;
+    const struct source_series *earliest = group->sources, *namer = earliest, *latest = earliest;
     int64_t started_unix_ns = INT64_MAX;
     source_series_vector all = {0};
     for (size_t i = 0; i < count; i++) {
         for (const struct source_series *next = group[i].sources;
              next < group[i].sources + group[i].count; next++) {
             namer = next->release_source < namer->release_source ? next : namer;
+            if (next->series.request_counter &&
+                (!latest->series.request_counter || next->version > latest->version))
+                latest = next;
             started_unix_ns = MIN(started_unix_ns, next->series.started_unix_ns);
             VECTOR_PUSH(arena, &all, *next);
         }
@@ -147,6 +150,7 @@ static void series_index_add_process(struct series_index *series_index, struct a
         merged.series.process = number_from_hash(hash);
         merged.series.release = namer->series.release;
         merged.series.started_unix_ns = started_unix_ns;
+        merged.series.request_counter = latest->series.request_counter;
         *map_insert(arena, &series_index->index_of_id, (uint64_t)merged.series.id, NULL) =
             series_index->count;
         series_index->merged_list[series_index->count++] = merged;

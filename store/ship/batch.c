@@ -2,6 +2,7 @@
 
 #include "store/content_hash.h"
 #include "store/sqlite/delta_chain.h"
+#include "store/sqlite/read/acceptances.h"
 #include "store/sqlite/write/rollup.h"
 
 /* The stream of the series that is being added. */
@@ -68,8 +69,8 @@ static struct error *ship_batch_add_snapshot(struct ship_batch *batch, const str
                                              const struct snapshot *snapshot,
                                              const struct site_sums *site_sums)
 {
-    struct gauge_stats gauge_stats = {0};
-    TRY(gauge_stats_add_snapshot(batch->db, &gauge_stats, snapshot->id));
+    struct gauge_piece gauges;
+    TRY(gauge_piece_of_snapshot(batch->db, &batch->arena, snapshot, &gauges));
     SCOPED(query_close)
     struct query query =
         DB_QUERY(batch->db, SHIP_SNAPSHOT, BIND_INTEGER("id", snapshot->id),
@@ -84,7 +85,7 @@ static struct error *ship_batch_add_snapshot(struct ship_batch *batch, const str
         .hash = query_integer(&query, "hash"),
         .is_pinned = snapshot->is_pinned,
         .is_kept = query_integer(&query, "is_kept"),
-        .gauge_stats = &gauge_stats,
+        .gauges = gauges.packed,
     };
     TRY(query_finish(&query));
     block.time_stats.duration_ns = snapshot->duration_ns;
@@ -147,11 +148,14 @@ struct error *ship_batch_add_buckets(struct ship_batch *batch, bucket_vector *bu
         SCOPED(bucket_sums_release)
         struct bucket_sums sums = {.site_sums = site_sums_of_all(&stream.sample_types)};
         TRY(bucket_sums_add_bucket(batch->db, &sums, bucket));
+        struct gauge_piece gauges;
+        TRY(gauge_piece_of_bucket(batch->db, &batch->arena, bucket->id,
+                                  time_stats_window(&bucket->time_stats), &gauges));
         struct block block = {.id = (uint64_t)bucket->id,
                               .tier = block_tier_of(bucket->tier),
                               .start_unix_ns = bucket->start_unix_ns,
                               .time_stats = bucket->time_stats,
-                              .gauge_stats = &sums.gauge_stats};
+                              .gauges = gauges.packed};
         TRY(ship_batch_add_block(batch, &stream, block, &sums.site_sums));
     }
     return NULL;
@@ -180,6 +184,16 @@ struct error *ship_batch_add_series(struct ship_batch *batch, int64_t revision)
         sourced.stream = stream.hash;
         sourced.series.sample_types = &stream.sample_types;
         loader_add_source_series(&batch->loader, sourced);
+    }
+    return query_finish(&query);
+}
+
+struct error *ship_batch_add_acceptances(struct ship_batch *batch, int64_t revision)
+{
+    struct query query = DB_QUERY(batch->db, SHIP_ACCEPTANCES, BIND_INTEGER("revision", revision));
+    while (query_next(&query)) {
+        struct acceptance acceptance = acceptance_from_row(&query, &batch->arena);
+        loader_add_acceptance(&batch->loader, &acceptance, query_integer(&query, "is_withdrawn"));
     }
     return query_finish(&query);
 }

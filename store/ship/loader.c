@@ -114,6 +114,14 @@ void loader_add_gap(struct loader *loader, const struct gap_info *gap)
     loader_sign(loader, &loader->gaps);
 }
 
+void loader_add_acceptance(struct loader *loader, const struct acceptance *acceptance,
+                           bool is_withdrawn)
+{
+    acceptance_write(acceptance, &loader->acceptances);
+    row_binary_put_byte(&loader->acceptances, is_withdrawn);
+    loader_sign(loader, &loader->acceptances);
+}
+
 void loader_withdraw(struct loader *loader, uint64_t stream, struct window window, bool erases)
 {
     sql_add_item(erases ? &loader->erased : &loader->outdated, " OR ",
@@ -163,15 +171,16 @@ struct error *loader_finish(struct loader *loader, const struct stack_table *sta
     TRY(client_insert(client, STATEMENT(BLOCK_INSERT), &loader->blocks));
     TRY(client_insert(client, STATEMENT(SERIES_INSERT), &loader->series));
     TRY(loader_send_withdrawals(loader));
+    TRY(client_insert(client, STATEMENT(ACCEPTANCE_INSERT), &loader->acceptances));
     TRY(client_insert(client, STATEMENT(TARGET_INSERT), &loader->targets));
     return client_insert(client, STATEMENT(GAP_INSERT), &loader->gaps);
 }
 
 void loader_release(struct loader *loader)
 {
-    struct buffer *buffers[] = {&loader->samples, &loader->blocks, &loader->series,
-                                &loader->targets, &loader->gaps,   &loader->outdated,
-                                &loader->erased};
+    struct buffer *buffers[] = {&loader->samples, &loader->blocks,     &loader->series,
+                                &loader->targets, &loader->gaps,       &loader->outdated,
+                                &loader->erased,  &loader->acceptances};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_release(buffers[i]);
 }

@@ -117,7 +117,7 @@ struct error *bucket_sums_add_snapshots(struct sqlite_store *db, struct bucket_s
         struct time_stats time_stats = time_stats_of(&snapshots[i]);
         time_stats_add(&sums->time_stats, &time_stats);
         sums->can_downsample |= snapshots[i].transport != TRANSPORT_IMPORT;
-        TRY(gauge_stats_add_snapshot(db, &sums->gauge_stats, snapshots[i].id));
+        TRY(gauge_stats_add_snapshot(db, &sums->gauge_stats, &snapshots[i]));
     }
     SCOPED(chain_cursor_release) struct chain_cursor cursor = chain_cursor_like(&sums->site_sums);
     return delta_chain_sum_fresh(db, &cursor, snapshots, count, &sums->site_sums);
@@ -129,7 +129,8 @@ struct error *bucket_sums_add_bucket(struct sqlite_store *db, struct bucket_sums
     time_stats_add(&sums->time_stats, &bucket->time_stats);
     sums->is_downsampled |= bucket->is_downsampled;
     sums->can_downsample |= bucket->can_downsample;
-    TRY(gauge_stats_add_bucket(db, &sums->gauge_stats, bucket->id));
+    TRY(gauge_stats_add_bucket(db, &sums->gauge_stats, bucket->id,
+                               time_stats_window(&bucket->time_stats)));
     return bucket_site_sums(db, bucket->id, &sums->site_sums);
 }
 
@@ -162,5 +163,5 @@ struct error *bucket_write(struct sqlite_store *db, struct bucket *bucket,
     struct rows rows = site_sums_sorted(&arena, &sums->site_sums);
     TRY(DB_RUN(db, ROLLUPS_DELETE, BIND_INTEGER("bucket", bucket->id)));
     TRY(rows_write(db, DB_FILE(ROLLUP_ADD), bucket->id, &rows));
-    return gauge_stats_write(db, &sums->gauge_stats, bucket->id);
+    return gauge_stats_write(db, &sums->gauge_stats, bucket->id, time_stats->first_unix_ns);
 }

@@ -2,6 +2,7 @@
 
 #include "embedded/sql_migrations.h"
 #include "embedded/sql_sqlite.h"
+#include "store/sqlite/gauge_migration.h"
 
 enum { APPLICATION_ID = 0x70706466 }; /* "ppdf" */
 
@@ -66,6 +67,7 @@ static struct error *format_advance(struct connection *connection,
 
 struct error *format_migrate(struct connection *connection, const struct migrations *migrations)
 {
+    TRY(gauge_migration_register_functions(connection));
     TRY(connection_execute(connection, "BEGIN IMMEDIATE"));
     struct error *error = format_advance(connection, migrations);
     connection_roll_back(connection);

@@ -1,81 +1,90 @@
 #include "store/sqlite/gauge_samples.h"
 
-#include <math.h>
+#include "store/gauge_packing.h"
 
-/* A new gauge needs a migration that adds its column. */
-static const char *const columns[] = {
-    [GAUGE_LIVE_HEAP_BYTES] = "live_heap_bytes",
-    [GAUGE_NEXT_GC_BYTES] = "next_gc_bytes",
-    [GAUGE_GOGC_PERCENT] = "gogc_percent",
-    [GAUGE_MEMORY_LIMIT_BYTES] = "memory_limit_bytes",
-    [GAUGE_RSS_BYTES] = "rss_bytes",
-    [GAUGE_GOROUTINES] = "goroutines",
-    [GAUGE_GC_PAUSE_COUNT] = "gc_pause_count",
-    [GAUGE_GC_PAUSE_SECONDS] = "gc_pause_seconds",
-    [GAUGE_GC_PAUSE_MAX_SECONDS] = "gc_pause_max_seconds",
-    [GAUGE_SCHEDULER_WAIT_COUNT] = "scheduler_wait_count",
-    [GAUGE_SCHEDULER_WAIT_SECONDS] = "scheduler_wait_seconds",
-    [GAUGE_SCHEDULER_WAIT_MAX_SECONDS] = "scheduler_wait_max_seconds",
-};
-_Static_assert(COUNT_OF(columns) == GAUGE_COUNT, "every gauge has a column");
-
-/* Far past any real reading, and low enough that no sum of squares is infinite. */
-#define MAX_READING 1e100
-
-struct error *gauge_samples_put(struct sqlite_store *db, int64_t snapshot, const double *gauges)
+struct error *gauge_samples_put(struct sqlite_store *db, const struct snapshot *snapshot,
+                                const struct origin *origin)
 {
-    struct bind binds[GAUGE_COUNT + 2] = {BIND_INTEGER("snapshot", snapshot)};
-    bool has_any = false;
-    for (size_t i = 0; i < GAUGE_COUNT; i++) {
-        bool is_read = fabs(gauges[i]) < MAX_READING;
-        binds[1 + i] = is_read ? BIND_REAL(columns[i], gauges[i]) : BIND_TEXT(columns[i], NULL);
-        has_any |= is_read;
-    }
-    return has_any ? query_run(&db->connection, DB_FILE(READING_ADD), binds) : NULL;
+    if (!origin->gauges)
+        return NULL;
+    struct gauge_stats stats =
+        gauge_stats_at(snapshot->time_unix_ns, origin->gauges, origin->request_counter);
+    SCOPED(buffer_release) struct buffer packed = {0};
+    gauge_stats_pack(&stats, snapshot->time_unix_ns, &packed);
+    return packed.size ? DB_RUN(db, READING_ADD, BIND_INTEGER("snapshot", snapshot->id),
+                                BIND_BLOB("packed", buffer_bytes(&packed)))
+                       : NULL;
 }
 
-struct error *gauge_stats_add_snapshot(struct sqlite_store *db, struct gauge_stats *gauge_stats,
-                                       int64_t snapshot)
+static struct query snapshot_query(struct sqlite_store *db, const struct snapshot *snapshot)
 {
-    struct query query = DB_QUERY(db, READING_GET, BIND_INTEGER("snapshot", snapshot));
-    bool has_row = query_next(&query);
-    for (size_t i = 0; has_row && i < GAUGE_COUNT; i++) {
-        if (query_is_null(&query, columns[i]))
-            continue;
-        double value = query_real(&query, columns[i]);
-        gauge_moments_add(&gauge_stats->of[i], &(struct gauge_moments){1, value, 0, value, value});
-    }
+    return DB_QUERY(db, READING_GET, BIND_INTEGER("snapshot", snapshot->id));
+}
+
+static struct query bucket_query(struct sqlite_store *db, int64_t bucket)
+{
+    return DB_QUERY(db, READING_ROLLUP_GET, BIND_INTEGER("bucket", bucket));
+}
+
+static struct window snapshot_window(const struct snapshot *snapshot)
+{
+    return (struct window){snapshot->time_unix_ns, snapshot->time_unix_ns};
+}
+
+static struct error *piece_copy(struct query query, struct arena *arena, struct window window,
+                                struct gauge_piece *out)
+{
+    struct bytes packed = query_next(&query) ? query_blob(&query, "packed") : (struct bytes){0};
+    packed.data = packed.size ? arena_copy(arena, packed.data, packed.size) : NULL;
+    *out = (struct gauge_piece){window, packed};
     return query_finish(&query);
 }
 
-struct error *gauge_stats_add_bucket(struct sqlite_store *db, struct gauge_stats *gauge_stats,
-                                     int64_t bucket)
+struct error *gauge_piece_of_snapshot(struct sqlite_store *db, struct arena *arena,
+                                      const struct snapshot *snapshot, struct gauge_piece *out)
 {
-    struct query query = DB_QUERY(db, READING_ROLLUPS, BIND_INTEGER("bucket", bucket));
-    while (query_next(&query)) {
-        size_t gauge = query_count(&query, "gauge");
-        struct gauge_moments moments = {query_integer(&query, "count"), query_real(&query, "mean"),
-                                        query_real(&query, "squares"),
-                                        query_real(&query, "minimum"),
-                                        query_real(&query, "maximum")};
-        if (gauge < GAUGE_COUNT)
-            gauge_moments_add(&gauge_stats->of[gauge], &moments);
-    }
-    return query_finish(&query);
+    return piece_copy(snapshot_query(db, snapshot), arena, snapshot_window(snapshot), out);
 }
 
-struct error *gauge_stats_write(struct sqlite_store *db, const struct gauge_stats *gauge_stats,
-                                int64_t bucket)
+struct error *gauge_piece_of_bucket(struct sqlite_store *db, struct arena *arena, int64_t bucket,
+                                    struct window window, struct gauge_piece *out)
 {
-    TRY(DB_RUN(db, READING_ROLLUPS_DELETE, BIND_INTEGER("bucket", bucket)));
-    for (size_t i = 0; i < GAUGE_COUNT; i++) {
-        const struct gauge_moments *moments = &gauge_stats->of[i];
-        if (moments->count)
-            TRY(DB_RUN(db, READING_ROLLUP_ADD, BIND_INTEGER("bucket", bucket),
-                       BIND_INTEGER("gauge", i), BIND_INTEGER("count", moments->count),
-                       BIND_REAL("mean", moments->mean), BIND_REAL("squares", moments->squares),
-                       BIND_REAL("minimum", moments->minimum),
-                       BIND_REAL("maximum", moments->maximum)));
-    }
+    return piece_copy(bucket_query(db, bucket), arena, window, out);
+}
+
+static struct error *stats_add_row(struct sqlite_store *db, struct query query,
+                                   struct window window, struct gauge_stats *stats)
+{
+    if (!query_next(&query))
+        return query_finish(&query);
+    struct gauge_stats row;
+    bool is_sound = gauge_stats_unpack(query_blob(&query, "packed"), window, &row);
+    TRY(query_finish(&query));
+    if (!is_sound)
+        return sqlite_store_damaged(db, "reading");
+    gauge_stats_add(stats, &row);
     return NULL;
+}
+
+struct error *gauge_stats_add_snapshot(struct sqlite_store *db, struct gauge_stats *stats,
+                                       const struct snapshot *snapshot)
+{
+    return stats_add_row(db, snapshot_query(db, snapshot), snapshot_window(snapshot), stats);
+}
+
+struct error *gauge_stats_add_bucket(struct sqlite_store *db, struct gauge_stats *stats,
+                                     int64_t bucket, struct window window)
+{
+    return stats_add_row(db, bucket_query(db, bucket), window, stats);
+}
+
+struct error *gauge_stats_write(struct sqlite_store *db, const struct gauge_stats *stats,
+                                int64_t bucket, int64_t first_unix_ns)
+{
+    SCOPED(buffer_release) struct buffer packed = {0};
+    gauge_stats_pack(stats, first_unix_ns, &packed);
+    if (!packed.size)
+        return DB_RUN(db, READING_ROLLUPS_DELETE, BIND_INTEGER("bucket", bucket));
+    return DB_RUN(db, READING_ROLLUP_SET, BIND_INTEGER("bucket", bucket),
+                  BIND_BLOB("packed", buffer_bytes(&packed)));
 }

@@ -1,18 +1,26 @@
-/* Runtime gauges: a row of readings beside a snapshot, and their moments in each bucket. */
+/* Gauges in the file: a packed reading beside a snapshot, and packed stats beside a bucket. */
 #pragma once
 
 #include "store/gauge_stats.h"
-#include "store/sqlite/sqlite_store.h"
+#include "store/sqlite/records.h"
 
-/* `gauges` has NAN where there is no reading. */
-MUST_USE struct error *gauge_samples_put(struct sqlite_store *db, int64_t snapshot,
-                                         const double *gauges);
+/* Stores the origin's reading, if it has one. */
+MUST_USE struct error *gauge_samples_put(struct sqlite_store *db, const struct snapshot *snapshot,
+                                         const struct origin *origin);
 
-MUST_USE struct error *gauge_stats_add_snapshot(struct sqlite_store *db,
-                                                struct gauge_stats *gauge_stats, int64_t snapshot);
-MUST_USE struct error *gauge_stats_add_bucket(struct sqlite_store *db,
-                                              struct gauge_stats *gauge_stats, int64_t bucket);
+/* Empty bytes where there are no readings. */
+MUST_USE struct error *gauge_piece_of_snapshot(struct sqlite_store *db, struct arena *arena,
+                                               const struct snapshot *snapshot,
+                                               struct gauge_piece *out);
+MUST_USE struct error *gauge_piece_of_bucket(struct sqlite_store *db, struct arena *arena,
+                                             int64_t bucket, struct window window,
+                                             struct gauge_piece *out);
 
-/* Sets the bucket's moments. */
-MUST_USE struct error *gauge_stats_write(struct sqlite_store *db,
-                                         const struct gauge_stats *gauge_stats, int64_t bucket);
+MUST_USE struct error *gauge_stats_add_snapshot(struct sqlite_store *db, struct gauge_stats *stats,
+                                                const struct snapshot *snapshot);
+MUST_USE struct error *gauge_stats_add_bucket(struct sqlite_store *db, struct gauge_stats *stats,
+                                              int64_t bucket, struct window window);
+
+/* Sets the stats of the bucket whose first snapshot is at that time. */
+MUST_USE struct error *gauge_stats_write(struct sqlite_store *db, const struct gauge_stats *stats,
+                                         int64_t bucket, int64_t first_unix_ns);

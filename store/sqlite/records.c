@@ -134,6 +134,7 @@ struct series series_from_row(struct query *query, struct arena *arena)
         .last_unix_ns = query_integer(query, "last_unix_ns"),
         .snapshot_count = query_count(query, "snapshot_count"),
         .stale_count = query_count(query, "stale_count"),
+        .request_counter = query_copy_optional(query, arena, "request_counter"),
     };
 }
 

@@ -1,8 +1,8 @@
 /* What is read beside a profile: gauges, release names and the time. */
 #include "base/prometheus_text.h"
 #include "base/units.h"
-#include "collector/scrape/gauges.h"
 #include "collector/scrape/timestamp.h"
+#include "collector/target/gauges.h"
 #include "collector/target/release.h"
 #include "tests/support/test.h"
 
@@ -29,7 +29,7 @@ static const char page[] = "# HELP go_goroutines go_goroutines 1\n"
 static void gauges_are_read_from_a_page(void **state)
 {
     (void)state;
-    struct runtime_gauges runtime = gauges_read(page);
+    struct runtime_gauges runtime = gauges_read(page, NULL);
     assert_true(runtime.has_any);
     assert_int_equal(runtime.started_unix_ns, 1700000000250 * MILLISECOND_NS);
     assert_near(runtime.gauges[GAUGE_GOROUTINES], 41, 0);
@@ -41,7 +41,7 @@ static void gauges_are_read_from_a_page(void **state)
                                         GAUGE_NEXT_GC_BYTES, GAUGE_RSS_BYTES};
     for (size_t i = 0; i < COUNT_OF(absent); i++)
         assert_true(isnan(runtime.gauges[absent[i]]));
-    assert_false(gauges_read("<html>go_goroutines 1</html>").has_any);
+    assert_false(gauges_read("<html>go_goroutines 1</html>", NULL).has_any);
 }
 
 static void a_page_that_is_cut_anywhere_invents_no_gauge(void **state)
@@ -49,7 +49,7 @@ static void a_page_that_is_cut_anywhere_invents_no_gauge(void **state)
     (void)state;
     for (size_t length = 0; length < sizeof page; length++) {
         char *cut = strndup(page, length);
-        struct runtime_gauges runtime = gauges_read(cut);
+        struct runtime_gauges runtime = gauges_read(cut, NULL);
         free(cut);
         assert_true(isnan(runtime.gauges[GAUGE_NEXT_GC_BYTES]));
     }

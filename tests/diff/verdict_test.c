@@ -196,8 +196,7 @@ static void run_with_goal(struct fixture *fixture, const char *release, double g
                           double gogc, double limit_mib)
 {
     double gauges[GAUGE_COUNT];
-    for (size_t i = 0; i < GAUGE_COUNT; i++)
-        gauges[i] = NAN;
+    gauge_reading_clear(gauges);
     gauges[GAUGE_NEXT_GC_BYTES] = goal_mib * MIB;
     gauges[GAUGE_GOGC_PERCENT] = gogc;
     gauges[GAUGE_MEMORY_LIMIT_BYTES] = limit_mib * MIB;

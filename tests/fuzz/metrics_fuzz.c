@@ -1,5 +1,5 @@
 /* What a target serves beside profiles: its /metrics text and its version page. */
-#include "collector/scrape/gauges.h"
+#include "collector/target/gauges.h"
 #include "collector/target/release.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     SCOPED(arena_release) struct arena arena = {0};
     const char *page = arena_text_part(&arena, (const char *)data, size);
-    struct runtime_gauges runtime = gauges_read(page);
+    struct runtime_gauges runtime = gauges_read(page, NULL);
     REQUIRE(runtime.started_unix_ns >= 0);
     for (size_t i = 0; i < GAUGE_COUNT; i++)
         REQUIRE(!isinf(runtime.gauges[i]));

@@ -75,6 +75,14 @@ static void say_ranges(struct transcript *transcript, const struct series_range 
         for (const struct gauge_summary *of = sets[i].of; of < sets[i].of + GAUGE_COUNT; of++)
             SAY(transcript, "gauge: %zu, %.7g, %.7g, %g, %g", of->count, of->mean, of->variance,
                 of->minimum, of->maximum);
+    gauge_point_list *lists = ARENA_ARRAY(transcript->arena, gauge_point_list, count);
+    assert_ok(
+        store_read_gauge_points(transcript->store, transcript->arena, ranges, count, 9, lists));
+    for (const gauge_point_list *list = lists; list < lists + count; list++)
+        for (size_t i = 0; i < list->count; i++)
+            SAY(transcript, "point at %" PRId64 ": %zu readings, RSS %.7g",
+                list->items[i].time_unix_ns / MILLISECOND_NS, list->items[i].reading_count,
+                list->items[i].of[GAUGE_RSS_BYTES]);
 }
 
 static series_list say_series(struct transcript *transcript, struct store_filter filter)

@@ -236,8 +236,7 @@ static void gauges_are_summarized_over_a_window(void **state)
 {
     struct store_fixture *fixture = *state;
     double gauges[GAUGE_COUNT];
-    for (size_t i = 0; i < GAUGE_COUNT; i++)
-        gauges[i] = NAN;
+    gauge_reading_clear(gauges);
     struct origin origin = test_origin("a", "v1", 0);
     origin.gauges = gauges;
     for (int n = 1; n <= 20; n++) {
@@ -260,6 +259,145 @@ static void gauges_are_summarized_over_a_window(void **state)
     range.snapshot = test_snapshots(store, fixture->arena).items[0].id;
     assert_ok(store_read_gauges(store, &range, 1, &set));
     assert_near(rss->mean, 1e10 + 1, 0);
+}
+
+/* A reading a minute from minute `first` on: 7 requests a minute, and an RSS of the minute. Two
+ * snapshots in three are stale. */
+static void put_readings(struct store_fixture *fixture, int first, int count, const char *counter)
+{
+    double gauges[GAUGE_COUNT];
+    gauge_reading_clear(gauges);
+    struct origin origin = test_origin("a", "v1", 0);
+    origin.gauges = gauges;
+    origin.request_counter = counter;
+    assert_ok(store_begin(fixture->store));
+    for (int n = first; n < first + count; n++) {
+        gauges[GAUGE_RSS_BYTES] = n;
+        gauges[GAUGE_REQUESTS] = counter ? 7.0 * n : NAN;
+        origin.time_unix_ns = AT(n);
+        assert_ok(store_put(fixture->store, &origin,
+                            test_heap(fixture->arena, MIB, (n / 3 + 1) * MIB),
+                            &(struct put_result){0}));
+    }
+    assert_ok(store_commit(fixture->store));
+}
+
+static gauge_point_list points_of(struct store_fixture *fixture, int64_t since_unix_ns,
+                                  int64_t until_unix_ns, size_t max_count)
+{
+    series_list series = test_series(fixture->reader, fixture->arena, (struct store_filter){0});
+    assert_int_equal(series.count, 1);
+    gauge_point_list points;
+    assert_ok(store_read_gauge_points(
+        fixture->reader, fixture->arena,
+        &(struct series_range){series.items, since_unix_ns, until_unix_ns}, 1, max_count, &points));
+    assert_in_range(points.count, 0, max_count);
+    return points;
+}
+
+/* Returns how many readings they stand for. */
+static size_t assert_points_lie_on_the_line(gauge_point_list points)
+{
+    size_t reading_count = 0;
+    for (size_t i = 0; i < points.count; i++) {
+        const struct gauge_point *point = &points.items[i];
+        double minute = (double)(point->time_unix_ns - EPOCH_NS) / MINUTE_NS;
+        assert_near(point->of[GAUGE_RSS_BYTES], minute, 1e-6);
+        assert_near(point->of[GAUGE_REQUESTS], 7 * minute, 1e-6);
+        assert_true(isnan(point->of[GAUGE_GOROUTINES]));
+        assert_true(!i || point[-1].time_unix_ns < point->time_unix_ns);
+        reading_count += point->reading_count;
+    }
+    return reading_count;
+}
+
+static void gauge_points_are_readings_or_their_means(void **state)
+{
+    struct store_fixture *fixture = *state;
+    put_readings(fixture, 17, 3000, "http_requests_total");
+    published(fixture);
+
+    gauge_point_list each = points_of(fixture, AT(50), AT(249), 200);
+    assert_int_equal(each.count, 200);
+    assert_int_equal(assert_points_lie_on_the_line(each), 200);
+    assert_int_equal(points_of(fixture, AT(5000), 0, 10).count, 0);
+    for (size_t max_count = 1; max_count < 2000; max_count = 3 * max_count + 1) {
+        gauge_point_list means = points_of(fixture, AT(31), AT(2930), max_count);
+        assert_in_range(means.count, max_count / 2, max_count);
+        assert_int_equal(assert_points_lie_on_the_line(means), 2900);
+    }
+}
+
+static void gauge_points_outlive_their_snapshots(void **state)
+{
+    struct store_fixture *fixture = *state;
+    put_readings(fixture, 0, 3000, "http_requests_total");
+    struct retention retention = {.keep_ns = 20 * HOUR_NS, .keep_raw_ns = 5 * HOUR_NS};
+    assert_true(test_prune(fixture->store, retention, AT(3000)).deleted_count > 0);
+    published(fixture);
+
+    gauge_point_list all = points_of(fixture, 0, 0, 5000), few = points_of(fixture, 0, 0, 8);
+    assert_in_range(all.count, 300, 400);
+    assert_in_range(few.count, 4, 8);
+    assert_int_equal(assert_points_lie_on_the_line(all), 3000);
+    assert_int_equal(assert_points_lie_on_the_line(few), 3000);
+}
+
+static void only_the_latest_request_counter_counts(void **state)
+{
+    struct store_fixture *fixture = *state;
+    put_readings(fixture, 100, 100, "grpc_server_handled_total");
+    put_readings(fixture, 200, 1, NULL);
+    put_readings(fixture, 0, 100, "http_requests_total");
+    struct store *store = published(fixture);
+
+    struct series_range range = {
+        test_series(store, fixture->arena, (struct store_filter){0}).items};
+    assert_string_equal(range.series->request_counter, "grpc_server_handled_total");
+    struct gauge_set set;
+    assert_ok(store_read_gauges(store, &range, 1, &set));
+    assert_int_equal(set.of[GAUGE_RSS_BYTES].count, 201);
+    assert_int_equal(set.of[GAUGE_REQUESTS].count, 100);
+    assert_near(set.of[GAUGE_REQUESTS].minimum, 700, 0);
+    gauge_point_list points = points_of(fixture, AT(70), AT(189), 2);
+    assert_true(isnan(points.items[0].of[GAUGE_REQUESTS])); /* half of its readings lack it */
+    assert_near(points.items[1].of[GAUGE_REQUESTS], 7 * points.items[1].of[GAUGE_RSS_BYTES], 1e-6);
+}
+
+static void acceptances_follow_renames_and_outlive_their_releases(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct store *store = fixture->store;
+    test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 2);
+    assert_ok(store_begin(store));
+    assert_ok(store_accept(store, "api", "unseen", "first word", false, AT(1)));
+    assert_ok(store_accept(store, "api", "v1", "a 'new' cache", true, AT(2)));
+    assert_ok(store_accept(store, "api", "v3", "a mistake", false, AT(3)));
+    assert_ok(store_accept(store, "web", "v1", "another service", false, AT(3)));
+    assert_error(store_accept(store, "api", "v4", "", false, AT(3)), ERROR_BAD_INPUT, "a reason");
+    assert_ok(store_commit(store));
+    published(fixture);
+    store_close(&fixture->reader);
+
+    assert_ok(store_begin(store));
+    assert_ok(store_accept(store, "api", "unseen", "second word", false, AT(4)));
+    assert_ok(store_withdraw_acceptance(store, "api", "v3", AT(5)));
+    assert_error(store_withdraw_acceptance(store, "api", "v3", AT(5)), ERROR_NOT_FOUND, "v3");
+    assert_ok(store_rename_release(store, "api", "v1", "1.0"));
+    assert_ok(store_commit(store));
+    test_prune(store, (struct retention){.keep_ns = HOUR_NS}, AT(100000));
+
+    acceptance_list list;
+    assert_ok(store_list_acceptances(published(fixture), fixture->arena, "api", &list));
+    assert_int_equal(list.count, 2);
+    assert_string_equal(list.items[0].release, "1.0");
+    assert_string_equal(list.items[0].reason, "a 'new' cache");
+    assert_true(list.items[0].excuses_leaks);
+    assert_int_equal(list.items[0].time_unix_ns, AT(2));
+    assert_string_equal(list.items[1].reason, "second word");
+    assert_false(list.items[1].excuses_leaks);
+    assert_ok(store_list_acceptances(fixture->reader, fixture->arena, NULL, &list));
+    assert_int_equal(list.count, 3);
 }
 
 static void failures_with_one_cause_make_one_gap(void **state)
@@ -301,6 +439,10 @@ int store_contract_run(const char *engine_name, store_publisher *publish)
         STORE_TEST(one_snapshot_is_a_series_and_a_span),
         STORE_TEST(long_span_is_a_few_exact_sums_or_points),
         STORE_TEST(gauges_are_summarized_over_a_window),
+        STORE_TEST(gauge_points_are_readings_or_their_means),
+        STORE_TEST(gauge_points_outlive_their_snapshots),
+        STORE_TEST(only_the_latest_request_counter_counts),
+        STORE_TEST(acceptances_follow_renames_and_outlive_their_releases),
         STORE_TEST(failures_with_one_cause_make_one_gap),
     };
     publisher = publish;

@@ -21,8 +21,12 @@ struct error *sqlite_store_read_snapshot(struct store *store, struct arena *aren
                                          struct profile **out);
 
 /* gauges.c */
-struct error *sqlite_store_read_gauges(struct store *store, const struct series_range *ranges,
-                                       size_t range_count, struct gauge_set *out);
+struct error *sqlite_store_find_gauges(struct store *store, struct arena *arena,
+                                       struct gauge_search *searches, size_t count);
+
+/* acceptances.c */
+struct error *sqlite_store_list_acceptances(struct store *store, struct arena *arena,
+                                            const char *service, acceptance_list *out);
 
 /* health.c */
 struct error *sqlite_store_list_targets(struct store *store, struct arena *arena, target_list *out);

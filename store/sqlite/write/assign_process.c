@@ -52,8 +52,7 @@ static struct error *put_write(struct put *put)
                BIND_INTEGER("is_stale", snapshot->is_stale)));
     db->transaction.last_snapshot = snapshot->id;
     TRY(rows_write(db, DB_FILE(CHANGE_ADD), snapshot->id, &changes));
-    if (put->origin->gauges)
-        TRY(gauge_samples_put(db, snapshot->id, put->origin->gauges));
+    TRY(gauge_samples_put(db, snapshot, put->origin));
     /* Intervals have nothing in common from one to the next. */
     if (!sample_types_has_temporality(put->sample_types, TEMPORALITY_LEVEL) &&
         !sample_types_has_temporality(put->sample_types, TEMPORALITY_COUNTER))
@@ -119,6 +118,8 @@ static struct error *put_join(struct put *put)
     if (identity != snapshot->identity) {
         struct process_identity merged = process->identity;
         identity_merge(&merged, &put->identity);
+        if (snapshot->time_unix_ns < process->last_unix_ns && process->identity.request_counter)
+            merged.request_counter = process->identity.request_counter;
         TRY(identity_intern(put->db, put->instance, &merged, &identity));
     }
     TRY(put_count(put, identity));

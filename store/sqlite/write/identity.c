@@ -97,7 +97,8 @@ struct error *identity_of_profile(struct sqlite_store *db, struct arena *arena,
                                   const char *kind, int64_t likely_executable,
                                   struct process_identity *out)
 {
-    *out = (struct process_identity){.started_unix_ns = MAX(origin->started_unix_ns, 0)};
+    *out = (struct process_identity){.started_unix_ns = MAX(origin->started_unix_ns, 0),
+                                     .request_counter = origin->request_counter};
     if (!text_is_empty(origin->release) && !origin_release_label(origin)) {
         out->found_release = origin->release;
         out->found_source = origin->release_source;
@@ -124,7 +125,8 @@ struct error *identity_intern(struct sqlite_store *db, int64_t instance,
                      BIND_INTEGER("load_address", identity->load_address),
                      BIND_INTEGER("started_unix_ns", identity->started_unix_ns),
                      BIND_TEXT("found_release", identity->found_release),
-                     BIND_INTEGER("found_source", identity->found_source));
+                     BIND_INTEGER("found_source", identity->found_source),
+                     BIND_TEXT("request_counter", identity->request_counter));
 }
 
 struct error *identity_load(struct sqlite_store *db, struct arena *arena, int64_t id,
@@ -138,6 +140,7 @@ struct error *identity_load(struct sqlite_store *db, struct arena *arena, int64_
         .started_unix_ns = query_integer(&query, "started_unix_ns"),
         .found_release = query_copy_optional(&query, arena, "found_release"),
         .found_source = (enum release_source)query_integer(&query, "found_source"),
+        .request_counter = query_copy_optional(&query, arena, "request_counter"),
     };
     return query_finish(&query);
 }

@@ -92,6 +92,18 @@ struct error *store_mark(struct store *store, const char *service, const char *n
     return DB_EACH(db, PROCESSES_SINCE, process_name_anew, scope, from);
 }
 
+static struct error *acceptance_rename(struct sqlite_store *db, const char *service,
+                                       const char *old_name, const char *new_name)
+{
+    if (text_equal(old_name, new_name))
+        return NULL;
+    struct bind scope = BIND_TEXT("service", service), release = BIND_TEXT("release", old_name);
+    struct bind revision = BIND_INTEGER("revision", db->transaction.revision);
+    TRY(DB_RUN(db, ACCEPTANCE_RENAME, scope, release, revision, BIND_TEXT("name", new_name)));
+    return DB_RUN(db, ACCEPTANCE_WITHDRAW, scope, release, revision,
+                  BIND_INTEGER("time_unix_ns", 0));
+}
+
 struct error *store_rename_release(struct store *store, const char *service, const char *old_name,
                                    const char *new_name)
 {
@@ -103,6 +115,7 @@ struct error *store_rename_release(struct store *store, const char *service, con
                  BIND_TEXT("name", old_name)));
     if (!release)
         return error_new(ERROR_NOT_FOUND, "%s has no release %s", service, old_name);
+    TRY(acceptance_rename(db, service, old_name, new_name));
     TRY(DB_RUN(db, RENAMINGS_ADD, BIND_TEXT("name", new_name), BIND_INTEGER("release", release)));
     return DB_EACH(db, RELEASE_PROCESSES, process_name_anew, BIND_INTEGER("release", release));
 }

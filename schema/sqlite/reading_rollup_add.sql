@@ -1,2 +1,0 @@
-INSERT INTO reading_rollup (bucket, gauge, count, mean, squares, minimum, maximum)
-VALUES (:bucket, :gauge, :count, :mean, :squares, :minimum, :maximum);

@@ -1,0 +1,1 @@
+SELECT packed FROM reading_rollup WHERE bucket = :bucket;

@@ -1,0 +1,1 @@
+REPLACE INTO reading_rollup (bucket, packed) VALUES (:bucket, :packed);

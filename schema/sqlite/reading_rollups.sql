@@ -1,1 +1,0 @@
-SELECT * FROM reading_rollup WHERE bucket = :bucket;

@@ -1,0 +1,1 @@
+SELECT * FROM acceptance WHERE revision > :revision;

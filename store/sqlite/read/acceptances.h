@@ -1,0 +1,8 @@
+/* Reads the table `acceptance`. */
+#pragma once
+
+#include "store/sqlite/query.h"
+#include "store/store.h"
+
+/* From a query for every column. */
+struct acceptance acceptance_from_row(struct query *query, struct arena *arena);
