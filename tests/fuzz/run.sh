@@ -33,7 +33,7 @@ fuzz() {
     fi && sanitizer_run "$build/tests/fuzz/$target" -max_total_time="$seconds" -max_len=4096 \
         -timeout=60 -artifact_prefix="$corpus." "$corpus" >"$log" 2>&1 &&
         echo "$name: $(tail -n 1 "$log")" && return
-    printf 'Findings in %s:\n%s\n' "$name" "$(grep -v '^#[0-9]' "$log" | tail -n 60)" >&2
+    printf 'Findings in %s:\n%s\n' "$name" "$(grep -v '^#[0-9]' "$log" | tail -n 150)" >&2
     return 1
 }
 
