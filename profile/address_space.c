@@ -119,10 +119,12 @@ struct error *address_space_read_map(struct address_space *space, struct bytes t
 struct error *address_space_take_map(struct address_space *space, struct lines *lines)
 {
     struct bytes map;
-    if (bytes_split(lines->rest, "MAPPED_LIBRARIES:", &lines->rest, &map) ||
-        bytes_split(lines->rest, "--- Memory map: ---", &lines->rest, &map))
-        return address_space_read_map(space, map);
-    return NULL;
+    space->has_map = bytes_split(lines->rest, "MAPPED_LIBRARIES:", &lines->rest, &map) ||
+                     bytes_split(lines->rest, "--- Memory map: ---", &lines->rest, &map);
+    if (!space->has_map)
+        return NULL;
+    return bytes_contain(map, "--- Thread ") ? joined_profiles_error()
+                                             : address_space_read_map(space, map);
 }
 
 static uint32_t mapping_find(const struct address_space *space, uint64_t address)

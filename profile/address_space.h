@@ -10,6 +10,7 @@ struct address_space {
     struct builder *builder;
     index_vector by_start; /* the mappings, sorted */
     struct map frames;     /* by address */
+    bool has_map;
 };
 
 /* Reads the lines of /proc/PID/maps, or the short form "START-END: FILE", and skips all others. */

@@ -57,6 +57,43 @@ struct error *value_from_double(double value, int64_t *out)
     return NULL;
 }
 
+struct error *joined_profiles_error(void)
+{
+    return error_new(ERROR_BAD_INPUT,
+                     "several profiles are concatenated here; keep each in its own file");
+}
+
+struct error *truncated_profile_error(const char *evidence)
+{
+    return error_new(ERROR_BAD_INPUT, "the profile is truncated: %s", evidence);
+}
+
+void builder_warn(struct builder *builder, const char *format, ...)
+{
+    SCOPED(buffer_release) struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    VECTOR_PUSH(&builder->arena, &builder->profile.warnings,
+                arena_text(&builder->arena, buffer_text(&text)));
+}
+
+void stray_lines_add(struct stray_lines *strays, struct bytes line, size_t number)
+{
+    if (!strays->count++)
+        *strays = (struct stray_lines){1, number, bytes_trim(line)};
+}
+
+void stray_lines_warn(const struct stray_lines *strays, struct builder *builder)
+{
+    enum { QUOTED_BYTES = 80 };
+    if (strays->count)
+        builder_warn(builder, "passed over %zu line%s of other text, from line %zu: \"%.*s\"",
+                     strays->count, text_plural(strays->count), strays->first_number,
+                     (int)MIN(strays->first.size, QUOTED_BYTES), strays->first.data);
+}
+
 const char *builder_text(struct builder *builder, struct bytes text)
 {
     builder->longest_text_bytes = MAX(builder->longest_text_bytes, text.size);

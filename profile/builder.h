@@ -47,6 +47,21 @@ MUST_USE struct error *builder_charge(struct builder *builder, size_t bytes);
 MUST_USE struct error *value_multiply(int64_t a, int64_t b, int64_t *out);
 MUST_USE struct error *value_from_double(double value, int64_t *out); /* towards zero */
 
+/* For a file that holds more than one profile, and for one that was cut short. */
+MUST_USE struct error *joined_profiles_error(void);
+MUST_USE struct error *truncated_profile_error(const char *evidence);
+
+/* Adds to the profile's warnings. */
+PRINTF(2, 3) void builder_warn(struct builder *builder, const char *format, ...);
+
+/* Lines of other text among a profile's, as `2>&1` saves them. {0} is none. */
+struct stray_lines {
+    size_t count, first_number;
+    struct bytes first;
+};
+void stray_lines_add(struct stray_lines *strays, struct bytes line, size_t number);
+void stray_lines_warn(const struct stray_lines *strays, struct builder *builder);
+
 /* A copy that lives as long as the profile, with each NUL written as \x00. */
 const char *builder_text(struct builder *builder, struct bytes text);
 

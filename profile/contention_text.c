@@ -10,6 +10,8 @@
 #include "profile/java_symbols.h"
 #include "profile/text_record.h"
 
+#include <inttypes.h>
+
 /* The locks' own functions in C++ programs. */
 static const char lock_frames[] =
     "(base::)?(RecordLock|SubmitMutex|SubmitSpinLock)ProfileData.*"
@@ -20,6 +22,7 @@ struct settings {
     int64_t cycles_per_second, period, duration_ms;
     const char *unit;
     bool is_java;
+    bool is_scaled; /* the records are multiplied by the period already */
 };
 
 static bool contention_text_matches(struct lines lines)
@@ -54,10 +57,32 @@ static struct error *settings_take(struct builder *builder, struct lines *lines,
     return NULL;
 }
 
+/* Go writes the records as sampled up to 1.19, and multiplied by the period from 1.20, under the
+ * same header. Only the counts tell: in the newer form each is a multiple of the period. */
+static bool go_has_scaled(struct builder *builder, struct lines lines, int64_t period)
+{
+    static const double doubtful_chance = 0.01;
+    double chance = 1; /* of such counts in the older form */
+    for (struct bytes line; period > 1 && lines_take_content(&lines, &line);) {
+        int64_t delay = 0, count = 0;
+        if (!scan_integer(&line, &delay) || !scan_integer(&line, &count) || !count)
+            continue;
+        if (count % period)
+            return false;
+        chance /= (double)period;
+    }
+    if (chance < 1 && chance > doubtful_chance)
+        builder_warn(builder,
+                     "read as from Go 1.20 or later; if it is from an earlier Go, multiply its "
+                     "values by %" PRId64 ", or fetch it without debug=1",
+                     period);
+    return true;
+}
+
 static struct error *values_scale(const struct settings *settings, int64_t count, int64_t delay,
                                   int64_t out[2])
 {
-    int64_t period = MAX(settings->period, 1);
+    int64_t period = settings->is_scaled ? 1 : MAX(settings->period, 1);
     TRY(value_multiply(count, period, &out[0]));
     if (!settings->cycles_per_second)
         return value_multiply(delay, settings->is_java ? period : 1, &out[1]);
@@ -85,9 +110,11 @@ static struct error *contention_text_read(struct builder *builder, struct lines 
     struct address_space space = {.builder = builder};
     struct settings settings = {.period = 1, .unit = "nanoseconds"};
     bool is_block = bytes_start_with(lines->rest, "--- contention:");
+    bool is_go_mutex = bytes_start_with(lines->rest, "--- mutex:");
     struct bytes line;
     lines_take(lines, &line);
     TRY(settings_take(builder, lines, &settings));
+    settings.is_scaled = is_go_mutex && go_has_scaled(builder, *lines, settings.period);
     TRY(value_multiply(settings.duration_ms, MILLISECOND_NS, &builder->profile.duration_ns));
     TRY(builder_add_metric(builder, "contentions", "count"));
     TRY(builder_add_metric(builder, "delay", settings.unit));
@@ -98,7 +125,7 @@ static struct error *contention_text_read(struct builder *builder, struct lines 
                          : address_space_take_map(&space, lines));
     while (lines_take_content(lines, &line) && !bytes_start_with(line, "---"))
         TRY(record_read(&space, &settings, lines, line));
-    return NULL;
+    return settings.is_java ? java_symbols_check(builder) : NULL;
 }
 
 const struct text_format contention_text_format = {contention_text_matches, contention_text_read};

@@ -43,8 +43,7 @@ static struct error *count_text_read(struct builder *builder, struct lines *line
         listed += (double)count;
     }
     if (listed < (double)total)
-        return error_new(ERROR_BAD_INPUT,
-                         "the profile is truncated: its records hold less than its header says");
+        return truncated_profile_error("its records hold less than its header says");
     return NULL;
 }
 

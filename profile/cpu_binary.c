@@ -68,24 +68,24 @@ static bool cpu_binary_matches(struct bytes input)
     return header_parse(input, &header);
 }
 
-/* Separates the records from the text. A process that was killed leaves no trailer. */
+/* Separates the records from the text. A record may have the count 0 too, but has an address. */
 static struct error *records_delimit(struct words *records, struct bytes *text)
 {
-    struct words words = *records;
-    while (words.rest.size) {
-        size_t left_bytes = words.rest.size, left = words_left(&words);
-        uint64_t count = left >= 2 ? word_take(&words) : 0;
-        uint64_t depth = left >= 2 ? word_take(&words) : UINT64_MAX;
+    for (struct words words = *records; words_left(&words) > 2;) {
+        size_t left_bytes = words.rest.size;
+        uint64_t count = word_take(&words), depth = word_take(&words);
         if (depth > words_left(&words))
-            return error_new(ERROR_BAD_INPUT, "the CPU profile is truncated");
-        words.rest = bytes_from(words.rest, depth * words.word_bytes);
-        if (!count && depth == 1) {
-            records->rest.size -= left_bytes;
             break;
+        struct words addresses = words;
+        words.rest = bytes_from(words.rest, depth * words.word_bytes);
+        if (!count && depth == 1 && !word_take(&addresses)) {
+            records->rest.size -= left_bytes;
+            *text = words.rest;
+            bool has_header = memmem(text->data, text->size, "\0\3\0", 3) != NULL;
+            return has_header ? joined_profiles_error() : NULL;
         }
     }
-    *text = words.rest;
-    return NULL;
+    return truncated_profile_error("it lacks its end, as when the process is killed");
 }
 
 static struct error *record_read(struct address_space *space, struct header *header)
@@ -152,7 +152,7 @@ static struct error *cpu_binary_read(struct builder *builder, struct bytes input
     while (header.records.rest.size)
         TRY(record_read(&space, &header));
     if (header.is_java)
-        return NULL;
+        return java_symbols_check(builder);
     for (int i = 0; i < MAX_HANDLER_DEPTH; i++)
         drop_signal_handler(builder);
     drop_repeated_leaves(&builder->profile.stack_table);

@@ -1,6 +1,8 @@
 /* Folded stacks, as flame graph tools write them: "root;caller;leaf 42". */
 #include "profile/formats.h"
 
+#include <math.h>
+
 enum { SMALLEST_HTTP_ERROR = 400, LARGEST_HTTP_ERROR = 599, INSPECTED_LINE_COUNT = 100 };
 
 /* "# text" is a comment, but "#method;caller 1" is a stack from JavaScript. */
@@ -15,16 +17,34 @@ static bool line_take(struct lines *lines, struct bytes *out)
     return false;
 }
 
+/* "6.", ".5" and awk's "1.2e+06". */
+static bool fraction_parse(struct bytes word, int64_t *out)
+{
+    char text[64] = "", *end;
+    if (word.size >= sizeof text || !bytes_consist_of(word, "0123456789.eE+-"))
+        return false;
+    memcpy(text, word.data, word.size);
+    double value = round(strtod(text, &end));
+    if (*end || !(fabs(value) < 0x1p63))
+        return false;
+    *out = (int64_t)value;
+    return true;
+}
+
 /* Takes the number off the end of a line. Some tools write fractions, which are rounded. */
 static bool value_take(struct bytes *line, int64_t *out)
 {
-    struct bytes whole = scan_last_word(line), fraction = bytes_of("0");
-    bytes_split(whole, ".", &whole, &fraction);
-    if (!bytes_consist_of(fraction, "0123456789") || !bytes_to_integer(whole, out))
-        return false;
-    if (fraction.data[0] >= '5' && llabs(*out) < INT64_MAX)
-        *out += whole.data[0] == '-' ? -1 : 1;
-    return true;
+    struct bytes word = scan_last_word(line);
+    return bytes_to_integer(word, out) || fraction_parse(word, out);
+}
+
+/* Prose has a space after a semicolon. */
+static bool has_calls(struct bytes line)
+{
+    for (struct bytes caller; bytes_split(line, ";", &caller, &line);)
+        if (line.size && !is_blank(line.data[0]))
+            return true;
+    return false;
 }
 
 /* "Error 404" and "error code: 502" have the shape of a stack. */
@@ -37,22 +57,30 @@ static bool is_http_error(struct bytes stack, int64_t value)
     return has_word && value >= SMALLEST_HTTP_ERROR && value <= LARGEST_HTTP_ERROR;
 }
 
-/* Much text ends in a number. A semicolon settles it; without one, every line must fit. */
+/* Much text ends in a number. Stacks with calls settle it, if they are not lost among other text;
+ * without any, every line must fit. */
 static bool folded_matches(struct lines lines)
 {
+    enum { MESSAGE_LINE_COUNT = 3 };
     if (bytes_start_with(lines.rest, "# HELP ") || bytes_start_with(lines.rest, "# TYPE "))
         return false; /* Prometheus metrics */
     int64_t value = 0;
-    size_t count = 0;
+    size_t count = 0, other_count = 0, call_count = 0;
     struct bytes line, stack = {0};
     for (; count < INSPECTED_LINE_COUNT && line_take(&lines, &line); count++) {
-        if (!value_take(&line, &value) || memchr(line.data, '\0', line.size))
+        if (memchr(line.data, '\0', line.size))
             return false;
-        if (bytes_contain(line, ";"))
+        if (!value_take(&line, &value)) {
+            other_count++;
+            continue;
+        }
+        if (!other_count && bytes_contain(line, ";"))
             return true;
-        if (line.size)
-            stack = line;
+        call_count += has_calls(line);
+        stack = line.size ? line : stack;
     }
+    if (other_count)
+        return call_count && other_count <= MAX(call_count, MESSAGE_LINE_COUNT);
     return stack.size && (count > 1 || !is_http_error(stack, value));
 }
 
@@ -104,10 +132,17 @@ static struct error *folded_read(struct builder *builder, struct lines *lines)
                                           "a comparison already; give each side as its own file");
     TRY(builder_add_metric(builder, "samples", "count"));
     builder_set_sampling(builder, "samples", "count", 1);
+    struct stray_lines strays = {0};
     for (struct bytes line; line_take(lines, &line);) {
         int64_t value = 0;
-        if (!value_take(&line, &value))
-            return error_new(ERROR_BAD_INPUT, "expected a folded stack such as \"main;work 42\"");
+        const struct bytes whole = line;
+        if (!value_take(&line, &value)) {
+            if (has_calls(whole))
+                return error_new(ERROR_BAD_INPUT,
+                                 "expected a folded stack such as \"main;work 42\"");
+            stray_lines_add(&strays, whole, lines->number);
+            continue;
+        }
         while (line.size) {
             struct bytes name = name_take_last(&line);
             if (name.size)
@@ -115,6 +150,7 @@ static struct error *folded_read(struct builder *builder, struct lines *lines)
         }
         TRY(builder_merge_site(builder, &value, NO_INDEX));
     }
+    stray_lines_warn(&strays, builder);
     return NULL;
 }
 

@@ -19,14 +19,17 @@ struct text_format {
 
 extern const struct binary_format pprof_format, cpu_binary_format;
 extern const struct text_format heap_text_format, count_text_format, contention_text_format,
-    thread_text_format, java_heap_format, jemalloc_format, perf_script_format, v8_format,
-    folded_format;
+    thread_text_format, java_heap_format, jemalloc_format, perf_script_format, perf_frames_format,
+    v8_format, folded_format;
 
 /* Reads `input`, which is not compressed, in whichever format it has. */
 MUST_USE struct error *format_read(struct builder *builder, struct bytes input);
 
 /* Says what an input that no format matches is instead. `text` is the input, decoded. */
 MUST_USE struct error *wrong_format_error(struct bytes input, struct bytes text);
+
+/* Whether the text is what Chrome's Performance panel saves, as an object or as a list. */
+bool is_chrome_trace(struct bytes text);
 
 /* Whether the input is a perf.data file, which only perf itself can read. */
 bool perf_data_has_magic(struct bytes input);

@@ -6,6 +6,9 @@
 /* Names unnamed frames from options.binary_path, with the calls that were inlined there. */
 MUST_USE struct error *frames_symbolize(struct builder *builder);
 
+/* Rewrites every stack. A frame's expansion is the frames that replace it, leaf first, or empty. */
+MUST_USE struct error *frames_replace(struct builder *builder, const index_vector *expansions);
+
 /* Turns C++ and Rust symbols into names without parameters. */
 MUST_USE struct error *frames_demangle(struct builder *builder);
 

@@ -4,12 +4,13 @@
 
 /* The allocators' own functions, plain and mangled, so that the leaf is the code that asked. */
 static const char allocator_frames[] =
-    "(__libc_|__|tc_|je_|do_|malloc_zone_)?"
+    "(__libc_|__|tc_|je_|_rjem_|do_|malloc_zone_)?"
     "(c?free|[cmv]alloc|pvalloc|realloc|memalign|posix_memalign|aligned_alloc|[mr]allocx)"
     "|tc_(new|delete)(array)?(_nothrow)?|(::)?do_malloc(_no_errno|_pages)?|cpp_alloc"
     "|(tcmalloc|BaseArena)::.*|_ZN8tcmalloc.*|DoSampledAllocation"
     "|MallocedMemBlock::MallocedMemBlock"
-    "|(je_)?prof_(backtrace(_impl)?|tctx_create|alloc_prep)|(je_)?malloc_default|imalloc(_body)?"
+    "|(_rjem_)?(je_)?(prof_(backtrace(_impl)?|tctx_create|alloc_prep)|malloc_default)"
+    "|imalloc(_body)?"
     "|operator new(\\[\\])?|_Zn[aw][jm].*|__builtin_(vec_)?(new|delete)|_M_allocate"
     "|((__gnu_cxx::new_allocator|__malloc_alloc_template|simple_alloc)::)?allocate"
     "|runtime\\..*";
@@ -50,6 +51,16 @@ struct error *heap_declare(struct builder *builder, enum heap_columns columns, i
 
 /* An object of s bytes is sampled with probability 1 - exp(-s / period). The order of the
  * operations is pprof's, so that the results agree to the byte. */
+double heap_scale(struct heap_amount amount, int64_t period_bytes)
+{
+    if (period_bytes <= 1)
+        return 1;
+    if (!amount.bytes || !amount.objects)
+        return 0;
+    double size = (double)amount.bytes / (double)amount.objects;
+    return 1 / (1 - exp(-size / (double)period_bytes));
+}
+
 static struct error *amount_estimate(struct heap_amount amount, int64_t period_bytes,
                                      int64_t out[2])
 {
@@ -59,8 +70,7 @@ static struct error *amount_estimate(struct heap_amount amount, int64_t period_b
     out[1] = amount.bytes;
     if (period_bytes <= 1)
         return NULL;
-    double size = amount.bytes ? (double)amount.bytes / (double)amount.objects : 0;
-    double scale = amount.bytes ? 1 / (1 - exp(-size / (double)period_bytes)) : 0;
+    double scale = heap_scale(amount, period_bytes);
     TRY(value_from_double((double)amount.objects * scale, &out[0]));
     return value_from_double((double)amount.bytes * scale, &out[1]);
 }

@@ -15,6 +15,13 @@ struct heap_sample {
 /* Takes "OBJECTS: BYTES [OBJECTS: BYTES]". */
 bool heap_sample_take(struct bytes *input, struct heap_sample *out);
 
+/* Records that add up to less than this share of a header's total cannot all be there. Allocators
+ * round, and go on allocating while they write. */
+#define LEAST_LISTED_SHARE 0.9
+
+/* What a sampled amount is multiplied by to estimate the whole. */
+double heap_scale(struct heap_amount amount, int64_t period_bytes);
+
 enum heap_columns {
     HEAP_COLUMNS_PLAIN,  /* objects, space */
     HEAP_COLUMNS_IN_USE, /* inuse_objects, inuse_space */

@@ -60,7 +60,7 @@ static struct error *heap_text_read(struct builder *builder, struct lines *lines
     bool has_trailer =
         bytes_split(lines->rest, "# runtime.MemStats", &lines->rest, &(struct bytes){0});
     bool is_from_go = false;
-    double listed_bytes = 0;
+    double in_use_bytes = 0, allocated_bytes = 0;
     for (struct bytes line; lines_take_content(lines, &line) && !bytes_start_with(line, "---");) {
         struct heap_sample sample;
         struct text_record record;
@@ -70,14 +70,18 @@ static struct error *heap_text_read(struct builder *builder, struct lines *lines
         TRY(text_record_read(&space, lines, line, &record));
         TRY(heap_add(builder, sample));
         is_from_go |= record.is_named;
-        listed_bytes += (double)sample.in_use.bytes;
+        in_use_bytes += (double)sample.in_use.bytes;
+        allocated_bytes += (double)sample.allocated.bytes;
     }
-    if (!is_from_go)
-        return NULL;
-    builder->drop_frames = NULL; /* Go has hidden its allocator already */
-    if (!has_trailer && listed_bytes < (double)header.total.in_use.bytes)
-        return error_new(ERROR_BAD_INPUT,
-                         "the profile is truncated: its records hold less than its header says");
+    if (is_from_go)
+        builder->drop_frames = NULL; /* Go has hidden its allocator already */
+    /* Go lists what is all freed last, so a cut may take only allocations. */
+    bool is_short = in_use_bytes < (double)header.total.in_use.bytes ||
+                    (is_from_go && allocated_bytes < (double)header.total.allocated.bytes);
+    if (is_short && !has_trailer && !space.has_map)
+        return truncated_profile_error("its records hold less than its header says");
+    if (in_use_bytes < LEAST_LISTED_SHARE * (double)header.total.in_use.bytes)
+        builder_warn(builder, "its records hold less than its header says; some may be lost");
     return NULL;
 }
 

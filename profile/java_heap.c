@@ -34,7 +34,7 @@ static struct error *java_heap_read(struct builder *builder, struct lines *lines
         TRY(address_space_push_list(&space, line, ADDRESS_EXACT));
         TRY(heap_add(builder, sample));
     }
-    return NULL;
+    return java_symbols_check(builder);
 }
 
 const struct text_format java_heap_format = {java_heap_matches, java_heap_read};

@@ -29,3 +29,17 @@ struct error *java_symbols_take(struct address_space *space, struct lines *lines
     }
     return NULL;
 }
+
+struct error *java_symbols_check(struct builder *builder)
+{
+    const struct stack_table *stack_table = &builder->profile.stack_table;
+    size_t unnamed_count = 0;
+    for (size_t i = 0; i < stack_table->frames.count; i++)
+        unnamed_count += stack_table->frames.items[i].is_unnamed;
+    if (unnamed_count && unnamed_count == stack_table->frames.count)
+        return truncated_profile_error("it ends before its table of names");
+    if (unnamed_count)
+        builder_warn(builder, "its table of names lacks %zu, so it may have been cut short",
+                     unnamed_count);
+    return NULL;
+}

@@ -7,3 +7,6 @@
 
 /* Gives each id its frame in `space`, and takes the table off the end of `lines`. */
 MUST_USE struct error *java_symbols_take(struct address_space *space, struct lines *lines);
+
+/* Once the records are read: fails if the file was cut before or within that table. */
+MUST_USE struct error *java_symbols_check(struct builder *builder);

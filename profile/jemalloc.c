@@ -44,6 +44,22 @@ static void stack_drop_allocator(struct builder *builder)
     memmove(frames, frames + skipped, builder->stack.count * sizeof *frames);
 }
 
+/* A dump ends with a memory map, except on systems that have none. Up to version 5.2 the records
+ * add up to the total as they stand, and from 5.3 they roughly do once all are scaled. */
+static struct error *check_whole(struct builder *builder, struct heap_amount total,
+                                 double listed_bytes, double scaled_bytes)
+{
+    double total_bytes = (double)total.bytes;
+    double scale = heap_scale(total, builder->profile.sample_types.period);
+    if (listed_bytes == total_bytes)
+        return NULL;
+    if (listed_bytes < LEAST_LISTED_SHARE * total_bytes ||
+        scaled_bytes < LEAST_LISTED_SHARE * total_bytes * scale)
+        return truncated_profile_error("its records hold less than its header says");
+    builder_warn(builder, "it does not end with a memory map, so it may have been cut short");
+    return NULL;
+}
+
 static struct error *jemalloc_read(struct builder *builder, struct lines *lines)
 {
     struct address_space space = {.builder = builder};
@@ -54,6 +70,8 @@ static struct error *jemalloc_read(struct builder *builder, struct lines *lines)
     TRY(total_take(lines, &sample));
     TRY(heap_declare(builder, sample.allocated.objects ? HEAP_COLUMNS_ALL : HEAP_COLUMNS_IN_USE,
                      period_bytes));
+    const struct heap_amount total = sample.in_use;
+    double listed_bytes = 0, scaled_bytes = 0;
     for (struct bytes line; lines_take_content(lines, &line);) {
         if (bytes_start_with(line, "t"))
             continue;
@@ -63,8 +81,10 @@ static struct error *jemalloc_read(struct builder *builder, struct lines *lines)
         stack_drop_allocator(builder);
         TRY(total_take(lines, &sample));
         TRY(heap_add(builder, sample));
+        listed_bytes += (double)sample.in_use.bytes;
+        scaled_bytes += (double)sample.in_use.bytes * heap_scale(sample.in_use, period_bytes);
     }
-    return NULL;
+    return space.has_map ? NULL : check_whole(builder, total, listed_bytes, scaled_bytes);
 }
 
 const struct text_format jemalloc_format = {jemalloc_matches, jemalloc_read};

@@ -1,133 +1,85 @@
 /* What `perf script` prints. A sample is a header and its frames, or one line if it was recorded
- * without call graphs. Each event gets a column, whose values are the samples' periods.
- *
- *     work 12724   451.640877:    2004008 cpu-clock:u:
- *                 125a load_blobs+0x17 (/build/work)
- *                 12db main+0x45 (/build/work) */
+ * without call graphs. Each event gets a column, whose values are the samples' periods. */
 #include "profile/formats.h"
 
+#include "base/regex.h"
 #include "base/text.h"
 #include "profile/address_space.h"
+#include "profile/perf_line.h"
+#include "profile/sample_types.h"
 
-#define DIGITS "0123456789"
+/* With `&>`, these land wherever perf's buffered output has got to, even within a line. */
+static const char messages[] =
+    "Warning:\n(Processed \\d+ \\w+ and lost .*!\n\n?(Check IO/CPU overload!\n\n?)?"
+    "|\\d+ [a-z].*\n)"
+    "|addr2line \\S+: could not read first record\n"
+    "|Failed to open .*, continuing without symbols\n"
+    "|no symbols found in .*, maybe install a debug package\\?\n";
 
-struct header {
-    struct bytes command, event;
-    struct bytes rest; /* a frame, or a tracepoint's fields */
-    int64_t period;    /* 0 if it is not printed */
-    bool has_time;
-};
-
-struct perf_frame {
-    uint64_t address;
-    struct bytes symbol, object; /* empty if unknown */
-    bool is_inlined;
+struct event_sum {
+    double sample_count, period; /* perf adjusts the period as it goes */
 };
 
 struct reader {
     struct builder *builder;
+    bool has_headers; /* otherwise whatever line stands above frames is one */
+    bool has_times;
     struct interner events, objects, commands;
     index_vector command_labels;
-    double period_sum, period_count; /* of the first event; perf adjusts the period as it goes */
+    struct event_sum sums[MAX_METRIC_COUNT]; /* by column */
+    struct stray_lines strays;
 };
 
-static bool is_time(struct bytes word)
+static bool next_frame_parse(struct lines lines, struct perf_frame *out)
 {
-    return bytes_end_with(word, ":") && bytes_contain(word, ".") &&
-           bytes_consist_of(bytes_before(word, word.size - 1), DIGITS ".");
-}
-
-/* "cycles:ppp:" is "cycles", so that recordings with other modifiers can be compared. */
-static struct bytes event_name(struct bytes word)
-{
-    struct bytes name, modifiers;
-    word.size--;
-    if (bytes_split_last(word, ":", &name, &modifiers) &&
-        bytes_consist_of(modifiers, "ukhIGHpPSDWe"))
-        return name;
-    return word;
-}
-
-/* Takes "COMMAND PID[/TID] [CPU]". The command may hold spaces. */
-static bool origin_parse(struct bytes origin, struct bytes *command)
-{
-    struct bytes process = scan_last_word(&origin);
-    if (bytes_start_with(process, "["))
-        process = scan_last_word(&origin);
-    *command = origin;
-    return bytes_consist_of(process, DIGITS "/-");
-}
-
-/* "ORIGIN TIME: PERIOD EVENT: REST". With -F, the period and one of time and event may be absent.
- */
-static bool header_parse(struct bytes line, struct header *out)
-{
-    if (bytes_start_with(line, "\t") || bytes_start_with(line, "#"))
-        return false;
-    *out = (struct header){.event = bytes_of("events"), .rest = line};
-    for (;;) {
-        struct bytes word = scan_word(&out->rest);
-        if (!word.size)
-            return false;
-        if (word.size < 2 || !bytes_end_with(word, ":"))
-            continue;
-        struct bytes origin = bytes_before(line, (size_t)(word.data - line.data)), shorter = origin;
-        if (!origin_parse(origin, &out->command))
-            continue;
-        out->has_time = is_time(word);
-        if (out->has_time)
-            break;
-        struct bytes last = scan_last_word(&shorter), command;
-        if (origin_parse(shorter, &command) && bytes_to_integer(last, &out->period))
-            out->command = command;
-        out->event = event_name(word);
-        return true;
-    }
-    struct bytes rest = out->rest, word = scan_word(&rest);
-    if (bytes_to_integer(word, &out->period)) {
-        out->rest = rest;
-        word = scan_word(&rest);
-    }
-    if (word.size > 1 && bytes_end_with(word, ":")) {
-        out->event = event_name(word);
-        out->rest = rest;
-    }
-    return !bytes_start_with(word, "PERF_RECORD_");
-}
-
-/* "ADDRESS SYMBOL[+0xOFFSET] [(OBJECT)]". A symbol may hold spaces and brackets. */
-static bool frame_parse(struct bytes line, struct perf_frame *out)
-{
-    *out = (struct perf_frame){0};
-    struct bytes address = scan_word(&line), symbol = bytes_trim(line), object = {0}, offset;
-    if (!scan_hex(&address, &out->address) || address.size || !symbol.size)
-        return false;
-    const char *closing = bytes_end_with(symbol, " (deleted))") ? " (deleted))" : ")";
-    if (bytes_end_with(symbol, closing)) {
-        line.size = (size_t)(symbol.data - line.data) + symbol.size - strlen(closing);
-        bytes_split_last(line, " (", &symbol, &object);
-    }
-    bytes_split_last(symbol, "+0x", &symbol, &offset);
-    symbol = bytes_trim(symbol);
-    out->is_inlined = bytes_equal(object, "inlined");
-    if (!bytes_equal(symbol, "[unknown]"))
-        out->symbol = symbol;
-    if (!bytes_equal(object, "[unknown]") && !out->is_inlined)
-        out->object = object;
-    return true;
+    struct bytes line;
+    return lines_take(&lines, &line) && perf_frame_parse(line, out);
 }
 
 /* A line of a log can look like a header, but then no frame follows. */
 static bool perf_script_matches(struct lines lines)
 {
     struct bytes line;
-    struct header header;
+    struct perf_header header;
     struct perf_frame frame;
-    if (!lines_take(&lines, &line) || !header_parse(line, &header))
+    if (!lines_take(&lines, &line) || !perf_header_parse(line, &header))
         return false;
-    return (header.has_time && (header.period || frame_parse(header.rest, &frame))) ||
-           (lines_take(&lines, &line) && line.size && is_blank(line.data[0]) &&
-            frame_parse(line, &frame));
+    if (header.has_time && header.period && (header.has_process || header.has_event))
+        return true;
+    if (perf_frame_parse(header.rest, &frame))
+        return frame.object.size || (header.has_time && (header.has_process || frame.is_likely));
+    return next_frame_parse(lines, &frame) && (frame.is_likely || is_blank(lines.rest.data[0]));
+}
+
+/* Output with so few fields that only its frames give it away. */
+static bool perf_frames_match(struct lines lines)
+{
+    struct bytes line;
+    struct perf_frame frame;
+    struct lines ahead = lines;
+    while (lines_take(&ahead, &line) && (!line.size || line.data[0] == '#'))
+        lines = ahead;
+    return (next_frame_parse(lines, &frame) && frame.is_aligned) ||
+           (next_frame_parse(ahead, &frame) && frame.is_aligned);
+}
+
+static bool header_parse(const struct reader *reader, struct bytes line, struct perf_header *out)
+{
+    return reader->has_headers && perf_header_parse(line, out) &&
+           (out->has_time || !reader->has_times);
+}
+
+/* Whether the line, which `after` follows, begins a sample. */
+static bool sample_begins(const struct reader *reader, struct bytes line, struct lines after,
+                          struct perf_header *out)
+{
+    struct perf_frame frame;
+    if (reader->has_headers)
+        return header_parse(reader, line, out);
+    if (bytes_start_with(line, "\t") || !next_frame_parse(after, &frame) || !frame.is_aligned)
+        return false;
+    *out = perf_header_guess(line);
+    return true;
 }
 
 static uint32_t object_mapping(struct reader *reader, struct bytes object)
@@ -142,7 +94,7 @@ static uint32_t object_mapping(struct reader *reader, struct bytes object)
     return index;
 }
 
-static struct error *event_declare(struct reader *reader, const struct header *header)
+static struct error *event_declare(struct reader *reader, const struct perf_header *header)
 {
     struct bytes event = header->event;
     struct builder *builder = reader->builder;
@@ -160,23 +112,38 @@ static struct error *declare(struct reader *reader, struct lines lines)
     struct builder *builder = reader->builder;
     TRY(builder_add_metric(builder, "samples", "count"));
     for (struct bytes line; lines_take(&lines, &line);) {
-        struct header header;
+        struct perf_header header;
         struct perf_frame frame;
-        if (header_parse(line, &header)) {
+        if (sample_begins(reader, line, lines, &header)) {
             TRY(event_declare(reader, &header));
             line = header.rest;
         }
-        if (!reader->objects.keys.count && frame_parse(line, &frame) &&
+        if (!reader->objects.keys.count && perf_frame_parse(line, &frame) &&
             file_is_program(frame.object))
             object_mapping(reader, frame.object);
     }
-    struct sample_types *sample_types = &builder->profile.sample_types;
-    builder_set_sampling(builder, sample_types->metrics[1].name, sample_types->metrics[1].unit, 0);
+    return reader->events.keys.count ? NULL : truncated_profile_error("it begins within a stack");
+}
+
+/* The default is the first event that has more than a sliver of the samples. */
+static struct error *describe_sampling(struct reader *reader)
+{
+    struct sample_types *sample_types = &reader->builder->profile.sample_types;
+    double most = 0;
+    for (size_t i = 1; i < sample_types->metric_count; i++)
+        most = MAX(most, reader->sums[i].sample_count);
+    size_t column = 1;
+    while (is_sliver(reader->sums[column].sample_count, most))
+        column++;
+    const struct metric *event = &sample_types->metrics[column];
+    builder_set_sampling(reader->builder, event->name, event->unit, 0);
     sample_types->kind = "cpu";
-    sample_types->default_metric = 1;
+    sample_types->default_metric = column;
     for (size_t i = 0; i < sample_types->metric_count; i++)
         sample_types->metrics[i].temporality = TEMPORALITY_DELTA;
-    return NULL;
+    return value_from_double(reader->sums[column].period /
+                                 MAX(reader->sums[column].sample_count, 1),
+                             &sample_types->period);
 }
 
 /* perf prints "(inlined)" in place of the object, which is that of the frame that follows. */
@@ -219,59 +186,96 @@ static struct error *command_label(struct reader *reader, struct bytes command, 
     return NULL;
 }
 
-/* Indented lines that are no frames are extra fields, such as source lines. */
-static struct error *stack_read(struct reader *reader, const struct header *header,
+/* Indented lines that are no frames are extra fields, such as source lines. Pasting can take the
+ * indentation off frames. */
+static struct error *stack_read(struct reader *reader, const struct perf_header *header,
                                 struct lines *lines)
 {
     struct perf_frame frame;
-    struct header next;
+    struct perf_header next;
     struct bytes line;
     for (struct lines ahead = *lines; lines_take(&ahead, &line); *lines = ahead) {
-        if (!bytes_trim(line).size || !is_blank(line.data[0]) || header_parse(line, &next))
+        if (!line.size || sample_begins(reader, line, ahead, &next))
             break;
-        if (frame_parse(line, &frame))
+        bool is_indented = is_blank(line.data[0]);
+        if (perf_frame_parse(line, &frame) && (is_indented || frame.is_likely))
             TRY(frame_push(reader, &frame));
+        else if (!is_indented && next_frame_parse(ahead, &frame) && reader->builder->stack.count)
+            stray_lines_add(&reader->strays, line, ahead.number);
+        else if (!is_indented)
+            break;
     }
-    if (!reader->builder->stack.count && frame_parse(header->rest, &frame))
+    if (!reader->builder->stack.count && perf_frame_parse(header->rest, &frame))
         TRY(frame_push(reader, &frame));
     return NULL;
 }
 
-static struct error *sample_read(struct reader *reader, const struct header *header,
+static struct error *sample_read(struct reader *reader, const struct perf_header *header,
                                  struct lines *lines)
 {
-    struct sample_types *sample_types = &reader->builder->profile.sample_types;
     int64_t values[MAX_METRIC_COUNT];
     uint32_t column = 1 + interner_find(&reader->events, header->event.data, header->event.size);
     uint32_t label_set = NO_INDEX;
-    memset(values, 0, sample_types->metric_count * sizeof *values);
+    memset(values, 0, reader->builder->metrics.count * sizeof *values);
     values[0] = 1;
     values[column] = MAX(header->period, 1);
-    if (column == sample_types->default_metric) {
-        reader->period_sum += (double)values[column];
-        reader->period_count++;
-    }
+    reader->sums[column].sample_count++;
+    reader->sums[column].period += (double)MAX(header->period, 0);
     TRY(command_label(reader, header->command, &label_set));
     TRY(stack_read(reader, header, lines));
     return builder_merge_site(reader->builder, values, label_set);
 }
 
+static struct error *messages_remove(struct builder *builder, struct lines *lines)
+{
+    static const char *const marks[] = {"Warning:\n", "Failed to open ", "no symbols found in ",
+                                        "addr2line "};
+    bool has_mark = false;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        has_mark |= bytes_contain(lines->rest, marks[i]);
+    if (!has_mark || memchr(lines->rest.data, '\0', lines->rest.size))
+        return NULL;
+    struct bytes before, loss;
+    if (bytes_split(lines->rest, "Warning:\nProcessed ", &before, &loss) &&
+        bytes_split(bytes_before(loss, MIN(loss.size, 80)), "!", &loss, &before))
+        builder_warn(builder, "perf processed %.*s", (int)loss.size, loss.data);
+    struct regex *regex;
+    TRY(builder_afford(builder, 2 * lines->rest.size));
+    TRY(regex_compile(&builder->scratch, messages, REGEX_ANYWHERE, &regex));
+    /* The last line may have lost its end. */
+    const char *text =
+        arena_printf(&builder->scratch, "%.*s\n", (int)lines->rest.size, lines->rest.data);
+    lines->rest = bytes_of(regex_replace(&builder->scratch, regex, text, ""));
+    return regex_check(regex);
+}
+
 static struct error *perf_script_read(struct builder *builder, struct lines *lines)
 {
-    struct reader reader = {.builder = builder};
+    struct reader reader = {.builder = builder, .has_headers = perf_script_matches(*lines)};
+    struct perf_header header;
+    struct bytes line;
+    struct lines ahead = *lines;
+    reader.has_times =
+        lines_take(&ahead, &line) && perf_header_parse(line, &header) && header.has_time;
+    TRY(messages_remove(builder, lines));
     TRY(declare(&reader, *lines));
-    for (struct bytes line; lines_take(lines, &line);) {
-        struct header header;
-        if (!bytes_trim(line).size || bytes_start_with(line, "#"))
-            continue;
-        if (header_parse(line, &header))
+    while (lines_take(lines, &line)) {
+        struct perf_frame frame;
+        if (sample_begins(&reader, line, *lines, &header))
             TRY(sample_read(&reader, &header, lines));
-        else if (!bytes_contain(line, "PERF_RECORD_"))
+        else if (!bytes_trim(line).size || line.data[0] == '#' ||
+                 bytes_contain(line, "PERF_RECORD_"))
+            continue;
+        else if ((perf_frame_parse(line, &frame) && frame.is_likely) ||
+                 line.data + line.size == lines->rest.data)
             return error_new(ERROR_BAD_INPUT, "expected a sample of 'perf script', such as "
                                               "\"work 127 451.64: 20040 cycles:\"");
+        else
+            stray_lines_add(&reader.strays, line, lines->number);
     }
-    return value_from_double(reader.period_sum / MAX(reader.period_count, 1),
-                             &builder->profile.sample_types.period);
+    stray_lines_warn(&reader.strays, builder);
+    return describe_sampling(&reader);
 }
 
 const struct text_format perf_script_format = {perf_script_matches, perf_script_read};
+const struct text_format perf_frames_format = {perf_frames_match, perf_script_read};

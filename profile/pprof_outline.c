@@ -1,5 +1,7 @@
 #include "profile/pprof_outline.h"
 
+#include "profile/builder.h"
+
 static bool field_has_its_type(const struct wire_field *field)
 {
     bool is_number = field->type == PROTOBUF_C_WIRE_TYPE_VARINT;
@@ -45,8 +47,7 @@ struct error *pprof_outline_read(struct bytes input, struct pprof_outline *out)
             continue;
         struct pprof_extent *extent = &out->fields[field.number];
         if (field.number == PPROF_TIME && extent->value)
-            return error_new(ERROR_BAD_INPUT,
-                             "several profiles are concatenated here; keep each in its own file");
+            return joined_profiles_error();
         if (!extent->count++)
             extent->bytes.data = start;
         extent->bytes.size = (size_t)(rest.data - extent->bytes.data);

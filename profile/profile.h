@@ -85,6 +85,7 @@ struct profile {
     struct sample_types sample_types;
     int64_t *values;                   /* a row of sample_types.metric_count for each site */
     int64_t time_unix_ns, duration_ns; /* 0 if unknown */
+    text_vector warnings; /* about the file, for whoever gave it; they are not stored */
 };
 
 /* The column's position, or NO_INDEX. */

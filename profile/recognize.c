@@ -2,16 +2,42 @@
 #include "profile/formats.h"
 
 #include "base/text.h"
+#include "profile/symbol_table.h"
+
+#include <ctype.h>
 
 /* Support bundles and logs put a banner above a profile, so a header is looked for further down. */
 enum { MAX_BANNER_LINES = 100 };
 
+/* A file has one such header, so a second one begins another profile. */
 static const struct text_format *const formats_with_header[] = {
-    &heap_text_format,       &jemalloc_format,    &count_text_format,  &java_heap_format,
-    &contention_text_format, &thread_text_format, &perf_script_format,
+    &heap_text_format, &jemalloc_format,        &count_text_format,
+    &java_heap_format, &contention_text_format,
 };
 
-static const struct text_format *const formats_without_header[] = {&v8_format, &folded_format};
+static const struct text_format *const formats_with_repeated_header[] = {&thread_text_format,
+                                                                         &perf_script_format};
+
+static const struct text_format *const formats_without_header[] = {&v8_format, &perf_frames_format,
+                                                                   &folded_format};
+
+#define FIND_FORMAT(formats, lines) find_format(formats, COUNT_OF(formats), lines)
+
+static const struct text_format *find_format(const struct text_format *const *formats, size_t count,
+                                             struct lines lines)
+{
+    for (size_t i = 0; i < count; i++)
+        if (formats[i]->matches(lines))
+            return formats[i];
+    return NULL;
+}
+
+/* The text from `line`, which was the last one taken. */
+static struct lines lines_back_to(struct lines lines, struct bytes line)
+{
+    const uint8_t *end = lines.rest.data + lines.rest.size;
+    return (struct lines){{line.data, (size_t)(end - line.data)}, lines.number - 1};
+}
 
 /* Leaves `lines` at the start of the profile. */
 static const struct text_format *text_format_find(struct lines *lines)
@@ -19,18 +45,29 @@ static const struct text_format *text_format_find(struct lines *lines)
     struct lines at = *lines;
     struct bytes line;
     for (int i = 0; i < MAX_BANNER_LINES && lines_take_content(&at, &line); i++) {
-        const uint8_t *end = at.rest.data + at.rest.size;
-        struct lines start = {{line.data, (size_t)(end - line.data)}, at.number - 1};
-        for (size_t j = 0; j < COUNT_OF(formats_with_header); j++) {
-            if (formats_with_header[j]->matches(start)) {
-                *lines = start;
-                return formats_with_header[j];
-            }
+        struct lines start = lines_back_to(at, line);
+        const struct text_format *format = FIND_FORMAT(formats_with_header, start);
+        format = format ? format : FIND_FORMAT(formats_with_repeated_header, start);
+        if (format) {
+            *lines = start;
+            return format;
         }
     }
-    for (size_t i = 0; i < COUNT_OF(formats_without_header); i++)
-        if (formats_without_header[i]->matches(*lines))
-            return formats_without_header[i];
+    return FIND_FORMAT(formats_without_header, *lines);
+}
+
+/* Readers stop at a trailer or a memory map, and would never see what `>>` has put after it. */
+static struct error *check_single_profile(struct lines lines)
+{
+    struct bytes line;
+    lines_take(&lines, &line);
+    while (lines_take(&lines, &line)) {
+        line = bytes_trim(line);
+        bool is_record = !line.size || isdigit(line.data[0]) || bytes_start_with(line, "#\t");
+        if (bytes_start_with(line, "\x1f\x8b") ||
+            (!is_record && FIND_FORMAT(formats_with_header, lines_back_to(lines, line))))
+            return error_wrap(joined_profiles_error(), "line %zu", lines.number);
+    }
     return NULL;
 }
 
@@ -38,11 +75,17 @@ static struct error *text_read(struct builder *builder, struct bytes input)
 {
     SCOPED(arena_release) struct arena storage = {0};
     struct lines lines = {.rest = text_decode(&storage, input)};
+    struct bytes symbols;
+    TRY(symbol_table_take(&lines, &symbols));
     const struct text_format *format = text_format_find(&lines);
     if (!format)
         return wrong_format_error(input, lines.rest);
+    if (FIND_FORMAT(formats_with_header, lines))
+        TRY(check_single_profile(lines));
     struct error *error = format->read(builder, &lines);
-    return error && lines.number ? error_wrap(error, "line %zu", lines.number) : error;
+    if (error)
+        return lines.number ? error_wrap(error, "line %zu", lines.number) : error;
+    return symbol_table_apply(builder, symbols);
 }
 
 /* Text can pass for protobuf, as a line break is also a tag. But every pprof file holds small
@@ -57,9 +100,13 @@ static bool has_control_characters(struct bytes input)
 
 struct error *format_read(struct builder *builder, struct bytes input)
 {
-    if (cpu_binary_format.matches(input))
-        return cpu_binary_format.read(builder, input);
     if (pprof_format.matches(input) && has_control_characters(input))
         return pprof_format.read(builder, input);
-    return text_read(builder, input);
+    struct lines below = {.rest = input};
+    struct bytes symbols;
+    TRY(symbol_table_take(&below, &symbols));
+    if (!cpu_binary_format.matches(below.rest))
+        return text_read(builder, input);
+    TRY(cpu_binary_format.read(builder, below.rest));
+    return symbol_table_apply(builder, symbols);
 }

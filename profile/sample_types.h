@@ -6,6 +6,12 @@
 /* Sets the kind and each metric's temporality. */
 void sample_types_guess(struct sample_types *sample_types, int64_t duration_ns);
 
+/* Whether an amount is too small beside another to stand for a profile. */
+static inline bool is_sliver(double amount, double other)
+{
+    return 10 * amount < other;
+}
+
 /* For a sender that subtracts its counters itself, and never what is in use. True if any metric is
  * now a delta. */
 bool sample_types_take_counters_as_deltas(struct sample_types *sample_types);

@@ -8,17 +8,11 @@
 
 #include <strings.h>
 
-/* The frames that replace one, leaf first. */
-struct expansion {
-    uint32_t *frames;
-    size_t count;
-};
-
 struct symbolizer {
     struct builder *builder;
     struct stack_table *stack_table;
-    size_t frame_count;           /* before any was added */
-    struct expansion *expansions; /* for each of those */
+    size_t frame_count;       /* before any was added */
+    index_vector *expansions; /* for each of those */
     size_t named_count;
 };
 
@@ -35,8 +29,7 @@ static struct error *frame_expand(struct symbolizer *symbolizer, struct binary *
     const struct mapping *mapping =
         frame.mapping == NO_INDEX ? NULL : &symbolizer->stack_table->mappings.items[frame.mapping];
     source_call_vector calls = binary_calls_at(binary, mapping, frame.address);
-    struct expansion *expansion = &symbolizer->expansions[index];
-    expansion->frames = ARENA_ARRAY(&builder->scratch, uint32_t, calls.count);
+    index_vector *expansion = &symbolizer->expansions[index];
     frame.is_unnamed = false;
     for (size_t i = calls.count; i-- > 0;) {
         const struct source_call *call = &calls.items[i];
@@ -46,7 +39,7 @@ static struct error *frame_expand(struct symbolizer *symbolizer, struct binary *
                                           call->start_line);
         frame.line = call->line;
         frame.is_inlined = i > 0;
-        expansion->frames[expansion->count++] = builder_frame(builder, frame);
+        VECTOR_PUSH(&builder->scratch, expansion, builder_frame(builder, frame));
     }
     symbolizer->named_count += expansion->count > 0;
     return builder_afford(builder, 0);
@@ -127,17 +120,20 @@ static struct error *symbolize_from_directory(struct symbolizer *symbolizer, con
     return NULL;
 }
 
-static struct error *site_rewrite(struct symbolizer *symbolizer, struct site *site)
+struct error *frames_replace(struct builder *builder, const index_vector *expansions)
 {
-    struct builder *builder = symbolizer->builder;
-    for (size_t i = 0; i < site->depth; i++) {
-        const struct expansion *expansion = &symbolizer->expansions[site->frames[i]];
-        if (!expansion->count)
-            TRY(builder_push(builder, site->frames[i]));
-        for (size_t j = 0; j < expansion->count; j++)
-            TRY(builder_push(builder, expansion->frames[j]));
+    const struct stack_table *stack_table = &builder->profile.stack_table;
+    for (struct site *site = stack_table->sites.items;
+         site < stack_table->sites.items + stack_table->sites.count; site++) {
+        for (size_t i = 0; i < site->depth; i++) {
+            const index_vector *expansion = &expansions[site->frames[i]];
+            if (!expansion->count)
+                TRY(builder_push(builder, site->frames[i]));
+            for (size_t j = 0; j < expansion->count; j++)
+                TRY(builder_push(builder, expansion->items[j]));
+        }
+        builder_take_stack(builder, site);
     }
-    builder_take_stack(builder, site);
     return NULL;
 }
 
@@ -156,13 +152,11 @@ struct error *frames_symbolize(struct builder *builder)
         .builder = builder,
         .stack_table = stack_table,
         .frame_count = stack_table->frames.count,
-        .expansions = ARENA_ARRAY(&builder->scratch, struct expansion, stack_table->frames.count)};
+        .expansions = ARENA_ARRAY(&builder->scratch, index_vector, stack_table->frames.count)};
     TRY(file_is_directory(path) ? symbolize_from_directory(&symbolizer, path)
                                 : symbolize_from_file(&symbolizer, path, has_names));
     if (!symbolizer.named_count && !has_names)
         return error_new(ERROR_BAD_INPUT, "it names none of the profile's addresses; "
                                           "is it stripped, or another program?");
-    for (size_t i = 0; i < stack_table->sites.count; i++)
-        TRY(site_rewrite(&symbolizer, &stack_table->sites.items[i]));
-    return NULL;
+    return frames_replace(builder, symbolizer.expansions);
 }

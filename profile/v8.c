@@ -21,12 +21,15 @@ struct timeline {
     double start_us, end_us;
 };
 
+/* A trace has call frames too, and other JSON has function names. */
 static bool v8_matches(struct lines lines)
 {
-    struct bytes line;
+    struct bytes line, text = lines.rest;
     return lines_take_content(&lines, &line) && bytes_start_with(line, "{") &&
-           (bytes_contain(line, "\"functionName\"") ||
-            bytes_contain(lines.rest, "\"functionName\""));
+           (bytes_contain(text, "\"callFrame\"") ||
+            (bytes_contain(text, "\"functionName\"") &&
+             (bytes_contain(text, "\"head\"") || bytes_contain(text, "\"nodes\"")))) &&
+           !is_chrome_trace(text);
 }
 
 static double member_number(const json_t *object, const char *key)

@@ -19,6 +19,12 @@ static const struct signature {
     {"goroutine ", "]:\n", "this is a goroutine dump, not a profile; fetch it without debug=2"},
     {"{", "\"node_fields\"",
      "this is a V8 heap snapshot, not a profile; record one with 'node --heap-prof'"},
+    {"{", "speedscope.app", "this is a speedscope file; record folded stacks or pprof instead"},
+    {"{", "\"preprocessedProfileVersion\"",
+     "this is a Firefox Profiler file; record folded stacks or pprof instead"},
+    {"FLR", "R", "this is a Java Flight Recorder file; convert it to folded stacks with jfrconv"},
+    {"Nettrace", "N", "this is a .NET trace, not a profile"},
+    {"#", "# Overhead", "this is the output of 'perf report'; give that of 'perf script'"},
     {"# HELP ", " ", "this is Prometheus metrics text, not a profile"},
     {"version https://git-lfs", " ", "this is a Git LFS pointer; run 'git lfs pull'"},
     {"SQLite format 3", " ", "this is an SQLite database, not a profile; give a store with --db"},
@@ -35,6 +41,14 @@ static const struct signature {
 bool perf_data_has_magic(struct bytes input)
 {
     return bytes_start_with(input, "PERFILE2") || bytes_start_with(input, "2ELIFREP");
+}
+
+bool is_chrome_trace(struct bytes text)
+{
+    struct bytes head = bytes_before(text, MIN(text.size, INSPECTED_BYTES));
+    if (bytes_start_with(text, "["))
+        return bytes_contain(head, "\"ph\"") && bytes_contain(head, "\"pid\"");
+    return bytes_start_with(text, "{") && bytes_contain(text, "\"traceEvents\"");
 }
 
 static bool is_text(struct bytes head)
@@ -66,6 +80,10 @@ struct error *wrong_format_error(struct bytes input, struct bytes text)
     if (perf_data_has_magic(input))
         return error_new(ERROR_BAD_INPUT, "perf.data is read only from an uncompressed file; "
                                           "otherwise give the output of 'perf script'");
+    if (is_chrome_trace(text))
+        return error_new(ERROR_BAD_INPUT,
+                         "this is a Chrome trace, as the Performance panel saves, not a profile; "
+                         "record a .cpuprofile, as 'node --cpu-prof' does");
     struct bytes head = bytes_before(text, MIN(text.size, INSPECTED_BYTES));
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
         if (bytes_start_with(head, signatures[i].start) && bytes_contain(head, signatures[i].part))

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/json.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "diff/analysis/baseline.h"
 #include "profile/gzip.h"
@@ -71,6 +72,8 @@ struct error *file_side_open(struct arena *arena, const char *selector, const ch
         }
         TRY_WRAP(profile_parse(arena, buffer_bytes(&content), options, &profile), "%s", name);
     }
+    for (size_t i = 0; i < profile->warnings.count; i++)
+        log_message("warning: %s: %s", selector, profile->warnings.items[i]);
     side_from_profile(arena, profile, selector, out);
     return NULL;
 }

@@ -29,7 +29,8 @@ static void words_may_have_any_size_and_order(void **state)
 
 static void the_signal_handler_and_a_repeated_leaf_are_dropped(void **state)
 {
-    const uint64_t words[] = {HEADER, 1, 4, 0x10, 0x99, 0x10, 0x21, 1, 3, 0x30, 0x99, 0x41};
+    const uint64_t words[] = {HEADER, 1, 4,    0x10, 0x99, 0x10,   0x21,
+                              1,      3, 0x30, 0x99, 0x41, TRAILER};
     assert_sites(*state, parse_bytes(*state, encode(*state, words, COUNT_OF(words), 8, false)),
                  "<unknown>@20;<unknown>@10 1 10000000\n<unknown>@40;<unknown>@30 1 10000000\n");
 }
@@ -46,8 +47,24 @@ static void a_record_that_is_cut_is_refused(void **state)
 {
     const uint64_t words[] = {HEADER, 3, 2, 0x1010, 0x1021};
     struct bytes input = encode(*state, words, COUNT_OF(words), 8, false);
-    for (input.size--; input.size > 5 * sizeof *words; input.size--)
+    for (; input.size >= 5 * sizeof *words; input.size--)
         assert_refused(*state, input, "truncated");
+}
+
+static void a_record_with_the_count_0_is_not_the_end(void **state)
+{
+    const uint64_t words[] = {HEADER, 0, 1, 0x10, 2, 1, 0x20, TRAILER};
+    struct bytes input = encode(*state, words, COUNT_OF(words), 8, false);
+    assert_sites(*state, parse_bytes(*state, input), "<unknown>@10 0 0\n<unknown>@20 2 20000000\n");
+    assert_refused(*state, joined(*state, input, input), "several profiles");
+}
+
+static void names_may_stand_above_the_records(void **state)
+{
+    const uint64_t words[] = {HEADER, 2, 1, 0x0d0a, TRAILER};
+    struct bytes input = joined(*state, bytes_of("--- symbol\n0x0d0a work\n---\n--- profile\n"),
+                                encode(*state, words, COUNT_OF(words), 8, false));
+    assert_sites(*state, parse_bytes(*state, input), "work 2 20000000\n");
 }
 
 int main(void)
@@ -57,6 +74,8 @@ int main(void)
         TEST(the_signal_handler_and_a_repeated_leaf_are_dropped),
         TEST(java_names_its_frames_at_the_end),
         TEST(a_record_that_is_cut_is_refused),
+        TEST(a_record_with_the_count_0_is_not_the_end),
+        TEST(names_may_stand_above_the_records),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,6 +46,21 @@ static void other_shapes_are_refused(void **state)
     assert_refused(*state, bytes_of("1\n2\n"), "this is text");
 }
 
+static void numbers_may_be_written_as_scripts_print_them(void **state)
+{
+    assert_sites(*state, parse_text(*state, "m;a 6.\nm;b .5\nm;c 1.2e+06\n"),
+                 "m;a 6\nm;b 1\nm;c 1200000\n");
+}
+
+static void a_tools_messages_are_passed_over_with_a_warning(void **state)
+{
+    struct profile *profile = parse_text(
+        *state, "Filtering for events of type: cycles\nm;a 6\nWARNING: 2 stacks were lost.\n");
+    assert_sites(*state, profile, "m;a 6\n");
+    assert_contains(profile->warnings.items[0], "2 lines of other text, from line 1");
+    assert_refused(*state, bytes_of("Notes\nslow again; see ticket 12\n"), "this is text");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -56,6 +71,8 @@ int main(void)
         TEST(one_frame_is_a_profile_unless_it_reads_as_an_http_error),
         TEST(fractions_are_rounded),
         TEST(other_shapes_are_refused),
+        TEST(numbers_may_be_written_as_scripts_print_them),
+        TEST(a_tools_messages_are_passed_over_with_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -142,6 +142,61 @@ static void broken_heaps_are_refused_with_the_line(void **state)
         assert_refused(*state, bytes_of(cases[i][0]), cases[i][1]);
 }
 
+#define JEMALLOC_HEAP "heap_v2/1\n  t*: 2: 64 [0: 0]\n@ 0x4010 0x4021 0x4031\n  t*: 2: 64 [0: 0]\n"
+#define JAVA_RECORDS "--- heapz 1 ---\n1048576 2 @ 0x01 0x02\n"
+
+static void profiles_joined_in_one_file_are_refused(void **state)
+{
+    const char *const profiles[] = {
+        GO_HEAP,
+        JEMALLOC_HEAP MEMORY_MAP,
+        "heap profile: 1: 8 [1: 8] @ heapprofile\n1: 8 [1: 8] @ 0x4001\n" MEMORY_MAP,
+        JAVA_RECORDS " 0x01 a\n 0x02 b\n",
+        "goroutine profile: total 1\n1 @ 0x10\n",
+        "--- mutex:\ncycles/second=1\n4 1 @ 0x10\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(profiles); i++) {
+        struct bytes first = bytes_of(profiles[i]);
+        assert_int_equal(parse_bytes(*state, first)->warnings.count, 0);
+        for (size_t j = 0; j < COUNT_OF(profiles); j++)
+            assert_refused(*state, joined(*state, first, bytes_of(profiles[j])),
+                           "several profiles");
+        assert_refused(*state, joined(*state, first, gzipped(*state, first)), "several profiles");
+    }
+}
+
+static void dumps_that_are_cut_between_records_are_refused(void **state)
+{
+    const char *const dumps[] = {
+        "heap_v2/1024\n  t*: 20: 20480 [0: 0]\n@ 0x4001\n  t*: 2: 2048 [0: 0]\n",
+        "heap_v2/524288\n  t*: 20: 194946 [0: 0]\n@ 0x4001\n  t*: 8: 2645101 [0: 0]\n",
+        "heap_v2/1024\n  t*: 20: 20480 [0: 0]\n",
+        "heap profile: 2: 16 [2: 16] @ heapprofile\n1: 8 [1: 8] @ 0x4001\n",
+        "heap profile: 1: 8 [9: 72] @ heap/2\n1: 8 [1: 8] @ 0x1\n#\t0x1\tf+0x1\ta.go:1\n",
+        JAVA_RECORDS,
+        "--- symbol\n0x10 main\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(dumps); i++)
+        assert_refused(*state, bytes_of(dumps[i]), "truncated");
+    const char *const doubtful[] = {"heap_v2/1\nt*: 20: 200 [0: 0]\n@ 0x1\nt*: 19: 190 [0: 0]\n",
+                                    JAVA_RECORDS " 0x01 a\n"};
+    for (size_t i = 0; i < COUNT_OF(doubtful); i++)
+        assert_contains(parse_text(*state, doubtful[i])->warnings.items[0], "cut short");
+}
+
+static void names_above_a_dump_are_kept_however_many(void **state)
+{
+    struct fixture *fixture = *state;
+    const char *text =
+        arena_printf(&fixture->arena,
+                     "--- symbol\r\nbinary=/opt/app\r\n%s0x0000000000004010 malloc--imalloc\n"
+                     "0x4020 Cache::put(int)--Cursor::operator--()--grow\n0x4030 ??\n---\n--- "
+                     "heap\n" JEMALLOC_HEAP MEMORY_MAP,
+                     repeated(fixture, "0x99 other\n", 500));
+    assert_sites(fixture, parse_text(fixture, text),
+                 "[my app]@4030;Cache::put(int);+Cursor::operator--();+grow 2 64 size=32\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +209,9 @@ int main(void)
         TEST(jemalloc_counts_threads_once_and_hides_itself),
         TEST(java_heap_has_bytes_first_and_a_table_of_names),
         TEST(broken_heaps_are_refused_with_the_line),
+        TEST(profiles_joined_in_one_file_are_refused),
+        TEST(dumps_that_are_cut_between_records_are_refused),
+        TEST(names_above_a_dump_are_kept_however_many),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -70,8 +70,7 @@ static void counts_and_lengths_are_limited(void **state)
 
 static void json_nesting_is_limited(void **state)
 {
-    struct bytes nested =
-        bytes_of(repeated(*state, "{\"functionName\":\"f\",\"children\":[", 2000));
+    struct bytes nested = bytes_of(repeated(*state, "{\"functionName\":\"f\",\"nodes\":[", 2000));
     assert_past_limit(*state, nested, "nests deeper than the limit");
 }
 
@@ -86,7 +85,7 @@ static void small_files_cannot_expand_past_the_memory_limit(void **state)
         fields_around(fixture, named, "5{2:1}", 200, ""),
         fields_around(fixture, HEAD, "6:''", 200000, ""),
         fields_around(fixture, HEAD, "2{}", 50000, ""),
-        joined(fixture, bytes_of("{\"functionName\":["), bytes_of(repeated(fixture, "{},", 5000))),
+        joined(fixture, bytes_of("{\"callFrame\":["), bytes_of(repeated(fixture, "{},", 5000))),
     };
     for (size_t i = 0; i < COUNT_OF(inputs); i++) {
         size_t held_bytes = arena->held_bytes;

@@ -72,6 +72,69 @@ static void a_stray_line_is_refused(void **state)
     assert_refused(*state, bytes_of(SAMPLE "work 12 451."), "line 9: expected a sample");
 }
 
+static void an_event_is_one_column_however_it_is_spelt(void **state)
+{
+    struct fixture *fixture = *state;
+    const char *const events[] = {
+        "cpu_atom/cycles/P", "cpu_core/cycles:Pu/",           "cpu/cycles/:u",
+        "cycles/period=5/u", "armv8_pmuv3_0/cycles,freq=99/", "cycles:HG"};
+    const char *text = "";
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        text = arena_printf(&fixture->arena, "%sa 7 1.5: 5 %s: 4011 f (/a)\n", text, events[i]);
+    struct profile *profile = parse_text(fixture, text);
+    assert_sample_types(fixture, profile, "cpu: samples/count/delta *cycles/count/delta");
+    assert_sites(fixture, profile, "f 6 30 comm=a\n");
+}
+
+static void a_rare_event_is_not_the_default_for_coming_first(void **state)
+{
+    struct bytes text = joined(*state, bytes_of("a 7 1.5: 1 page-faults: 4011 f (/a)\n"),
+                               bytes_of(repeated(*state, "a 7 1.5: 5 cycles: 4011 f (/a)\n", 20)));
+    assert_sample_types(*state, parse_bytes(*state, text),
+                        "cpu: samples/count/delta page-faults/count/delta *cycles/count/delta");
+}
+
+#define FRAMES "\t            4011 f (/a)\n\t            4020 main (/a)\n\n"
+
+static void output_with_few_fields_or_pasted_is_read(void **state)
+{
+    static const char *const cases[][2] = {
+        {"a 7 1.5: cycles:\n4011 f (/a)\n4020 main (/a)\n\na 7 1.6: cycles:\n4011 f (/a)\n4020 "
+         "main (/a)\n",
+         "a"},
+        {"dd 7 \n" FRAMES "dd 7 \n" FRAMES, "dd"},
+        {"\n" FRAMES "\n" FRAMES, ""},
+        {"a cycles:u: \n" FRAMES "a cycles:u: \n" FRAMES, "a"},
+        {"a   1.5: \n" FRAMES "a   1.6: \n" FRAMES, "a"},
+        {"a 7 U  1.5: cycles: \n" FRAMES "a 7 [001] K  1.6: cycles: \n" FRAMES, "a"},
+    };
+    struct fixture *fixture = *state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_sites(fixture, parse_text(fixture, cases[i][0]),
+                     arena_printf(&fixture->arena, "main;f 2 2 comm=%s\n", cases[i][1]));
+    assert_sites(fixture, parse_text(fixture, " a 7 1.5:   401136 f\n"), "f 1 1 comm=a\n");
+}
+
+static void perfs_own_messages_may_land_anywhere(void **state)
+{
+    struct fixture *fixture = *state;
+    const char *text = "a 7 1.5: 5 cycles:\n" FRAMES "a 7 1.6: 5 cycles:\n" FRAMES;
+    const char *message =
+        "Warning:\nProcessed 51 events and lost 2 chunks!\n\nCheck IO/CPU overload!\n\n";
+    for (int at = (int)strlen(text) / 2; at <= (int)strlen(text); at++) {
+        struct profile *profile = parse_text(
+            fixture, arena_printf(&fixture->arena, "%.*s%s%s", at, text, message, text + at));
+        assert_sites(fixture, profile, "main;f 2 10 comm=a\n");
+        assert_contains(profile->warnings.items[0], "lost 2 chunks");
+    }
+    struct profile *profile = parse_text(
+        fixture, "a 7 1.5: 5 cycles:\n\t4011 f\nBFD: no section\n\t4020 main\n\nDone.\n");
+    assert_sites(fixture, profile, "main;f 1 5 comm=a\n");
+    assert_contains(profile->warnings.items[0], "2 lines of other text");
+    assert_refused(fixture, bytes_of(SAMPLE "unknown header\n" FRAMES),
+                   "line 10: expected a sample");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -80,6 +143,10 @@ int main(void)
         TEST(each_event_is_a_column_and_call_graphs_are_optional),
         TEST(fields_may_be_left_out),
         TEST(a_stray_line_is_refused),
+        TEST(an_event_is_one_column_however_it_is_spelt),
+        TEST(a_rare_event_is_not_the_default_for_coming_first),
+        TEST(output_with_few_fields_or_pasted_is_read),
+        TEST(perfs_own_messages_may_land_anywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

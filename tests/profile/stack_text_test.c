@@ -73,6 +73,17 @@ static void broken_records_are_refused_with_the_line(void **state)
         assert_refused(*state, bytes_of(cases[i][0]), cases[i][1]);
 }
 
+static void newer_go_has_scaled_its_mutex_profile_already(void **state)
+{
+    struct profile *profile =
+        parse_text(*state, "--- mutex:\ncycles/second=1000000000\nsampling period=100\n"
+                           "4000 300 @ 0x11\n700 100 @ 0x21\n");
+    assert_sites(*state, profile, "<unknown>@10 300 4000\n<unknown>@20 100 700\n");
+    assert_int_equal(profile->warnings.count, 0);
+    profile = parse_text(*state, "--- mutex:\ncycles/second=1\nsampling period=2\n4 2 @ 0x11\n");
+    assert_contains(profile->warnings.items[0], "multiply its values by 2");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -83,6 +94,7 @@ int main(void)
         TEST(java_contention_has_its_own_unit),
         TEST(threads_may_repeat_the_stack_before),
         TEST(broken_records_are_refused_with_the_line),
+        TEST(newer_go_has_scaled_its_mutex_profile_already),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

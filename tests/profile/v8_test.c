@@ -80,6 +80,17 @@ static void broken_trees_are_refused(void **state)
         assert_refused(*state, json(*state, cases[i][0]), cases[i][1]);
 }
 
+static void other_json_is_called_by_its_name(void **state)
+{
+    static const char *const cases[][2] = {
+        {"{\"metadata\":{},\"traceEvents\":[{\"args\":{\"callFrame\":{}}}]}", "Chrome trace"},
+        {"[\n{\"pid\":1,\"ph\":\"X\",\"args\":{\"functionName\":\"f\"}}]", "Chrome trace"},
+        {"{\"functionName\":\"resize\",\"memory\":128}", "this is JSON, not a profile"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_refused(*state, bytes_of(cases[i][0]), cases[i][1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -88,6 +99,7 @@ int main(void)
         TEST(the_older_form_nests_its_nodes),
         TEST(heap_nodes_hold_their_own_bytes_once),
         TEST(broken_trees_are_refused),
+        TEST(other_json_is_called_by_its_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
