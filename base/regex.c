@@ -1,5 +1,7 @@
 #include "base/regex.h"
 
+#include "base/map.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +16,7 @@ struct regex {
     pcre2_code *code;
     pcre2_match_data *match;
     pcre2_match_context *limits;
+    struct interner texts;
     bool gave_up;
 };
 
@@ -72,9 +75,15 @@ static bool match_from(struct regex *regex, const char *text, size_t length, siz
     return result >= 0;
 }
 
+void regex_add_text(struct arena *arena, struct regex *regex, const char *text)
+{
+    interner_add_text(arena, &regex->texts, text);
+}
+
 bool regex_matches(struct regex *regex, const char *text)
 {
-    return match_from(regex, text, strlen(text), 0);
+    return match_from(regex, text, strlen(text), 0) ||
+           (regex->texts.keys.count && interner_find_text(&regex->texts, text) != NO_INDEX);
 }
 
 static void add_group(const struct regex *regex, const char *text, const char *name, size_t length,

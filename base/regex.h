@@ -18,6 +18,9 @@ MUST_USE struct error *regex_compile(struct arena *arena, const char *pattern,
 /* What errors call the expression, for one that was made from the user's text. */
 void regex_set_label(struct regex *regex, const char *label);
 
+/* Makes regex_matches() true for exactly this text too. It has no groups, and is not replaced. */
+void regex_add_text(struct arena *arena, struct regex *regex, const char *text);
+
 bool regex_matches(struct regex *regex, const char *text);
 
 /* After regex_matches(regex, text) gave true: adds `replacement` with $1, ${1} and ${name} filled

@@ -36,6 +36,7 @@ struct table_options {
 struct diff_options {
     enum row_key by;
     const char *metric, *kind;
+    const char *unit; /* no flag: set where several questions must have one unit */
     int64_t top_count;
     bool lists_all;
     int64_t warmup_ns; /* negative for the default rule */

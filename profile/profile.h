@@ -88,7 +88,8 @@ struct profile {
     text_vector warnings; /* about the file, for whoever gave it; they are not stored */
 };
 
-/* The column's position, or NO_INDEX. */
+/* The column's position, or NO_INDEX. Without one of that name, it is the only one that spells it
+ * another way, or a lone count of samples whose period is of it. */
 uint32_t sample_types_find_metric(const struct sample_types *sample_types, const char *name);
 
 /* inuse_space if there is one, else the default. */

@@ -2,15 +2,53 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "profile/perf_line.h"
 
 #include <strings.h>
 
+/* What other profilers call a metric, and its usual name. */
+static const char *const spellings[][2] = {
+    {"cpu-clock", "cpu"},     {"task-clock", "cpu"},        {"cpu-time", "cpu"},
+    {"cpu_time", "cpu"},      {"wall-time", "wall"},        {"wall_time", "wall"},
+    {"cpu-cycles", "cycles"}, {"sample", "samples"},        {"goroutines", "goroutine"},
+    {"space", "inuse_space"}, {"objects", "inuse_objects"},
+};
+
+static struct bytes usual_name(const char *name)
+{
+    struct bytes bare = strpbrk(name, ":/") ? perf_event_name(bytes_of(name)) : bytes_of(name);
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (bytes_equal(bare, spellings[i][0]))
+            return bytes_of(spellings[i][1]);
+    return bare;
+}
+
+bool metric_names_agree(const char *a, const char *b)
+{
+    struct bytes first = usual_name(a), second = usual_name(b);
+    return first.size == second.size &&
+           strncasecmp((const char *)first.data, (const char *)second.data, first.size) == 0;
+}
+
 uint32_t sample_types_find_metric(const struct sample_types *sample_types, const char *name)
 {
+    const struct metric *metrics = sample_types->metrics;
     for (uint32_t i = 0; i < sample_types->metric_count; i++)
-        if (text_equal(sample_types->metrics[i].name, name))
+        if (text_equal(metrics[i].name, name))
             return i;
-    return NO_INDEX;
+    uint32_t found = NO_INDEX;
+    for (uint32_t i = 0; name && i < sample_types->metric_count; i++) {
+        if (!metric_names_agree(metrics[i].name, name))
+            continue;
+        if (found != NO_INDEX)
+            return NO_INDEX;
+        found = i;
+    }
+    bool counts_it = name && sample_types->metric_count == 1 && sample_types->period > 0 &&
+                     metric_names_agree(metrics[0].name, "samples") &&
+                     unit_nanoseconds(sample_types->period_unit) > 0 &&
+                     metric_names_agree(sample_types->period_type, name);
+    return counts_it ? 0 : found;
 }
 
 uint32_t sample_types_preferred_metric(const struct sample_types *sample_types)
@@ -45,6 +83,16 @@ static const struct known_metric *metric_recognize(const struct metric *metric)
             return &known_metrics[i];
     }
     return NULL;
+}
+
+const char *metric_kind(const struct metric *metric)
+{
+    const struct known_metric *known = metric_recognize(metric);
+    if (known)
+        return known->kind;
+    return metric_names_agree(metric->name, "cpu")    ? "cpu"
+           : metric_names_agree(metric->name, "wall") ? "wall"
+                                                      : NULL;
 }
 
 static const char *sample_types_guess_kind(const struct sample_types *sample_types)

@@ -6,6 +6,12 @@
 /* Sets the kind and each metric's temporality. */
 void sample_types_guess(struct sample_types *sample_types, int64_t duration_ns);
 
+/* The kind of profile that a column would be on its own, or NULL if its name does not tell. */
+const char *metric_kind(const struct metric *metric);
+
+/* Whether these are spellings of one metric, as "cpu", "CPU" and "cpu-clock:u" are. */
+bool metric_names_agree(const char *a, const char *b);
+
 /* Whether an amount is too small beside another to stand for a profile. */
 static inline bool is_sliver(double amount, double other)
 {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "diff/analysis/leaks.h"
 #include "diff/rows/location.h"
+#include "diff/side/default_metric.h"
 #include "diff/side/metric.h"
 #include "diff/stats/change_points.h"
 #include "diff/stats/gauges.h"
@@ -252,6 +253,9 @@ static struct error *keep_measurable(struct history_builder *history_builder, si
             VECTOR_PUSH(arena, &all.ranges, releases[i].side.ranges.items[range]);
     struct measure measure;
     TRY(metric_choose(arena, (struct side *const[]){&all}, 1, &history_builder->options, &measure));
+    TRY(default_metric_check(arena, (struct side *const[]){&all}, 1, &history_builder->options,
+                             &measure, history_builder->warnings));
+    history_builder->options.unit = measure.unit;
     history_builder->options.kind = measure.kind;
     history_builder->options.metric = measure.metric;
     history_builder->side_data = ARENA_ARRAY(arena, struct arena, count);

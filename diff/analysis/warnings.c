@@ -30,6 +30,8 @@ static void describe_side(const struct inputs *inputs, const struct input_side *
 void warnings_describe_measure(const struct inputs *inputs, text_vector *warnings,
                                text_vector *notes)
 {
+    for (size_t i = 0; i < inputs->warnings.count; i++)
+        VECTOR_PUSH(inputs->arena, warnings, inputs->warnings.items[i]);
     for (size_t i = 0; i < inputs->side_count; i++)
         describe_side(inputs, &inputs->sides[i], warnings, notes);
     if (inputs->measure.by == BY_TYPE)

@@ -3,12 +3,10 @@
 #include "base/regex.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "diff/profile_unit.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <strings.h>
-
-enum dimension { DIMENSION_NONE, DIMENSION_BYTES, DIMENSION_TIME };
 
 struct label_filter {
     const char *key; /* or NULL */
@@ -17,36 +15,6 @@ struct label_filter {
     double low, high; /* in bytes or nanoseconds */
     VECTOR(struct regex *) patterns;
 };
-
-/* In pprof, unlike in our own flags, a kb is 1,024 bytes. */
-static const struct unit {
-    const char *names;
-    enum dimension dimension;
-    double scale;
-} units[] = {
-    {"b byte bytes", DIMENSION_BYTES, 1},
-    {"kb kib kbyte kbytes kilobyte kilobytes", DIMENSION_BYTES, 0x1p10},
-    {"mb mib mbyte mbytes megabyte megabytes", DIMENSION_BYTES, 0x1p20},
-    {"gb gib gbyte gbytes gigabyte gigabytes", DIMENSION_BYTES, 0x1p30},
-    {"tb tib tbyte tbytes terabyte terabytes", DIMENSION_BYTES, 0x1p40},
-    {"ns nanosecond nanoseconds", DIMENSION_TIME, 1},
-    {"us microsecond microseconds", DIMENSION_TIME, 1e3},
-    {"ms millisecond milliseconds", DIMENSION_TIME, 1e6},
-    {"s sec second seconds", DIMENSION_TIME, 1e9},
-    {"hr hour hours", DIMENSION_TIME, 3600e9},
-};
-
-static struct unit unit_find(const char *name, size_t length)
-{
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        for (const char *word = units[i].names; *word; word += strspn(word, " ")) {
-            size_t word_length = strcspn(word, " ");
-            if (word_length == length && strncasecmp(word, name, length) == 0)
-                return units[i];
-            word += word_length;
-        }
-    return (struct unit){"", DIMENSION_NONE, 1};
-}
 
 /* Reads "4kb" if it is there, and says whether it was. */
 static bool read_bound(const char **cursor, struct label_filter *filter, double *out)
@@ -58,7 +26,7 @@ static bool read_bound(const char **cursor, struct label_filter *filter, double 
     size_t length = 0;
     while (isalpha((unsigned char)end[length]))
         length++;
-    struct unit unit = unit_find(end, length);
+    struct profile_unit unit = profile_unit_find(end, length);
     if (unit.dimension != DIMENSION_NONE)
         filter->dimension = unit.dimension;
     *out = number * unit.scale;
@@ -109,7 +77,7 @@ static bool is_in_range(const struct label_filter *filter, const struct label *l
     const char *name = text_is_empty(label->unit) ? label->key : label->unit;
     if (text_equal(name, "request") || text_equal(name, "alignment"))
         name = "bytes";
-    struct unit unit = unit_find(name, strlen(name));
+    struct profile_unit unit = profile_unit_find(name, strlen(name));
     if (filter->dimension != DIMENSION_NONE && filter->dimension != unit.dimension)
         return false;
     double value = (double)label->number * (filter->dimension == DIMENSION_NONE ? 1 : unit.scale);

@@ -4,18 +4,14 @@
 
 #include "base/map.h"
 #include "diff/names/filter.h"
+#include "diff/names/merging.h"
 
 struct named_side {
     const struct stack_table *stack_table;
     const struct site *sites;       /* the stack table's, cut by the filters; see DROPPED_DEPTH */
     const uint32_t *function_names; /* before pairing */
     uint32_t *frame_names;          /* after pairing */
-};
-
-/* What a name was on the oldest side that had it. */
-struct former_name {
-    const char *name, *rule; /* NULL if it was never renamed */
-    const char *current_name;
+    uint8_t *frame_classes;         /* of its name and its library: enum symbol_class */
 };
 
 struct name_table {
@@ -24,18 +20,13 @@ struct name_table {
     struct former_name *former; /* of each name */
     struct named_side *sides;
     size_t side_count;
+    bool has_entries; /* some name is a SYMBOL_ENTRY */
 };
 
 /* `stack_tables` are oldest first. */
 MUST_USE struct error *name_table_build(struct arena *arena,
                                         const struct stack_table *const *stack_tables, size_t count,
                                         const struct diff_options *options, struct name_table *out);
-
-/* The names that one side uses. */
-struct name_list {
-    const uint32_t *names; /* may repeat */
-    size_t count;
-};
 
 /* Pairs each side's names with the next side's. Returns, for each side, an array that maps a name
  * to what it is called in the end, and fills `former`, which has room for every name. */
@@ -44,7 +35,7 @@ uint32_t **names_follow(struct arena *arena, const struct interner *names,
                         struct former_name *former);
 
 /* The position in the site's stack of its first frame outside the standard library, else of its
- * first outside the runtime, else 0. */
+ * first outside the runtime, else 0. What a native allocator or profiler calls is passed over. */
 uint32_t name_table_find_owner(const struct name_table *name_table, size_t side,
                                const struct site *site);
 

@@ -1,6 +1,8 @@
 #include "diff/names/pattern.h"
 
+#include "base/map.h"
 #include "base/text.h"
+#include "diff/names/stable_name.h"
 
 #include <ctype.h>
 
@@ -76,6 +78,17 @@ static bool is_expression(const char *text)
     return !fault;
 }
 
+/* A name from one side's report is spelt with another hash or line on the other side. `forms` are
+ * the stable forms of the pattern's alternatives. */
+static void add_other_spellings(struct arena *arena, struct regex *regex,
+                                const struct interner *forms, struct stabilizer *stabilizer,
+                                const text_vector *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (interner_find_text(forms, stable_name_of(stabilizer, names->items[i]).text) != NO_INDEX)
+            regex_add_text(arena, regex, names->items[i]);
+}
+
 static void add_alternative(struct buffer *out, const char *text, const text_vector *names)
 {
     if (!strpbrk(text, special_characters)) {
@@ -96,10 +109,15 @@ struct error *name_pattern_compile(struct arena *arena, const char *text, const 
                                    struct regex **out)
 {
     SCOPED(buffer_release) struct buffer expression = {0};
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct stabilizer *stabilizer = stabilizer_new(&scratch);
+    struct interner forms = {0};
     bool is_one_name = strchr(text, '|') && any_name(names, text, true); /* as "operator|" is */
     for (const char *rest = text;; rest++) {
         size_t length = is_one_name ? strlen(rest) : alternative_length(rest);
-        add_alternative(&expression, arena_text_part(arena, rest, length), names);
+        const char *alternative = arena_text_part(arena, rest, length);
+        add_alternative(&expression, alternative, names);
+        interner_add_text(&scratch, &forms, stable_name_of(stabilizer, alternative).text);
         rest += length;
         if (!*rest)
             break;
@@ -109,6 +127,7 @@ struct error *name_pattern_compile(struct arena *arena, const char *text, const 
     struct error *fault = regex_compile(arena, buffer_text(&expression), REGEX_ANYWHERE, out);
     if (fault)
         return regex_compile(arena, text, REGEX_ANYWHERE, out); /* says what is wrong, as typed */
+    add_other_spellings(arena, *out, &forms, stabilizer, names);
     regex_set_label(*out, arena_text(arena, text));
     return NULL;
 }

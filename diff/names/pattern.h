@@ -6,7 +6,8 @@
  * Each alternative between | is read by itself. One that holds none of an expression's special
  * characters but dots is an expression, as in pprof. Any other
  * - that is one of the known names matches that name and its closures, and nothing else;
- * - otherwise matches as an expression, if it is one, and also as plain text. */
+ * - otherwise matches as an expression, if it is one, and also as plain text.
+ * Any alternative also matches the known names that have its stable form. */
 #pragma once
 
 #include "base/regex.h"

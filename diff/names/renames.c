@@ -73,6 +73,23 @@ static void drop_line_number(char *name)
         *colon = '\0';
 }
 
+/* Other languages number their closures too: "{closure#0}", "{lambda(int)#2}", "$_3",
+ * "lambda$run$0", "Shop$1.run", "<Run>b__3_0", "<>c__DisplayClass3_0" and "<Run>d__7". */
+static void drop_serial_numbers(char *name)
+{
+    static const char *const marks[] = {"#",        "$",      "$_", "b__", "d__", "DisplayClass",
+                                        "$lambda-", "'lambda"};
+    if (!strpbrk(name, "#$<'"))
+        return;
+    for (size_t i = 0; i < COUNT_OF(marks); i++) {
+        for (char *at = strstr(name, marks[i]); at; at = strstr(at, marks[i])) {
+            at += strlen(marks[i]);
+            if (isdigit((unsigned char)*at))
+                cut(at, at + strspn(at, "0123456789_"));
+        }
+    }
+}
+
 static void merge_initializers(char *name)
 {
     char *symbol = symbol_of(name);
@@ -143,6 +160,7 @@ static const struct rule {
     {"line number", drop_line_number, true},
     {"init variant", merge_initializers, true},
     {"closure number", drop_closure_number, true},
+    {"closure number", drop_serial_numbers, true},
     {"moved package", drop_package_directory, false},
     {"inlined closure", drop_inlined_functions, false},
     {"receiver", drop_pointer_receiver, false},

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "diff/names/native.h"
 
 #include <ctype.h>
 
@@ -12,14 +13,10 @@ static const char standard_roots[] =
     " path plugin reflect regexp runtime slices sort strconv strings structs sync syscall testing"
     " text time unicode unique unsafe vendor weak java javax jdk sun ";
 
-static const char *const standard_prefixes[] = {
-    "std::",  "__gnu_cxx::", "core::",       "alloc::", "<alloc::", "<core::",
-    "<std::", "node:",       "operator new", "type:",   "type..",
-};
+static const char *const standard_prefixes[] = {"node:", "type:", "type.."};
 
-static const char *const allocators[] = {
-    "malloc",         "calloc",      "realloc",   "posix_memalign", "strdup",
-    "gcWriteBarrier", "aeshashbody", "memeqbody", "cmpbody",        "indexbytebody"};
+static const char *const assembly_functions[] = {"gcWriteBarrier", "aeshashbody", "memeqbody",
+                                                 "cmpbody", "indexbytebody"};
 
 static const char *const reflection_prefixes[] = {
     "encoding/json",
@@ -51,8 +48,8 @@ static bool is_standard(const char *name, size_t package_length)
     if (starts_with_any(name, standard_prefixes, COUNT_OF(standard_prefixes)))
         return true;
     if (!package_length) {
-        for (size_t i = 0; i < COUNT_OF(allocators); i++)
-            if (text_equal(name, allocators[i]))
+        for (size_t i = 0; i < COUNT_OF(assembly_functions); i++)
+            if (text_equal(name, assembly_functions[i]))
                 return true;
         return false;
     }
@@ -72,9 +69,25 @@ static bool is_initializer(const char *symbol)
             !strstr(symbol, ".func"));
 }
 
+static uint8_t native_classes(enum native_role role)
+{
+    return (uint8_t)((role >= NATIVE_STANDARD ? SYMBOL_STANDARD : 0) |
+                     (role >= NATIVE_INTERNAL ? SYMBOL_RUNTIME : 0) |
+                     (role == NATIVE_ENTRY ? SYMBOL_ENTRY : 0));
+}
+
+uint8_t library_classes(const char *path)
+{
+    return native_classes(native_library_role(path));
+}
+
 uint8_t symbol_classes(const char *name)
 {
     size_t package_length = symbol_package_length(name);
+    bool is_like_go = package_length && !strpbrk(name, ": ") && *name != '_';
+    enum native_role role = is_like_go ? NATIVE_OTHER : native_function_role(name);
+    if (role != NATIVE_OTHER)
+        return native_classes(role);
     unsigned classes = is_standard(name, package_length) ? SYMBOL_STANDARD : 0;
     if (package_length && is_initializer(name + package_length + 1))
         classes |= SYMBOL_INIT;

@@ -11,9 +11,13 @@ enum symbol_class {
     SYMBOL_INIT = 8,        /* runs before main */
     SYMBOL_REFLECTION = 16, /* or JSON */
     SYMBOL_REGEXP_COMPILE = 32,
+    SYMBOL_ENTRY = 64, /* to a native allocator or profiler, so that its callees own nothing */
 };
 
 uint8_t symbol_classes(const char *name);
+
+/* Those of every function in a shared library. */
+uint8_t library_classes(const char *path);
 
 /* The length of a Go name's package: up to the first dot after the last slash, looking only before
  * any bracket. 0 if it has none. */

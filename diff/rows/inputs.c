@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "diff/rows/aggregate.h"
+#include "diff/side/conversion.h"
+#include "diff/side/default_metric.h"
 #include "diff/side/metric.h"
 
 #include <math.h>
@@ -150,6 +152,7 @@ struct error *inputs_open(struct arena *arena, struct side *const *sides, size_t
                            .sides = ARENA_ARRAY(arena, struct input_side, count),
                            .side_count = count};
     TRY(metric_choose(arena, sides, count, options, &out->measure));
+    TRY(default_metric_check(arena, sides, count, options, &out->measure, &out->warnings));
     TRY_WRAP(amount_check(options->min_change, out->measure.unit), "--min-change");
     uint32_t cut_side = match_ages(out, sides);
     const struct stack_table **stack_tables = ARENA_ARRAY(arena, const struct stack_table *, count);
@@ -162,6 +165,8 @@ struct error *inputs_open(struct arena *arena, struct side *const *sides, size_t
         request.row_budget = plan.row_budget ? plan.row_budget : request.row_budget;
         out->sides[i].side = sides[i];
         TRY(side_read(sides[i], &request, &out->sides[i].side_data));
+        TRY(conversion_apply(arena, out->measure.metric, out->measure.unit,
+                             &out->sides[i].side_data));
         stack_tables[i] = &out->sides[i].side_data->dataset.stack_table;
     }
     TRY(name_table_build(arena, stack_tables, count, options, &out->name_table));
@@ -191,6 +196,7 @@ struct error *inputs_derive(const struct inputs *inputs, const char *kind, const
     struct diff_options *options = arena_copy(arena, inputs->options, sizeof *options);
     options->kind = kind;
     options->metric = metric;
+    options->unit = NULL;
     options->by = BY_OWNER;
     options->normalizes = false;
     options->min_change = (struct amount){0};
@@ -206,9 +212,12 @@ struct error *inputs_derive(const struct inputs *inputs, const char *kind, const
         return NULL;
     TRY(metric_choose(arena, sides, inputs->side_count, options, &out->measure));
     out->sides = ARENA_ARRAY(arena, struct input_side, inputs->side_count);
-    for (size_t i = 0; i < inputs->side_count; i++)
+    for (size_t i = 0; i < inputs->side_count; i++) {
         out->sides[i] =
             (struct input_side){.side = sides[i], .side_data = inputs->sides[i].side_data};
+        TRY(conversion_apply(arena, out->measure.metric, out->measure.unit,
+                             &out->sides[i].side_data));
+    }
     sum_sides(out, plan);
     return NULL;
 }

@@ -23,6 +23,7 @@ struct inputs {
     struct input_side *sides; /* oldest first */
     size_t side_count;
     struct name_table name_table;
+    text_vector warnings; /* about the choice of metric */
     int64_t like_age_ns;  /* one side was cut to this age; or 0 */
     bool has_cut_newer;   /* it was the newer side */
     bool has_unlike_ages; /* and that could not be done */

@@ -121,6 +121,9 @@ const char *rename_history_name(const struct rename_history *rename_history, uin
 bool rename_history_pair_renames(struct rename_history *rename_history)
 {
     SCOPED(arena_release) struct arena scratch = {0};
+    text_vector stable = names_stable_forms(&scratch, &rename_history->names);
+    for (size_t i = 0; i < stable.count; i++)
+        number_name(rename_history, stable.items[i]);
     size_t count = rename_history->final_count = rename_history->rows.count;
     rename_history->finals = names_follow(rename_history->arena, &rename_history->names,
                                           rename_history->lists, rename_history->release_count,

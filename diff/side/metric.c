@@ -2,6 +2,8 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "diff/side/conversion.h"
+#include "profile/sample_types.h"
 
 static size_t kind_rank(const char *kind, const char *wanted)
 {
@@ -21,8 +23,8 @@ static size_t sample_types_rank(const struct sample_types *sample_types, const c
            (sample_types_find_metric(sample_types, "inuse_space") == NO_INDEX);
 }
 
-static const struct sample_types *best_sample_types(const struct side *side, const char *kind,
-                                                    const char *metric)
+const struct sample_types *metric_sample_types(const struct side *side, const char *kind,
+                                               const char *metric)
 {
     const struct sample_types *best = NULL;
     for (size_t i = 0; i < side->ranges.count; i++) {
@@ -37,7 +39,7 @@ static const struct sample_types *best_sample_types(const struct side *side, con
 static struct error *not_there(struct arena *arena, const struct side *side, const char *kind,
                                const char *metric)
 {
-    bool lacks_kind = !best_sample_types(side, kind, NULL);
+    bool lacks_kind = !metric_sample_types(side, kind, NULL);
     struct interner seen = {0};
     text_vector known = {0};
     for (size_t i = 0; i < side->ranges.count; i++) {
@@ -83,36 +85,60 @@ static const struct side *leading_side(struct side *const *sides, size_t count,
     return newest;
 }
 
+/* One profile can hold several kinds; then --kind picks among its columns. */
+static const struct metric *default_column(const struct sample_types *sample_types,
+                                           const char *kind)
+{
+    const struct metric *preferred =
+        &sample_types->metrics[sample_types_preferred_metric(sample_types)];
+    if (!kind || text_equal(metric_kind(preferred), kind) ||
+        (!metric_kind(preferred) && text_equal(sample_types->period_type, preferred->name)))
+        return preferred;
+    for (size_t i = sample_types->metric_count; i-- > 0;)
+        if (text_equal(metric_kind(&sample_types->metrics[i]), kind))
+            return &sample_types->metrics[i];
+    return preferred;
+}
+
+static bool all_sides_have(struct side *const *sides, size_t count, const char *kind,
+                           const char *metric)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!metric_sample_types(sides[i], kind, metric))
+            return false;
+    return true;
+}
+
 struct error *metric_choose(struct arena *arena, struct side *const *sides, size_t count,
                             const struct diff_options *options, struct measure *out)
 {
     const struct side *leader = leading_side(sides, count, options);
     const struct sample_types *sample_types =
-        best_sample_types(leader, options->kind, options->metric);
+        metric_sample_types(leader, options->kind, options->metric);
     if (!sample_types)
         return not_there(arena, leader, options->kind, options->metric);
     const struct metric *metric =
-        &sample_types
-             ->metrics[options->metric ? sample_types_find_metric(sample_types, options->metric)
-                                       : sample_types_preferred_metric(sample_types)];
+        options->metric
+            ? &sample_types->metrics[sample_types_find_metric(sample_types, options->metric)]
+            : default_column(sample_types, options->kind);
     out->kind = options->kind ? options->kind : sample_types->kind;
     out->metric = metric->name;
-    out->unit = metric->unit;
+    /* Counts of samples can be compared with the time that they stand for. */
+    if (!all_sides_have(sides, count, out->kind, out->metric) && sample_types->metric_count == 1 &&
+        all_sides_have(sides, count, out->kind, sample_types->period_type))
+        out->metric = sample_types->period_type;
     out->objects_unit = "count";
     out->metrics = (text_vector){0};
     for (size_t i = 0; i < sample_types->metric_count; i++)
         VECTOR_PUSH(arena, &out->metrics, sample_types->metrics[i].name);
     for (size_t i = 0; i < count; i++) {
-        sample_types = best_sample_types(sides[i], out->kind, out->metric);
+        sample_types = metric_sample_types(sides[i], out->kind, out->metric);
         if (!sample_types)
             return not_there(arena, sides[i], out->kind, out->metric);
-        const char *unit =
-            sample_types->metrics[sample_types_find_metric(sample_types, out->metric)].unit;
-        if (!text_equal(unit, out->unit))
-            return error_new(ERROR_BAD_INPUT, "the sample type %s is in %s in %s, but in %s in %s",
-                             out->metric, unit, sides[i]->selector, out->unit, leader->selector);
         if (metric_find_objects(sample_types, out->metric) == NO_INDEX)
             out->objects_unit = NULL;
     }
-    return NULL;
+    out->unit = options->unit;
+    return out->unit ? NULL
+                     : conversion_find_unit(sides, count, out->kind, out->metric, &out->unit);
 }

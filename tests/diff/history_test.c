@@ -197,6 +197,19 @@ static void why_breaks_a_row_down_by_caller_and_line(void **state)
                  "no function like");
 }
 
+static void a_row_is_followed_through_names_that_each_build_changes(void **state)
+{
+    run_releases(*state,
+                 (const char *const[]){"f.llvm.1=5 f.llvm.2=5 g=50", "f.llvm.3=10 g=50",
+                                       "f.llvm.4=20 f.llvm.5=20 g=50"},
+                 3);
+    const struct history_release *releases =
+        ask(*state, REQUEST_HISTORY, "--function=f.llvm.4").history->services.items->releases.items;
+    const double wanted_mib[] = {10, 10, 40};
+    for (size_t i = 0; i < COUNT_OF(wanted_mib); i++)
+        assert_near(releases[i].total, wanted_mib[i] * MIB, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -210,6 +223,7 @@ int main(void)
         TEST(the_history_of_why_is_of_its_row_alone),
         TEST(why_takes_the_caller_that_changed_most_under_either_name),
         TEST(why_breaks_a_row_down_by_caller_and_line),
+        TEST(a_row_is_followed_through_names_that_each_build_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

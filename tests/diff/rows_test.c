@@ -203,6 +203,38 @@ static void a_missing_sample_type_names_the_side_and_what_it_has(void **state)
                  "inuse_objects, inuse_space");
 }
 
+static void native_allocators_and_profilers_own_nothing(void **state)
+{
+    struct fixture *fixture = *state;
+    const char *const callees[] = {
+        "alloc::raw_vec::finish_grow;__rust_alloc;_rjem_je_malloc_default;prof_backtrace_impl",
+        "alloc.rs:241 - <alloc::alloc::Global as "
+        "core::alloc::Allocator>::alloc;_rjem_mallocx;tsd_get",
+        "<T as alloc::slice::hack::ConvertVec>::to_vec;__GI___libc_malloc;arena_get2",
+        "<shop::Counting as core::alloc::global::GlobalAlloc>::alloc;shop::count",
+        "hashbrown::raw::RawTable<T,A>::reserve_rehash;je_calloc;tcache_alloc_small_hard",
+        "void std::vector<int>::_M_realloc_insert<int>(int&&);operator new(unsigned long);track",
+        "_ZNSt6vectorIiSaIiEE7reserveEm;_Znwm;_ZN8tcmalloc24allocate_full_cpp_throw_oomEm",
+        "[libstdc++.so.6];[libtcmalloc.so.4]",
+        "__restore_rt;perf_signal_handler;<pprof::backtrace::Trace>::trace;uw_step",
+        "_sigtramp;CpuProfiler::prof_handler(int, siginfo_t*, void*, void*);GetPC",
+    };
+    for (size_t i = 0; i < COUNT_OF(callees); i++) {
+        fixture_write(fixture, "heap",
+                      bytes_of(arena_printf(&fixture->arena,
+                                            "main;shop::put;%s 1048576\nmain;malloc_stats_page 2\n",
+                                            callees[i])));
+        if (flat_of(fixture, "--by=owner", "shop::put") != 1)
+            fail_msg("%s does not belong to its caller", callees[i]);
+        assert_true(flat_of(fixture, "--by=owner", "malloc_stats_page") > 0);
+    }
+    fixture_write(fixture, "heap",
+                  bytes_of("a 7 1.5: 1048576 cycles:\n\t11 extent_grow (/lib/libjemalloc.so.2)\n"
+                           "\t22 __memmove_avx (/lib/libc.so.6)\n\t33 put (/a)\n"));
+    assert_near(flat_of(fixture, "--by=owner", "put"), 1, 0);
+    assert_near(flat_of(fixture, "--by=leaf", "extent_grow"), 1, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -218,6 +250,7 @@ int main(void)
         TEST(normalizing_scales_the_newer_side_to_the_baseline),
         TEST(the_table_of_perf_has_a_result_for_each_further_side),
         TEST(a_missing_sample_type_names_the_side_and_what_it_has),
+        TEST(native_allocators_and_profilers_own_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -73,7 +73,7 @@ static void broken_trees_are_refused(void **state)
         {"{'nodes':[{'id':1,'functionName':'f','hitCount':1,'parent':2},{'id':2,'parent':1}]}",
          "cycle"},
         {"{'nodes':['functionName']}", "not an object"},
-        {"{'functionName':'f'}", "no V8 profile"},
+        {"{'callFrame':{}}", "no V8 profile"},
         {"{" NODES, "bad JSON"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
