@@ -157,7 +157,9 @@ static struct short_text format_quantity(double value, const char *unit, const c
         sign = "";
     struct short_text out;
     snprintf(out.text, sizeof out.text, "%s%.*f%s%s", sign, decimals, fmin(size, 1e30), name,
-             text_ends_with(unit, "/second") ? "/s" : "");
+             text_ends_with(unit, "/second")    ? "/s"
+             : text_ends_with(unit, "/request") ? "/req"
+                                                : "");
     return out;
 }
 

@@ -3,7 +3,7 @@
 
 #include "request/request.h"
 
-/* `check` exits with its enum gate_outcome. */
+/* `gate` and `check` exit with their enum gate_outcome. */
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_TROUBLE = 2 };
 
 struct given_flag {

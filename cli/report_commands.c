@@ -13,7 +13,7 @@ const struct command diff_command = {
         "Says whether NEW is worse than BASE, by how much and in which functions, and\n"
         "whether that is more than sampling noise. Without operands it compares the\n"
         "previous release with the current one. A side's value is a mean per process.\n"
-        "The exit status is 0 whatever the verdict; 'check' is the gate.\n",
+        "The exit status is 0 whatever the verdict; 'gate' and 'check' decide.\n",
     .examples =
         "pprof-diff diff                                 # previous against current\n"
         "pprof-diff diff release-1.4 release-1.5 --html report.html\n"
@@ -24,13 +24,31 @@ const struct command diff_command = {
     ASKS(REQUEST_DIFF),
 };
 
+const struct command gate_command = {
+    "gate", "[BASE NEW]", 0, 2,
+    .summary = "Decide on a deploy, from every signal that is collected",
+    .description =
+        "Judges the heap, allocation, CPU, goroutines, lock waits, RSS, leaks and drift\n"
+        "of the current release against the previous one, at equal traffic. It exits\n"
+        "with 0 if the deploy passed, 1 if it failed, 2 on an error and 3 if it cannot\n"
+        "tell. It never passes on data that are missing, stale, too young or too coarse,\n"
+        "and says what it is waiting for.\n",
+    .examples =
+        "pprof-diff gate                                 # how is the last deploy?\n"
+        "pprof-diff gate --service api --expect release-1.5 --wait 30m\n"
+        "pprof-diff gate '{track=\"stable\"}' '{track=\"canary\"}' --tolerance cpu=20%\n"
+        "pprof-diff gate release-1.4 release-1.5 --format markdown -o comment.md\n",
+    ASKS(REQUEST_GATE),
+};
+
 const struct command check_command = {
     "check", "[BASE [NEW]]", 0, 2,
-    .summary = "The same comparison as a gate, with an exit status",
+    .summary = "Compare one metric, with an exit status",
     .description =
         "Compares as 'diff' does, and exits with 0 if the check passed, 1 if it failed,\n"
         "2 on an error and 3 if it cannot tell. It fails on REGRESSED, unless budgets\n"
-        "are given: those then decide. Too little data never passes.\n",
+        "are given: those then decide. Too little data never passes. To decide on a\n"
+        "deploy from every signal, use 'gate'.\n",
     .examples =
         "pprof-diff check                                # did the last deploy regress?\n"
         "pprof-diff check release-1.4 release-1.5 --max-growth 10%\n"
@@ -45,8 +63,8 @@ const struct command history_command = {
     .summary = "Show which release changed memory, and where",
     .description =
         "Lists each service's releases in the order that they were first seen, each with\n"
-        "its total, its change and verdict against the one before, and the row that\n"
-        "moved most. The change since the first release catches slow creep.\n",
+        "its total, its change and verdict against the one that it replaced, and the\n"
+        "cause. Drift, the sum of rises that were each too small, is named too.\n",
     .examples =
         "pprof-diff history --since release-1.4\n"
         "pprof-diff history --service api --since 30d\n"

@@ -1,14 +1,17 @@
 #include "cli/run_report.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "diff/analysis/source.h"
+#include "diff/scorecard.h"
 #include "report/escape.h"
 #include "request/file_side.h"
 #include "request/run.h"
 
 #include <sys/ioctl.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool is_standard_output(const char *path)
@@ -101,6 +104,8 @@ static text_vector result_warnings(const struct result *result)
     switch (result->type) {
     case RESULT_DIFF:
         return result->diff->warnings;
+    case RESULT_GATE:
+        return result->scorecard->warnings;
     case RESULT_TOP:
         return result->top->warnings;
     case RESULT_HISTORY:
@@ -147,6 +152,44 @@ static struct error *write_reports(const struct request *request, const struct r
     return write_report(result, request->report, request->output_path ? request->output_path : "-");
 }
 
+/* Asks until a gate decides or --wait is over. Each look but the last is forgotten. */
+static struct error *run_until_decided(struct arena *arena, const struct request *request,
+                                       struct result *out)
+{
+    int64_t wait_ns = request->gate.wait_ns, deadline_ns = clock_monotonic_ns() + wait_ns;
+    int64_t pause_ns = MIN(MAX(wait_ns / 120, SECOND_NS / 4), 15 * SECOND_NS), next_message_ns = 0;
+    for (;;) {
+        SCOPED(arena_release) struct arena look = {0};
+        struct error *error = request_run(&look, request, out);
+        int64_t now_ns = clock_monotonic_ns();
+        bool is_open = error ? error->kind == ERROR_BUSY
+                             : out->type == RESULT_GATE &&
+                                   out->scorecard->outcome == GATE_UNDECIDED &&
+                                   out->scorecard->may_change;
+        if (!is_open || now_ns >= deadline_ns) {
+            arena_adopt(arena, &look);
+            return error;
+        }
+        if (now_ns >= next_message_ns) {
+            log_message("undecided, with %s left: %s",
+                        duration_format((deadline_ns - now_ns) / SECOND_NS * SECOND_NS).text,
+                        error ? error->message : out->scorecard->reason);
+            next_message_ns = now_ns + MINUTE_NS;
+        }
+        error_free(error);
+        int64_t sleep_ns = MIN(pause_ns, deadline_ns - now_ns);
+        nanosleep(&(struct timespec){sleep_ns / SECOND_NS, sleep_ns % SECOND_NS}, NULL);
+    }
+}
+
+static int exit_status_of(const struct request *request, const struct result *result)
+{
+    if (request->type == REQUEST_CHECK)
+        return (int)(result->type == RESULT_LEAKS ? result->leaks->gate : result->diff->gate)
+            ->outcome;
+    return result->type == RESULT_GATE ? (int)result->scorecard->outcome : EXIT_DONE;
+}
+
 struct error *run_report(struct invocation *invocation)
 {
     struct request *request = invocation->options;
@@ -162,13 +205,12 @@ struct error *run_report(struct invocation *invocation)
     request->wants_saved = request->json_path || (request->report.format == FORMAT_JSON &&
                                                   !is_standard_output(request->output_path));
     struct result result;
-    TRY(request_run(invocation->arena, request, &result));
+    TRY(request->gate.wait_ns ? run_until_decided(invocation->arena, request, &result)
+                              : request_run(invocation->arena, request, &result));
     text_vector warnings = result_warnings(&result);
     for (size_t i = 0; i < warnings.count; i++)
         log_message("warning: %s", warnings.items[i]);
     TRY(write_reports(request, &result));
-    if (request->type == REQUEST_CHECK)
-        invocation->exit_status =
-            (int)(result.type == RESULT_LEAKS ? result.leaks->gate : result.diff->gate)->outcome;
+    invocation->exit_status = exit_status_of(request, &result);
     return NULL;
 }

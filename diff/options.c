@@ -110,8 +110,19 @@ const struct flag measure_flags[] = {
      "the sample type, such as alloc_space (default: inuse_space, else the profile's own)"},
     {"kind", "KIND", NULL, flag_parse_text, FIELD(kind),
      "heap, goroutine, cpu, mutex, block or another stored kind (default: the one that has the metric, heap first)"},
+    {0},
+};
+
+const struct flag warmup_flags[] = {
     {"warmup", "D", "auto", parse_warmup, FIELD(warmup_ns),
      "leave out this much of each process's start; auto is a quarter of its life, at most 10m"},
+    {0},
+};
+
+const struct flag rate_flags[] = {
+    {"per", "UNIT", "second", flag_parse_choice, FIELD(per),
+     "give rates per second, or per request; that needs a request counter on the metrics page",
+     CHOICES("second", "request")},
     {0},
 };
 
@@ -130,13 +141,17 @@ const struct flag noise_flags[] = {
     {"noise", "on|off", "on", flag_parse_bool, FIELD(has_noise_model),
      "off takes the values as exact, as for a benchmark with -memprofilerate=1"},
     {"replica-spread", "N%", NULL, parse_percentage, FIELD(replica_spread),
-     "how much identical processes are taken to differ (default: 5% for memory in use, else 10%)"},
+     "how much identical processes are taken to differ (default: as learned, else 5% for memory in use and 10% for the rest)"},
     {0},
 };
 
 const struct flag comparison_flags[] = {
     {"match-ages", "on|off", "on", flag_parse_bool, FIELD(matches_ages),
      "compare a young release with the same stretch of an older one's life"},
+    {"traffic", "on|off", "on", flag_parse_bool, FIELD(discounts_traffic),
+     "leave out of the verdict what a change of traffic explains"},
+    {"learn", "on|off", "on", flag_parse_bool, FIELD(learns_noise),
+     "learn from the service's earlier releases how much its replicas and deploys differ"},
     {"renames", "on|off", "on", flag_parse_bool, FIELD(pairs_renames),
      "pair a function that vanished with the one that it became"},
     {"findings", "on|off", "on", flag_parse_bool, FIELD(has_findings), "look for known patterns"},
@@ -181,14 +196,36 @@ const struct flag leak_flags[] = {
     {0},
 };
 
-const struct flag gate_flags[] = {
+const struct flag check_rule_flags[] = {
     {"fail-on", "RULE", "verdict", flag_parse_choice, offsetof(struct gate_options, fail_on),
      "verdict; any, for every significant rise; or total, for the total alone",
      CHOICES("verdict", "any", "total")},
     {"max-growth", "SIZE|N%", NULL, parse_amount, offsetof(struct gate_options, max_growth),
      "a budget for the growth of the total"},
+    {0},
+};
+
+const struct flag gate_flags[] = {
+    {"expect", "RELEASE", NULL, flag_parse_text, offsetof(struct gate_options, expected_release),
+     "the newer side must be this release; until it is seen, the gate is undecided"},
+    {"wait", "D", NULL, flag_parse_duration, offsetof(struct gate_options, wait_ns),
+     "ask again until the gate passes or fails, for at most this long", .is_local = true},
+    {"min-age", "D", "10m", flag_parse_duration, offsetof(struct gate_options, min_age_ns),
+     "do not pass before some process of the newer side is this old"},
+    {"tolerance", "[SIGNAL=]N%", NULL, flag_parse_list, offsetof(struct gate_options, tolerances),
+     "the rise that a signal, or every signal, may have (default: 5% for heap and leak, 10% for alloc and cpu, else 25%); repeatable"},
+    {"must-see", "N%", "30%", parse_percentage, offsetof(struct gate_options, must_see),
+     "pass only if a rise of this much, or of twice the tolerance if that is more, is ruled out"},
+    {"signals", "LIST", NULL, flag_parse_text, offsetof(struct gate_options, signals),
+     "judge only these of heap, alloc, cpu, goroutines, mutex, block, memory, leak and drift"},
+    {0},
+};
+
+const struct flag budget_flags[] = {
     {"budget", "REGEX=SIZE", NULL, flag_parse_list, offsetof(struct gate_options, budgets),
-     "a budget for the growth of the matching rows together; repeatable"},
+     "a budget for the growth of the matching rows together or, if no row matches, of all that a matching function calls; repeatable"},
+    {"max-age", "D", NULL, flag_parse_duration, offsetof(struct gate_options, max_age_ns),
+     "a side that means now needs data this recent (default: 5m, or three intervals if that is longer)"},
     {0},
 };
 /* clang-format on */

@@ -45,6 +45,8 @@ struct diff_options {
     struct amount replica_spread; /* how much identical processes are taken to differ */
     bool pairs_renames, matches_ages, has_findings;
     bool normalizes;
+    bool discounts_traffic, learns_noise;
+    enum { PER_SECOND, PER_REQUEST } per;
     int64_t limit; /* for leaks; 0 is none */
     struct filter_options filters;
     struct table_options table;
@@ -56,6 +58,14 @@ struct gate_options {
     enum fail_rule fail_on;
     struct amount max_growth;
     text_vector budgets;
+    int64_t max_age_ns; /* 0 for the default rule */
+
+    /* For `gate` alone. */
+    const char *expected_release; /* or NULL */
+    int64_t wait_ns, min_age_ns;
+    text_vector tolerances; /* "[SIGNAL=]N%" */
+    struct amount must_see;
+    const char *signals; /* a list, or NULL for all */
 };
 
 /* Whether any of the flags asks for perf's table. */
@@ -65,8 +75,8 @@ static inline bool table_is_wanted(const struct table_options *table)
 }
 
 /* These fill a struct diff_options. */
-extern const struct flag measure_flags[], row_flags[], noise_flags[], comparison_flags[],
-    filter_flags[], table_flags[], leak_flags[];
+extern const struct flag measure_flags[], warmup_flags[], rate_flags[], row_flags[], noise_flags[],
+    comparison_flags[], filter_flags[], table_flags[], leak_flags[];
 
-/* Fills a struct gate_options. */
-extern const struct flag gate_flags[];
+/* These fill a struct gate_options: for `check`, for `gate`, and for both. */
+extern const struct flag check_rule_flags[], gate_flags[], budget_flags[];

@@ -58,7 +58,7 @@ const char *result_type_name(enum result_type type)
 {
     static const char *const names[] = {"diff",      "top",    "history",  "leaks",
                                         "why",       "source", "services", "releases",
-                                        "snapshots", "status", "profile"};
+                                        "snapshots", "status", "gate",     "profile"};
     return names[type];
 }
 

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "diff/noise_model.h"
 #include "diff/status.h"
 
 enum verdict {
@@ -45,12 +46,42 @@ struct measure {
     text_vector metrics; /* every sample type of this kind, to choose from; empty in a history */
 };
 
+/* A change without the part that a change of traffic may explain. */
+struct adjusted_change {
+    double delta, low, high, error;
+    double baseline; /* the least that the baseline would have had at the newer side's traffic */
+};
+
 struct estimate {
     double base, new, delta;
-    double low, high;  /* the 95% interval of delta */
-    double error;      /* its standard error */
-    double detectable; /* the smallest rise that would be found four times out of five */
-    bool is_significant;
+    double low, high;    /* the 95% interval of delta */
+    double error;        /* its standard error */
+    double detectable;   /* the smallest rise that would be found four times out of five */
+    bool is_significant; /* beyond noise and traffic */
+    bool may_be_traffic; /* it is not, but only if traffic had the largest effect that it can */
+    struct adjusted_change adjusted;
+    double gap_z; /* by how many errors all processes of a side lie far above the other's; or 0 */
+};
+
+/* Requests a second to one process. */
+struct traffic {
+    double base, new;   /* NAN if there is no counter */
+    double ratio;       /* of new to base; 1 if unknown */
+    const char *source; /* the counter; NULL if the ratio is a guess from allocation, or unknown */
+};
+
+/* NULL if there is neither a counter nor a guess. */
+static inline const struct traffic *traffic_if_known(const struct traffic *traffic)
+{
+    return traffic->source || traffic->ratio != 1 ? traffic : NULL;
+}
+
+/* The parts of one process's RSS, which add up to it. */
+struct memory_parts {
+    double rss;
+    double live, garbage; /* the second with idle heap that is not released */
+    double stacks, runtime;
+    double other; /* outside Go; below 0 where the runtime has mapped pages that it never touched */
 };
 
 struct side_summary {
@@ -61,6 +92,7 @@ struct side_summary {
     size_t stale_count, warmup_count; /* snapshots that were left out, by cause */
     int64_t first_unix_ns, last_unix_ns;
     double total;
+    double replica_count; /* processes that ran at once, on average; 0 if unknown */
 };
 
 /* Where a row is. */
@@ -81,24 +113,33 @@ struct stack_frame {
     uint64_t address; /* with DETAIL_ADDRESSES: its offset in the mapped file; otherwise 0 */
     int64_t start_line;
     const char *dso;
+    bool is_within_noise; /* the change of its function, with all that this calls */
 };
+
+/* A side's processes are dealt into at most this many groups, to bound the size of a stack. */
+enum { MOST_PROCESS_GROUPS = 8 };
 
 struct stack {
     const uint32_t *frames; /* leaf first; there may be none */
     uint32_t depth;
     double base, new;
-    double variance; /* of new - base; adds up over stacks */
+    double variance;              /* of new - base, for this stack alone */
+    double base_noise, new_noise; /* the measured variance within a process; adds up over stacks */
+    const double *groups;         /* the mean in each group of the base, then of the newer side */
 };
 
 enum stack_detail { DETAIL_NONE, DETAIL_FUNCTIONS, DETAIL_LINES, DETAIL_ADDRESSES };
 
-/* The change of a group of stacks is beyond noise if |change| >= min_change and
- * change^2 >= critical_z^2 * (their summed variance). */
+/* diff/stats/node_sum.h judges the change of several stacks together. */
 struct stack_set {
     struct measure measure;
     bool has_base; /* otherwise there is one side, in `new` */
     double base_total, new_total;
+    struct noise_model model;
     double critical_z, min_change;
+    size_t group_counts[2]; /* of each side; 0 for a side with one process */
+    bool has_no_verdict;    /* there are too few data to mark anything */
+    bool is_total_within_noise;
     VECTOR(struct stack_frame) frames;
     VECTOR(struct stack) stacks;
 };
@@ -117,6 +158,28 @@ struct diff_row {
 struct rename {
     const char *from, *to;
     const char *rule; /* "major version", "moved package"... */
+};
+
+/* The deepest function whose change, with all that it calls, explains part of a rise. */
+struct cause {
+    const char *name;
+    struct estimate estimate;
+};
+typedef VECTOR(struct cause) cause_list;
+
+/* Memory or work that went from one function to another, under a caller that did not change. */
+struct move {
+    const char *from, *to, *caller;
+    double amount;
+};
+typedef VECTOR(struct move) move_list;
+
+/* The figure that a verdict rests on. */
+struct deciding_change {
+    const char *label; /* "live heap", "inuse_space"... */
+    struct estimate estimate;
+    bool is_of_gauge; /* it is from the runtime's gauges, not from the profiles */
+    bool is_of_rows;  /* the total alone decides nothing, so this is the largest row or cause */
 };
 
 struct finding {
@@ -149,6 +212,7 @@ struct gate_rule {
 struct gate {
     enum gate_outcome outcome;
     VECTOR(struct gate_rule) rules;
+    const char *other_rises; /* a clause on signals that `check` does not judge; or NULL */
 };
 
 struct diff_result {
@@ -159,8 +223,14 @@ struct diff_result {
     struct side_summary *sides; /* base, new, and any further ones */
     size_t side_count;
     struct estimate total;
-    const struct estimate *gauge; /* the live heap by the runtime's gauge, or NULL; if there is one,
-                                     it decides whether the total changed */
+    const struct estimate *gauge; /* the same by the runtime's gauges, or NULL; if there is one, it
+                                 decides whether the total changed */
+    struct deciding_change deciding;
+    const struct traffic *traffic;     /* or NULL */
+    size_t learned_release_count;      /* earlier releases that the noise was learned from */
+    const struct memory_parts *memory; /* of the base and the newer side; or NULL */
+    cause_list causes;                 /* the largest first; none is nested in another */
+    move_list moves;
 
     /* To be shown with NO SIGNIFICANT CHANGE, beside total.detectable. */
     const char *largest_row_name; /* or NULL */
@@ -215,8 +285,12 @@ typedef VECTOR(struct point) point_list;
 struct history_release {
     struct release_info info;
     double total, total_error; /* of the rows that match --function, if that is given */
-    bool has_change;           /* false for the first; otherwise against the release before: */
+    bool has_change; /* false for the first; otherwise against the one that it replaced: */
+    const char *replaced;
     struct estimate change;
+    struct deciding_change deciding;
+    double traffic_ratio;
+    const char *cause; /* or NULL */
     enum verdict verdict;
     bool is_confident;
     const struct estimate *gauge; /* as in a diff; or NULL */
@@ -231,6 +305,13 @@ struct change_point {
     struct estimate estimate; /* all releases before it against all from it on */
 };
 
+/* A rise since an anchor: the last accepted release, else the oldest of the last 20. */
+struct drift {
+    const char *since;
+    struct deciding_change change;
+    const char *cause; /* or NULL */
+};
+
 struct history_service {
     const char *service;
     struct measure measure;
@@ -238,7 +319,9 @@ struct history_service {
     bool has_overall; /* with three releases or more: the last against the first */
     struct estimate overall;
     const struct estimate *overall_gauge; /* or NULL */
+    struct deciding_change overall_deciding;
     enum verdict overall_verdict;
+    const struct drift *drift;                 /* or NULL */
     VECTOR(struct change_point) change_points; /* with --function */
 };
 
@@ -311,6 +394,7 @@ enum result_type {
     RESULT_RELEASES,
     RESULT_SNAPSHOTS,
     RESULT_STATUS,
+    RESULT_GATE,
     RESULT_PROFILE, /* only `profile`, to be written as pprof */
 };
 
@@ -327,6 +411,7 @@ struct result {
         const release_list *releases;
         const snapshot_list *snapshots;
         const struct status_result *status;
+        const struct scorecard *scorecard;
     };
     const struct profile *profile; /* the newer side, if it was asked for */
 };

@@ -14,12 +14,16 @@ static const struct sheet {
                      .columns =
                          "name status base new delta low=interval.0 high=interval.1 delta_objects "
                          "metric unit file line via renamed_from frames"},
+    [RESULT_GATE] =
+        {.rows = "signals",
+         .columns =
+             "signal=name outcome base new delta low=interval.0 high=interval.1 unit cause reason"},
     [RESULT_TOP] = {.rows = "rows", .columns = "name flat cum metric unit file line frames"},
     [RESULT_HISTORY] =
         {"services", "releases",
          "service release=name source first_seen last_seen processes snapshots total delta "
          "low=change.interval.0 high=change.interval.1 verdict confidence metric unit "
-         "mover=mover.name mover_delta=mover.delta live_heap rss"},
+         "mover=mover.name mover_delta=mover.delta live_heap rss replaced cause"},
     [RESULT_LEAKS] =
         {.rows = "rows",
          .columns =

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "diff/side/candidates.h"
+#include "diff/side/rollout.h"
 #include "request/session.h"
 
 /* --since or --until. {0} is open. */
@@ -81,6 +82,7 @@ static struct error *trace_releases(struct session *session, const release_list 
                                   .until_unix_ns = question->until.time_unix_ns};
     series_list series;
     TRY(store_list_series(session->store, arena, &filter, &series));
+    const char **replaced = series.count ? rollout_find_replaced(arena, &series, releases) : NULL;
     VECTOR(struct release_side) sides = {0};
     for (const struct release_info *release = releases->items + first;
          release <= releases->items + last; release++) {
@@ -88,11 +90,14 @@ static struct error *trace_releases(struct session *session, const release_list 
                                          ranges_of(arena, &series, release->name, 0));
         side.has_whole_lives = true;
         if (side.ranges.count)
-            VECTOR_PUSH(arena, &sides, (struct release_side){*release, side});
+            VECTOR_PUSH(arena, &sides,
+                        (struct release_side){*release, replaced[release - releases->items], side});
     }
-    return sides.count ? history_trace(arena, sides.items, sides.count, question->options,
-                                       question->followed, out)
-                       : NULL;
+    return sides.count
+               ? history_trace(arena, sides.items, sides.count,
+                               filter.since_unix_ns || filter.until_unix_ns ? NULL : &series,
+                               question->options, question->followed, out)
+               : NULL;
 }
 
 struct error *session_trace_row(struct session *session, const char *service,

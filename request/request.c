@@ -77,7 +77,9 @@ static const struct flag save_flags[] = {
 };
 
 #define STORE {"Data", db_flags, FIELD(db)}, {"Data", service_flags, 0}
-#define MEASURE {"Data", measure_flags, FIELD(diff)}
+#define WARMUP {"Data", warmup_flags, FIELD(diff)}
+#define MEASURE {"Data", measure_flags, FIELD(diff)}, WARMUP
+#define RATES {"Data", rate_flags, FIELD(diff)}
 #define ROWS {"Rows", row_flags, FIELD(diff)}
 #define NOISE {"Statistics", noise_flags, FIELD(diff)}
 #define FILTERS {"Filters, as in pprof", filter_flags, FIELD(diff)}
@@ -89,15 +91,17 @@ static const struct flag save_flags[] = {
 #define SAVE {"Output", save_flags, 0}
 
 const struct flag_group request_groups[][REQUEST_GROUP_COUNT] = {
-    [REQUEST_DIFF] = {STORE, {"Data", compare_flags, 0}, MEASURE, ROWS, {"Rows", table_flags, FIELD(diff)},
+    [REQUEST_DIFF] = {STORE, {"Data", compare_flags, 0}, MEASURE, RATES, ROWS, {"Rows", table_flags, FIELD(diff)},
                       NOISE, PAIRING, FILTERS, FILES, PICTURES, SAVE},
-    [REQUEST_CHECK] = {{"Gate", gate_flags, FIELD(gate)}, {"Gate", check_flags, 0}, STORE, {"Data", compare_flags, 0},
-                       MEASURE, ROWS, NOISE, PAIRING, {"Statistics", leak_flags, FIELD(diff)}, FILTERS, FILES, PICTURES, SAVE},
-    [REQUEST_HISTORY] = {{"Range", history_flags, 0}, STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, TABLES},
+    [REQUEST_CHECK] = {{"Gate", check_rule_flags, FIELD(gate)}, {"Gate", budget_flags, FIELD(gate)}, {"Gate", check_flags, 0}, STORE, {"Data", compare_flags, 0},
+                       MEASURE, RATES, ROWS, NOISE, PAIRING, {"Statistics", leak_flags, FIELD(diff)}, FILTERS, FILES, PICTURES, SAVE},
+    [REQUEST_GATE] = {{"Gate", gate_flags, FIELD(gate)}, {"Gate", budget_flags, FIELD(gate)}, STORE,
+                      {"Data", compare_flags, 0}, WARMUP, NOISE, PAIRING, FILES, TABLES},
+    [REQUEST_HISTORY] = {{"Range", history_flags, 0}, STORE, MEASURE, RATES, ROWS, NOISE, PAIRING, FILTERS, TABLES},
     [REQUEST_LEAKS] = {STORE, MEASURE, ROWS, NOISE, {"Statistics", leak_flags, FIELD(diff)}, FILTERS, FILES, TABLES},
-    [REQUEST_WHY] = {STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, FILES, TABLES},
-    [REQUEST_TOP] = {STORE, MEASURE, ROWS, NOISE, FILTERS, FILES, PICTURES, SAVE},
-    [REQUEST_SOURCE] = {{"Source", source_flags, FIELD(source)}, STORE, MEASURE, ROWS, NOISE, PAIRING, FILTERS, FILES, TABLES},
+    [REQUEST_WHY] = {STORE, MEASURE, RATES, ROWS, NOISE, PAIRING, FILTERS, FILES, TABLES},
+    [REQUEST_TOP] = {STORE, MEASURE, RATES, ROWS, NOISE, FILTERS, FILES, PICTURES, SAVE},
+    [REQUEST_SOURCE] = {{"Source", source_flags, FIELD(source)}, STORE, MEASURE, RATES, ROWS, NOISE, PAIRING, FILTERS, FILES, TABLES},
     [REQUEST_EXPORT] = {STORE, MEASURE, FILTERS, FILES, {"Output", export_flags, 0}},
     [REQUEST_LIST] = {STORE, {"Data", list_flags, 0}, TABLES},
     [REQUEST_STATUS] = {STORE, TABLES},

@@ -11,6 +11,7 @@
 enum request_type {
     REQUEST_DIFF,    /* operands: [BASE [NEW [MORE...]]] */
     REQUEST_CHECK,   /* [BASE [NEW]], or [SIDE] with --leaks */
+    REQUEST_GATE,    /* [BASE [NEW]] */
     REQUEST_HISTORY, /* none */
     REQUEST_LEAKS,   /* [SIDE] */
     REQUEST_WHY,     /* FUNCTION [BASE NEW] */
@@ -49,7 +50,7 @@ struct request {
     struct source_options source;
 };
 
-enum { REQUEST_GROUP_COUNT = 24 };
+enum { REQUEST_GROUP_COUNT = 28 };
 
 /* The title of last groups whose flags do nothing here. They are accepted, so that a script can
  * pass one set of flags to every report, but no help shows them. */

@@ -28,26 +28,6 @@ static struct error *open_one_side(struct session *session, struct side **out)
     return NULL;
 }
 
-/* `previous` and `current` stand in for the sides that are not given. */
-static struct error *open_compared_sides(struct session *session, text_vector given,
-                                         struct side ***sides, size_t *count)
-{
-    text_vector texts = {0};
-    if (session->request->compare)
-        VECTOR_PUSH(session->arena, &texts, session->request->compare);
-    for (size_t i = 0; i < given.count; i++)
-        VECTOR_PUSH(session->arena, &texts, given.items[i]);
-    if (texts.count == 0)
-        VECTOR_PUSH(session->arena, &texts, "previous");
-    if (texts.count == 1)
-        VECTOR_PUSH(session->arena, &texts, "current");
-    if (texts.count > 2 && (session->request->type != REQUEST_DIFF || session->request->compare))
-        return error_new(ERROR_USAGE, "unexpected operand '%s'; this compares two sides",
-                         texts.items[2]);
-    *count = texts.count;
-    return session_open_sides(session, texts.items, texts.count, sides);
-}
-
 static enum stack_detail wanted_stacks(const struct request *request)
 {
     return request->wants_stacks || report_needs_stacks(&request->report) ? DETAIL_FUNCTIONS
@@ -85,7 +65,7 @@ static struct error *answer_diff(struct session *session, struct result *out)
         return error_new(ERROR_USAGE, "--limit goes with --leaks; for a budget, use --max-growth");
     struct side **sides;
     size_t count;
-    TRY(open_compared_sides(session, request->operands, &sides, &count));
+    TRY(session_open_compared_sides(session, request->operands, &sides, &count));
     struct diff_result *diff = ARENA_NEW(session->arena, struct diff_result);
     *out = (struct result){RESULT_DIFF, .diff = diff};
     struct compare_request comparison = {&request->diff,
@@ -94,6 +74,8 @@ static struct error *answer_diff(struct session *session, struct result *out)
     TRY(diff_compare(session->arena, sides, count, &comparison, diff));
     if (request->operands.count + (request->compare != NULL) == 1)
         mind_lone_current(session->arena, diff);
+    if (diff->gate)
+        TRY(session_qualify_check(session, sides, diff));
     return keep_profile(session, sides[1], out);
 }
 
@@ -118,8 +100,9 @@ static struct error *answer_top(struct session *session, struct result *out)
     struct side *side;
     struct inputs inputs;
     TRY(open_one_side(session, &side));
-    TRY(inputs_open(session->arena, &side, 1, &request->diff,
-                    (struct inputs_plan){.default_by = BY_LEAF}, &inputs));
+    TRY(inputs_open_calibrated(session->arena, &side, 1, &request->diff,
+                               (struct inputs_plan){.default_by = BY_LEAF},
+                               (struct calibration_request){0}, &inputs));
     struct top_result *top = ARENA_NEW(session->arena, struct top_result);
     *out = (struct result){RESULT_TOP, .top = top};
     TRY(top_list(&inputs, wanted_stacks(request), top));
@@ -150,7 +133,7 @@ static struct error *answer_why(struct session *session, struct result *out)
         return error_new(ERROR_USAGE, "why needs the name of a function");
     struct side **sides;
     size_t count;
-    TRY(open_compared_sides(session, operands_from(request, 1), &sides, &count));
+    TRY(session_open_compared_sides(session, operands_from(request, 1), &sides, &count));
     struct why_result *why = ARENA_NEW(session->arena, struct why_result);
     const struct diff_options *row_options;
     *out = (struct result){RESULT_WHY, .why = why};
@@ -181,11 +164,12 @@ static struct error *answer_source(struct session *session, struct result *out)
     struct inputs inputs;
     const struct stack_set *stacks;
     TRY(session_open_sides(session, texts.items, texts.count, &sides));
-    TRY(inputs_open(session->arena, sides, texts.count, &request->diff,
-                    (struct inputs_plan){.default_by = BY_LEAF}, &inputs));
+    TRY(inputs_open_calibrated(session->arena, sides, texts.count, &request->diff,
+                               (struct inputs_plan){.default_by = BY_LEAF},
+                               (struct calibration_request){0}, &inputs));
     TRY(inputs_need_values(&inputs));
-    TRY(call_tree_collect(&inputs, request->source.disassemble ? DETAIL_ADDRESSES : DETAIL_LINES,
-                          &stacks));
+    TRY(call_tree_collect(&inputs, NULL,
+                          request->source.disassemble ? DETAIL_ADDRESSES : DETAIL_LINES, &stacks));
     struct side_summary *summaries = ARENA_ARRAY(session->arena, struct side_summary, texts.count);
     for (size_t i = 0; i < texts.count; i++)
         summaries[i] = inputs.sides[i].summary;
@@ -200,11 +184,17 @@ static struct error *answer_source(struct session *session, struct result *out)
 struct error *request_run(struct arena *arena, const struct request *request, struct result *out)
 {
     static struct error *(*const answers[])(struct session *, struct result *) = {
-        [REQUEST_DIFF] = answer_diff,         [REQUEST_CHECK] = answer_diff,
-        [REQUEST_HISTORY] = answer_history,   [REQUEST_LEAKS] = answer_leaks,
-        [REQUEST_WHY] = answer_why,           [REQUEST_TOP] = answer_top,
-        [REQUEST_SOURCE] = answer_source,     [REQUEST_EXPORT] = answer_export,
-        [REQUEST_LIST] = session_answer_list, [REQUEST_STATUS] = session_answer_status,
+        [REQUEST_DIFF] = answer_diff,
+        [REQUEST_CHECK] = answer_diff,
+        [REQUEST_GATE] = session_answer_gate,
+        [REQUEST_HISTORY] = answer_history,
+        [REQUEST_LEAKS] = answer_leaks,
+        [REQUEST_WHY] = answer_why,
+        [REQUEST_TOP] = answer_top,
+        [REQUEST_SOURCE] = answer_source,
+        [REQUEST_EXPORT] = answer_export,
+        [REQUEST_LIST] = session_answer_list,
+        [REQUEST_STATUS] = session_answer_status,
     };
     SCOPED(session_close) struct session session = {.arena = arena, .request = request};
     return answers[request->checks_leaks ? REQUEST_LEAKS : request->type](&session, out);

@@ -127,6 +127,8 @@ static struct error *open_stored(struct session *session, const char *text, stru
     *out = side_of_store(session->arena, session->store, text, resolved.ranges);
     out->description = resolved.description;
     out->has_whole_lives = resolved.release;
+    out->means_now = resolved.means_now;
+    out->selector_parts = resolved.selector;
     return NULL;
 }
 
@@ -193,4 +195,29 @@ struct error *session_open_sides(struct session *session, const char *const *tex
         TRY(open_side(session, texts[waiting.items[i]], sides[waiting.items[i]]));
     *out = sides;
     return NULL;
+}
+
+text_vector session_compared_texts(struct session *session, text_vector given)
+{
+    text_vector texts = {0};
+    if (session->request->compare)
+        VECTOR_PUSH(session->arena, &texts, session->request->compare);
+    for (size_t i = 0; i < given.count; i++)
+        VECTOR_PUSH(session->arena, &texts, given.items[i]);
+    if (texts.count == 0)
+        VECTOR_PUSH(session->arena, &texts, "previous");
+    if (texts.count == 1)
+        VECTOR_PUSH(session->arena, &texts, "current");
+    return texts;
+}
+
+struct error *session_open_compared_sides(struct session *session, text_vector given,
+                                          struct side ***sides, size_t *count)
+{
+    text_vector texts = session_compared_texts(session, given);
+    if (texts.count > 2 && (session->request->type != REQUEST_DIFF || session->request->compare))
+        return error_new(ERROR_USAGE, "unexpected operand '%s'; this compares two sides",
+                         texts.items[2]);
+    *count = texts.count;
+    return session_open_sides(session, texts.items, texts.count, sides);
 }

@@ -23,6 +23,20 @@ MUST_USE struct error *session_need_store(struct session *session);
 MUST_USE struct error *session_open_sides(struct session *session, const char *const *texts,
                                           size_t count, struct side ***out);
 
+/* The sides to compare: --compare and the operands, with `previous` and `current` for those that
+ * are not given. */
+text_vector session_compared_texts(struct session *session, text_vector given);
+
+/* Opens those. */
+MUST_USE struct error *session_open_compared_sides(struct session *session, text_vector given,
+                                                   struct side ***sides, size_t *count);
+
+MUST_USE struct error *session_answer_gate(struct session *session, struct result *out);
+
+/* Keeps a check from passing on stale sides, and has it name the other signals that rose. */
+MUST_USE struct error *session_qualify_check(struct session *session, struct side *const sides[2],
+                                             struct diff_result *diff);
+
 /* `history`, and the history of one row for `why`. */
 MUST_USE struct error *session_answer_history(struct session *session, struct history_result *out);
 MUST_USE struct error *session_trace_row(struct session *session, const char *service,

@@ -16,6 +16,7 @@ struct row_pair {
 /* Means over a side's processes. */
 struct moments {
     double mean, square, noise;
+    double minimum, maximum; /* of the processes; both 0 if unknown */
 };
 
 struct key_comparison {

@@ -38,3 +38,6 @@ MUST_USE struct error *findings_collect(const struct inputs *inputs, struct diff
 MUST_USE struct error *perf_table_fill(const struct inputs *inputs,
                                        const struct verdict_details *details,
                                        struct diff_result *result);
+
+/* Fills result->context and result->memory from calibrated inputs. */
+void context_describe(const struct inputs *inputs, struct diff_result *result);

@@ -3,7 +3,8 @@
 #include "base/regex.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "diff/analysis/budget.h"
+
+#include <math.h>
 
 /* Falls "about match" rises from this share of them. */
 static const double matching_share = 0.8;
@@ -15,8 +16,7 @@ void gate_add(struct arena *arena, struct gate *gate, struct gate_rule rule)
         gate->outcome = rule.outcome;
 }
 
-/* Why passing would mean nothing; or NULL. */
-static const char *find_missing_data(const struct inputs *inputs)
+const char *check_find_missing_data(const struct inputs *inputs)
 {
     /* A program may well never wait, but it always has a heap and runs. */
     bool may_be_empty = text_equal(inputs->measure.metric, "delay") ||
@@ -34,7 +34,7 @@ static const char *find_missing_data(const struct inputs *inputs)
 
 void gate_need_data(const struct inputs *inputs, struct gate *gate)
 {
-    const char *reason = find_missing_data(inputs);
+    const char *reason = check_find_missing_data(inputs);
     if (reason)
         gate_add(inputs->arena, gate, (struct gate_rule){"data", GATE_UNDECIDED, reason});
 }
@@ -42,7 +42,7 @@ void gate_need_data(const struct inputs *inputs, struct gate *gate)
 static struct gate_rule judge_mixed(const struct inputs *inputs,
                                     const struct verdict_details *details)
 {
-    const struct estimate *total = verdict_total(details);
+    const struct estimate *total = &details->judged_total;
     const char *unit = inputs->measure.unit;
     if (total->is_significant)
         return (struct gate_rule){"verdict", GATE_PASSED, "some rows rose, but the total fell"};
@@ -62,15 +62,15 @@ static struct gate_rule judge_mixed(const struct inputs *inputs,
 static struct gate_rule judge_verdict(const struct inputs *inputs,
                                       const struct verdict_details *details, enum fail_rule rule)
 {
-    const struct estimate *total = verdict_total(details);
+    const struct estimate *total = &details->judged_total;
     const char *name = rule == FAIL_ON_VERDICT ? "verdict"
                        : rule == FAIL_ON_ANY   ? "--fail-on any"
                                                : "--fail-on total";
-    if (total->is_significant && total->delta > 0)
+    if (total->is_significant && total->adjusted.delta > 0)
         return (struct gate_rule){
             name, GATE_FAILED,
             arena_printf(inputs->arena, "the total rose by %s",
-                         value_format(total->delta, inputs->measure.unit).text)};
+                         value_format(total->adjusted.delta, inputs->measure.unit).text)};
     if (rule == FAIL_ON_TOTAL)
         return (struct gate_rule){name, GATE_PASSED, "the total did not rise beyond noise"};
     if (rule == FAIL_ON_VERDICT && details->verdict == VERDICT_MIXED)
@@ -84,8 +84,9 @@ static struct gate_rule judge_verdict(const struct inputs *inputs,
 }
 
 static struct gate_rule judge_budget(const struct inputs *inputs, const char *name,
-                                     const struct estimate *growth, double budget)
+                                     const struct estimate *estimate, double budget)
 {
+    const struct adjusted_change *growth = &estimate->adjusted;
     const char *unit = inputs->measure.unit;
     enum gate_outcome outcome = growth->low > budget     ? GATE_FAILED
                                 : growth->high <= budget ? GATE_PASSED
@@ -97,10 +98,12 @@ static struct gate_rule judge_budget(const struct inputs *inputs, const char *na
                                                             change_format(growth->low, unit).text,
                                                             change_format(growth->high, unit).text)
                                              : "";
-    return (struct gate_rule){name, outcome,
-                              arena_printf(inputs->arena, "%s%s %s the budget of %s",
-                                           change_format(growth->delta, unit).text, interval,
-                                           relation, value_format(budget, unit).text)};
+    return (struct gate_rule){
+        name, outcome,
+        arena_printf(inputs->arena, "%s%s%s %s the budget of %s",
+                     change_format(growth->delta, unit).text, interval,
+                     growth->delta != estimate->delta ? " at equal traffic" : "", relation,
+                     value_format(budget, unit).text)};
 }
 
 /* Whether each row's name, old or new, matches. */
@@ -115,30 +118,46 @@ static const bool *match_keys(const struct grouping *grouping, struct regex *pat
     return matches;
 }
 
-static struct error *judge_row_budget(const struct inputs *inputs,
-                                      const struct verdict_details *details,
-                                      const struct budget *budget, struct diff_result *result,
-                                      struct gate_rule *out)
+struct error *check_budget(const struct verdict_details *details, const struct budget *budget,
+                           struct budget_outcome *out)
 {
-    struct arena *arena = inputs->arena;
-    const char *text = budget->text;
+    const struct inputs *inputs = details->grouping.inputs;
     struct regex *pattern;
     TRY(amount_check(budget->amount, inputs->measure.unit));
-    TRY(grouping_compile_pattern(arena, &details->grouping, budget->pattern, &pattern));
+    TRY(grouping_compile_pattern(inputs->arena, &details->grouping, budget->pattern, &pattern));
     struct grouping matching = details->grouping;
-    if (!grouping_keep(&matching, match_keys(&matching, pattern), NULL))
-        ADD_MESSAGE(arena, &result->warnings, "no row by %s matches --budget '%s'",
-                    row_key_name(matching.by), text);
+    out->has_matched = grouping_keep(&matching, match_keys(&matching, pattern), NULL);
+    if (!out->has_matched) {
+        matching = details->grouping;
+        out->has_matched = grouping_keep_callers(&matching, pattern);
+    }
     TRY(regex_check(pattern));
     struct comparison comparison;
     TRY(comparison_build(
         inputs, 1,
         (const struct site_groups[]){grouping_map(&matching, 0), grouping_map(&matching, 1)},
         &comparison));
-    struct estimate growth = comparison_estimate(&comparison, KEY_TOTAL);
-    *out = judge_budget(inputs, arena_printf(arena, "--budget %s", text), &growth,
-                        amount_resolve(budget->amount, details->total.base, inputs->measure.unit));
+    comparison.total_model = details->comparison.model;
+    out->growth = comparison_estimate(&comparison, KEY_TOTAL);
+    out->rule =
+        judge_budget(inputs, arena_printf(inputs->arena, "--budget %s", budget->text), &out->growth,
+                     amount_resolve(budget->amount, details->total.base, inputs->measure.unit));
     return NULL;
+}
+
+/* A budget has its interval for this. A verdict only says that nothing was seen. */
+static void mind_doubt(const struct inputs *inputs, const struct verdict_details *details,
+                       struct gate *gate)
+{
+    const struct estimate *total = &details->judged_total;
+    const char *reason = details->doubt == DOUBT_TRAFFIC
+                             ? "traffic changed, and may or may not account for the difference"
+                         : details->doubt == DOUBT_COARSE
+                             ? arena_printf(inputs->arena, "these data could miss a rise of %.0f%%",
+                                            100 * total->detectable / fabs(total->base))
+                             : NULL;
+    if (reason)
+        gate_add(inputs->arena, gate, (struct gate_rule){"data", GATE_UNDECIDED, reason});
 }
 
 struct error *gate_judge(const struct inputs *inputs, const struct verdict_details *details,
@@ -150,25 +169,29 @@ struct error *gate_judge(const struct inputs *inputs, const struct verdict_detai
     budget_list budgets;
     TRY(budgets_parse(arena, &options->budgets, &budgets));
     for (size_t i = 0; i < budgets.count; i++) {
-        struct gate_rule rule;
-        TRY_WRAP(judge_row_budget(inputs, details, &budgets.items[i], result, &rule), "--budget");
-        gate_add(arena, gate, rule);
+        struct budget_outcome outcome;
+        TRY_WRAP(check_budget(details, &budgets.items[i], &outcome), "--budget");
+        if (!outcome.has_matched)
+            ADD_MESSAGE(arena, &result->warnings,
+                        "no row by %s matches --budget '%s', nor does any caller",
+                        row_key_name(details->grouping.by), budgets.items[i].text);
+        gate_add(arena, gate, outcome.rule);
     }
     if (options->max_growth.is_given) {
         TRY_WRAP(amount_check(options->max_growth, inputs->measure.unit), "--max-growth");
-        struct estimate growth = details->gauge
-                                     ? *details->gauge
-                                     : comparison_estimate(&details->comparison, KEY_JUDGED);
+        const struct estimate *growth = &details->judged_total;
+        double base = details->gauge ? growth->base : details->total.base;
         gate_add(arena, gate,
-                 judge_budget(inputs, "--max-growth", &growth,
-                              amount_resolve(options->max_growth, verdict_total(details)->base,
-                                             inputs->measure.unit)));
+                 judge_budget(inputs, "--max-growth", growth,
+                              amount_resolve(options->max_growth, base, inputs->measure.unit)));
     }
-    if (!gate->rules.count)
+    if (!gate->rules.count) {
         gate_add(arena, gate, judge_verdict(inputs, details, options->fail_on));
-    else if (options->fail_on != FAIL_ON_VERDICT)
+        mind_doubt(inputs, details, gate);
+    } else if (options->fail_on != FAIL_ON_VERDICT) {
         ADD_MESSAGE(arena, &result->warnings,
                     "budgets replace --fail-on; for both, run two checks");
+    }
     if (!details->comparison.is_confident) {
         *gate = (struct gate){0};
         gate_add(arena, gate,

@@ -1,6 +1,7 @@
 /* `check`: from a verdict to an exit status. Missing data never passes. */
 #pragma once
 
+#include "diff/analysis/budget.h"
 #include "diff/stats/verdict.h"
 
 /* Sets result->gate. Fails with ERROR_USAGE for a bad budget. */
@@ -13,3 +14,17 @@ void gate_add(struct arena *arena, struct gate *gate, struct gate_rule rule);
 
 /* Keeps the gate from passing on an empty profile, or on filters that match nothing. */
 void gate_need_data(const struct inputs *inputs, struct gate *gate);
+
+/* Why passing would mean nothing, as in those cases; or NULL. */
+const char *check_find_missing_data(const struct inputs *inputs);
+
+struct budget_outcome {
+    bool has_matched; /* some row or function does */
+    struct estimate growth;
+    struct gate_rule rule;
+};
+
+/* Holds the rows that match against a budget. If none does, it takes the stacks through a function
+ * that matches. Fails with ERROR_USAGE. */
+MUST_USE struct error *check_budget(const struct verdict_details *details,
+                                    const struct budget *budget, struct budget_outcome *out);

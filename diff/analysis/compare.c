@@ -7,7 +7,6 @@
 #include "diff/analysis/leaks.h"
 #include "diff/analysis/warnings.h"
 #include "diff/stats/call_tree.h"
-#include "diff/stats/gauges.h"
 
 #include <math.h>
 
@@ -24,12 +23,10 @@ static void list_rows(const struct inputs *inputs, const struct verdict_details 
         sections[i] = (struct top_n){.limit = (size_t)options->top_count};
     for (uint32_t key = FIRST_ROW_KEY; key < comparison->key_count; key++) {
         const struct key_comparison *sides = &comparison->comparisons[key];
-        struct diff_row row = {
-            .estimate = {sides->base.mean, sides->new.mean, sides->new.mean - sides->base.mean}};
+        struct diff_row row = {.estimate = {sides->base.mean, sides->new.mean, sides->delta}};
         if (row.estimate.base == 0 && row.estimate.new == 0)
             continue;
-        bool is_significant = fabs(row.estimate.delta) >= comparison->min_change &&
-                              comparison_estimate(comparison, key).is_significant;
+        bool is_significant = verdict_row_is_significant(details, key);
         result->other_count++;
         result->other_significant_count += is_significant;
         /* A row that did not move at all is of use only to a program that asked for everything. */
@@ -133,17 +130,24 @@ struct error *diff_compare(struct arena *arena, struct side *const *sides, size_
     const struct diff_options *options = settle_options(arena, request->options, count);
     struct inputs inputs;
     struct verdict_details details;
-    TRY(inputs_open(arena, sides, count, options, (struct inputs_plan){.default_by = BY_OWNER},
-                    &inputs));
+    TRY(inputs_open_calibrated(arena, sides, count, options,
+                               (struct inputs_plan){.default_by = BY_OWNER},
+                               (struct calibration_request){0}, &inputs));
     TRY(verdict_decide(&inputs, &details));
-    *out = (struct diff_result){.measure = inputs.measure,
-                                .verdict = details.verdict,
-                                .is_confident = details.comparison.is_confident,
-                                .has_noise_model = options->has_noise_model,
-                                .sides = ARENA_ARRAY(arena, struct side_summary, count),
-                                .side_count = count,
-                                .total = details.total,
-                                .gauge = details.gauge};
+    *out =
+        (struct diff_result){.measure = inputs.measure,
+                             .verdict = details.verdict,
+                             .is_confident = details.doubt == DOUBT_NONE,
+                             .has_noise_model = options->has_noise_model,
+                             .sides = ARENA_ARRAY(arena, struct side_summary, count),
+                             .side_count = count,
+                             .total = details.total,
+                             .gauge = details.gauge ? &details.gauge->estimate : NULL,
+                             .deciding = verdict_deciding_change(&details),
+                             .traffic = traffic_if_known(&inputs.calibration->conditions->traffic),
+                             .learned_release_count = verdict_learned_release_count(&details),
+                             .causes = details.causes.rises,
+                             .moves = details.causes.moves};
     for (size_t i = 0; i < count; i++)
         out->sides[i] = inputs.sides[i].summary;
     describe_sensitivity(&details, out);
@@ -158,9 +162,10 @@ struct error *diff_compare(struct arena *arena, struct side *const *sides, size_
     else
         list_rows(&inputs, &details, out);
     list_renames(&inputs, &details, out);
-    gauges_describe(&inputs, out);
+    context_describe(&inputs, out);
     if (options->has_findings)
         TRY(findings_collect(&inputs, out));
-    return request->stack_detail ? call_tree_collect(&inputs, request->stack_detail, &out->stacks)
+    return request->stack_detail ? call_tree_collect(&inputs, count == 2 ? &details : NULL,
+                                                     request->stack_detail, &out->stacks)
                                  : NULL;
 }

@@ -14,9 +14,6 @@
  * noise. */
 static const double persistent_score = 0.7;
 
-/* A pattern shows in a sample of the processes too. */
-enum { ROW_BUDGET = 300000 };
-
 static struct error *derive_if_there(const struct inputs *inputs, const char *kind,
                                      const char *metric, size_t observation_count,
                                      const struct inputs **out)
@@ -27,9 +24,9 @@ static struct error *derive_if_there(const struct inputs *inputs, const char *ki
         if (!inputs->sides[i].side->has_known_kinds && !text_equal(kind, inputs->measure.kind))
             return NULL;
     struct inputs *derived = ARENA_NEW(inputs->arena, struct inputs);
-    struct error *error =
-        inputs_derive(inputs, kind, metric,
-                      (struct inputs_plan){BY_OWNER, observation_count, ROW_BUDGET}, derived);
+    struct inputs_plan plan = INPUTS_PLAN_MEANS_ONLY;
+    plan.observation_count = observation_count;
+    struct error *error = inputs_derive(inputs, kind, metric, plan, derived);
     if (error && (error->kind == ERROR_NOT_FOUND || error->kind == ERROR_BAD_INPUT)) {
         error_free(error);
         return NULL;

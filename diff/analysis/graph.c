@@ -44,6 +44,7 @@ static void sum_nodes(struct builder *builder)
             struct graph_node *node =
                 &builder->graph.nodes.items[builder->frame_nodes[stack->frames[depth]]];
             node_sum_add(&node->cum, stacks, i);
+            node->cum.is_within_noise = stacks->frames.items[stack->frames[depth]].is_within_noise;
             if (depth == 0)
                 node_sum_add(&node->flat, stacks, i);
         }

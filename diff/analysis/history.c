@@ -1,12 +1,13 @@
 #include "diff/analysis/history.h"
 
 #include "base/text.h"
+#include "diff/analysis/drift.h"
 #include "diff/analysis/leaks.h"
 #include "diff/rows/location.h"
 #include "diff/side/default_metric.h"
 #include "diff/side/metric.h"
 #include "diff/stats/change_points.h"
-#include "diff/stats/gauges.h"
+#include "diff/stats/live_heap.h"
 #include "diff/stats/verdict.h"
 
 #include <math.h>
@@ -21,6 +22,7 @@ struct history_builder {
     struct release_side *releases;
     struct arena *side_data; /* one for each release, so that they can go one by one */
     size_t release_count;
+    struct release_cache cache;
     text_vector *warnings;
     bool has_matched_ages, has_sampled;
     bool had_values, has_values; /* before the filters and after them, in any release */
@@ -33,29 +35,27 @@ struct history_builder {
     struct comparison ends; /* the model and min_change of the last comparison */
 };
 
-static void history_builder_release(struct history_builder *history_builder)
+static void history_builder_release(struct history_builder *builder)
 {
-    for (size_t i = 0; i < history_builder->release_count; i++)
-        arena_release(&history_builder->side_data[i]);
+    for (size_t i = 0; i < builder->release_count; i++)
+        arena_release(&builder->side_data[i]);
 }
 
-static void add_to_change_points(struct history_builder *history_builder, size_t release,
+static void add_to_change_points(struct history_builder *builder, size_t release,
                                  const struct grouping *grouping, size_t side)
 {
-    struct site_groups map =
-        rename_history_map(history_builder->rename_history, release, grouping, side);
+    struct site_groups map = rename_history_map(builder->rename_history, release, grouping, side);
     process_list processes =
         processes_aggregate(grouping->inputs->arena, grouping->inputs, side, &map);
-    change_point_sums_add(&history_builder->sums, release, &processes);
+    change_point_sums_add(&builder->sums, release, &processes);
 }
 
 /* --normalize, for inputs of one release. */
-static void scale_to_first(struct history_builder *history_builder, size_t release,
-                           struct input_side *side)
+static void scale_to_first(struct history_builder *builder, size_t release, struct input_side *side)
 {
-    history_builder->first_total = release ? history_builder->first_total : side->unfiltered_total;
-    if (history_builder->options.normalizes && side->unfiltered_total != 0)
-        side->scale = history_builder->first_total / side->unfiltered_total;
+    builder->first_total = release ? builder->first_total : side->unfiltered_total;
+    if (builder->options.normalizes && side->unfiltered_total != 0)
+        side->scale = builder->first_total / side->unfiltered_total;
 }
 
 /* The mean over processes in each of a few stretches of time. */
@@ -80,7 +80,7 @@ static point_list trace_total(struct arena *arena, const struct grouping *groupi
                    weight = observation_weight(data, at, &columns, inputs->is_rate);
             int64_t point = MIN(MAX(data->observations[at].time_unix_ns - first_ns, 0) / stretch_ns,
                                 MOST_POINTS - 1);
-            sums[point] += weight > 0 ? value - previous : 0;
+            sums[point] += weight > 0 ? (value - previous) * side->scale : 0;
             weights[point] += weight;
             previous = columns_are_differenced(&columns, inputs->is_rate) ? value : 0;
         }
@@ -94,46 +94,49 @@ static point_list trace_total(struct arena *arena, const struct grouping *groupi
     return points;
 }
 
-static struct error *describe_release(struct history_builder *history_builder, size_t index,
+static struct error *describe_release(struct history_builder *builder, size_t index,
                                       struct history_service *service, struct history_release *out)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    struct side *side = &history_builder->releases[index].side;
+    struct side *side = &builder->releases[index].side;
     struct inputs inputs;
     struct grouping grouping;
     struct comparison comparison;
-    TRY(inputs_open(&scratch, &side, 1, &history_builder->options, history_builder->plan, &inputs));
+    TRY(inputs_open_calibrated(&scratch, &side, 1, &builder->options, builder->plan,
+                               (struct calibration_request){0}, &inputs));
     grouping_build(&inputs, inputs.measure.by, DETAIL_FUNCTIONS, &grouping);
-    if (history_builder->rename_history) {
-        rename_history_learn(history_builder->rename_history, index, &grouping);
-        history_builder->has_matched |=
-            rename_history_keep(history_builder->rename_history, index, index, &grouping);
+    if (builder->rename_history) {
+        rename_history_learn(builder->rename_history, index, &grouping);
+        builder->has_matched |=
+            rename_history_keep(builder->rename_history, index, index, &grouping);
     }
     struct site_groups map = grouping_map(&grouping, 0);
     TRY(comparison_alone(&inputs, &map, &comparison));
     struct moments total = comparison.comparisons[KEY_TOTAL].new;
     size_t count = comparison.new.count;
+    double reading[GAUGE_COUNT];
+    side_data_mean_reading(inputs.sides[0].side_data, reading);
     *out = (struct history_release){
-        .info = history_builder->releases[index].info,
+        .info = builder->releases[index].info,
         .total = count ? total.mean : NAN,
         .total_error =
             sqrt(process_variance(&comparison.model, total, count) / (double)MAX(count, 1)),
-        .live_heap_bytes = gauges_mean(inputs.sides[0].side_data, GAUGE_LIVE_HEAP_BYTES),
-        .rss_bytes = gauges_mean(inputs.sides[0].side_data, GAUGE_RSS_BYTES),
-        .points = trace_total(history_builder->arena, &grouping)};
+        .live_heap_bytes = live_heap_of(reading),
+        .rss_bytes = reading[GAUGE_RSS_BYTES],
+        .points = trace_total(builder->arena, &grouping)};
     out->info.process_count = inputs.sides[0].summary.process_count;
     out->info.snapshot_count = inputs.sides[0].summary.snapshot_count;
     if (inputs.is_rate || !service->measure.unit) {
         service->measure = inputs.measure;
         service->measure.metrics = (text_vector){0};
-        service->measure.unit = arena_text(history_builder->arena, inputs.measure.unit);
+        service->measure.unit = arena_text(builder->arena, inputs.measure.unit);
     }
-    history_builder->has_sampled |= inputs.sides[0].side_data->unread_count > 0;
-    history_builder->had_values |= inputs.sides[0].unfiltered_total != 0;
-    history_builder->has_values |= inputs.sides[0].summary.total != 0;
-    if (history_builder->rename_history && history_builder->release_count > 2) {
-        scale_to_first(history_builder, index, &inputs.sides[0]);
-        add_to_change_points(history_builder, index, &grouping, 0);
+    builder->has_sampled |= inputs.sides[0].side_data->unread_count > 0;
+    builder->had_values |= inputs.sides[0].unfiltered_total != 0;
+    builder->has_values |= inputs.sides[0].summary.total != 0;
+    if (builder->rename_history && builder->release_count > 2) {
+        scale_to_first(builder, index, &inputs.sides[0]);
+        add_to_change_points(builder, index, &grouping, 0);
     }
     return NULL;
 }
@@ -145,42 +148,49 @@ static const struct diff_row *copy_row(struct arena *arena, struct diff_row row)
     return arena_copy(arena, &row, sizeof row);
 }
 
-static struct error *compare_releases(struct history_builder *history_builder, size_t base,
-                                      size_t new, struct history_release *out)
+static struct error *compare_releases(struct history_builder *builder, size_t base, size_t new,
+                                      struct history_release *out)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    struct side *const sides[] = {&history_builder->releases[base].side,
-                                  &history_builder->releases[new].side};
+    struct side *const sides[] = {&builder->releases[base].side, &builder->releases[new].side};
     struct inputs inputs;
     struct verdict_details details;
-    TRY(inputs_open(&scratch, sides, 2, &history_builder->options, history_builder->plan, &inputs));
+    TRY(inputs_open_calibrated(&scratch, sides, 2, &builder->options, builder->plan,
+                               (struct calibration_request){&builder->cache}, &inputs));
     grouping_build(&inputs, inputs.measure.by, DETAIL_FUNCTIONS, &details.grouping);
-    if (history_builder->rename_history)
-        rename_history_keep(history_builder->rename_history, base, new, &details.grouping);
+    if (builder->rename_history)
+        rename_history_keep(builder->rename_history, base, new, &details.grouping);
     /* Two releases alone may be cut to a like age, and their step must agree with their change. */
-    for (size_t side = 0;
-         history_builder->rename_history && history_builder->release_count == 2 && side < 2; side++)
-        add_to_change_points(history_builder, side, &details.grouping, side);
-    TRY(verdict_decide_grouped(&inputs, !history_builder->rename_history, &details));
-    history_builder->ends =
+    for (size_t side = 0; builder->rename_history && builder->release_count == 2 && side < 2;
+         side++)
+        add_to_change_points(builder, side, &details.grouping, side);
+    TRY(verdict_decide_grouped(&inputs, !builder->rename_history, &details));
+    builder->ends =
         (struct comparison){details.comparison.model, .min_change = details.comparison.min_change};
-    history_builder->has_matched_ages |= inputs.like_age_ns > 0;
+    builder->ends.model.traffic = (struct traffic_shift){0};
+    builder->has_matched_ages |= inputs.like_age_ns > 0;
     const char *warning = NULL;
-    if (new == base + 1 && !history_builder->rename_history)
+    if (new == base + 1 && !builder->rename_history)
         TRY(leaks_describe_unseen(&inputs, &warning));
     if (warning)
-        VECTOR_PUSH(history_builder->arena, history_builder->warnings,
-                    arena_text(history_builder->arena, warning));
+        VECTOR_PUSH(builder->arena, builder->warnings, arena_text(builder->arena, warning));
     out->has_change = true;
     out->change = details.total;
     out->verdict = details.verdict;
-    out->is_confident = details.comparison.is_confident;
-    out->gauge = details.gauge
-                     ? arena_copy(history_builder->arena, details.gauge, sizeof *details.gauge)
+    out->replaced = builder->releases[base].info.name;
+    out->is_confident = details.doubt == DOUBT_NONE;
+    out->deciding = verdict_deciding_change(&details);
+    out->deciding.label = arena_text(builder->arena, out->deciding.label);
+    out->traffic_ratio = inputs.calibration->traffic_ratio;
+    out->cause = details.verdict == VERDICT_REGRESSED
+                     ? arena_text(builder->arena, verdict_cause(&details))
                      : NULL;
-    out->mover = details.mover_key == NO_INDEX
+    out->gauge = details.gauge
+                     ? arena_copy(builder->arena, &details.gauge->estimate, sizeof *out->gauge)
+                     : NULL;
+    out->mover = details.mover_key == NO_INDEX || details.verdict == VERDICT_NO_CHANGE
                      ? NULL
-                     : copy_row(history_builder->arena, verdict_row(&details, details.mover_key));
+                     : copy_row(builder->arena, verdict_row(&details, details.mover_key));
     return NULL;
 }
 
@@ -190,50 +200,86 @@ static void forget_side_data(struct side *side)
     side->side_data[0] = side->side_data[1] = NULL;
 }
 
-static struct error *trace_releases(struct history_builder *history_builder,
-                                    struct history_service *out)
+/* The position of the release that one replaced; or of the one before it, if that is not listed. */
+static size_t find_replaced(const struct history_builder *builder, size_t index)
 {
-    size_t count = history_builder->release_count;
-    *out = (struct history_service){.service = history_builder->releases[0].info.service};
-    history_builder->sums = change_point_sums_new(history_builder->arena, count);
+    for (size_t i = index; i-- > 0;)
+        if (text_equal(builder->releases[i].info.name, builder->releases[index].replaced))
+            return i;
+    return index - 1;
+}
+
+static struct error *find_drift(struct history_builder *builder,
+                                const struct history_release *overall, struct history_service *out)
+{
+    size_t newest = builder->release_count - 1;
+    acceptance_list acceptances;
+    release_list listed = {0};
+    TRY(store_list_acceptances(builder->releases[0].side.store, builder->arena, out->service,
+                               &acceptances));
+    for (size_t i = 0; i <= newest; i++)
+        VECTOR_PUSH(builder->arena, &listed, builder->releases[i].info);
+    size_t anchor = drift_find_anchor(&listed, newest, &acceptances);
+    struct history_release since = *overall;
+    if (anchor + 1 >= newest)
+        return NULL;
+    if (anchor)
+        TRY(compare_releases(builder, anchor, newest, &since));
+    struct drift drift = {listed.items[anchor].name, since.deciding, since.cause};
+    out->drift = since.verdict == VERDICT_REGRESSED
+                     ? arena_copy(builder->arena, &drift, sizeof drift)
+                     : NULL;
+    return NULL;
+}
+
+static struct error *trace_releases(struct history_builder *builder, struct history_service *out)
+{
+    size_t count = builder->release_count;
+    *out = (struct history_service){.service = builder->releases[0].info.service};
+    builder->sums = change_point_sums_new(builder->arena, count);
     for (size_t i = 0; i < count; i++) {
         struct history_release release;
-        TRY(describe_release(history_builder, i, out, &release));
+        TRY(describe_release(builder, i, out, &release));
+        size_t replaced = i ? find_replaced(builder, i) : 0;
         if (i > 0)
-            TRY(compare_releases(history_builder, i - 1, i, &release));
+            TRY(compare_releases(builder, replaced, i, &release));
+        if (replaced > 0)
+            forget_side_data(&builder->releases[replaced].side);
         if (i > 1)
-            forget_side_data(&history_builder->releases[i - 1].side);
-        VECTOR_PUSH(history_builder->arena, &out->releases, release);
+            forget_side_data(&builder->releases[i - 1].side);
+        VECTOR_PUSH(builder->arena, &out->releases, release);
     }
     if (count > 2) {
         struct history_release overall;
-        TRY(compare_releases(history_builder, 0, count - 1, &overall));
-        forget_side_data(&history_builder->releases[count - 1].side);
+        TRY(compare_releases(builder, 0, count - 1, &overall));
+        TRY(find_drift(builder, &overall, out));
+        forget_side_data(&builder->releases[count - 1].side);
         out->has_overall = true;
         out->overall = overall.change;
         out->overall_gauge = overall.gauge;
+        out->overall_deciding = overall.deciding;
         out->overall_verdict = overall.verdict;
     }
     return NULL;
 }
 
-static struct error *follow_rows(struct history_builder *history_builder, struct followed followed,
+static struct error *follow_rows(struct history_builder *builder, struct followed followed,
                                  struct history_service *out)
 {
-    struct rename_history *rename_history = history_builder->rename_history =
-        ARENA_NEW(history_builder->arena, struct rename_history);
-    TRY_WRAP(rename_history_open(history_builder->arena, followed, history_builder->options.by,
-                                 history_builder->release_count, rename_history),
+    struct rename_history *rename_history = builder->rename_history =
+        ARENA_NEW(builder->arena, struct rename_history);
+    TRY_WRAP(rename_history_open(builder->arena, followed, builder->options.by,
+                                 builder->release_count, rename_history),
              "--function");
-    TRY(trace_releases(history_builder, out));
-    if ((history_builder->options.pairs_renames && rename_history_pair_renames(rename_history)) ||
+    TRY(trace_releases(builder, out));
+    if ((builder->options.pairs_renames && rename_history_pair_renames(rename_history)) ||
         rename_history->has_late_pattern)
-        TRY(trace_releases(history_builder, out));
-    if (history_builder->release_count > 1)
-        change_points_find(&history_builder->sums, rename_history, &history_builder->ends,
-                           (size_t)history_builder->options.top_count, out);
-    if (followed.pattern && !history_builder->has_matched)
-        ADD_MESSAGE(history_builder->arena, history_builder->warnings,
+        TRY(trace_releases(builder, out));
+    if (builder->release_count > 1)
+        change_points_find(&builder->sums, rename_history, &builder->ends,
+                           (size_t)builder->options.top_count, out);
+    if (followed.pattern && !builder->has_matched)
+        ADD_MESSAGE(builder->arena, builder->warnings,
                     "no row of %s matches '%s'; for all that a function calls, use --focus",
                     out->service, followed.pattern);
     return regex_check(rename_history->pattern);
@@ -241,10 +287,10 @@ static struct error *follow_rows(struct history_builder *history_builder, struct
 
 /* Takes the measure from the newest release that has it, and moves those that have it to the front.
  */
-static struct error *keep_measurable(struct history_builder *history_builder, size_t count)
+static struct error *keep_measurable(struct history_builder *builder, size_t count)
 {
-    struct release_side *releases = history_builder->releases;
-    struct arena *arena = history_builder->arena;
+    struct release_side *releases = builder->releases;
+    struct arena *arena = builder->arena;
     struct side all = side_of_store(arena, releases[0].side.store,
                                     arena_printf(arena, "the service %s", releases[0].info.service),
                                     (range_list){0});
@@ -252,13 +298,13 @@ static struct error *keep_measurable(struct history_builder *history_builder, si
         for (size_t range = 0; range < releases[i].side.ranges.count; range++)
             VECTOR_PUSH(arena, &all.ranges, releases[i].side.ranges.items[range]);
     struct measure measure;
-    TRY(metric_choose(arena, (struct side *const[]){&all}, 1, &history_builder->options, &measure));
-    TRY(default_metric_check(arena, (struct side *const[]){&all}, 1, &history_builder->options,
-                             &measure, history_builder->warnings));
-    history_builder->options.unit = measure.unit;
-    history_builder->options.kind = measure.kind;
-    history_builder->options.metric = measure.metric;
-    history_builder->side_data = ARENA_ARRAY(arena, struct arena, count);
+    TRY(metric_choose(arena, (struct side *const[]){&all}, 1, &builder->options, &measure));
+    TRY(default_metric_check(arena, (struct side *const[]){&all}, 1, &builder->options, &measure,
+                             builder->warnings));
+    builder->options.unit = measure.unit;
+    builder->options.kind = measure.kind;
+    builder->options.metric = measure.metric;
+    builder->side_data = ARENA_ARRAY(arena, struct arena, count);
     for (size_t i = 0; i < count; i++) {
         struct side *side = &releases[i].side;
         bool has_metric = false;
@@ -267,30 +313,30 @@ static struct error *keep_measurable(struct history_builder *history_builder, si
             bool has = side_range_has(side, range, measure.kind, measure.metric);
             has_metric |= has;
             /* One unit for all: a release with a lone snapshot must not show a sum among rates. */
-            history_builder->plan.wants_rate |= has && range->series->snapshot_count > 1;
+            builder->plan.wants_rate |= has && range->series->snapshot_count > 1;
         }
         if (!has_metric) {
-            ADD_MESSAGE(arena, history_builder->warnings, "%s has no %s %s and is left out",
-                        side->selector, measure.kind, measure.metric);
+            ADD_MESSAGE(arena, builder->warnings, "%s has no %s %s and is left out", side->selector,
+                        measure.kind, measure.metric);
             continue;
         }
-        side->arena = &history_builder->side_data[history_builder->release_count];
-        releases[history_builder->release_count++] = releases[i];
+        side->arena = &builder->side_data[builder->release_count];
+        releases[builder->release_count++] = releases[i];
     }
     return NULL;
 }
 
-static void add_messages(const struct history_builder *history_builder, const char *service,
+static void add_messages(const struct history_builder *builder, const char *service,
                          struct history_result *result)
 {
-    struct arena *arena = history_builder->arena;
-    if (history_builder->had_values && !history_builder->has_values)
+    struct arena *arena = builder->arena;
+    if (builder->had_values && !builder->has_values)
         ADD_MESSAGE(arena, &result->warnings, "the filters leave nothing of %s", service);
-    if (history_builder->has_sampled)
+    if (builder->has_sampled)
         ADD_MESSAGE(arena, &result->notes,
                     "Of the larger releases of %s, an even sample of the processes was read.",
                     service);
-    if (history_builder->has_matched_ages)
+    if (builder->has_matched_ages)
         ADD_MESSAGE(
             arena, &result->notes,
             "Where one release of %s ran much longer than the next, the change is between "
@@ -300,21 +346,22 @@ static void add_messages(const struct history_builder *history_builder, const ch
 }
 
 struct error *history_trace(struct arena *arena, struct release_side *releases, size_t count,
-                            const struct diff_options *options, struct followed followed,
-                            struct history_result *result)
+                            const series_list *all_series, const struct diff_options *options,
+                            struct followed followed, struct history_result *result)
 {
     SCOPED(history_builder_release)
-    struct history_builder history_builder = {
+    struct history_builder builder = {
         .arena = arena,
         .options = *options,
         .releases = releases,
+        .cache = {arena, all_series},
         .warnings = &result->warnings,
         .plan = {.default_by = BY_OWNER, .row_budget = count > 4 ? ROW_BUDGET / count : 0}};
     struct history_service service;
-    TRY(keep_measurable(&history_builder, count));
-    TRY(followed.pattern || followed.name ? follow_rows(&history_builder, followed, &service)
-                                          : trace_releases(&history_builder, &service));
+    TRY(keep_measurable(&builder, count));
+    TRY(followed.pattern || followed.name ? follow_rows(&builder, followed, &service)
+                                          : trace_releases(&builder, &service));
     VECTOR_PUSH(arena, &result->services, service);
-    add_messages(&history_builder, service.service, result);
+    add_messages(&builder, service.service, result);
     return NULL;
 }

@@ -103,7 +103,6 @@ static void add_stack(struct source_values *values, const struct stack_set *stac
     node_sum_add(&values->cum, stacks, index);
     if (is_leaf)
         node_sum_add(&values->flat, stacks, index);
-    values->is_significant = node_sum_is_significant(&values->cum, stacks);
 }
 
 static void sum_stacks(struct summer *summer)
@@ -116,10 +115,23 @@ static void sum_stacks(struct summer *summer)
             uint32_t frame = stack->frames[depth], function = summer->frame_functions[frame];
             if (function == NO_INDEX)
                 continue;
-            add_stack(&summer->result->functions.items[function].values, stacks, i, depth == 0);
+            struct source_values *whole = &summer->result->functions.items[function].values;
+            whole->cum.is_within_noise = stacks->frames.items[frame].is_within_noise;
+            add_stack(whole, stacks, i, depth == 0);
             add_stack(&find_line(summer, function, &stacks->frames.items[frame])->values, stacks, i,
                       depth == 0);
         }
+    }
+}
+
+static void judge_functions(const struct stack_set *stacks, struct source_result *result)
+{
+    for (struct source_function *function = result->functions.items;
+         function < result->functions.items + result->functions.count; function++) {
+        function->values.is_significant = node_sum_is_significant(&function->values.cum, stacks);
+        for (struct source_line *line = function->lines.items;
+             line < function->lines.items + function->lines.count; line++)
+            line->values.is_significant = node_sum_is_significant(&line->values.cum, stacks);
     }
 }
 
@@ -170,6 +182,7 @@ struct error *source_sum(struct arena *arena, const struct stack_set *stacks, co
     prefer_newer_locations(&summer);
     sum_stacks(&summer);
     order_functions(out, top_count);
+    judge_functions(stacks, out);
     if (summer.has_moved_code)
         VECTOR_PUSH(
             arena, &out->notes,
@@ -179,20 +192,13 @@ struct error *source_sum(struct arena *arena, const struct stack_set *stacks, co
     return NULL;
 }
 
-static void absorb_sum(struct node_sum *sum, const struct node_sum *more)
-{
-    sum->base += more->base;
-    sum->new += more->new;
-    sum->variance += more->variance;
-}
-
 void source_line_absorb(struct source_line *line, const struct source_line *sampled,
                         const struct stack_set *stacks)
 {
     line->is_sampled = true;
     line->number = sampled->number;
-    absorb_sum(&line->values.flat, &sampled->values.flat);
-    absorb_sum(&line->values.cum, &sampled->values.cum);
+    node_sum_merge(&line->values.flat, &sampled->values.flat);
+    node_sum_merge(&line->values.cum, &sampled->values.cum);
     line->values.is_significant = node_sum_is_significant(&line->values.cum, stacks);
 }
 

@@ -88,5 +88,5 @@ struct error *top_list(const struct inputs *inputs, enum stack_detail detail,
         listed += row.flat;
     }
     out->other_flat = out->other_count ? (double)(out->side.total - listed) : 0;
-    return detail ? call_tree_collect(inputs, detail, &out->stacks) : NULL;
+    return detail ? call_tree_collect(inputs, NULL, detail, &out->stacks) : NULL;
 }

@@ -41,17 +41,17 @@ void warnings_describe_measure(const struct inputs *inputs, text_vector *warning
             "object's size.");
 }
 
-static void describe_ages(const struct inputs *inputs, struct diff_result *result)
+static void describe_ages(const struct inputs *inputs, text_vector *warnings, text_vector *notes)
 {
     if (inputs->like_age_ns)
         ADD_MESSAGE(
-            inputs->arena, &result->notes,
+            inputs->arena, notes,
             "One side has run for much longer, so both are compared over their processes' first %s "
             "(--match-ages off takes all).",
             duration_format(inputs->like_age_ns).text);
     if (inputs->has_unlike_ages)
         ADD_MESSAGE(
-            inputs->arena, &result->warnings,
+            inputs->arena, warnings,
             "the processes of one side are much older than the other's, and caches fill with age");
 }
 
@@ -143,10 +143,11 @@ static void describe_unlike_sums(const struct inputs *inputs, struct diff_result
 static void describe_accumulation(const struct inputs *inputs, struct diff_result *result)
 {
     const char *metric = inputs->measure.metric;
-    if (inputs->is_rate && text_equal(inputs->measure.kind, "heap"))
-        ADD_MESSAGE(
-            inputs->arena, &result->notes,
-            "A rate follows traffic: it says something about the code only under like load.");
+    if (inputs->is_rate && text_equal(inputs->measure.kind, "heap") &&
+        !inputs->calibration->conditions->traffic.source)
+        ADD_MESSAGE(inputs->arena, &result->notes,
+                    "A rate follows traffic, and no request counter was found to allow for that; "
+                    "--requests names one.");
     if (inputs->is_rate || inputs->temporality == TEMPORALITY_LEVEL)
         return;
     if (inputs->temporality == TEMPORALITY_COUNTER) {
@@ -183,6 +184,15 @@ static const char *choose_advice(const struct inputs *inputs, const struct verdi
                    ? "A side has fewer than 5 observations, since a heap profile changes only when "
                      "the garbage collector runs: collect for longer, or with --gc."
                    : "A side has fewer than 5 observations: collect for longer.";
+    if (details->doubt == DOUBT_TRAFFIC_FALL)
+        return "After so large a change of traffic, a fall may be the traffic's doing; compare at "
+               "like load.";
+    if (details->doubt == DOUBT_TRAFFIC)
+        return inputs->calibration->conditions->traffic.source
+                   ? "Traffic may or may not explain this: the service has not shown how it "
+                     "behaves at that load. Compare at like load, as with a canary."
+                   : "Traffic may or may not explain this. A request counter on the metrics page "
+                     "would tell.";
     if (details->verdict != VERDICT_NO_CHANGE)
         return NULL;
     if (!is_heap || inputs->is_rate)
@@ -195,6 +205,31 @@ static const char *choose_advice(const struct inputs *inputs, const struct verdi
                  "/metrics would show smaller changes; more snapshots would not.";
 }
 
+static void describe_counters(const struct inputs *inputs, text_vector *warnings)
+{
+    const side_gauges *gauges = inputs->calibration->conditions->gauges;
+    const char *base = side_gauges_request_counter(&gauges[0]),
+               *new = side_gauges_request_counter(&gauges[1]);
+    if (base && !text_equal(base, new))
+        ADD_MESSAGE(inputs->arena, warnings,
+                    "the baseline counts requests as %s and the newer side %s%s, so their traffic "
+                    "does not compare",
+                    base, new ? "as " : "does not", new ?: "");
+}
+
+void warnings_describe_grounds(const struct verdict_details *details, text_vector *warnings,
+                               text_vector *notes)
+{
+    const struct inputs *inputs = details->grouping.inputs;
+    describe_ages(inputs, warnings, notes);
+    describe_counters(inputs, warnings);
+    if (details->gauge_refusal)
+        ADD_MESSAGE(inputs->arena, notes,
+                    "The runtime's gauge is not used, so the profiles decide: %s.",
+                    details->gauge_refusal);
+    outliers_describe(inputs, details, warnings);
+}
+
 void warnings_describe(const struct inputs *inputs, const struct verdict_details *details,
                        struct diff_result *result)
 {
@@ -203,11 +238,10 @@ void warnings_describe(const struct inputs *inputs, const struct verdict_details
     result->advice = choose_advice(inputs, details);
     if (!details->comparison.base.count || !details->comparison.new.count)
         return;
-    describe_ages(inputs, result);
+    warnings_describe_grounds(details, &result->warnings, &result->notes);
     describe_binaries(inputs, result);
     describe_programs(inputs, result);
     describe_accumulation(inputs, result);
     if (inputs->measure.by == BY_STACK)
         describe_stack_match(inputs, &details->comparison, result);
-    outliers_describe(inputs, details, &result->warnings);
 }

@@ -276,8 +276,9 @@ struct error *why_explain(struct arena *arena, struct side *const sides[2], cons
                           const struct diff_options **row_options, struct why_result *out)
 {
     struct inputs inputs;
-    TRY(inputs_open(arena, sides, 2, options, (struct inputs_plan){.default_by = BY_OWNER},
-                    &inputs));
+    TRY(inputs_open_calibrated(arena, sides, 2, options,
+                               (struct inputs_plan){.default_by = BY_OWNER},
+                               (struct calibration_request){0}, &inputs));
     TRY(inputs_need_values(&inputs));
     struct wanted wanted = {.text = function};
     text_vector names = interner_texts(arena, &inputs.name_table.names);

@@ -172,4 +172,9 @@ void row_sums_add(struct row_sums *row_sums, const struct stack_table *stack_tab
         if (key != map->unjudged_key)
             row_sum_add(row_sums, KEY_JUDGED, &part);
     }
+    for (size_t i = 0, count = row_sums->count; map->enclosing_keys && i < count; i++) {
+        uint32_t key = row_sums->keys[i];
+        for (size_t at = 0; at < map->enclosing_keys[key].count; at++)
+            row_sum_add(row_sums, map->enclosing_keys[key].items[at], &row_sums->of[key]);
+    }
 }

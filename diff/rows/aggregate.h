@@ -55,6 +55,9 @@ struct site_groups {
     const uint32_t *site_keys; /* NO_INDEX for a site that does not count */
     size_t key_count;
     uint32_t unjudged_key; /* or NO_INDEX */
+    /* Or NULL. For each key, further keys that its sites count in, as a site does in every function
+     * on its stack. Those have no sites of their own. */
+    const index_vector *enclosing_keys;
 };
 
 struct row_sum {
@@ -75,6 +78,7 @@ struct row_sums row_sums_new(struct arena *arena, size_t key_count);
 /* Zeroes the sums; `forgets` empties the list of keys too. */
 void row_sums_clear(struct row_sums *row_sums, bool forgets);
 
+/* With map->enclosing_keys, clear the sums between observations. */
 void row_sums_add(struct row_sums *row_sums, const struct stack_table *stack_table,
                   const struct series_data *data, size_t observation, const struct columns *columns,
                   const struct site_groups *map);

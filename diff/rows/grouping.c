@@ -332,28 +332,48 @@ struct error *grouping_compile_pattern(struct arena *arena, const struct groupin
     return name_pattern_compile(arena, text, &names, out);
 }
 
-bool grouping_keep(struct grouping *grouping, const bool *keeps_key, struct regex *leaves)
+/* Keeps the sites of the kept keys, and those with a kept name within `reach` frames of the leaf.
+ */
+static bool keep_sites(struct grouping *grouping, const bool *keeps_key, const bool *keeps_name,
+                       uint32_t reach)
 {
     const struct inputs *inputs = grouping->inputs;
-    const struct name_table *name_table = &inputs->name_table;
-    bool *keeps_leaf = ARENA_ARRAY(inputs->arena, bool, name_table->names.keys.count);
-    for (uint32_t name = 0; name < name_table->names.keys.count && leaves; name++)
-        keeps_leaf[name] = regex_matches(leaves, interner_text(&name_table->names, name));
     bool keeps_any = false;
     uint32_t **site_keys = ARENA_ARRAY(inputs->arena, uint32_t *, inputs->side_count);
     for (size_t side = 0; side < inputs->side_count; side++) {
-        const struct named_side *named = &name_table->sides[side];
+        const struct named_side *named = &inputs->name_table.sides[side];
         site_keys[side] = ARENA_ARRAY(inputs->arena, uint32_t, named->stack_table->sites.count);
         for (size_t i = 0; i < named->stack_table->sites.count; i++) {
             uint32_t key = grouping->site_keys[side][i];
             const struct site *site = &named->sites[i];
-            bool stays = key != NO_INDEX &&
-                         (keeps_key[key] ||
-                          (site->depth && keeps_leaf[named->frame_names[site->frames[0]]]));
+            bool stays = key != NO_INDEX && keeps_key && keeps_key[key];
+            for (uint32_t depth = 0; key != NO_INDEX && !stays && depth < MIN(site->depth, reach);
+                 depth++)
+                stays = keeps_name[named->frame_names[site->frames[depth]]];
             site_keys[side][i] = stays ? key : NO_INDEX;
             keeps_any |= stays;
         }
     }
     grouping->site_keys = site_keys;
     return keeps_any;
+}
+
+bool grouping_keep(struct grouping *grouping, const bool *keeps_key, struct regex *leaves)
+{
+    const struct interner *names = &grouping->inputs->name_table.names;
+    bool *keeps_leaf = ARENA_ARRAY(grouping->inputs->arena, bool, names->keys.count);
+    for (uint32_t name = 0; name < names->keys.count && leaves; name++)
+        keeps_leaf[name] = regex_matches(leaves, interner_text(names, name));
+    return keep_sites(grouping, keeps_key, keeps_leaf, 1);
+}
+
+bool grouping_keep_callers(struct grouping *grouping, struct regex *pattern)
+{
+    const struct name_table *name_table = &grouping->inputs->name_table;
+    bool *keeps_name = ARENA_ARRAY(grouping->inputs->arena, bool, name_table->names.keys.count);
+    for (uint32_t name = 0; name < name_table->names.keys.count; name++)
+        keeps_name[name] = regex_matches(pattern, interner_text(&name_table->names, name)) ||
+                           (name_table->former[name].name &&
+                            regex_matches(pattern, name_table->former[name].name));
+    return keep_sites(grouping, NULL, keeps_name, UINT32_MAX);
 }

@@ -44,6 +44,9 @@ const char *group_as_function(struct arena *arena, const char *group);
  * NULL. Copies of the grouping are not affected. Returns whether any site stays. */
 bool grouping_keep(struct grouping *grouping, const bool *keeps_key, struct regex *leaves);
 
+/* The same for the sites with a frame that matches, by its name or by the one that it had. */
+bool grouping_keep_callers(struct grouping *grouping, struct regex *pattern);
+
 /* The names of the functions and of the rows, some of them twice. */
 text_vector grouping_names(struct arena *arena, const struct grouping *grouping);
 

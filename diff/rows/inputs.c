@@ -14,43 +14,14 @@
 enum { UNLIKE_AGE_RATIO = 3 };
 static const int64_t unlike_age_gap_ns = 10 * MINUTE_NS;
 
-/* The greatest age at which the side saw any of its processes. */
-static int64_t oldest_age_ns(const struct side *side, const struct measure *measure)
-{
-    int64_t age_ns = 0;
-    for (size_t i = 0; i < side->ranges.count; i++) {
-        const struct series *series = side->ranges.items[i].series;
-        if (side_range_has(side, &side->ranges.items[i], measure->kind, measure->metric))
-            age_ns = MAX(age_ns, series->last_unix_ns - series->started_unix_ns);
-    }
-    return age_ns;
-}
-
-/* Whether some process of the side has enough snapshots up to that age to stand for it. */
-static bool has_enough_young_data(const struct side *side, const struct measure *measure,
-                                  int64_t age_ns)
-{
-    enum { ENOUGH_COUNT = 7 };
-    for (size_t i = 0; i < side->ranges.count; i++) {
-        const struct series *series = side->ranges.items[i].series;
-        double seen_ns = (double)(series->started_unix_ns + age_ns - series->first_unix_ns);
-        double life_ns = (double)(series->last_unix_ns - series->first_unix_ns);
-        if (side_range_has(side, &side->ranges.items[i], measure->kind, measure->metric) &&
-            seen_ns > 0 &&
-            (double)(series->snapshot_count - series->stale_count) * fmin(1, seen_ns / life_ns) >=
-                ENOUGH_COUNT)
-            return true;
-    }
-    return false;
-}
-
 /* Returns the side to cut to inputs->like_age_ns, or NO_INDEX. */
 static uint32_t match_ages(struct inputs *inputs, struct side *const *sides)
 {
     if (inputs->side_count != 2 || (!sides[0]->store && !sides[1]->store))
         return NO_INDEX;
-    const int64_t ages_ns[] = {oldest_age_ns(sides[0], &inputs->measure),
-                               oldest_age_ns(sides[1], &inputs->measure)};
+    const char *kind = inputs->measure.kind, *metric = inputs->measure.metric;
+    const int64_t ages_ns[] = {side_oldest_age_ns(sides[0], kind, metric),
+                               side_oldest_age_ns(sides[1], kind, metric)};
     uint32_t older = ages_ns[1] > ages_ns[0];
     int64_t young_ns = ages_ns[!older], old_ns = ages_ns[older];
     bool is_age_unknown = !sides[!older]->is_stored && young_ns == 0; /* as of a lone file */
@@ -58,7 +29,7 @@ static uint32_t match_ages(struct inputs *inputs, struct side *const *sides)
         old_ns - young_ns <= unlike_age_gap_ns)
         return NO_INDEX;
     inputs->has_unlike_ages = !inputs->options->matches_ages || !sides[older]->has_whole_lives ||
-                              !has_enough_young_data(sides[older], &inputs->measure, young_ns);
+                              !side_has_young_data(sides[older], kind, metric, young_ns);
     if (inputs->has_unlike_ages)
         return NO_INDEX;
     inputs->like_age_ns = young_ns;
@@ -206,9 +177,11 @@ struct error *inputs_derive(const struct inputs *inputs, const char *kind, const
     if (!text_equal(kind, inputs->measure.kind) || !has_read_enough(inputs, metric, plan))
         return inputs_open(arena, sides, inputs->side_count, options, plan, out);
     *out = *inputs;
+    out->calibration = NULL;
     out->options = options;
     out->measure.by = BY_OWNER;
-    if (text_equal(metric, inputs->measure.metric) && !inputs->options->normalizes)
+    if (text_equal(metric, inputs->measure.metric) &&
+        inputs->sides[inputs->side_count - 1].scale == 1)
         return NULL;
     TRY(metric_choose(arena, sides, inputs->side_count, options, &out->measure));
     out->sides = ARENA_ARRAY(arena, struct input_side, inputs->side_count);
@@ -220,6 +193,18 @@ struct error *inputs_derive(const struct inputs *inputs, const char *kind, const
     }
     sum_sides(out, plan);
     return NULL;
+}
+
+void inputs_scale(struct inputs *inputs, size_t side, double factor)
+{
+    struct input_side *scaled = &inputs->sides[side];
+    size_t count = scaled->side_data->dataset.stack_table.sites.count;
+    double *means = ARENA_ARRAY(inputs->arena, double, count);
+    for (size_t site = 0; site < count; site++)
+        means[site] = scaled->site_means[site] * factor;
+    scaled->site_means = means;
+    scaled->scale *= factor;
+    scaled->summary.total *= factor;
 }
 
 struct error *inputs_need_values(const struct inputs *inputs)

@@ -23,10 +23,11 @@ struct inputs {
     struct input_side *sides; /* oldest first */
     size_t side_count;
     struct name_table name_table;
-    text_vector warnings; /* about the choice of metric */
-    int64_t like_age_ns;  /* one side was cut to this age; or 0 */
-    bool has_cut_newer;   /* it was the newer side */
-    bool has_unlike_ages; /* and that could not be done */
+    text_vector warnings;                  /* about the choice of metric */
+    const struct calibration *calibration; /* or NULL; see diff/stats/calibration.h */
+    int64_t like_age_ns;                   /* one side was cut to this age; or 0 */
+    bool has_cut_newer;                    /* it was the newer side */
+    bool has_unlike_ages;                  /* and that could not be done */
 };
 
 struct inputs_plan {
@@ -35,6 +36,10 @@ struct inputs_plan {
     size_t row_budget;        /* for each side; 0 for the default */
     bool wants_rate;          /* even if no process here has several snapshots */
 };
+
+/* For a metric of which only rough means are wanted: the ends of each range, in a sample of the
+ * processes. */
+#define INPUTS_PLAN_MEANS_ONLY ((struct inputs_plan){BY_OWNER, 1, 300000})
 
 MUST_USE struct error *inputs_open(struct arena *arena, struct side *const *sides, size_t count,
                                    const struct diff_options *options, struct inputs_plan plan,
@@ -45,6 +50,9 @@ MUST_USE struct error *inputs_open(struct arena *arena, struct side *const *side
 MUST_USE struct error *inputs_derive(const struct inputs *inputs, const char *kind,
                                      const char *metric, struct inputs_plan plan,
                                      struct inputs *out);
+
+/* Multiplies a side's values. */
+void inputs_scale(struct inputs *inputs, size_t side, double factor);
 
 /* Of a side's selector and the metric. */
 #define NO_RATE_FORMAT \

@@ -97,6 +97,7 @@ static struct error *pick_rollout(struct picker *picker)
     TRY(need_service(picker));
     TRY(find_rollout(picker, &series, &release));
     take_release(picker, &series, release);
+    picker->out->means_now = picker->selector.form != TARGET_PREVIOUS;
     return NULL;
 }
 
@@ -273,6 +274,7 @@ struct error *resolve_side(struct arena *arena, const struct resolve_context *co
     picker.out = out;
     TRY(pick_target(&picker));
     out->service = picker.service;
+    out->selector = arena_copy(arena, &picker.selector, sizeof picker.selector);
     return NULL;
 }
 

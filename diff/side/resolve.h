@@ -7,7 +7,9 @@
 struct resolved_side {
     const char *description;
     const char *service, *release; /* release is NULL unless the side is one */
-    range_list ranges;             /* at least one; of every kind, unless one was asked for */
+    const struct selector *selector;
+    bool means_now;    /* as in struct side */
+    range_list ranges; /* at least one; of every kind, unless one was asked for */
 };
 
 struct resolve_context {

@@ -11,3 +11,7 @@ struct rollout {
 
 /* `series` are one service's, at least one, ordered by first_unix_ns. */
 struct rollout rollout_find(const series_list *series);
+
+/* For each of the service's `releases`, the one that ran when it first arrived; or NULL. */
+const char **rollout_find_replaced(struct arena *arena, const series_list *series,
+                                   const release_list *releases);

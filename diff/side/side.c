@@ -1,8 +1,11 @@
 #include "diff/side/side.h"
 
 #include "base/hash.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "base/units.h"
+
+#include <math.h>
 
 static const int64_t longest_warmup_ns = 10 * MINUTE_NS;
 
@@ -19,6 +22,14 @@ range_list ranges_of(struct arena *arena, const series_list *series, const char 
                 arena, &ranges,
                 (struct series_range){one, one->first_unix_ns, one->last_unix_ns, snapshot});
     return ranges;
+}
+
+void ranges_keep_evenly(range_list *ranges, size_t count)
+{
+    size_t kept = MIN(ranges->count, count);
+    for (size_t i = 0; i < kept; i++)
+        ranges->items[i] = ranges->items[(2 * i + 1) * ranges->count / (2 * kept)];
+    ranges->count = kept;
 }
 
 struct side side_of_store(struct arena *arena, struct store *store, const char *selector,
@@ -96,6 +107,33 @@ bool side_range_has(const struct side *side, const struct series_range *range, c
            (!metric || sample_types_find_metric(sample_types, metric) != NO_INDEX);
 }
 
+int64_t side_oldest_age_ns(const struct side *side, const char *kind, const char *metric)
+{
+    int64_t age_ns = 0;
+    for (size_t i = 0; i < side->ranges.count; i++) {
+        const struct series *series = side->ranges.items[i].series;
+        if (side_range_has(side, &side->ranges.items[i], kind, metric))
+            age_ns = MAX(age_ns, series->last_unix_ns - series->started_unix_ns);
+    }
+    return side->max_age_ns ? MIN(age_ns, side->max_age_ns) : age_ns;
+}
+
+bool side_has_young_data(const struct side *side, const char *kind, const char *metric,
+                         int64_t age_ns)
+{
+    enum { ENOUGH_COUNT = 7 };
+    for (size_t i = 0; i < side->ranges.count; i++) {
+        const struct series *series = side->ranges.items[i].series;
+        double seen_ns = (double)(series->started_unix_ns + age_ns - series->first_unix_ns);
+        double life_ns = (double)(series->last_unix_ns - series->first_unix_ns);
+        if (side_range_has(side, &side->ranges.items[i], kind, metric) && seen_ns > 0 &&
+            (double)(series->snapshot_count - series->stale_count) * fmin(1, seen_ns / life_ns) >=
+                ENOUGH_COUNT)
+            return true;
+    }
+    return false;
+}
+
 static enum temporality temporality_of(const struct series_range *range, const char *metric)
 {
     const struct sample_types *sample_types = range->series->sample_types;
@@ -133,6 +171,34 @@ static struct series_range settled_part(struct series_range range, const struct 
     return range;
 }
 
+static struct side_query limit_age(const struct side *side, struct side_query query)
+{
+    if (side->max_age_ns && (!query.max_age_ns || side->max_age_ns < query.max_age_ns))
+        query.max_age_ns = side->max_age_ns;
+    return query;
+}
+
+struct series_range side_settled_range(const struct side *side, struct series_range range,
+                                       const struct side_query *query)
+{
+    struct side_query limited = limit_age(side, *query);
+    return settled_part(range, &limited, true);
+}
+
+/* The processes' lives, added up, over the time in which any of them ran. */
+static double count_replicas(const range_list *ranges)
+{
+    double lives_ns = 0, covered_ns = 0;
+    int64_t reached_ns = 0;
+    for (size_t i = 0; i < ranges->count; i++) {
+        const struct series *series = ranges->items[i].series;
+        lives_ns += (double)(series->last_unix_ns - series->first_unix_ns);
+        covered_ns += (double)MAX(series->last_unix_ns - MAX(series->first_unix_ns, reached_ns), 0);
+        reached_ns = MAX(reached_ns, series->last_unix_ns);
+    }
+    return covered_ns > 0 ? lives_ns / covered_ns : 0;
+}
+
 static void summarize_ranges(const struct side *side, const range_list *ranges,
                              struct side_summary *out)
 {
@@ -140,6 +206,7 @@ static void summarize_ranges(const struct side *side, const range_list *ranges,
     *out = (struct side_summary){.selector = side->selector,
                                  .description = side->description,
                                  .process_count = ranges->count,
+                                 .replica_count = count_replicas(ranges),
                                  .first_unix_ns = INT64_MAX};
     if (side->is_stored) {
         out->service = first->service;
@@ -156,6 +223,20 @@ static void summarize_ranges(const struct side *side, const range_list *ranges,
     }
 }
 
+struct side_summary side_summarize(const struct side *side)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct map processes = {0};
+    struct side_summary summary;
+    summarize_ranges(side, &side->ranges, &summary);
+    for (size_t i = 0; i < side->ranges.count; i++)
+        map_insert(&scratch, &processes, (uint64_t)side->ranges.items[i].series->process, NULL);
+    summary.process_count = side->store ? processes.count : summary.process_count;
+    summary.replica_count = 0;
+    summary.total = NAN;
+    return summary;
+}
+
 /* Keeps processes evenly spread through time, as many as the budget allows judging by one of them.
  */
 static struct error *sample_ranges(struct store *store, const struct read_plan *plan,
@@ -169,10 +250,7 @@ static struct error *sample_ranges(struct store *store, const struct read_plan *
     size_t row_count = 1;
     for (size_t i = 0; i < probe.series_data[0].observation_count; i++)
         row_count += probe.series_data[0].observations[i].row_count;
-    size_t kept = MIN(ranges->count, MAX(row_budget / row_count, FEWEST_SAMPLED_COUNT));
-    for (size_t i = 0; i < kept; i++)
-        ranges->items[i] = ranges->items[(2 * i + 1) * ranges->count / (2 * kept)];
-    ranges->count = kept;
+    ranges_keep_evenly(ranges, MAX(row_budget / row_count, FEWEST_SAMPLED_COUNT));
     return NULL;
 }
 
@@ -236,9 +314,10 @@ static struct error *read_store(struct side *side, const struct side_query *requ
     return wants_counters ? NULL : read_gauges(side, ranges, out);
 }
 
-struct error *side_read(struct side *side, const struct side_query *request,
+struct error *side_read(struct side *side, const struct side_query *query,
                         const struct side_data **out)
 {
+    const struct side_query limited = limit_age(side, *query), *request = &limited;
     SCOPED(arena_release) struct arena scratch = {0};
     range_list whole = {0}, settled = {0};
     /* A heap profile of ?seconds=30 holds changes, which have no mean with the levels beside it. */

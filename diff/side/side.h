@@ -5,6 +5,7 @@
 #pragma once
 
 #include "diff/options.h"
+#include "diff/side/selector.h"
 
 typedef VECTOR(struct series_range) range_list;
 
@@ -12,6 +13,9 @@ typedef VECTOR(struct series_range) range_list;
  * `snapshot` is as in struct series_range. */
 range_list ranges_of(struct arena *arena, const series_list *series, const char *release,
                      int64_t snapshot);
+
+/* Keeps at most `count` ranges, evenly spread through the list. */
+void ranges_keep_evenly(range_list *ranges, size_t count);
 
 struct side_data {
     struct dataset dataset;
@@ -27,6 +31,9 @@ struct side {
     bool is_stored;       /* of the user's store, so it has a service and releases */
     bool has_known_kinds; /* otherwise it has one guessed kind, and is whichever is asked for */
     bool has_whole_lives; /* no window or snapshot was asked for, so it may be cut to a like age */
+    bool means_now;       /* it is `current`, or only matchers, so its data should be recent */
+    int64_t max_age_ns;   /* leave out what its processes did when older than this; or 0 */
+    const struct selector *selector_parts; /* of a stored side; or NULL */
 
     /* Of levels and of counters, which may be one reading. With a store, the last ones made. */
     const struct side_data *side_data[2];
@@ -58,10 +65,24 @@ struct side_query {
  * MiB. */
 struct side_query side_query_new(const char *kind, const char *metric, int64_t warmup_ns);
 
+/* Without reading anything, so it has no total. */
+struct side_summary side_summarize(const struct side *side);
+
+/* The part of a process's life that the statistics use. It may be empty. */
+struct series_range side_settled_range(const struct side *side, struct series_range range,
+                                       const struct side_query *query);
+
 /* Whether a range of the side is of that kind, as far as is known, and has the metric. */
 bool side_range_has(const struct side *side, const struct series_range *range, const char *kind,
                     const char *metric);
 
+/* The greatest age at which the side saw a process that has that metric. NULL is any. */
+int64_t side_oldest_age_ns(const struct side *side, const char *kind, const char *metric);
+
+/* Whether some such process has enough snapshots up to that age to stand for the side. */
+bool side_has_young_data(const struct side *side, const char *kind, const char *metric,
+                         int64_t age_ns);
+
 /* Some range must have the metric. *out lives as long as the side's arena. */
-MUST_USE struct error *side_read(struct side *side, const struct side_query *request,
+MUST_USE struct error *side_read(struct side *side, const struct side_query *query,
                                  const struct side_data **out);

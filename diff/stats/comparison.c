@@ -5,12 +5,13 @@
 
 #include <math.h>
 
-static const double memory_spread = 0.05, activity_spread = 0.10;
 static const double min_change_share = 0.01, min_change_share_with_few = 0.10;
 
 double measure_least_change(const struct measure *measure)
 {
     bool is_rate = text_ends_with(measure->unit, "/second");
+    if (text_ends_with(measure->unit, "/request"))
+        return 0;
     double unit_ns = unit_nanoseconds(measure->unit);
     if (unit_ns > 0) /* a thousandth of a core, or one tick of a CPU profile */
         return (is_rate ? 1e6 : 1e7) / unit_ns;
@@ -31,29 +32,41 @@ static bool is_one_snapshot(const process_list *processes)
     return processes->count == 1 && processes->items[0].data->series->snapshot_count == 1;
 }
 
-static struct noise_model choose_model(const struct inputs *inputs, const process_list *base,
-                                       const process_list *new)
+static double few_share(const process_list *processes)
 {
-    const struct diff_options *options = inputs->options;
-    bool is_memory =
-        inputs->temporality == TEMPORALITY_LEVEL && text_equal(inputs->measure.kind, "heap");
-    struct noise_model model = {.is_on = options->has_noise_model,
-                                .spread = is_memory ? memory_spread : activity_spread,
+    double share = 0;
+    for (size_t i = 0; i < processes->count; i++)
+        share +=
+            (processes->items[i].observation_count < FEW_OBSERVATIONS) / (double)processes->count;
+    return share;
+}
+
+static void choose_models(const struct inputs *inputs, struct comparison *comparison)
+{
+    const process_list *base = &comparison->base, *new = &comparison->new;
+    struct noise_model model = {.is_on = inputs->options->has_noise_model,
+                                .spread = calibration_default_spread(inputs),
                                 .base_count = base->count,
-                                .new_count = new->count};
+                                .new_count = new->count,
+                                .base_few_share = few_share(base),
+                                .new_few_share = few_share(new),
+                                .traffic = calibration_row_shift(inputs)};
     /* The fluctuation that is assumed of a single snapshot covers this already. */
-    if (is_one_snapshot(base) && is_one_snapshot(new))
+    if (is_one_snapshot(base) && is_one_snapshot(new) && !inputs->options->replica_spread.is_given)
         model.spread = 0;
-    if (options->replica_spread.is_given)
-        model.spread = options->replica_spread.value / 100;
     for (size_t i = 0; i < base->count; i++)
         model.quantum = fmax(model.quantum, base->items[i].quantum);
-    for (size_t i = 0; i < new->count; i++) {
+    for (size_t i = 0; i < new->count; i++)
         model.quantum = fmax(model.quantum, new->items[i].quantum);
-        model.new_few_share +=
-            (new->items[i].observation_count < FEW_OBSERVATIONS) / (double)new->count;
-    }
-    return model;
+    comparison->model = comparison->total_model = model;
+
+    const struct calibration *calibration = inputs->calibration;
+    if (!calibration || !calibration->total.release_count)
+        return;
+    comparison->total_model.spread = calibration->total.spread;
+    comparison->total_model.deploy_spread = calibration->total.deploy_spread;
+    comparison->model.spread = calibration->rows.spread;
+    comparison->model.deploy_spread = calibration->rows.deploy_spread;
 }
 
 static bool is_earlier_part_of(const struct series *first, const struct series *second)
@@ -119,6 +132,22 @@ static void place_rows(const process_list *processes, bool is_new, const size_t 
     }
 }
 
+/* The minimum stays 0 for a key that some process lacks, which `counts` tells. */
+static void find_extremes(const process_list *processes, bool is_new, const uint32_t *counts,
+                          struct key_comparison *comparisons)
+{
+    for (size_t i = 0; i < processes->count; i++) {
+        for (const struct row_stats *row = processes->items[i].rows.items;
+             row < processes->items[i].rows.items + processes->items[i].rows.count; row++) {
+            struct moments *side =
+                is_new ? &comparisons[row->key].new : &comparisons[row->key].base;
+            side->maximum = fmax(side->maximum, row->mean);
+            if (counts[row->key] == processes->count)
+                side->minimum = i ? fmin(side->minimum, row->mean) : row->mean;
+        }
+    }
+}
+
 static struct error *compare_rows(struct arena *arena, struct comparison *comparison)
 {
     SCOPED(arena_release) struct arena scratch = {0};
@@ -132,12 +161,14 @@ static struct error *compare_rows(struct arena *arena, struct comparison *compar
         starts[key] = pair_count;
         pair_count += MAX(base_counts[key], new_counts[key]);
     }
-    struct row_pair *pairs = ARENA_ARRAY(&scratch, struct row_pair, pair_count);
-    place_rows(&comparison->base, false, starts, base_counts, pairs);
-    place_rows(&comparison->new, true, starts, new_counts, pairs);
     struct key_comparison *comparisons =
         ARENA_ARRAY(arena, struct key_comparison, comparison->key_count);
     comparison->comparisons = comparisons;
+    find_extremes(&comparison->base, false, base_counts, comparisons);
+    find_extremes(&comparison->new, true, new_counts, comparisons);
+    struct row_pair *pairs = ARENA_ARRAY(&scratch, struct row_pair, pair_count);
+    place_rows(&comparison->base, false, starts, base_counts, pairs);
+    place_rows(&comparison->new, true, starts, new_counts, pairs);
     comparison->order.items = ARENA_ARRAY(arena, uint32_t, comparison->key_count);
     return store_compare(pairs, pair_count, comparison->base.count, comparison->new.count,
                          comparisons, comparison->order.items, &comparison->order.count);
@@ -161,8 +192,10 @@ static void set_thresholds(const struct inputs *inputs, struct comparison *compa
         tested_count += size > 0 && size >= comparison->min_change;
     }
     if (comparison->model.is_on) {
-        comparison->total_z = critical_z(FALSE_ALARM_RATE / 2);
-        comparison->row_z = critical_z(FALSE_ALARM_RATE / 2 / (double)MAX(tested_count, 1));
+        double rate =
+            inputs->calibration ? inputs->calibration->false_alarm_rate : FALSE_ALARM_RATE;
+        comparison->total_z = critical_z(rate / 2);
+        comparison->row_z = critical_z(rate / 2 / (double)MAX(tested_count, 1));
     }
 }
 
@@ -176,13 +209,13 @@ static bool has_enough_observations(const struct inputs *inputs, const process_l
 struct error *comparison_processes(const struct inputs *inputs, process_list base, process_list new,
                                    const struct site_groups *map, struct comparison *out)
 {
-    *out = (struct comparison){.model = choose_model(inputs, &base, &new),
-                               .base = base,
+    *out = (struct comparison){.base = base,
                                .new = new,
                                .key_count = map->key_count,
                                .unjudged_key = map->unjudged_key,
                                .has_enough = has_enough_observations(inputs, &base) &&
                                              has_enough_observations(inputs, &new)};
+    choose_models(inputs, out);
     out->is_confident =
         out->has_enough && (!out->model.is_on || MIN(count_observations(&base),
                                                      count_observations(&new)) >= FEW_OBSERVATIONS);
@@ -209,9 +242,13 @@ struct error *comparison_alone(const struct inputs *inputs, const struct site_gr
 struct estimate comparison_estimate(const struct comparison *comparison, uint32_t key)
 {
     const struct key_comparison *row = &comparison->comparisons[key];
-    struct estimate estimate = estimate_difference(&comparison->model, row->base, row->new);
-    estimate_judge(&comparison->model,
-                   key < FIRST_ROW_KEY ? comparison->total_z : comparison->row_z,
+    bool is_total = key < FIRST_ROW_KEY;
+    const struct noise_model *model = is_total ? &comparison->total_model : &comparison->model;
+    struct moments base = row->base;
+    if (comparison->step_variances)
+        base.noise += comparison->step_variances[key] * (double)model->base_count;
+    struct estimate estimate = estimate_difference(model, base, row->new);
+    estimate_judge(model, is_total ? comparison->total_z : comparison->row_z,
                    comparison->min_change, &estimate);
     estimate.is_significant &= comparison->has_enough && key != comparison->unjudged_key;
     return estimate;

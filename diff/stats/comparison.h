@@ -2,11 +2,12 @@
  */
 #pragma once
 
-#include "diff/stats/noise.h"
+#include "diff/stats/calibration.h"
 #include "diff/stats/process_stats.h"
 
 struct comparison {
-    struct noise_model model;
+    struct noise_model model, total_model; /* for rows, and for the total */
+    const double *step_variances; /* or NULL; of each key, as from calibration_row_variance() */
     process_list base, new;
     const struct key_comparison *comparisons; /* of each key */
     size_t key_count;

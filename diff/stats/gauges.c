@@ -1,198 +1,226 @@
 #include "diff/stats/gauges.h"
 
 #include "base/text.h"
-#include "base/units.h"
+#include "diff/stats/live_heap.h"
+#include "diff/stats/traffic.h"
 
 #include <math.h>
 
-enum { DEFAULT_GOGC_PERCENT = 100, SMALLEST_GOAL_BYTES = 4 * MIB };
+enum { MOST_SLOPE_RELEASES = 6 };
 
-/* Replicas of real services differ by about 3% on this gauge. With fewer than three a side cannot
- * show that it differs by more, so more is assumed. */
-static double live_heap_spread(size_t process_count)
-{
-    return process_count >= 3 ? 0.03 : 0.05;
-}
+struct gauge_sides {
+    const struct conditions *conditions;
+    enum quantity quantity;
+    struct side_quantity of[2];
+    struct slope slope;
+};
 
-static double gogc_percent(const struct gauge_set *gauges)
+/* From the baseline, and from the earlier releases that do not contradict it. */
+static struct slope fit_slope(const struct gauge_sides *sides, const char *base_release)
 {
-    return gauges->of[GAUGE_GOGC_PERCENT].count ? gauges->of[GAUGE_GOGC_PERCENT].mean
-                                                : DEFAULT_GOGC_PERCENT;
-}
-
-/* The goal is the live heap times 1 + GOGC/100, unless GOGC is off or changes, a memory limit holds
- * it down, or the heap is so small that the runtime's minimum holds it up. */
-static struct gauge_summary live_heap_from_goal(const struct gauge_set *gauges)
-{
-    struct gauge_summary goal = gauges->of[GAUGE_NEXT_GC_BYTES];
-    const struct gauge_summary *limit = &gauges->of[GAUGE_MEMORY_LIMIT_BYTES],
-                               *gogc = &gauges->of[GAUGE_GOGC_PERCENT];
-    double percent = gogc_percent(gauges), factor = 1 + percent / 100;
-    if (percent <= 0 || percent > 1e6 || (gogc->count && gogc->minimum != gogc->maximum) ||
-        (limit->count && goal.maximum > 0.7 * limit->minimum) ||
-        goal.mean <= 1.05 * SMALLEST_GOAL_BYTES * percent / 100)
-        return (struct gauge_summary){0};
-    goal.mean /= factor;
-    goal.variance /= factor * factor;
-    return goal;
-}
-
-static struct gauge_summary live_heap(const struct gauge_set *gauges, bool is_from_goal)
-{
-    return is_from_goal ? live_heap_from_goal(gauges) : gauges->of[GAUGE_LIVE_HEAP_BYTES];
-}
-
-/* Returns the processes that have the gauge, or 0 if a quarter or more lack it. */
-static size_t live_heap_moments(const struct side_data *side_data, bool is_from_goal,
-                                struct moments *out)
-{
-    struct moments sums = {0};
-    size_t count = 0;
-    for (size_t i = 0; side_data->gauges && i < side_data->dataset.series_count; i++) {
-        struct gauge_summary live = live_heap(&side_data->gauges[i], is_from_goal);
-        if (!live.count || live.mean <= 0)
-            continue;
-        /* The gauge moves only when the profile does, so stale snapshots are no new readings. */
-        size_t reading_count = MIN(live.count, side_data->dataset.series_data[i].fresh_count);
-        sums.mean += live.mean;
-        sums.square += live.mean * live.mean;
-        sums.noise += fluctuation_variance(live.mean, live.variance, reading_count, reading_count);
-        count++;
+    const past_release_list *past = &sides->conditions->past;
+    struct slope_sums sums = sides->of[0].slope_sums;
+    struct slope own = slope_fit(&sums);
+    for (size_t i = past->count - MIN(past->count, MOST_SLOPE_RELEASES); i < past->count; i++) {
+        const struct slope_sums *more = &past->items[i]->quantities[sides->quantity].slope_sums;
+        struct slope other = slope_fit(more);
+        if (!text_equal(past->items[i]->name, base_release) &&
+            !isnan(conditions_past_traffic(sides->conditions, past->items[i])) &&
+            (own.error == 0 || other.error == 0 ||
+             fabs(other.value - own.value) < 3 * hypot(own.error, other.error)))
+            slope_sums_add(&sums, more);
     }
-    if (4 * count <= 3 * side_data->dataset.series_count)
-        return 0;
-    *out = (struct moments){sums.mean / (double)count, sums.square / (double)count,
-                            sums.noise / (double)count};
-    return count;
+    return slope_fit(&sums);
 }
 
-const struct estimate *gauges_compare(const struct inputs *inputs, double min_change)
+static struct learned_noise learn(const struct gauge_sides *sides, double default_spread, double z)
 {
-    const struct diff_options *options = inputs->options;
-    if (!text_equal(inputs->measure.metric, "inuse_space") || !options->has_noise_model ||
-        options->normalizes || filter_drops_samples(&options->filters))
+    SCOPED(arena_release) struct arena scratch = {0};
+    const past_release_list *past = &sides->conditions->past;
+    struct noise_evidence evidence = {0};
+    struct release_value before = {0};
+    double traffic_before = NAN;
+    for (size_t i = 0; i < past->count; i++) {
+        const struct side_quantity *quantity = &past->items[i]->quantities[sides->quantity];
+        if (!quantity->processes.count)
+            continue;
+        double traffic = conditions_past_traffic(sides->conditions, past->items[i]);
+        struct release_value value = {
+            side_quantity_moments(quantity, isnan(traffic) ? 0 : sides->slope.value),
+            quantity->processes.count};
+        evidence_add_release(&scratch, &evidence, value);
+        if (before.process_count)
+            evidence_add_step(
+                &scratch, &evidence, before, value,
+                traffic_shift_by_slope(sides->slope, before.moments.mean, traffic_before, traffic));
+        before = value;
+        traffic_before = traffic;
+    }
+    evidence.step_count = evidence.steps.count;
+    return noise_learn(&evidence, default_spread, z);
+}
+
+/* The most that any process of the baseline or of an earlier release had, on average. */
+static double highest_traffic_seen(const struct gauge_sides *sides)
+{
+    const past_release_list *past = &sides->conditions->past;
+    double highest = 0;
+    for (size_t i = 0; i < sides->of[0].processes.count; i++)
+        highest = fmax(highest, sides->of[0].processes.items[i].traffic);
+    for (size_t i = 0; i < past->count; i++)
+        highest = fmax(highest, conditions_past_traffic(sides->conditions, past->items[i]));
+    return highest;
+}
+
+static struct traffic_shift find_shift(const struct gauge_sides *sides, double ratio, double base)
+{
+    static const double near_ratio = 1.15;
+    const struct traffic *traffic = &sides->conditions->traffic;
+    if (!traffic->source || ratio == 1)
+        return traffic_band(ratio);
+    struct traffic_shift shift =
+        traffic_shift_by_slope(sides->slope, base, traffic->base, traffic->new);
+    /* Sessions and caches follow traffic too slowly to show in the slope. So at more traffic than
+     * the service has had, a level that rose no more than traffic did is not held against it. */
+    if (!gauge_table[quantities[sides->quantity].gauge].is_counter &&
+        traffic->new > near_ratio *highest_traffic_seen(sides))
+        shift.most = traffic_band(ratio).most;
+    return shift;
+}
+
+static struct moments scale_moments(struct moments moments, double scale)
+{
+    return (struct moments){moments.mean * scale, moments.square * scale * scale,
+                            moments.noise * scale * scale};
+}
+
+const struct gauge_change *gauges_compare(const struct inputs *inputs, enum quantity quantity,
+                                          double min_change)
+{
+    const struct calibration *calibration = inputs->calibration;
+    struct gauge_sides sides = {calibration->conditions, quantity};
+    for (size_t side = 0; side < 2; side++)
+        sides.of[side] = side_quantity_of(inputs->arena, &sides.conditions->gauges[side], quantity);
+    size_t base_count = sides.of[0].processes.count, new_count = sides.of[1].processes.count;
+    if (!base_count || !new_count)
         return NULL;
-    /* Both sides by one method: the goal also covers stacks and globals. */
-    for (int is_from_goal = 0; is_from_goal < 2; is_from_goal++) {
-        struct moments base, new;
-        struct noise_model model = {
-            .is_on = true,
-            .base_count = live_heap_moments(inputs->sides[0].side_data, is_from_goal, &base),
-            .new_count = live_heap_moments(inputs->sides[1].side_data, is_from_goal, &new)};
-        if (!model.base_count || !model.new_count)
-            continue;
-        model.spread = options->replica_spread.is_given
-                           ? options->replica_spread.value / 100
-                           : live_heap_spread(MAX(model.base_count, model.new_count));
-        struct estimate *estimate = ARENA_NEW(inputs->arena, struct estimate);
-        *estimate = estimate_difference(&model, base, new);
-        estimate_judge(&model, critical_z(FALSE_ALARM_RATE / 2), min_change, estimate);
-        return estimate;
+    if (sides.conditions->traffic.source && inputs->options->discounts_traffic)
+        sides.slope = fit_slope(&sides, inputs->sides[0].summary.release);
+    struct moments base = side_quantity_moments(&sides.of[0], sides.slope.value),
+                   new = side_quantity_moments(&sides.of[1], sides.slope.value);
+
+    /* With fewer than three processes, a side cannot show that they differ by more than usual. */
+    double usual = quantities[quantity].spread * (MAX(base_count, new_count) >= 3 ? 1 : 5.0 / 3);
+    double z = critical_z(calibration->false_alarm_rate / 2);
+    struct learned_noise noise =
+        inputs->options->replica_spread.is_given
+            ? (struct learned_noise){.spread = inputs->options->replica_spread.value / 100}
+            : learn(&sides, usual, z);
+    struct gauge_change *change = ARENA_NEW(inputs->arena, struct gauge_change);
+    *change = (struct gauge_change){
+        .quantity = quantity,
+        .model = {.is_on = true,
+                  noise.spread,
+                  noise.deploy_spread,
+                  .base_count = base_count,
+                  new_count,
+                  .traffic = calibration_rescale_shift(
+                      inputs, find_shift(&sides, calibration->traffic_ratio, base.mean))},
+        .learned_release_count = noise.release_count,
+        .is_confident = MIN(side_quantity_observations(&sides.of[0]),
+                            side_quantity_observations(&sides.of[1])) >= FEW_OBSERVATIONS};
+    change->base = scale_moments(base, inputs->sides[0].scale);
+    change->new = scale_moments(new, inputs->sides[1].scale);
+    change->estimate = estimate_difference(&change->model, change->base, change->new);
+    estimate_judge(&change->model, z, min_change, &change->estimate);
+    return change;
+}
+
+/* Of the mean over the processes. The gauge is of the same processes, so how they differ from one
+ * another is no reason for it to differ from the profiles. */
+static double profile_variance(const process_list *processes)
+{
+    double variance = 0;
+    for (size_t i = 0; i < processes->count; i++) {
+        struct row_stats total = process_find_row(&processes->items[i], KEY_TOTAL);
+        variance += (total.sampling + total.fluctuation) / pow((double)processes->count, 2);
     }
+    return variance;
+}
+
+/* A gauge may count more than the profiles do, by a sum or by a factor, so it must be off both
+ * ways. */
+static bool is_contradicted(const struct estimate *gauge, const struct comparison *profiles)
+{
+    static const double contradicting_z = 3, slack_share = 0.05;
+    const struct key_comparison *total = &profiles->comparisons[KEY_TOTAL];
+    double reach = contradicting_z *
+                       sqrt(profile_variance(&profiles->base) + profile_variance(&profiles->new)) +
+                   slack_share * fmax(total->base.mean, total->new.mean) + profiles->min_change;
+    return fabs(gauge->delta - total->delta) > reach &&
+           fabs(gauge->delta * total->base.mean / gauge->base - total->delta) > reach;
+}
+
+/* Why the collector's goals of the two sides do not compare; or NULL. */
+static const char *refuse_derived_heap(struct arena *arena, const struct conditions *conditions)
+{
+    static const double largest_doubt_share = 0.03;
+    for (size_t side = 0; side < 2; side++) {
+        const char *refusal =
+            side_quantity_of(arena, &conditions->gauges[side], QUANTITY_DERIVED_HEAP).refusal;
+        if (refusal)
+            return refusal;
+    }
+    const double *base = conditions->mean_readings[0], *new = conditions->mean_readings[1];
+    double stated = fmax(base[GAUGE_GOGC_PERCENT], new[GAUGE_GOGC_PERCENT]);
+    if (isnan(base[GAUGE_GOGC_PERCENT]) != isnan(new[GAUGE_GOGC_PERCENT]) && stated != 100)
+        return "only one side states its GOGC";
+    if (fabs(live_heap_doubt(new) - live_heap_doubt(base)) >
+        largest_doubt_share * live_heap_of(base))
+        return "the collector's goal counts stacks too, and those differ between the sides";
     return NULL;
 }
 
-double gauges_mean(const struct side_data *side_data, enum gauge gauge)
+/* QUANTITY_COUNT if no gauge measures what the profiles do. */
+static enum quantity quantity_of(const struct inputs *inputs)
 {
-    double sum = 0, count = 0;
-    for (size_t i = 0; side_data->gauges && i < side_data->dataset.series_count; i++) {
-        struct gauge_summary summary = side_data->gauges[i].of[gauge];
-        if (!summary.count && gauge == GAUGE_LIVE_HEAP_BYTES)
-            summary = live_heap_from_goal(&side_data->gauges[i]);
-        sum += summary.count ? summary.mean : 0;
-        count += summary.count > 0;
+    const struct measure *measure = &inputs->measure;
+    if (inputs->temporality == TEMPORALITY_LEVEL)
+        return text_equal(measure->metric, "inuse_space") ? QUANTITY_LIVE_HEAP
+               : text_equal(measure->metric, "goroutine") && text_equal(measure->kind, "goroutine")
+                   ? QUANTITY_GOROUTINES
+                   : QUANTITY_COUNT;
+    if (inputs->is_rate && text_equal(measure->metric, "alloc_space"))
+        return QUANTITY_ALLOCATION;
+    return inputs->is_rate && text_equal(measure->metric, "cpu") &&
+                   text_starts_with(measure->unit, "nanoseconds")
+               ? QUANTITY_CPU
+               : QUANTITY_COUNT;
+}
+
+const struct gauge_change *gauges_compare_total(const struct inputs *inputs,
+                                                const struct comparison *profiles,
+                                                const char **out_refusal)
+{
+    const struct diff_options *options = inputs->options;
+    enum quantity quantity = quantity_of(inputs);
+    *out_refusal = NULL;
+    if (quantity == QUANTITY_COUNT || !inputs->calibration || !options->has_noise_model ||
+        options->normalizes || filter_drops_samples(&options->filters))
+        return NULL;
+    const struct gauge_change *change = gauges_compare(inputs, quantity, profiles->min_change);
+    /* Both sides by one method: the goal also covers globals. */
+    if (!change && quantity == QUANTITY_LIVE_HEAP) {
+        *out_refusal = refuse_derived_heap(inputs->arena, inputs->calibration->conditions);
+        change = *out_refusal ? NULL
+                              : gauges_compare(inputs, QUANTITY_DERIVED_HEAP, profiles->min_change);
     }
-    return count > 0 ? sum / count : NAN;
-}
-
-struct event_figures {
-    double count, mean_seconds, max_seconds;
-};
-
-struct event_gauges {
-    const char *id, *label;
-    enum gauge count, sum, maximum;
-};
-
-static struct event_figures sum_events(const struct side_data *side_data,
-                                       const struct event_gauges *gauges)
-{
-    double count = 0, seconds = 0, timed_count = 0, process_count = 0, longest = NAN;
-    for (size_t i = 0; side_data->gauges && i < side_data->dataset.series_count; i++) {
-        const struct gauge_summary *of = side_data->gauges[i].of, *counts = &of[gauges->count],
-                                   *sums = &of[gauges->sum], *maxima = &of[gauges->maximum];
-        if (!counts->count)
-            continue;
-        /* One reading says what happened since the process began. */
-        bool is_alone = counts->count == 1;
-        double events = counts->maximum - (is_alone ? 0 : counts->minimum);
-        count += events;
-        process_count++;
-        if (sums->count) {
-            seconds += sums->maximum - (is_alone ? 0 : sums->minimum);
-            timed_count += events;
-        }
-        longest = maxima->count ? fmax(longest, maxima->maximum) : longest;
-    }
-    return (struct event_figures){process_count > 0 ? count / process_count : NAN,
-                                  timed_count > 0 ? seconds / timed_count : NAN, longest};
-}
-
-static void add_figure(struct arena *arena, struct diff_result *result,
-                       struct context_figure figure)
-{
-    if (!isnan(figure.base) || !isnan(figure.new))
-        VECTOR_PUSH(arena, &result->context, figure);
-}
-
-static void describe_events(const struct inputs *inputs, const struct event_gauges *gauges,
-                            struct diff_result *result)
-{
-    struct arena *arena = inputs->arena;
-    struct event_figures base = sum_events(inputs->sides[0].side_data, gauges),
-                         new = sum_events(inputs->sides[1].side_data, gauges);
-    const char *const parts[] = {"count", "mean", "max"};
-    const double values[][2] = {{base.count, new.count},
-                                {base.mean_seconds, new.mean_seconds},
-                                {base.max_seconds, new.max_seconds}};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        add_figure(arena, result,
-                   (struct context_figure){arena_printf(arena, "%s_%s", gauges->id, parts[i]),
-                                           arena_printf(arena, "%s, %s", gauges->label, parts[i]),
-                                           i ? "seconds" : "count", values[i][0], values[i][1]});
-}
-
-void gauges_describe(const struct inputs *inputs, struct diff_result *result)
-{
-    static const enum gauge levels[] = {GAUGE_RSS_BYTES, GAUGE_GOROUTINES};
-    static const struct event_gauges events[] = {
-        {"gc_pause", "GC pauses", GAUGE_GC_PAUSE_COUNT, GAUGE_GC_PAUSE_SECONDS,
-         GAUGE_GC_PAUSE_MAX_SECONDS},
-        {"scheduler_wait", "Scheduler waits", GAUGE_SCHEDULER_WAIT_COUNT,
-         GAUGE_SCHEDULER_WAIT_SECONDS, GAUGE_SCHEDULER_WAIT_MAX_SECONDS}};
-    struct arena *arena = inputs->arena;
-    const struct side_data *base = inputs->sides[0].side_data, *new = inputs->sides[1].side_data;
-    for (size_t i = 0; i < COUNT_OF(levels); i++) {
-        const struct gauge_info *info = &gauge_table[levels[i]];
-        add_figure(arena, result,
-                   (struct context_figure){info->id, info->label, info->unit,
-                                           gauges_mean(base, levels[i]),
-                                           gauges_mean(new, levels[i])});
-    }
-    for (size_t i = 0; i < COUNT_OF(events); i++)
-        describe_events(inputs, &events[i], result);
-    double share = inputs->sides[1].unfiltered_total / gauges_mean(new, GAUGE_RSS_BYTES);
-    if (text_equal(inputs->measure.metric, "inuse_space") && share < 0.8)
-        ADD_MESSAGE(
-            arena, &result->notes,
-            "The profile is %.0f%% of RSS. It holds what was live at the last collection; RSS "
-            "adds garbage not yet collected (as much again at GOGC=100), stacks, the runtime "
-            "and mapped files.",
-            100 * share);
-    double base_gogc = gauges_mean(base, GAUGE_GOGC_PERCENT),
-           new_gogc = gauges_mean(new, GAUGE_GOGC_PERCENT);
-    if (fabs(base_gogc - new_gogc) >= 1)
-        ADD_MESSAGE(arena, &result->warnings,
-                    "GOGC went from %.0f to %.0f, which moves RSS and GC pauses by itself",
-                    base_gogc, new_gogc);
+    if (!change || !is_contradicted(&change->estimate, profiles))
+        return change;
+    *out_refusal = arena_printf(
+        inputs->arena, "it shows %+.0f%%, which the profiles contradict; %s",
+        100 * change->estimate.delta / change->estimate.base,
+        change->quantity == QUANTITY_DERIVED_HEAP ? "GOGC or GOMEMLIMIT may have changed unseen"
+                                                  : "the metrics page may be of another process");
+    return NULL;
 }

@@ -1,17 +1,25 @@
-/* The Go runtime's own figures. Its live heap has no sampling error, so it sees a change of the
- * total that a profile of a small heap cannot. */
+/* Two sides compared by the runtime's own figures. Those have no sampling error, so they see a
+ * change of the total that profiles cannot, and decide it. The profiles name the cause. */
 #pragma once
 
 #include "diff/stats/comparison.h"
 
-/* The change in the live heap; NULL unless the inputs are of all memory in use and both sides have
- * the gauge. `min_change` is the smallest change that counts. */
-const struct estimate *gauges_compare(const struct inputs *inputs, double min_change);
+struct gauge_change {
+    enum quantity quantity;
+    struct estimate estimate;
+    struct moments base, new;
+    struct noise_model model;
+    size_t learned_release_count;
+    bool is_confident; /* both sides have enough readings to gate on */
+};
 
-/* The mean per process of a gauge, or NAN. The live heap is worked out from the heap goal if need
- * be. */
-double gauges_mean(const struct side_data *side_data, enum gauge gauge);
+/* NULL unless both sides have the quantity. `inputs` are calibrated ones of any metric, and give
+ * the conditions and the scale. `min_change` is the smallest change that counts. */
+const struct gauge_change *gauges_compare(const struct inputs *inputs, enum quantity quantity,
+                                          double min_change);
 
-/* Adds RSS, goroutines, pauses and scheduler latency, before and after, and what a reader should
- * know about them. */
-void gauges_describe(const struct inputs *inputs, struct diff_result *result);
+/* The change of the inputs' own total, if a gauge measures the same and can be believed. Otherwise
+ * NULL, and *out_refusal may say why the one that there is was not used. */
+const struct gauge_change *gauges_compare_total(const struct inputs *inputs,
+                                                const struct comparison *profiles,
+                                                const char **out_refusal);

@@ -1,23 +1,23 @@
-/* Sums over stacks, for the views that group them by node, edge or line. */
+/* Sums over stacks, for the reports that group them by frame, call or line. A process's stacks move
+ * together, so their variances do not add up. Their values are added within each process instead,
+ * and the sum is judged as a row is. */
 #pragma once
 
 #include "diff/result.h"
 
 struct node_sum {
-    double base, new, variance;
-    size_t last_stack; /* one more than the index of the last stack that was added */
+    double base, new;
+    double base_noise, new_noise;
+    double groups[2 * MOST_PROCESS_GROUPS];
+    size_t last_stack;    /* one more than the index of the last stack that was added */
+    bool is_within_noise; /* as the function is whose value, or part of whose value, it is */
 };
 
 /* Adding the same stack again, as recursion would, changes nothing. */
-static inline void node_sum_add(struct node_sum *sum, const struct stack_set *stacks, size_t index)
-{
-    if (sum->last_stack == index + 1)
-        return;
-    sum->last_stack = index + 1;
-    sum->base += stacks->stacks.items[index].base;
-    sum->new += stacks->stacks.items[index].new;
-    sum->variance += stacks->stacks.items[index].variance;
-}
+void node_sum_add(struct node_sum *sum, const struct stack_set *stacks, size_t index);
+
+/* For sums that share no stack. */
+void node_sum_merge(struct node_sum *sum, const struct node_sum *more);
 
 /* The change, which for one side is its value. */
 static inline double node_sum_change(const struct node_sum *sum)
@@ -25,10 +25,4 @@ static inline double node_sum_change(const struct node_sum *sum)
     return sum->new - sum->base;
 }
 
-static inline bool node_sum_is_significant(const struct node_sum *sum,
-                                           const struct stack_set *stacks)
-{
-    double change = node_sum_change(sum);
-    return stacks->has_base && change != 0 && MAX(change, -change) >= stacks->min_change &&
-           change * change >= stacks->critical_z * stacks->critical_z * sum->variance;
-}
+bool node_sum_is_significant(const struct node_sum *sum, const struct stack_set *stacks);

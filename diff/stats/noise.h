@@ -18,16 +18,11 @@ enum { FEW_OBSERVATIONS = 5 };
 /* ...and is taken to do so by this share. */
 #define ASSUMED_FLUCTUATION 0.15
 
-struct noise_model {
-    bool is_on;
-    double spread;  /* the assumed relative difference between identical processes */
-    double quantum; /* the least that sampling can see in one process, in the measure's unit */
-    size_t base_count, new_count; /* processes */
-    double new_few_share;         /* of the newer side's, those with few observations */
-};
-
 /* The z beyond which a normal value falls, on either side, with this chance. */
 double critical_z(double chance);
+
+/* The same point of Student's t, for 2 degrees of freedom or more. */
+double critical_t(double z, double degrees);
 
 /* The variance of a process's mean that comes from its fluctuation. */
 double fluctuation_variance(double mean, double sample_variance, size_t independent_count,
@@ -40,10 +35,10 @@ double shared_variance(double earlier, double later, double allocated_growth);
 /* The variance of one process about its side's mean. */
 double process_variance(const struct noise_model *model, struct moments side, size_t count);
 
-/* Everything but `detectable` and `is_significant`. */
+/* Everything that estimate_judge() does not set. report/web/significance.js mirrors the two. */
 struct estimate estimate_difference(const struct noise_model *model, struct moments base,
                                     struct moments new);
 
-/* Sets those two. */
+/* Sets `detectable`, `is_significant` and `may_be_traffic`. */
 void estimate_judge(const struct noise_model *model, double z, double min_change,
                     struct estimate *estimate);

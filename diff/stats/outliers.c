@@ -23,6 +23,8 @@ static struct estimate compare_with_peers(const struct comparison *comparison, s
                             (side.square * all - own.square) / others,
                             fmax(0, side.noise * all - noise) / others};
     struct noise_model model = comparison->model;
+    model.deploy_spread = 0;
+    model.traffic = (struct traffic_shift){0};
     model.base_count = count - 1;
     model.new_count = 1;
     return estimate_difference(&model, peers, own);

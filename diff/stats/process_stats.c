@@ -137,3 +137,20 @@ struct row_stats process_find_row(const struct process_stats *process, uint32_t 
             return process->rows.items[i];
     return (struct row_stats){.key = key};
 }
+
+const struct moments *processes_moments(struct arena *arena, const process_list *processes,
+                                        size_t key_count)
+{
+    struct moments *moments = ARENA_ARRAY(arena, struct moments, key_count);
+    double count = (double)processes->count;
+    for (const struct process_stats *process = processes->items;
+         process < processes->items + processes->count; process++) {
+        for (const struct row_stats *row = process->rows.items;
+             row < process->rows.items + process->rows.count; row++) {
+            moments[row->key].mean += row->mean / count;
+            moments[row->key].square += row->mean * row->mean / count;
+            moments[row->key].noise += (row->sampling + row->fluctuation) / count;
+        }
+    }
+    return moments;
+}

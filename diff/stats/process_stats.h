@@ -3,6 +3,7 @@
 
 #include "diff/rows/aggregate.h"
 #include "diff/rows/inputs.h"
+#include "store/compare.h"
 
 struct row_stats {
     uint32_t key;
@@ -24,3 +25,7 @@ process_list processes_aggregate(struct arena *arena, const struct inputs *input
 
 /* Zeros if the process lacks the row. */
 struct row_stats process_find_row(const struct process_stats *process, uint32_t key);
+
+/* Of each key, over the processes. It is for a side by itself, where nothing is subtracted. */
+const struct moments *processes_moments(struct arena *arena, const process_list *processes,
+                                        size_t key_count);

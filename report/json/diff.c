@@ -71,6 +71,32 @@ static void put_sides(json_t *document, const struct diff_result *diff)
         json_push(more, side_to_json(&diff->sides[i]));
 }
 
+static void put_causes(json_t *document, const struct diff_result *diff)
+{
+    json_t *causes = json_put(document, "causes", json_array());
+    for (size_t i = 0; i < diff->causes.count; i++)
+        json_put_text(json_push(causes, estimate_to_json(&diff->causes.items[i].estimate)), "name",
+                      diff->causes.items[i].name);
+    json_t *moves = json_put(document, "moves", json_array());
+    for (size_t i = 0; i < diff->moves.count; i++) {
+        json_t *object = json_push(moves, json_object());
+        json_put_text(object, "from", diff->moves.items[i].from);
+        json_put_text(object, "to", diff->moves.items[i].to);
+        json_put_text(object, "caller", diff->moves.items[i].caller);
+        json_put_number(object, "amount", diff->moves.items[i].amount);
+    }
+}
+
+static json_t *memory_to_json(const struct memory_parts *sides)
+{
+    if (!sides)
+        return json_null();
+    json_t *object = json_object();
+    json_put(object, "base", memory_parts_to_json(&sides[0]));
+    json_put(object, "new", memory_parts_to_json(&sides[1]));
+    return object;
+}
+
 void put_diff(json_t *document, const struct diff_result *diff)
 {
     json_put_text(document, "verdict", verdict_name(diff->verdict));
@@ -83,6 +109,12 @@ void put_diff(json_t *document, const struct diff_result *diff)
     json_put(document, "total", estimate_to_json(&diff->total));
     json_put(document, "gauge", estimate_to_json(diff->gauge));
 
+    json_put(document, "deciding", deciding_to_json(&diff->deciding));
+    json_put(document, "traffic", traffic_to_json(diff->traffic));
+    json_put_number(document, "traffic_ratio", diff->traffic ? diff->traffic->ratio : 1);
+    json_put_count(document, "learned_from", diff->learned_release_count);
+    json_put(document, "memory", memory_to_json(diff->memory));
+    put_causes(document, diff);
     json_t *detection = json_put(document, "detection", json_object());
     json_put_text(detection, "largest_row_name", diff->largest_row_name);
     json_put_number(detection, "largest_row", diff->largest_row_detectable);

@@ -17,6 +17,11 @@ static json_t *release_to_json(const struct history_release *release)
         json_put(object, "confidence", json_null());
     json_put(object, "change", estimate_to_json(release->has_change ? &release->change : NULL));
     json_put(object, "gauge", estimate_to_json(release->gauge));
+    json_put_text(object, "replaced", release->replaced);
+    json_put(object, "deciding",
+             release->has_change ? deciding_to_json(&release->deciding) : json_null());
+    json_put_number(object, "traffic_ratio", release->has_change ? release->traffic_ratio : NAN);
+    json_put_text(object, "cause", release->cause);
     json_put(object, "mover", release->mover ? diff_row_to_json(release->mover) : json_null());
     json_put_number(object, "live_heap", release->live_heap_bytes);
     json_put_number(object, "rss", release->rss_bytes);
@@ -35,9 +40,16 @@ static json_t *service_to_json(const struct history_service *service)
     json_t *overall = estimate_to_json(service->has_overall ? &service->overall : NULL);
     if (service->has_overall) {
         json_put_text(overall, "verdict", verdict_name(service->overall_verdict));
+        json_put(overall, "deciding", deciding_to_json(&service->overall_deciding));
         json_put(overall, "gauge", estimate_to_json(service->overall_gauge));
     }
     json_put(object, "overall", overall);
+    json_t *drift = json_put(
+        object, "drift", service->drift ? deciding_to_json(&service->drift->change) : json_null());
+    if (service->drift) {
+        json_put_text(drift, "since", service->drift->since);
+        json_put_text(drift, "cause", service->drift->cause);
+    }
     json_t *change_points = json_put(object, "steps", json_array());
     for (size_t i = 0; i < service->change_points.count; i++) {
         json_t *change_point =

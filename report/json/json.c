@@ -13,6 +13,9 @@ static void put_result(json_t *document, const struct result *result)
     case RESULT_DIFF:
         put_diff(document, result->diff);
         break;
+    case RESULT_GATE:
+        put_scorecard(document, result->scorecard);
+        break;
     case RESULT_TOP:
         put_top(document, result->top);
         break;

@@ -1,6 +1,8 @@
 /* A thing has the same fields in every document that holds it. */
 #include "report/json/parts.h"
 
+#include <math.h>
+
 static json_t *texts_to_json(const text_vector *texts)
 {
     json_t *array = json_array();
@@ -30,6 +32,8 @@ json_t *points_to_json(const point_list *points)
 
 json_t *side_to_json(const struct side_summary *side)
 {
+    if (!side)
+        return json_null();
     json_t *object = json_object();
     json_put_text(object, "selector", side->selector);
     json_put_text(object, "description", side->description);
@@ -43,6 +47,9 @@ json_t *side_to_json(const struct side_summary *side)
     json_put_time(object, "first_seen", side->first_unix_ns);
     json_put_time(object, "last_seen", side->last_unix_ns);
     json_put_number(object, "total", side->total);
+    json_put_number(object, "replicas", side->replica_count > 0 ? side->replica_count : NAN);
+    json_put_number(object, "fleet_total",
+                    side->replica_count > 0 ? side->total * side->replica_count : NAN);
     return object;
 }
 
@@ -55,6 +62,13 @@ static void put_estimate(json_t *object, const struct estimate *estimate)
     json_put_number(object, "error", estimate->error);
     json_put_number(object, "detectable", estimate->detectable);
     json_put_bool(object, "significant", estimate->is_significant);
+    if (estimate->adjusted.error > 0 &&
+        (estimate->adjusted.low != estimate->low || estimate->adjusted.high != estimate->high)) {
+        json_t *adjusted = json_put(object, "adjusted", json_object());
+        json_put_number(adjusted, "delta", estimate->adjusted.delta);
+        json_put(adjusted, "interval",
+                 interval_to_json(estimate->adjusted.low, estimate->adjusted.high));
+    }
 }
 
 json_t *estimate_to_json(const struct estimate *estimate)
@@ -80,6 +94,40 @@ json_t *diff_row_to_json(const struct diff_row *row)
     return object;
 }
 
+json_t *deciding_to_json(const struct deciding_change *deciding)
+{
+    json_t *object = estimate_to_json(&deciding->estimate);
+    json_put_text(object, "label", deciding->label);
+    json_put_text(object, "source",
+                  deciding->is_of_gauge  ? "gauge"
+                  : deciding->is_of_rows ? "function"
+                                         : "profile");
+    return object;
+}
+
+json_t *traffic_to_json(const struct traffic *traffic)
+{
+    if (!traffic || !traffic->source)
+        return json_null();
+    json_t *object = json_object();
+    json_put_number(object, "base", traffic->base);
+    json_put_number(object, "new", traffic->new);
+    json_put_text(object, "source", traffic->source);
+    return object;
+}
+
+json_t *memory_parts_to_json(const struct memory_parts *parts)
+{
+    json_t *object = json_object();
+    json_put_number(object, "rss", parts->rss);
+    json_put_number(object, "live", parts->live);
+    json_put_number(object, "garbage", parts->garbage);
+    json_put_number(object, "stacks", parts->stacks);
+    json_put_number(object, "runtime", parts->runtime);
+    json_put_number(object, "other", parts->other);
+    return object;
+}
+
 json_t *gate_to_json(const struct gate *gate)
 {
     if (!gate)
@@ -87,6 +135,7 @@ json_t *gate_to_json(const struct gate *gate)
     json_t *object = json_object();
     json_put_text(object, "outcome", gate_outcome_name(gate->outcome));
     json_put_integer(object, "exit_status", gate->outcome);
+    json_put_text(object, "other_rises", gate->other_rises);
     json_t *rules = json_put(object, "rules", json_array());
     for (size_t i = 0; i < gate->rules.count; i++) {
         json_t *rule = json_push(rules, json_object());
@@ -140,30 +189,4 @@ void put_release(json_t *object, const struct release_info *release)
     json_put_time(object, "last_seen", release->last_unix_ns);
     json_put_count(object, "processes", release->process_count);
     json_put_count(object, "snapshots", release->snapshot_count);
-}
-
-void put_stacks(json_t *object, const struct stack_set *stacks)
-{
-    json_t *set = json_put(object, "stacks", json_object());
-    json_put_bool(set, "has_base", stacks->has_base);
-    json_put_number(set, "base_total", stacks->base_total);
-    json_put_number(set, "new_total", stacks->new_total);
-    json_put_number(set, "critical_z", stacks->critical_z);
-    json_put_number(set, "floor", stacks->min_change);
-    json_t *names = json_put(set, "names", json_array());
-    json_t *files = json_put(set, "files", json_array());
-    for (size_t i = 0; i < stacks->frames.count; i++) {
-        json_push(names, json_from_text(stacks->frames.items[i].name));
-        json_push(files, json_from_text(stacks->frames.items[i].file));
-    }
-    json_t *rows = json_put(set, "stacks", json_array());
-    for (size_t i = 0; i < stacks->stacks.count; i++) {
-        const struct stack *stack = &stacks->stacks.items[i];
-        json_t *row = json_push(rows, json_array());
-        json_push(row, json_from_number(stack->base));
-        json_push(row, json_from_number(stack->new));
-        json_push(row, json_from_number(stack->variance));
-        for (uint32_t depth = stack->depth; depth-- > 0;)
-            json_push(row, json_integer(stack->frames[depth]));
-    }
 }

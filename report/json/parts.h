@@ -4,14 +4,18 @@
 
 #include "base/json.h"
 #include "diff/analysis/source.h"
+#include "diff/scorecard.h"
 
 json_t *interval_to_json(double low, double high);
 json_t *points_to_json(const point_list *points);
-json_t *side_to_json(const struct side_summary *side);
+json_t *deciding_to_json(const struct deciding_change *deciding);
+json_t *memory_parts_to_json(const struct memory_parts *parts);
 json_t *diff_row_to_json(const struct diff_row *row);
 
 /* NULL gives null. */
 json_t *estimate_to_json(const struct estimate *estimate);
+json_t *side_to_json(const struct side_summary *side);
+json_t *traffic_to_json(const struct traffic *traffic);
 json_t *gate_to_json(const struct gate *gate);
 
 void put_measure(json_t *object, const struct measure *measure);
@@ -22,6 +26,7 @@ void put_release(json_t *object, const struct release_info *release);
 void put_stacks(json_t *object, const struct stack_set *stacks);
 
 void put_diff(json_t *document, const struct diff_result *diff);
+void put_scorecard(json_t *document, const struct scorecard *card);
 void put_top(json_t *document, const struct top_result *top);
 void put_history(json_t *document, const struct history_result *history);
 void put_leaks(json_t *document, const struct leaks_result *leaks);

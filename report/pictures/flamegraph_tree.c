@@ -81,6 +81,9 @@ static void node_open(struct builder *builder, uint32_t index, double least_widt
             builder->nodes.items[index].own = child.total;
             continue;
         }
+        const struct stack *first = run.members[0].stack;
+        child.total.is_within_noise =
+            builder->stacks->frames.items[first->frames[first->depth - 1 - depth]].is_within_noise;
         child.name = run.members[0].next_name;
         child.depth = depth + 1;
         child.start = start;
@@ -105,6 +108,7 @@ flame_tree flame_tree_build(struct arena *arena, const struct stack_set *stacks,
 
     struct flame_node root = group_sum(&builder, all);
     root.name = "all";
+    root.total.is_within_noise = stacks->is_total_within_noise;
     VECTOR_PUSH(arena, &builder.nodes, root);
     VECTOR_PUSH(arena, &builder.groups, all);
     for (uint32_t i = 0; i < builder.nodes.count; i++)

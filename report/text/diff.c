@@ -76,6 +76,7 @@ static void print_sections(struct printer *printer, const struct diff_result *di
 void print_diff(struct printer *printer, const struct diff_result *diff)
 {
     print_title(printer, "pprof-diff");
+    print_gate(printer, diff->gate);
     print_verdict(printer, diff);
     print_sides(printer, diff->sides, diff->side_count, diff->measure.unit);
     if (diff->compute)
@@ -84,5 +85,4 @@ void print_diff(struct printer *printer, const struct diff_result *diff)
         print_sections(printer, diff);
     print_diff_background(printer, diff);
     print_diff_next_step(printer, diff);
-    print_gate(printer, diff->gate);
 }

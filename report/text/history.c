@@ -1,12 +1,11 @@
 /* Release by release. A service's sparklines share one scale, so a step between releases shows. */
-#include "diff/side/selector.h"
-#include "report/escape.h"
 #include "report/text/parts.h"
 
 #include <math.h>
 
 static const struct column history_columns[] = {
     {"Release", .kind = COLUMN_NAME},
+    {"Against", .kind = COLUMN_NAME},
     {"Total", .kind = COLUMN_NUMBER},
     {"Trend", .kind = COLUMN_TEXT},
     {"Change", .kind = COLUMN_NUMBER},
@@ -24,6 +23,10 @@ static const char *verdict_text(struct arena *arena, const struct history_releas
 {
     if (release->verdict == VERDICT_INSUFFICIENT)
         return "too little data";
+    if (release->verdict == VERDICT_NO_CHANGE &&
+        *wording_traffic_effect(arena, &release->deciding.estimate, release->traffic_ratio, ""))
+        return arena_printf(arena, "traffic x%.2g%s", release->traffic_ratio,
+                            release->is_confident ? "" : " (?)");
     return arena_printf(arena, "%s%s",
                         release->verdict == VERDICT_NO_CHANGE ? "within noise"
                                                               : verdict_name(release->verdict),
@@ -33,14 +36,14 @@ static const char *verdict_text(struct arena *arena, const struct history_releas
 static void add_change(struct table *table, const struct history_release *release, const char *unit)
 {
     struct arena *arena = table->printer->arena;
-    const struct estimate *change = deciding_change(&release->change, release->gauge);
+    const struct estimate *change = &release->deciding.estimate;
     if (!release->has_change) {
         table_skip(table, 2);
         table_add_toned(table, TONE_FAINT, "baseline");
         return;
     }
     bool is_quiet = release->verdict == VERDICT_NO_CHANGE;
-    table_add(table, arena_printf(arena, "%s%s", change == release->gauge ? "* " : "",
+    table_add(table, arena_printf(arena, "%s%s", release->deciding.is_of_gauge ? "* " : "",
                                   wording_change(change->delta, unit).text));
     table_add_toned(table, TONE_FAINT,
                     wording_margin(arena, change->delta, change->low, change->high, unit));
@@ -54,11 +57,13 @@ static const char *gauge_text(struct arena *arena, double bytes)
 }
 
 static void add_release(struct table *table, const struct history_release *release,
-                        struct spark_range range, const char *unit)
+                        const char *release_before, struct spark_range range, const char *unit)
 {
     struct arena *arena = table->printer->arena;
     table_add_row(table);
     table_add(table, release->info.name);
+    table_add_toned(table, TONE_FAINT,
+                    text_equal(release->replaced, release_before) ? NULL : release->replaced);
     table_add(table, wording_value(release->total, unit).text);
     table_add(table, wording_sparkline(&release->points, range).text);
     add_change(table, release, unit);
@@ -68,7 +73,10 @@ static void add_release(struct table *table, const struct history_release *relea
     table_add_toned(table, TONE_FAINT,
                     arena_printf(arena, "%.16s", wording_time(release->info.first_unix_ns).text));
     table_add_toned(table, TONE_FAINT, release_source_name(release->info.source));
-    if (release->mover)
+    if (release->cause &&
+        !(release->mover && text_equal(release->cause, release->mover->location.name)))
+        table_add(table, arena_printf(arena, "under %s", release->cause));
+    else if (release->mover)
         table_add(table, arena_printf(arena, "%s %s", release->mover->location.name,
                                       wording_change(release->mover->estimate.delta, unit).text));
 }
@@ -81,18 +89,57 @@ static void print_overall(struct printer *printer, const struct history_service 
     const struct history_release *last = &releases[service->releases.count - 1];
     if (!service->has_overall && (service->releases.count > 2 || !last->has_change))
         return;
-    const struct estimate *gauge = service->has_overall ? service->overall_gauge : last->gauge;
-    const struct estimate *change =
-        deciding_change(service->has_overall ? &service->overall : &last->change, gauge);
+    const struct deciding_change *deciding =
+        service->has_overall ? &service->overall_deciding : &last->deciding;
+    const struct estimate *change = &deciding->estimate;
     if (!isfinite(change->delta))
         return;
     enum verdict verdict = service->has_overall ? service->overall_verdict : last->verdict;
     const char *unit = service->measure.unit;
     print_headline(printer, verdict_tone(verdict), verdict_name(verdict),
-                   arena_printf(printer->arena, " since %s: %s%s; %s.", releases[0].info.name,
-                                change == gauge ? "live heap " : "",
+                   arena_printf(printer->arena, " from %s to %s: %s %s; %s.", releases[0].info.name,
+                                last->info.name, deciding->label,
                                 wording_movement(printer->arena, change, unit),
                                 wording_interval(printer->arena, change->low, change->high, unit)));
+}
+
+static void print_drift(struct printer *printer, const struct history_service *service)
+{
+    const struct drift *drift = service->drift;
+    if (drift)
+        print_line(printer, 0, "Drift since %s: %s %s%s%s.", drift->since, drift->change.label,
+                   wording_movement(printer->arena, &drift->change.estimate, service->measure.unit),
+                   drift->cause ? ", in " : "", drift->cause ?: "");
+}
+
+/* The latest regression, or else the largest change with a verdict; 0 if there is neither. */
+static size_t release_to_explain(const struct history_service *service)
+{
+    const struct history_release *releases = service->releases.items;
+    size_t best = 0;
+    for (size_t i = service->releases.count; i-- > 1;) {
+        if (!releases[i].has_change)
+            continue;
+        if (releases[i].verdict == VERDICT_REGRESSED)
+            return i;
+        bool has_moved =
+            releases[i].verdict == VERDICT_IMPROVED || releases[i].verdict == VERDICT_MIXED;
+        if (has_moved &&
+            (!best || fabs(releases[i].change.delta) > fabs(releases[best].change.delta)))
+            best = i;
+    }
+    return best;
+}
+
+static void print_culprit(struct printer *printer, const struct history_service *service)
+{
+    const struct history_release *release = &service->releases.items[release_to_explain(service)];
+    if (release->has_change && release->verdict == VERDICT_REGRESSED)
+        print_line(printer, 0, "The latest regression is %s, against %s: %s %s%s%s.",
+                   release->info.name, release->replaced, release->deciding.label,
+                   wording_change(release->deciding.estimate.delta, service->measure.unit).text,
+                   release->cause && !release->deciding.is_of_rows ? ", in " : "",
+                   release->cause && !release->deciding.is_of_rows ? release->cause : "");
 }
 
 static void print_change_points(struct printer *printer, const struct history_service *service)
@@ -118,49 +165,25 @@ void print_service_history(struct printer *printer, const struct history_service
     for (size_t i = 0; i < service->releases.count; i++) {
         const struct history_release *release = &service->releases.items[i];
         spark_range_include(&range, &release->points);
-        shows_gauge |= deciding_change(&release->change, release->gauge) == release->gauge;
+        shows_gauge |= release->deciding.is_of_gauge;
         has_doubt |= release->has_change && !release->is_confident &&
                      release->verdict != VERDICT_INSUFFICIENT;
     }
     struct table table = TABLE(printer, history_columns);
     for (size_t i = 0; i < service->releases.count; i++)
-        add_release(&table, &service->releases.items[i], range, service->measure.unit);
+        add_release(&table, &service->releases.items[i],
+                    i ? service->releases.items[i - 1].info.name : NULL, range,
+                    service->measure.unit);
     print_overall(printer, service);
+    print_culprit(printer, service);
+    print_drift(printer, service);
     print_change_points(printer, service);
     table_print(&table);
     if (shows_gauge)
-        print_paragraph(printer, "* marks a change of the runtime's live-heap gauge, too small for "
-                                 "the profiles to show.");
+        print_paragraph(printer,
+                        "* marks the runtime's own figure, which is more exact than the profiles.");
     if (has_doubt)
-        print_paragraph(
-            printer, "(?) marks low confidence: more processes or more snapshots would settle it.");
-}
-
-/* The latest regression, or else the largest change with a verdict; 0 if there is neither. */
-static size_t release_to_explain(const struct history_service *service)
-{
-    const struct history_release *releases = service->releases.items;
-    size_t best = 0;
-    for (size_t i = service->releases.count; i-- > 1;) {
-        if (!releases[i].has_change)
-            continue;
-        if (releases[i].verdict == VERDICT_REGRESSED)
-            return i;
-        bool has_moved =
-            releases[i].verdict == VERDICT_IMPROVED || releases[i].verdict == VERDICT_MIXED;
-        if (has_moved &&
-            (!best || fabs(releases[i].change.delta) > fabs(releases[best].change.delta)))
-            best = i;
-    }
-    return best;
-}
-
-/* An image tag such as "latest" would otherwise be read as something else. */
-static const char *release_operand(struct arena *arena, const struct history_release *release)
-{
-    const char *name = release->info.name;
-    bool needs_prefix = target_form_of(name) != TARGET_OPEN || *name == '-';
-    return escape_shell(arena, needs_prefix ? arena_printf(arena, "release:%s", name) : name);
+        print_paragraph(printer, "(?) marks low confidence: 'diff' on the two releases says why.");
 }
 
 static void print_next_step(struct printer *printer, const struct history_service *service)
@@ -168,15 +191,17 @@ static void print_next_step(struct printer *printer, const struct history_servic
     struct arena *arena = printer->arena;
     const struct history_release *releases = service->releases.items;
     const char *flags = scope_flags(arena, &service->measure, service->service);
-    size_t after = release_to_explain(service), before = after ? after - 1 : 0;
+    size_t after = release_to_explain(service);
+    const char *before = after ? releases[after].replaced : releases[0].info.name;
     if (!after && service->has_overall && service->overall.is_significant)
         after = service->releases.count - 1;
     if (after)
-        print_command(printer, "Next", "diff %s %s%s%s", release_operand(arena, &releases[before]),
-                      release_operand(arena, &releases[after]), flags, printer->repeated_flags);
+        print_command(printer, "Next", "diff %s %s%s%s", release_operand(arena, before),
+                      release_operand(arena, releases[after].info.name), flags,
+                      printer->repeated_flags);
     else if (service->releases.count == 1)
         print_command(printer, "A verdict needs a second release. Meanwhile", "top %s%s",
-                      release_operand(arena, &releases[0]), flags);
+                      release_operand(arena, releases[0].info.name), flags);
 }
 
 void print_history(struct printer *printer, const struct history_result *history)

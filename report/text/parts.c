@@ -1,6 +1,9 @@
 #include "report/text/parts.h"
 
+#include "diff/side/selector.h"
 #include "report/escape.h"
+
+#include <math.h>
 
 void print_sides(struct printer *printer, const struct side_summary *sides, size_t count,
                  const char *unit)
@@ -15,6 +18,10 @@ void print_sides(struct printer *printer, const struct side_summary *sides, size
                                      : arena_printf(printer->arena, "After %zu:", i);
         struct short_text total = wording_value(sides[i].total, unit);
         const char *side = wording_side(printer->arena, &sides[i]);
+        if (sides[i].replica_count >= 1.5 && isfinite(sides[i].total))
+            side = arena_printf(printer->arena, "%s; %s in all, on %.0f replicas", side,
+                                wording_value(sides[i].total * sides[i].replica_count, unit).text,
+                                sides[i].replica_count);
         if (printer->is_markdown)
             print_item(printer, TONE_PLAIN, label,
                        arena_printf(printer->arena, " %s, %s", total.text, side));
@@ -45,6 +52,9 @@ void print_gate(struct printer *printer, const struct gate *gate)
         print_item(printer, outcomes[rule->outcome].tone, gate_outcome_name(rule->outcome),
                    arena_printf(printer->arena, ", %s: %s", rule->name, rule->reason));
     }
+    if (gate->other_rises)
+        print_item(printer, TONE_DOUBT, "But",
+                   arena_printf(printer->arena, ": %s", gate->other_rises));
 }
 
 void table_add_callers(struct table *table, const struct location *location, size_t most_count)
@@ -72,14 +82,6 @@ void print_messages(struct printer *printer, const text_vector *warnings, const 
     print_list(printer, "Notes", notes);
 }
 
-const struct estimate *deciding_change(const struct estimate *total, const struct estimate *gauge)
-{
-    return gauge && gauge->is_significant &&
-                   !(total->is_significant && total->delta * gauge->delta > 0)
-               ? gauge
-               : total;
-}
-
 const char *scope_flags(struct arena *arena, const struct measure *measure, const char *service)
 {
     const char *flags = "";
@@ -91,4 +93,10 @@ const char *scope_flags(struct arena *arena, const struct measure *measure, cons
     if (service)
         flags = arena_printf(arena, "%s --service %s", flags, escape_shell(arena, service));
     return flags;
+}
+
+const char *release_operand(struct arena *arena, const char *name)
+{
+    bool needs_prefix = target_form_of(name) != TARGET_OPEN || *name == '-';
+    return escape_shell(arena, needs_prefix ? arena_printf(arena, "release:%s", name) : name);
 }

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "diff/analysis/source.h"
+#include "diff/scorecard.h"
 #include "report/text/table.h"
 #include "report/text/wording.h"
 
 void print_diff(struct printer *printer, const struct diff_result *diff);
 void print_diff_comment(struct printer *printer, const struct diff_result *diff);
+void print_scorecard(struct printer *printer, const struct scorecard *card);
 void print_top(struct printer *printer, const struct top_result *top);
 void print_history(struct printer *printer, const struct history_result *history);
 void print_leaks(struct printer *printer, const struct leaks_result *leaks);
@@ -38,6 +40,5 @@ void print_perf_table(struct printer *printer, const struct diff_result *diff);
 void print_diff_background(struct printer *printer, const struct diff_result *diff);
 void print_diff_next_step(struct printer *printer, const struct diff_result *diff);
 
-/* The change to put beside a verdict: the profiles' total, unless only the gauge (which may be
- * NULL) shows what the verdict says. */
-const struct estimate *deciding_change(const struct estimate *total, const struct estimate *gauge);
+/* A release as a side of a suggested command. One named "latest" needs a prefix. */
+const char *release_operand(struct arena *arena, const char *name);

@@ -24,6 +24,8 @@ static void add_marker(struct buffer *out, const struct result *result)
     if (result->type == RESULT_DIFF) {
         add_marker_part(out, result->diff->sides[1].service);
         add_marker_part(out, result->diff->measure.metric);
+    } else if (result->type == RESULT_GATE && result->scorecard->new) {
+        add_marker_part(out, result->scorecard->new->service);
     } else if (result->type == RESULT_LEAKS) {
         add_marker_part(out, result->leaks->side.service);
         add_marker_part(out, result->leaks->measure.metric);
@@ -41,6 +43,9 @@ static void print_result(struct printer *printer, const struct result *result)
             print_diff_comment(printer, result->diff);
         else
             print_diff(printer, result->diff);
+        break;
+    case RESULT_GATE:
+        print_scorecard(printer, result->scorecard);
         break;
     case RESULT_TOP:
         print_top(printer, result->top);

@@ -6,13 +6,29 @@
 
 enum { MOST_RENAME_COUNT = 10 };
 
-static size_t significant_row_count(const struct diff_result *diff)
+enum { MOST_CAUSE_COUNT = 3 };
+
+static void print_causes(struct printer *printer, const struct diff_result *diff)
 {
-    size_t count = diff->other_significant_count;
-    for (size_t i = 0; i < diff->rows.count; i++)
-        count +=
-            diff->rows.items[i].status != ROW_UNCHANGED && !diff->rows.items[i].is_outside_verdict;
-    return count;
+    struct arena *arena = printer->arena;
+    const char *unit = diff->measure.unit;
+    text_vector causes = {0};
+    for (size_t i = 0; i < MIN(diff->causes.count, MOST_CAUSE_COUNT); i++)
+        VECTOR_PUSH(arena, &causes,
+                    arena_printf(arena, "%s %s", diff->causes.items[i].name,
+                                 wording_change(diff->causes.items[i].estimate.delta, unit).text));
+    if (diff->causes.count > causes.count)
+        VECTOR_PUSH(arena, &causes,
+                    arena_printf(arena, "and %zu more", diff->causes.count - MOST_CAUSE_COUNT));
+    if (causes.count)
+        print_line(printer, 0, "Cause%s: %s.", text_plural(causes.count),
+                   text_join(arena, causes.items, causes.count, ", "));
+    else if (diff->verdict == VERDICT_REGRESSED && !diff->moves.count && !diff->deciding.is_of_rows)
+        print_line(printer, 0, "No one function stands out as the cause.");
+    for (const struct move *move = diff->moves.items;
+         move < diff->moves.items + MIN(diff->moves.count, MOST_CAUSE_COUNT); move++)
+        print_line(printer, 0, "Moved: %s from %s to %s, under %s.",
+                   wording_value(move->amount, unit).text, move->from, move->to, move->caller);
 }
 
 static void print_grounds(struct printer *printer, const struct diff_result *diff)
@@ -23,23 +39,30 @@ static void print_grounds(struct printer *printer, const struct diff_result *dif
         print_line(printer, 0, "The noise model is off: values are taken as exact.");
         return;
     }
-    const struct estimate *gauge = diff->gauge, *shown = deciding_change(&diff->total, gauge);
-    print_line(printer, 0, "%s confidence; %s.", diff->is_confident ? "High" : "Low",
-               wording_interval(arena, shown->low, shown->high, unit));
-    if (shown == gauge)
+    const struct estimate *shown = &diff->deciding.estimate;
+    bool is_adjusted =
+        fabs(shown->adjusted.high - shown->high) + fabs(shown->adjusted.low - shown->low) >
+        (shown->high - shown->low) / 2;
+    print_line(printer, 0, "%s confidence; %s%s%s.", diff->is_confident ? "High" : "Low",
+               wording_interval(arena, is_adjusted ? shown->adjusted.low : shown->low,
+                                is_adjusted ? shown->adjusted.high : shown->high, unit),
+               is_adjusted ? " at equal traffic" : "",
+               diff->learned_release_count
+                   ? arena_printf(arena, "; noise learned from %s",
+                                  wording_count(diff->learned_release_count, "release").text)
+                   : "");
+    if (diff->deciding.is_of_gauge)
         print_line(printer, 0,
-                   "That is the runtime's live-heap gauge. The profiles are less exact: %s; %s.",
+                   "That is the runtime's own figure. The profiles are less exact: %s; %s.",
                    wording_movement(arena, &diff->total, unit),
                    wording_interval(arena, diff->total.low, diff->total.high, unit));
-    else if (gauge)
-        print_line(printer, 0, "The runtime's live-heap gauge, which decides on the total: %s; %s.",
-                   wording_movement(arena, gauge, unit),
-                   wording_interval(arena, gauge->low, gauge->high, unit));
-    bool has_moved = diff->verdict != VERDICT_NO_CHANGE && diff->verdict != VERDICT_INSUFFICIENT;
-    size_t row_count = significant_row_count(diff);
-    if (has_moved && row_count && !(gauge ? gauge : &diff->total)->is_significant)
-        print_line(printer, 0, "The verdict rests on %s; the total alone would not decide it.",
-                   wording_count(row_count, "row").text);
+    const struct estimate *total = diff->gauge ? diff->gauge : &diff->total;
+    if (diff->deciding.is_of_rows)
+        print_line(printer, 0, "The total alone would not decide it: %s; %s.",
+                   wording_movement(arena, total, unit),
+                   wording_interval(arena, total->low, total->high, unit));
+    if (diff->traffic)
+        print_line(printer, 0, "%s", wording_traffic(arena, diff->traffic));
 }
 
 static void print_detection_limits(struct printer *printer, const struct diff_result *diff)
@@ -71,11 +94,16 @@ static void print_detection_limits(struct printer *printer, const struct diff_re
 
 void print_verdict(struct printer *printer, const struct diff_result *diff)
 {
-    const struct estimate *shown = deciding_change(&diff->total, diff->gauge);
-    print_headline(printer, verdict_tone(diff->verdict), verdict_name(diff->verdict),
-                   arena_printf(printer->arena, ": %s %s.",
-                                shown == diff->gauge ? "live heap" : diff->measure.metric,
-                                wording_movement(printer->arena, shown, diff->measure.unit)));
+    struct arena *arena = printer->arena;
+    const struct estimate *shown = &diff->deciding.estimate;
+    const char *unit = diff->measure.unit;
+    print_headline(
+        printer, verdict_tone(diff->verdict), verdict_name(diff->verdict),
+        arena_printf(
+            arena, ": %s: %s %s%s.", wording_pair(arena, &diff->sides[0], &diff->sides[1]),
+            diff->deciding.label, wording_movement(arena, shown, unit),
+            wording_traffic_effect(arena, shown, diff->traffic ? diff->traffic->ratio : 1, unit)));
+    print_causes(printer, diff);
     print_grounds(printer, diff);
     if (diff->verdict == VERDICT_NO_CHANGE)
         print_detection_limits(printer, diff);
@@ -193,9 +221,38 @@ static void print_context(struct printer *printer, const struct diff_result *dif
     table_print(&table);
 }
 
+static void print_memory(struct printer *printer, const struct memory_parts sides[2])
+{
+    static const struct column columns[] = {{"Part", .kind = COLUMN_TEXT},
+                                            {"Before", .kind = COLUMN_NUMBER},
+                                            {"After", .kind = COLUMN_NUMBER},
+                                            {"Change", .kind = COLUMN_NUMBER}};
+    const struct {
+        const char *label;
+        double base, new;
+    } parts[] = {{"Live heap", sides[0].live, sides[1].live},
+                 {"Garbage and idle heap", sides[0].garbage, sides[1].garbage},
+                 {"Stacks", sides[0].stacks, sides[1].stacks},
+                 {"The runtime", sides[0].runtime, sides[1].runtime},
+                 {"Outside Go", sides[0].other, sides[1].other},
+                 {"RSS", sides[0].rss, sides[1].rss}};
+    struct table table = TABLE(printer, columns);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        table_add_row(&table);
+        table_add(&table, parts[i].label);
+        table_add(&table, wording_value(parts[i].base, "bytes").text);
+        table_add(&table, wording_value(parts[i].new, "bytes").text);
+        table_add(&table, wording_change(parts[i].new - parts[i].base, "bytes").text);
+    }
+    print_heading(printer, "The parts of RSS");
+    table_print(&table);
+}
+
 void print_diff_background(struct printer *printer, const struct diff_result *diff)
 {
     print_findings(printer, diff);
+    if (diff->memory)
+        print_memory(printer, diff->memory);
     print_context(printer, diff);
     print_renames(printer, diff);
     print_list(printer, "Notes", &diff->notes);

@@ -179,3 +179,52 @@ enum tone change_tone(double change, bool is_significant)
         return TONE_PLAIN;
     return change > 0 ? TONE_BAD : TONE_GOOD;
 }
+
+const char *wording_pair(struct arena *arena, const struct side_summary *base,
+                         const struct side_summary *new)
+{
+    if (!new)
+        return "";
+    bool is_one_service = new->service && (!base || text_equal(base->service, new->service));
+    /* Windows, and replicas of one release, are told apart by how they were written. */
+    bool has_releases = is_one_service && new->release &&
+                        (!base || (base->release && !text_equal(base->release, new->release)));
+    const char *service = is_one_service ? arena_printf(arena, "%s, ", new->service) : "";
+    if (!base)
+        return arena_printf(arena, "%s%s", service, has_releases ? new->release : new->selector);
+    return arena_printf(arena, "%s%s → %s", service, has_releases ? base->release : base->selector,
+                        has_releases ? new->release : new->selector);
+}
+
+const char *wording_traffic_ratio(struct arena *arena, double ratio)
+{
+    return arena_printf(arena, ratio < 1.2 ? "%.2f times the traffic" : "%.1f times the traffic",
+                        ratio);
+}
+
+const char *wording_traffic(struct arena *arena, const struct traffic *traffic)
+{
+    if (!traffic->source)
+        return arena_printf(arena, "Many functions' allocation moved alike, which looks like %s.",
+                            wording_traffic_ratio(arena, traffic->ratio));
+    return arena_printf(arena, "Traffic: %s → %s requests a second to each process, by %s.",
+                        value_format(traffic->base, "count").text,
+                        value_format(traffic->new, "count").text, traffic->source);
+}
+
+const char *wording_traffic_effect(struct arena *arena, const struct estimate *estimate,
+                                   double ratio, const char *unit)
+{
+    static const double telling_share = 0.02;
+    const struct adjusted_change *adjusted = &estimate->adjusted;
+    if (estimate->may_be_traffic)
+        return arena_printf(arena, ", which %s may or may not explain",
+                            wording_traffic_ratio(arena, ratio));
+    if (ratio == 1 ||
+        !(fabs(adjusted->delta - estimate->delta) > telling_share * fabs(estimate->base)))
+        return "";
+    if (!estimate->is_significant)
+        return arena_printf(arena, ", which %s explains", wording_traffic_ratio(arena, ratio));
+    return arena_printf(arena, "; allowing for %s, %s", wording_traffic_ratio(arena, ratio),
+                        wording_change(adjusted->delta, unit).text);
+}

@@ -36,6 +36,20 @@ const char *wording_row_notes(struct arena *arena, const struct diff_row *row);
 /* What a side resolved to, how much of it there is, and what was left out. */
 const char *wording_side(struct arena *arena, const struct side_summary *side);
 
+/* "api, v3 → v4", or two files. Either side may be NULL. */
+const char *wording_pair(struct arena *arena, const struct side_summary *base,
+                         const struct side_summary *new);
+
+/* "2.3 times the traffic". */
+const char *wording_traffic_ratio(struct arena *arena, double ratio);
+
+/* "Traffic: 200 → 460 requests a second to each process, by http_requests_total." */
+const char *wording_traffic(struct arena *arena, const struct traffic *traffic);
+
+/* ", which 2.3 times the traffic explains", and the like; "" if traffic makes no difference. */
+const char *wording_traffic_effect(struct arena *arena, const struct estimate *estimate,
+                                   double ratio, const char *unit);
+
 /* "2026-12-25 09:00:00", or "" for 0. */
 struct short_text wording_time(int64_t unix_ns);
 

@@ -213,6 +213,7 @@ static struct error *description_answer(void *context, const struct route *route
 const struct route api_routes[] = {
     QUERY_ROUTE("diff", REQUEST_DIFF, QUERY_PAIR),
     QUERY_ROUTE("check", REQUEST_CHECK, QUERY_PAIR | QUERY_SIDE),
+    QUERY_ROUTE("gate", REQUEST_GATE, QUERY_PAIR),
     QUERY_ROUTE("top", REQUEST_TOP, QUERY_SIDE),
     QUERY_ROUTE("history", REQUEST_HISTORY),
     QUERY_ROUTE("leaks", REQUEST_LEAKS, QUERY_SIDE),

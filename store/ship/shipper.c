@@ -238,7 +238,7 @@ static struct error *load_all(struct shipper *shipper, struct ship_batch *batch,
     cursor->version = MAX(now_unix_ns, cursor->version + 2);
     batch->loader = (struct loader){&shipper->client, &shipper->schema, (uint64_t)cursor->source,
                                     (uint64_t)cursor->version};
-    bool is_full;
+    bool is_full = false;
     TRY(load_invalidations(batch, cursor, &is_full));
     /* A deletion withdraws its series, and what is left of that must not wait for a later step. */
     if (batch->loader.erased.size)

@@ -16,18 +16,6 @@ struct scenario {
                     int64_t object_bytes, int64_t values[SNAPSHOT_COUNT][4]);
 };
 
-static double poisson(struct fixture *fixture, double mean)
-{
-    if (mean > 200)
-        return round(mean + sqrt(mean) * random_normal(fixture));
-    double count = 0, sum = -log(random_uniform(fixture));
-    while (sum < mean) {
-        sum -= log(random_uniform(fixture));
-        count++;
-    }
-    return count;
-}
-
 static double sampled_share(int64_t object_bytes)
 {
     return -expm1(-(double)object_bytes / (512 * KIB));
@@ -40,9 +28,10 @@ static void observe_heap(struct fixture *fixture, const double truth[SNAPSHOT_CO
     double lasting = INFINITY, each = (double)object_bytes / sampled_share(object_bytes);
     for (size_t i = 0; i < SNAPSHOT_COUNT; i++)
         lasting = fmin(lasting, truth[i]);
-    double kept = poisson(fixture, lasting / each);
+    double kept = random_poisson(fixture, lasting / each);
     for (size_t i = 0; i < SNAPSHOT_COUNT; i++) {
-        values[i][3] = llround((kept + poisson(fixture, (truth[i] - lasting) / each)) * each);
+        values[i][3] =
+            llround((kept + random_poisson(fixture, (truth[i] - lasting) / each)) * each);
         values[i][2] = values[i][3] / object_bytes;
     }
 }
@@ -52,7 +41,7 @@ static void observe_allocations(struct fixture *fixture, const double truth[SNAP
 {
     double count = 0, each = (double)object_bytes / sampled_share(object_bytes);
     for (size_t i = 0; i < SNAPSHOT_COUNT; i++) {
-        count += poisson(fixture, truth[i] * 60 / each);
+        count += random_poisson(fixture, truth[i] * 60 / each);
         values[i][1] = llround(count * each);
         values[i][0] = values[i][1] / object_bytes;
     }
@@ -63,7 +52,7 @@ static void observe_cpu(struct fixture *fixture, const double truth[SNAPSHOT_COU
 {
     (void)object_bytes;
     for (size_t i = 0; i < SNAPSHOT_COUNT; i++) {
-        values[i][0] = llround(poisson(fixture, truth[i] * 10 / 1e7));
+        values[i][0] = llround(random_poisson(fixture, truth[i] * 10 / 1e7));
         values[i][1] = values[i][0] * 10 * MILLISECOND_NS;
     }
 }
@@ -73,7 +62,7 @@ static void observe_goroutines(struct fixture *fixture, const double truth[SNAPS
 {
     (void)object_bytes;
     for (size_t i = 0; i < SNAPSHOT_COUNT; i++)
-        values[i][0] = llround(poisson(fixture, truth[i]));
+        values[i][0] = llround(random_poisson(fixture, truth[i]));
 }
 
 static void observe_waits(struct fixture *fixture, const double truth[SNAPSHOT_COUNT],
@@ -82,7 +71,7 @@ static void observe_waits(struct fixture *fixture, const double truth[SNAPSHOT_C
     (void)object_bytes;
     double count = 0, delay = 0, mean_wait = 50e6;
     for (size_t i = 0; i < SNAPSHOT_COUNT; i++) {
-        int64_t waits = llround(poisson(fixture, truth[i] * 60 / mean_wait));
+        int64_t waits = llround(random_poisson(fixture, truth[i] * 60 / mean_wait));
         for (int64_t wait = 0; wait < waits; wait++)
             delay -= mean_wait * log(random_uniform(fixture));
         values[i][0] = llround(count += (double)waits);

@@ -3,6 +3,8 @@
 #include "report/pictures/flamegraph.h"
 #include "report/pictures/flamegraph_tree.h"
 
+#include <math.h>
+
 static const char strongest_red[] = "#bd2f1c", palest_red[] = "#fbe3dc";
 static const char strongest_blue[] = "#1f62ad", grey[] = "#e4e6e9";
 
@@ -11,6 +13,7 @@ static struct stack_set new_set(bool has_base)
     return (struct stack_set){
         .measure = {.metric = "inuse_space", .unit = "bytes"},
         .has_base = has_base,
+        .model = {.is_on = true, .base_count = 1, .new_count = 1},
         .critical_z = 3,
     };
 }
@@ -26,7 +29,7 @@ static void add_stack(struct fixture *fixture, struct stack_set *set, const char
         VECTOR_PUSH(&fixture->arena, &set->frames, (struct stack_frame){.name = names.items[i]});
     }
     VECTOR_PUSH(&fixture->arena, &set->stacks,
-                (struct stack){frames, (uint32_t)names.count, base, new, error *error});
+                (struct stack){frames, (uint32_t)names.count, base, new, 0, pow(error, 2)});
     set->base_total += base;
     set->new_total += new;
 }

@@ -94,6 +94,9 @@ static void no_change_says_what_could_have_been_seen(void **state)
         .other_count = 58,
         .other_delta = 14 * MIB,
     };
+    diff.deciding = (struct deciding_change){"live heap", *diff.gauge, .is_of_gauge = true};
+    diff.deciding.estimate.adjusted =
+        (struct adjusted_change){MIB, -3 * MIB, 5 * MIB, 2 * MIB, 50 * MIB};
     assert_golden(fixture, "no_change.txt",
                   arena_printf(&fixture->arena, "%s\n%s", render_diff(fixture, &diff, FORMAT_TEXT),
                                render_diff(fixture, &diff, FORMAT_MARKDOWN)));
@@ -110,6 +113,7 @@ static void table_of_perf_diff_with_three_sides(void **state)
                                .sides = full->sides,
                                .side_count = 3,
                                .total = full->total,
+                               .deciding = full->deciding,
                                .compute = COMPUTE_RATIO,
                                .shows_dso = true};
     for (size_t i = 0; i < COUNT_OF(ratios); i++) {

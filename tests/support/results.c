@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "diff/analysis/source.h"
+#include "diff/scorecard.h"
 #include "tests/support/stacks.h"
 #include "tests/support/test.h"
 
@@ -31,8 +32,26 @@ static struct measure make_measure(const struct maker *maker)
 static struct estimate make_estimate(double base_mib, double new_mib, double margin_mib)
 {
     double delta = (new_mib - base_mib) * mib, margin = margin_mib * mib;
-    return (struct estimate){base_mib * mib, new_mib * mib, delta,        delta - margin,
-                             delta + margin, margin / 2,    1.5 * margin, fabs(delta) > margin};
+    return (struct estimate){
+        base_mib * mib,
+        new_mib * mib,
+        delta,
+        delta - margin,
+        delta + margin,
+        margin / 2,
+        1.5 * margin,
+        fabs(delta) > margin,
+        .adjusted = {delta, delta - margin, delta + margin, margin / 2, base_mib * mib}};
+}
+
+static struct deciding_change make_deciding(const struct maker *maker, struct estimate estimate)
+{
+    return (struct deciding_change){text(maker, "inuse_space"), estimate};
+}
+
+static const struct traffic *make_traffic(const struct maker *maker)
+{
+    return COPY(maker, struct traffic, 200, 210, 1.05, text(maker, "http_requests_total"));
 }
 
 static struct side_summary make_side(const struct maker *maker, const char *release,
@@ -134,6 +153,18 @@ static void add_background(const struct maker *maker, struct diff_result *diff)
                                  text(maker, "Check that it has a bound.")});
     VECTOR_PUSH(arena, &diff->context,
                 (struct context_figure){"rss", "RSS", "bytes", 91 * mib, 119 * mib});
+    diff->deciding = make_deciding(maker, diff->total);
+    diff->traffic = make_traffic(maker);
+    diff->learned_release_count = 12;
+    const struct memory_parts parts[] = {
+        {91 * mib, 40 * mib, 35 * mib, 2 * mib, 4 * mib, 10 * mib},
+        {119 * mib, 54 * mib, 48 * mib, 2 * mib, 5 * mib, 10 * mib}};
+    diff->memory = arena_copy(arena, parts, sizeof parts);
+    VECTOR_PUSH(arena, &diff->causes,
+                (struct cause){text(maker, "cache.Put"), make_estimate(4, 20, 1)});
+    VECTOR_PUSH(arena, &diff->moves,
+                (struct move){text(maker, "main.warmCache"), text(maker, "main.fillShards"),
+                              text(maker, "main.open"), 2 * mib});
     diff->warnings = make_texts(maker, "The newer processes are much younger.");
     diff->notes = make_texts(maker, "A profile shows who allocated, not who retains.");
 }
@@ -205,6 +236,16 @@ static struct history_service make_service_history(const struct maker *maker)
                 .verdict = i == 2 ? VERDICT_REGRESSED : VERDICT_NO_CHANGE, .is_confident = i == 2,
                 .live_heap_bytes = NAN, .rss_bytes = 2 * totals_mib[i] * mib,
                 .points = make_points(maker, totals_mib[i] - 4 * (i == 2), 0.4 * (i == 2))});
+    for (size_t i = 1; i < service.releases.count; i++) {
+        struct history_release *release = &service.releases.items[i];
+        release->replaced = release[-1].info.name;
+        release->deciding = make_deciding(maker, release->change);
+        release->traffic_ratio = 1;
+    }
+    service.overall_deciding = make_deciding(maker, service.overall);
+    service.releases.items[2].cause = text(maker, "cache.Put");
+    service.drift = COPY(maker, struct drift, text(maker, "v0"), service.overall_deciding,
+                         text(maker, "cache.Put"));
     struct diff_row mover = make_row(maker, "cache.Put", "cache.go", 4, 20);
     service.releases.items[2].mover = arena_copy(maker->arena, &mover, sizeof mover);
     VECTOR_PUSH(maker->arena, &service.change_points,
@@ -311,6 +352,27 @@ static const release_list *make_releases(const struct maker *maker)
     return releases;
 }
 
+static const struct scorecard *make_scorecard(const struct maker *maker)
+{
+    const struct diff_result *diff = test_diff(maker->arena, maker->planted);
+    const struct signal signals[] = {
+        {"heap", SIGNAL_FAILED, "bytes", diff->total, text(maker, "cache.Put"),
+         text(maker, "live heap +14.0 MiB (+35%), over the tolerance of 5%")},
+        {"alloc", SIGNAL_PASSED, "bytes/second", make_estimate(12, 12.2, 1),
+         .reason = "allocation +204.8 KiB/s (+1.7%)"},
+        {"cpu", SIGNAL_ABSENT, .reason = "not collected"},
+        {text(maker, "--budget parse=1MiB"), SIGNAL_UNDECIDED,
+         .reason = text(maker, "no function on either side matches it")}};
+    struct scorecard *card =
+        COPY(maker, struct scorecard, GATE_FAILED,
+             arena_printf(maker->arena, "heap: %s", signals[0].reason), "heap", signals[0].cause,
+             &diff->sides[0], &diff->sides[1], diff->traffic, diff->learned_release_count,
+             .acceptance = maker->planted, .warnings = diff->warnings, .notes = diff->notes);
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        VECTOR_PUSH(maker->arena, &card->signals, signals[i]);
+    return card;
+}
+
 struct result test_result(struct arena *arena, enum result_type type, const char *planted)
 {
     const struct maker *maker = &(struct maker){arena, planted};
@@ -327,6 +389,8 @@ struct result test_result(struct arena *arena, enum result_type type, const char
         return (struct result){type, .why = make_why(maker)};
     case RESULT_SOURCE:
         return (struct result){type, .source = make_source(maker)};
+    case RESULT_GATE:
+        return (struct result){type, .scorecard = make_scorecard(maker)};
     case RESULT_SERVICES:
         return (struct result){type, .services = &make_status(maker)->services};
     case RESULT_RELEASES:

@@ -8,6 +8,7 @@ struct stack_set *test_stacks_new(struct arena *arena, bool has_base)
     set->measure = (struct measure){"heap", "inuse_space", "bytes", "count", BY_LEAF};
     set->has_base = has_base;
     set->critical_z = 3;
+    set->model = (struct noise_model){.is_on = true, .base_count = 1, .new_count = 1};
     return set;
 }
 
@@ -34,7 +35,7 @@ void test_stacks_add(struct arena *arena, struct stack_set *set, const char *pat
     }
     double variance = error * error;
     VECTOR_PUSH(arena, &set->stacks,
-                (struct stack){frames, (uint32_t)texts.count, base, new, variance});
+                (struct stack){frames, (uint32_t)texts.count, base, new, variance, variance});
     set->base_total += base;
     set->new_total += new;
 }

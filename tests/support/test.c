@@ -117,3 +117,15 @@ void check_near(double value, double wanted, double tolerance, const char *file,
     if (!(fabs(value - wanted) <= tolerance))
         test_fail(file, line, "%.10g is not within %g of %.10g", value, tolerance, wanted);
 }
+
+double random_poisson(struct fixture *fixture, double mean)
+{
+    if (mean > 200)
+        return round(mean + sqrt(mean) * random_normal(fixture));
+    double count = 0, sum = -log(random_uniform(fixture));
+    while (sum < mean) {
+        sum -= log(random_uniform(fixture));
+        count++;
+    }
+    return count;
+}

@@ -39,6 +39,7 @@ static inline struct bytes bytes_of(const char *text)
 uint64_t random_below(struct fixture *fixture, uint64_t bound);
 double random_uniform(struct fixture *fixture);
 double random_normal(struct fixture *fixture);
+double random_poisson(struct fixture *fixture, double mean);
 
 /* Skips the test because something that can be installed is missing. Under CI=true it fails. */
 _Noreturn void skip_without(const char *part);
