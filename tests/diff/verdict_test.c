@@ -260,7 +260,7 @@ static void a_verdict_by_the_gauge_shows_the_change_of_the_gauge(void **state)
         *state, (struct test_process){NULL, "new", NULL, HOUR_NS, 12, "main.a=13", NULL, 15});
     assert_contains(
         test_render(arena, ask(*state, REQUEST_DIFF, "old new"), (struct report_options){0}),
-        "REGRESSED: live heap +3.0 MiB");
+        "REGRESSED: api, old → new: live heap +3.0 MiB");
     const char *history =
         test_render(arena, ask(*state, REQUEST_HISTORY, "--since=old"), (struct report_options){0});
     assert_contains(history, "* +3.0 MiB");

@@ -121,7 +121,8 @@ static void files_stored_rows_and_a_naive_sum_agree(void **state)
         const struct diff_result *of_files =
             ask(fixture, REQUEST_DIFF, "r%d r%d", round - 1, round).diff;
         const struct diff_result *of_store =
-            ask(fixture, REQUEST_DIFF, "release:r%d release:r%d", round - 1, round).diff;
+            ask(fixture, REQUEST_DIFF, "release:r%d release:r%d --learn=off", round - 1, round)
+                .diff;
         assert_int_equal(of_store->verdict, of_files->verdict);
         assert_near(of_store->total.delta, of_files->total.delta, 1e-6);
         assert_near(of_store->total.error, of_files->total.error, 1e-6);

@@ -44,8 +44,8 @@ static void current_and_previous_follow_deploys_canaries_and_rollbacks(void **st
 
 static void the_current_release_alone_does_not_pass_against_itself(void **state)
 {
-    run(*state, "v1", "a", 0, 30, 10);
-    run(*state, "v2", "a", 30, 30, 10);
+    run(*state, "v1", "a", 0, 30, 100);
+    run(*state, "v2", "a", 30, 30, 100);
     assert_int_equal(ask(*state, REQUEST_CHECK, "v2").diff->gate->outcome, GATE_UNDECIDED);
     assert_int_equal(ask(*state, REQUEST_CHECK, "v1").diff->gate->outcome, GATE_PASSED);
     assert_true(any_contains(&ask(*state, REQUEST_DIFF, "api").diff->warnings, "with itself"));
