@@ -27,7 +27,9 @@ static struct error *start_scraper(const char *location, struct collector *colle
     target_list history = {0};
     TRY(store_open(location, STORE_READ, &store));
     TRY(store_list_targets(store, &scratch, &history));
-    return scraper_start(collector->options, collector->ingest, &history, &collector->scraper);
+    TRY(scraper_start(collector->options, collector->ingest, &history, &collector->scraper));
+    collector->manager = discovery_manager_open(collector->options, collector->scraper, &history);
+    return NULL;
 }
 
 struct error *collector_start(const char *location, const struct collector_options *options,
@@ -48,16 +50,17 @@ struct error *collector_start(const char *location, const struct collector_optio
 
     TRY(ingest_start(location, &options->ingest, &collector->ingest));
     TRY(start_scraper(location, collector));
-    collector->manager = discovery_manager_open(options, collector->scraper);
     if (!collector_round_count(options) && (config || urls.targets.count))
         log_event(LOG_LEVEL_INFO, "collecting", "store", location, "config", options->config_path,
                   "targets", config ? NULL : arena_printf(&urls.arena, "%zu", urls.targets.count),
                   NULL);
-    scraper_replace(collector->scraper, collector->url_job.name, &urls.targets);
-    if (config)
+    scraper_replace(collector->scraper, collector->url_job.name, &urls);
+    if (config) {
         discovery_manager_configure(collector->manager, config);
-    else
+    } else {
+        scraper_report_missing(collector->scraper);
         scraper_mark_discovered(collector->scraper);
+    }
     config = NULL;
     *out = collector;
     collector = NULL;

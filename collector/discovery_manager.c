@@ -12,7 +12,7 @@ struct job_state {
     struct worker worker;
     struct discovery_manager *manager;
     struct target_groups target_groups;
-    bool has_bad_target;
+    bool has_bad_target, is_answered;
     size_t failing_count; /* its share of the discovery's */
 };
 
@@ -26,24 +26,30 @@ struct discovery_manager {
     const struct collector_options *options;
     struct scraper *scraper;
     struct job_states jobs;
+    struct component_names components;
     atomic_size_t unasked_count; /* jobs that have yet to ask each of their providers */
     atomic_size_t failing_count;
+    atomic_size_t unanswered_count; /* jobs whose providers have never all answered */
 };
 
 struct discovery_manager *discovery_manager_open(const struct collector_options *options,
-                                                 struct scraper *scraper)
+                                                 struct scraper *scraper,
+                                                 const target_list *history)
 {
     struct discovery_manager *manager = memory_allocate(sizeof *manager);
     manager->options = options;
     manager->scraper = scraper;
+    manager->components = (struct component_names){PTHREAD_MUTEX_INITIALIZER};
+    component_names_resume(&manager->components, history);
     return manager;
 }
 
 static void publish(struct job_state *state)
 {
-    const struct discovery_manager *manager = state->manager;
+    struct discovery_manager *manager = state->manager;
     const struct job *job = state->target_groups.job;
-    SCOPED(target_builder_release) struct target_builder builder = {manager->options, job};
+    SCOPED(target_builder_release)
+    struct target_builder builder = {manager->options, job, &manager->components};
     SCOPED(error_release)
     struct error *error = target_groups_build(&state->target_groups, &builder);
     if (error && !state->has_bad_target)
@@ -51,25 +57,38 @@ static void publish(struct job_state *state)
                   NULL);
     state->has_bad_target = error != NULL;
     const char *count = arena_printf(&builder.arena, "%zu", builder.targets.count);
-    if (scraper_replace(manager->scraper, job->name, &builder.targets) &&
+    if (scraper_replace(manager->scraper, job->name, &builder) &&
         !collector_round_count(manager->options))
         log_event(LOG_LEVEL_INFO, "targets changed", "job", job->name, "targets", count, NULL);
+}
+
+static void note_answered(struct discovery_manager *manager)
+{
+    if (--manager->unanswered_count == 0)
+        scraper_report_missing(manager->scraper);
 }
 
 /* Asks the providers that are due. The first time, it leaves out those that need the network. */
 static void refresh(struct job_state *state, bool is_first)
 {
     struct target_groups *target_groups = &state->target_groups;
-    bool has_changed = false;
-    for (size_t i = 0; i < target_groups->job->providers.count; i++)
-        if (target_groups_due_ns(target_groups, i) <= clock_monotonic_ns() &&
-            (!is_first || target_groups->job->providers.items[i].type->is_local))
+    bool has_changed = false, has_asked_all = true;
+    for (size_t i = 0; i < target_groups->job->providers.count; i++) {
+        if (is_first && !target_groups->job->providers.items[i].type->is_local)
+            has_asked_all = false;
+        else if (target_groups_due_ns(target_groups, i) <= clock_monotonic_ns())
             has_changed |= target_groups_refresh(target_groups, i, &state->worker.is_stopping);
+    }
     if (has_changed || is_first)
         publish(state);
     size_t failing_count = target_groups_count_failing(target_groups) + state->has_bad_target;
     state->manager->failing_count += failing_count - state->failing_count;
     state->failing_count = failing_count;
+    if (!state->is_answered && has_asked_all && !target_groups_count_failing(target_groups) &&
+        !state->worker.is_stopping) {
+        state->is_answered = true;
+        note_answered(state->manager);
+    }
 }
 
 static int64_t next_due_ns(const struct target_groups *target_groups)
@@ -143,13 +162,15 @@ void discovery_manager_configure(struct discovery_manager *manager, struct confi
                                 .count = config->jobs.count};
     manager->failing_count = 0;
     manager->unasked_count = 1; /* for this function, until every job has started */
+    manager->unanswered_count = jobs->count + 1;
     for (size_t i = 0; i < jobs->count; i++)
         job_start(manager, &config->jobs.items[i], &earlier, &jobs->items[i]);
     for (size_t i = 0; i < earlier.count; i++) {
         const char *name = earlier.items[i].target_groups.job->name;
         if (!find_job(jobs, name))
-            scraper_replace(manager->scraper, name, &(target_vector){0});
+            scraper_replace(manager->scraper, name, &(struct target_builder){0});
     }
+    note_answered(manager);
     note_asked(manager);
 }
 
@@ -171,8 +192,10 @@ void discovery_manager_stop(struct discovery_manager *manager)
 
 void discovery_manager_close(struct discovery_manager **manager)
 {
-    if (*manager)
+    if (*manager) {
         jobs_release(&(*manager)->jobs);
+        component_names_release(&(*manager)->components);
+    }
     free(*manager);
     *manager = NULL;
 }

@@ -8,7 +8,8 @@ struct discovery_manager;
 
 /* `options` and `scraper` must outlive it. It has no jobs yet. */
 struct discovery_manager *discovery_manager_open(const struct collector_options *options,
-                                                 struct scraper *scraper);
+                                                 struct scraper *scraper,
+                                                 const target_list *history);
 
 /* Takes over `config`, in place of the one before, once its OAuth 2 grants have had a first
  * answer. For one thread at a time. */

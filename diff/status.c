@@ -24,7 +24,8 @@ const enum health *status_judge_targets(struct arena *arena, const struct status
     enum health *states = ARENA_ARRAY(arena, enum health, targets->count);
     for (size_t i = 0; i < targets->count; i++) {
         int64_t polled_ns = polled_unix_ns(&targets->items[i]);
-        states[i] = newest_unix_ns - polled_ns > gone_after_ns        ? HEALTH_GONE
+        bool is_gone = targets->items[i].left_unix_ns || newest_unix_ns - polled_ns > gone_after_ns;
+        states[i] = is_gone                                           ? HEALTH_GONE
                     : status->now_unix_ns - polled_ns > idle_after_ns ? HEALTH_IDLE
                     : targets->items[i].failing_count                 ? HEALTH_FAILING
                                                                       : HEALTH_OK;

@@ -16,7 +16,7 @@ enum health {
     HEALTH_OK,
     HEALTH_FAILING,
     HEALTH_IDLE, /* not polled for hours */
-    HEALTH_GONE, /* nor for a day in which others were */
+    HEALTH_GONE, /* left discovery, or not polled for a day in which others were */
 };
 
 /* "ok", "failing", "idle" or "gone". */

@@ -159,6 +159,13 @@ struct error *store_list_gaps(struct store *store, struct arena *arena,
     return ASK(store, list_gaps, arena, filter, newest_count, out);
 }
 
+struct error *store_list_terminations(struct store *store, struct arena *arena,
+                                      const struct store_filter *filter, termination_list *out)
+{
+    *out = (termination_list){0};
+    return ASK(store, list_terminations, arena, filter, out);
+}
+
 struct error *store_describe(struct store *store, struct arena *arena, struct store_info *out)
 {
     return ASK(store, describe, arena, out);

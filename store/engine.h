@@ -47,6 +47,8 @@ struct engine {
     struct error *(*list_gaps)(struct store *store, struct arena *arena,
                                const struct store_filter *filter, size_t newest_count,
                                gap_list *out);
+    struct error *(*list_terminations)(struct store *store, struct arena *arena,
+                                       const struct store_filter *filter, termination_list *out);
     struct error *(*describe)(struct store *store, struct arena *arena, struct store_info *out);
 };
 

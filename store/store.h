@@ -254,6 +254,10 @@ struct target_info {
     const char *last_error; /* or NULL */
     size_t success_count, error_count;
     size_t failing_count; /* errors since the last success */
+    int64_t left_unix_ns; /* when it was found to have left discovery, unless it is back */
+
+    /* As in struct scrape_outcome. A cluster keeps neither. */
+    const char *config_path, *component;
 };
 typedef VECTOR(struct target_info) target_list;
 
@@ -273,6 +277,29 @@ typedef VECTOR(struct gap_info) gap_list;
 MUST_USE struct error *store_list_gaps(struct store *store, struct arena *arena,
                                        const struct store_filter *filter, size_t newest_count,
                                        gap_list *out);
+
+/* The end of a container, on its platform's word; or of an instance's time in discovery. */
+struct termination {
+    const char *service, *instance;
+    int64_t time_unix_ns; /* whole seconds by the platform's clock; or when discovery saw it go */
+
+    /* It was deleted, scaled down or the like, and the rest is "" and 0. A container that ends for
+     * good, as a job's does, gives one termination of each sort. */
+    bool has_left_discovery;
+
+    const char *reason; /* such as TERMINATION_OUT_OF_MEMORY, "Error", "Completed" or "Evicted" */
+    int64_t exit_code;
+    int64_t restart_count; /* of the container, when this was seen; a pod remembers only its last */
+};
+typedef VECTOR(struct termination) termination_list;
+
+#define TERMINATION_OUT_OF_MEMORY "OOMKilled"
+
+/* Those of the filter's service and window, oldest first. Some may be from before the instance was
+ * first scraped. */
+MUST_USE struct error *store_list_terminations(struct store *store, struct arena *arena,
+                                               const struct store_filter *filter,
+                                               termination_list *out);
 
 struct store_info {
     const char *location; /* without secrets */

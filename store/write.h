@@ -62,6 +62,10 @@ struct scrape_outcome {
     const char *url; /* without secrets */
     int64_t time_unix_ns;
     const char *error; /* NULL for a success; without secrets */
+
+    /* What the collector needs to know of the target at its next start; or NULL. */
+    const char *config_path; /* of the configuration that found it */
+    const char *component;   /* of a Kubernetes application */
 };
 
 /* Updates the target's health, and records a failure as a gap. */
@@ -70,7 +74,20 @@ MUST_USE struct error *store_note_scrape(struct store *store, const struct scrap
 /* Records scrapes that never happened, of a target that has been noted. Its health is unchanged. */
 MUST_USE struct error *store_note_gap(struct store *store, const struct gap_info *gap);
 
-/* An instance went down or left discovery: pins the last snapshots of its newest process. */
+/* Noting one twice stores it once. */
+MUST_USE struct error *store_note_termination(struct store *store,
+                                              const struct termination *termination);
+
+/* An endpoint is no longer to be polled; or, with a NULL kind, a whole instance. */
+struct departure {
+    const char *service, *instance, *kind;
+    int64_t time_unix_ns;
+};
+
+/* Marks the targets until their next scrape. An instance also gets a termination, and is pinned. */
+MUST_USE struct error *store_note_departure(struct store *store, const struct departure *departure);
+
+/* An instance went down: pins the last snapshots of its newest process. */
 MUST_USE struct error *store_pin_last(struct store *store, const char *service,
                                       const char *instance);
 

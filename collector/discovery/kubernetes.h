@@ -4,7 +4,8 @@
 #include "base/json.h"
 #include "collector/discovery/provider.h"
 
-/* Adds an address for each port of each container of a pod, with Prometheus's labels. */
+/* Adds an address for each port of each container of a pod, with Prometheus's labels and a few on
+ * limits and terminations. The pod's own containers come before its sidecars. */
 void pod_add_addresses(struct arena *arena, const json_t *pod, address_list *out);
 
 struct cluster_access {

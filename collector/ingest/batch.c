@@ -75,10 +75,16 @@ static struct error *write_item(struct batch *batch, struct ingest_item *item)
         if (item->missed.scrape_count)
             TRY(store_note_gap(batch->store, &item->missed));
     }
-    if (item->pins_last || (item->pins_on_failure && (!item->body.size || item->error))) {
+    if (item->pins_on_failure && (!item->body.size || item->error)) {
         TRY(batch_open(batch));
         TRY(store_pin_last(batch->store, item->origin.service, item->origin.instance));
     }
+    if (item->terminations.count || item->departures.count)
+        TRY(batch_open(batch));
+    for (size_t i = 0; i < item->terminations.count; i++)
+        TRY(store_note_termination(batch->store, &item->terminations.items[i]));
+    for (size_t i = 0; i < item->departures.count; i++)
+        TRY(store_note_departure(batch->store, &item->departures.items[i]));
     return NULL;
 }
 

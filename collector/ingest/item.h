@@ -20,8 +20,11 @@ struct ingest_item {
     /* For scrapes only. */
     struct scrape_outcome outcome; /* noted if it has a URL; a refused body becomes its error */
     struct gap_info missed;        /* before it; noted if it counts any scrapes */
-    bool pins_last;                /* the instance has vanished */
-    bool pins_on_failure;          /* it has, unless the body is a profile */
+    bool pins_on_failure;          /* the instance has gone down, unless the body is a profile */
+
+    /* What discovery says; noted last. */
+    termination_list terminations;
+    VECTOR(struct departure) departures;
 
     /* Set once the item is done. The submitter frees `error`: ERROR_BAD_INPUT or ERROR_TOO_LARGE
      * if the profile was refused, and any other kind if the store failed. */

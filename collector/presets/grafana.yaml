@@ -1,7 +1,9 @@
 # relabel_presets: [grafana]. Polls each profile of a running pod that is annotated
 # profiles.grafana.com/TYPE.scrape: "true".
 - {action: keep, source_labels: [__meta_kubernetes_pod_phase], regex: Running}
-- {action: drop, source_labels: [__meta_kubernetes_pod_container_init], regex: "true"}
+- action: drop
+  source_labels: [__meta_kubernetes_pod_container_init, __meta_kubernetes_pod_container_sidecar]
+  regex: "true;"
 
 # Shortens the names, so that memory.port becomes __grafana_memory_port.
 - action: labelmap

@@ -1,7 +1,9 @@
 # relabel_presets: [parca]. Polls the running pods that are annotated parca.dev/scrape: "true".
 - {action: keep, source_labels: [__meta_kubernetes_pod_annotation_parca_dev_scrape], regex: "true"}
 - {action: keep, source_labels: [__meta_kubernetes_pod_phase], regex: Running}
-- {action: drop, source_labels: [__meta_kubernetes_pod_container_init], regex: "true"}
+- action: drop
+  source_labels: [__meta_kubernetes_pod_container_init, __meta_kubernetes_pod_container_sidecar]
+  regex: "true;"
 
 # parca.dev/port replaces the port, and parca.dev/path the directory /debug/pprof.
 - source_labels: [__address__, __meta_kubernetes_pod_annotation_parca_dev_port]

@@ -1,6 +1,5 @@
 /* The life of a target in the scraper. */
 #include "base/text.h"
-#include "base/units.h"
 #include "collector/scrape/scraper_private.h"
 
 struct active_target *active_target_new(struct scraper *scraper, const char *group,
@@ -47,32 +46,12 @@ void active_target_retire(struct active_target *active)
     }
 }
 
-/* On the writer thread. */
-static void finish_pinning(struct ingest_item *item)
-{
-    struct active_target *active = item->context;
-    WORKER_LOCKED(&active->scraper->worker);
-    error_release(&item->error);
-    active->is_pinning = false;
-    transfers_wake(active->scraper->transfers);
-}
-
-void active_target_pin(struct active_target *active)
-{
-    active->has_left = active->is_pinning = true;
-    active->pin = (struct ingest_item){
-        .origin = {.service = active->target->service, .instance = active->target->instance},
-        .pins_last = true,
-        .context = active};
-    ingest_submit(active->scraper->ingest, &active->pin, SECOND_NS, finish_pinning);
-}
-
 bool active_target_is_idle(const struct active_target *active)
 {
     for (size_t i = 0; i < active->loop_count; i++)
         if (active->loops[i].state != LOOP_ENDED)
             return false;
-    return !active->is_pinning;
+    return true;
 }
 
 void active_target_free(struct active_target *active)

@@ -83,7 +83,9 @@ static void loop_submit(struct scrape_loop *loop)
     item->body = buffer_bytes(&loop->body);
     item->outcome.error = loop->failure ? loop->failure->message : NULL;
     item->missed = health_find_missed(loop);
-    item->pins_last = active->has_left; /* or this last scrape would take the pins away */
+    /* This last scrape would make the target present again, and take its pins away. */
+    item->departures.items = &loop->departure;
+    item->departures.count = loop->departure.time_unix_ns != 0;
     item->pins_on_failure =
         loop == active->main_loop && loop->health.failing_count + 1 == COLLECTOR_DOWN_COUNT;
     loop->state = LOOP_STORING;
@@ -154,19 +156,22 @@ static struct ingest_item item_new(struct scrape_loop *loop, int64_t time_unix_n
 {
     const struct target *target = loop->active->target;
     const struct endpoint *endpoint = loop->endpoint;
-    return (struct ingest_item){.origin = {.transport = TRANSPORT_SCRAPE,
-                                           .service = target->service,
-                                           .instance = target->instance,
-                                           .labels = target->labels,
-                                           .time_unix_ns = time_unix_ns},
-                                .kind = endpoint->imposes_kind ? endpoint->kind : NULL,
-                                .prepare = prepare_profile,
-                                .context = loop,
-                                .outcome = {.service = target->service,
-                                            .instance = target->instance,
-                                            .kind = endpoint->kind,
-                                            .url = endpoint->shown_url,
-                                            .time_unix_ns = time_unix_ns}};
+    return (struct ingest_item){
+        .origin = {.transport = TRANSPORT_SCRAPE,
+                   .service = target->service,
+                   .instance = target->instance,
+                   .labels = target->labels,
+                   .time_unix_ns = time_unix_ns},
+        .kind = endpoint->imposes_kind ? endpoint->kind : NULL,
+        .prepare = prepare_profile,
+        .context = loop,
+        .outcome = {.service = target->service,
+                    .instance = target->instance,
+                    .kind = endpoint->kind,
+                    .url = endpoint->shown_url,
+                    .time_unix_ns = time_unix_ns,
+                    .config_path = *loop->active->group ? loop->active->scraper->config_path : NULL,
+                    .component = target->component}};
 }
 
 void loop_start(struct scrape_loop *loop, int64_t timestamp_unix_ns)

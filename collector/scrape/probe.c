@@ -42,8 +42,19 @@ static void note_release_failure(struct probe *probe, const char *cause)
     probe->is_release_failing = cause != NULL;
 }
 
+/* Alone, the limit would be a reading that lacks the counters of those around it. */
+static void add_container_limit(struct probe *probe)
+{
+    struct runtime_gauges *runtime = &probe->runtime;
+    if (!probe->target->memory_limit_bytes || (!runtime->has_any && probe->has_had_gauges))
+        return;
+    runtime->gauges[GAUGE_CONTAINER_LIMIT_BYTES] = (double)probe->target->memory_limit_bytes;
+    runtime->has_any = true;
+}
+
 static void probe_end(struct probe *probe)
 {
+    add_container_limit(probe);
     probe->is_running = false;
     probe->finish(probe->context);
 }
@@ -122,6 +133,7 @@ void probe_start(struct probe *probe)
     probe->is_running = true;
     probe->started_ns = clock_monotonic_ns();
     probe->runtime = (struct runtime_gauges){0};
+    gauge_reading_clear(probe->runtime.gauges);
     free(probe->release);
     probe->release = NULL;
     offer_release(probe, target->release, target->release_source);

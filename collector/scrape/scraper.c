@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "collector/scrape/scraper_private.h"
 
+#include <limits.h>
 #include <sys/eventfd.h>
+#include <unistd.h>
 
 /* Targets are spread evenly over the interval, but a few do not keep their user waiting for it. */
 static const int64_t widest_spacing_ns = SECOND_NS;
@@ -60,23 +62,37 @@ static void *scraper_run(void *context)
     return NULL;
 }
 
-static const char *endpoint_key(struct arena *arena, const struct target_info *info)
+static const char *full_path(struct arena *arena, const char *path)
 {
-    return arena_printf(arena, "%s\n%s\n%s", info->service, info->instance, info->kind);
+    char directory[PATH_MAX];
+    while (path && text_starts_with(path, "./"))
+        path += strlen("./");
+    return path && *path != '/' && getcwd(directory, sizeof directory)
+               ? arena_printf(arena, "%s/%s", directory, path)
+               : path;
 }
 
-static void keep_history(struct scraper *scraper, const target_list *history)
+static void keep_history(struct scraper *scraper, struct shard shard, const target_list *history)
 {
     struct arena *arena = &scraper->history_arena;
     for (size_t i = 0; i < history->count; i++) {
         const struct target_info *info = &history->items[i];
-        if (interner_add_text(arena, &scraper->history_keys, endpoint_key(arena, info)) ==
-            scraper->history.count)
-            VECTOR_PUSH(arena, &scraper->history,
-                        (struct target_info){.last_success_unix_ns = info->last_success_unix_ns,
-                                             .last_error_unix_ns = info->last_error_unix_ns,
-                                             .failing_count = info->failing_count});
+        struct target_info kept = {arena_text(arena, info->service),
+                                   arena_text(arena, info->instance),
+                                   arena_text(arena, info->kind),
+                                   .last_success_unix_ns = info->last_success_unix_ns,
+                                   .last_error_unix_ns = info->last_error_unix_ns,
+                                   .failing_count = info->failing_count};
         scraper->clock.last_unix_ns = MAX(scraper->clock.last_unix_ns, info->last_success_unix_ns);
+        if (info->left_unix_ns)
+            continue;
+        if (interner_add_text(arena, &scraper->history_keys,
+                              endpoint_key(arena, info, info->kind)) == scraper->history.count)
+            VECTOR_PUSH(arena, &scraper->history, kept);
+        /* Other collectors may write to the same store. */
+        if (info->config_path && text_equal(info->config_path, scraper->config_path) &&
+            shard_owns(shard, info->service, info->instance))
+            VECTOR_PUSH(arena, &scraper->expected, kept);
     }
 }
 
@@ -92,7 +108,8 @@ struct error *scraper_start(const struct collector_options *options, struct inge
     if (scraper->finished < 0)
         return error_from_errno("cannot start polling");
     TRY(transfers_open(MAX(scraper->max_reply_bytes, least_budget_bytes), &scraper->transfers));
-    keep_history(scraper, history);
+    scraper->config_path = full_path(&scraper->arena, options->config_path);
+    keep_history(scraper, options->shard, history);
     worker_start(&scraper->worker, "scraper", scraper_run, scraper);
     *out = scraper;
     scraper = NULL;
@@ -111,31 +128,12 @@ static void add_active_targets(struct arena *scratch, struct scraper *scraper, c
         VECTOR_PUSH(&scraper->arena, &scraper->active_targets, active);
         for (size_t j = 0; scraper->history.count && j < active->loop_count; j++) {
             struct scrape_loop *loop = &active->loops[j];
-            uint32_t index =
-                interner_find_text(&scraper->history_keys, endpoint_key(scratch, &loop->health));
+            uint32_t index = interner_find_text(
+                &scraper->history_keys, endpoint_key(scratch, &loop->health, loop->health.kind));
             if (index != NO_INDEX)
                 health_resume(loop, &scraper->history.items[index]);
         }
     }
-}
-
-static const char *instance_key(struct arena *arena, const struct active_target *active)
-{
-    return arena_printf(arena, "%s\n%s", active->target->service, active->target->instance);
-}
-
-/* A target whose labels or URLs changed is retired too, but its instance is still there. */
-static void pin_vanished(struct arena *scratch, struct scraper *scraper,
-                         struct active_target **retired, size_t retired_count)
-{
-    struct interner present = {0};
-    for (size_t i = 0; retired_count && i < scraper->active_targets.count; i++)
-        if (!scraper->active_targets.items[i]->is_retired)
-            interner_add_text(scratch, &present,
-                              instance_key(scratch, scraper->active_targets.items[i]));
-    for (size_t i = 0; i < retired_count; i++)
-        if (interner_find_text(&present, instance_key(scratch, retired[i])) == NO_INDEX)
-            active_target_pin(retired[i]);
 }
 
 static void rebuild_schedule(struct scraper *scraper)
@@ -149,8 +147,9 @@ static void rebuild_schedule(struct scraper *scraper)
     }
 }
 
-bool scraper_replace(struct scraper *scraper, const char *group, target_vector *targets)
+bool scraper_replace(struct scraper *scraper, const char *group, struct target_builder *builder)
 {
+    target_vector *targets = &builder->targets;
     SCOPED(arena_release) struct arena scratch = {0};
     struct map positions = {0};
     for (size_t i = 0; i < targets->count; i++)
@@ -165,6 +164,7 @@ bool scraper_replace(struct scraper *scraper, const char *group, target_vector *
         const uint64_t *position = map_find(&positions, active->hash);
         if (position) {
             active->target->client = targets->items[*position]->client;
+            active->target->memory_limit_bytes = targets->items[*position]->memory_limit_bytes;
             target_free(targets->items[*position]);
             targets->items[*position] = NULL;
         } else {
@@ -178,7 +178,8 @@ bool scraper_replace(struct scraper *scraper, const char *group, target_vector *
             VECTOR_PUSH(&scratch, &fresh, targets->items[i]);
     targets->count = 0;
     add_active_targets(&scratch, scraper, group, &fresh);
-    pin_vanished(&scratch, scraper, retired.items, retired.count);
+    notices_report_terminations(scraper, group, &builder->terminations);
+    notices_report_retired(scraper, retired.items, retired.count);
     rebuild_schedule(scraper);
     transfers_wake(scraper->transfers);
     return fresh.count || retired.count;
@@ -188,10 +189,17 @@ void scraper_mark_discovered(struct scraper *scraper)
 {
     WORKER_LOCKED(&scraper->worker);
     scraper->is_discovered = true;
-    scraper->history = (target_list){0};
+    transfers_wake(scraper->transfers);
+}
+
+void scraper_report_missing(struct scraper *scraper)
+{
+    WORKER_LOCKED(&scraper->worker);
+    if (scraper->expected.count)
+        notices_report_missing(scraper, &scraper->expected);
+    scraper->history = scraper->expected = (target_list){0};
     scraper->history_keys = (struct interner){0};
     arena_release(&scraper->history_arena);
-    transfers_wake(scraper->transfers);
 }
 
 int scraper_finished_descriptor(const struct scraper *scraper)

@@ -11,10 +11,14 @@ struct scraper;
 MUST_USE struct error *scraper_start(const struct collector_options *options, struct ingest *ingest,
                                      const target_list *history, struct scraper **out);
 
-/* Takes over the targets, in place of the earlier ones of `group`. An unchanged target keeps its
- * schedule and its health, and uses its new client from now on. An instance that is gone is pinned.
- * True if any target came or went. */
-bool scraper_replace(struct scraper *scraper, const char *group, target_vector *targets);
+/* Takes over the builder's targets, in place of the earlier ones of `group`. An unchanged target
+ * keeps its schedule and its health, and uses its new client from now on. The store learns of
+ * containers that ended and targets that are gone. True if any target came or went. */
+bool scraper_replace(struct scraper *scraper, const char *group, struct target_builder *builder);
+
+/* Every provider has answered, so the configuration's targets from earlier runs that none of them
+ * named are gone. Only the first call counts. */
+void scraper_report_missing(struct scraper *scraper);
 
 /* Every provider of targets has been asked once, so a run of so many rounds can end. */
 void scraper_mark_discovered(struct scraper *scraper);

@@ -32,6 +32,7 @@ struct scrape_loop {
     int64_t recorded_unix_ns; /* of the last scrape that the store knows of; or 0 */
     const char *missed_cause; /* why any since then were missed; or NULL */
     struct target_info health;
+    struct departure departure; /* with a time of 0 until it has left discovery */
 };
 
 /* A target that is being polled. */
@@ -45,9 +46,6 @@ struct active_target {
     uint32_t restart_bits;         /* one for each of its latest scrapes */
     bool is_unsteady;
     bool is_retired; /* no longer a target; it is freed when it has nothing under way */
-    bool has_left;   /* retired, and no other active target has its instance */
-    bool is_pinning;
-    struct ingest_item pin;
     size_t loop_count;
     struct scrape_loop loops[];
 };
@@ -65,6 +63,7 @@ struct scraper {
     struct transfers *transfers;
     int64_t round_count; /* 0 is no end */
     size_t max_reply_bytes;
+    const char *config_path; /* in full; or NULL */
     VECTOR(struct active_target *) active_targets;
     size_t retired_count;
     schedule scheduled;
@@ -73,17 +72,32 @@ struct scraper {
     bool is_discovered;
     int finished;
 
-    /* What the store knew at the start, until discovery has been round once. */
+    /* What the store knew at the start, until discovery has been round once without a failure. */
     struct arena history_arena;
     struct interner history_keys;
     target_list history;
+    target_list expected; /* those that this configuration was polling */
 };
+
+/* With the kind "", that of its instance. */
+static inline const char *endpoint_key(struct arena *arena, const struct target_info *info,
+                                       const char *kind)
+{
+    return arena_printf(arena, "%s\n%s\n%s", info->service, info->instance, kind);
+}
+
+/* Has the store note the terminations of the group's containers, retired ones included. */
+void notices_report_terminations(struct scraper *scraper, const char *group,
+                                 const container_termination_list *terminations);
+
+/* These have it note those of the endpoints that no active target polls. */
+void notices_report_retired(struct scraper *scraper, struct active_target **retired, size_t count);
+void notices_report_missing(struct scraper *scraper, const target_list *expected);
 
 /* Takes over `target`. Its scrape loops are scheduled for `due_ns`, but not yet in the schedule. */
 struct active_target *active_target_new(struct scraper *scraper, const char *group,
                                         struct target *target, int64_t due_ns);
 void active_target_retire(struct active_target *active);
-void active_target_pin(struct active_target *active);
 bool active_target_is_idle(const struct active_target *active);
 void active_target_free(struct active_target *active);
 

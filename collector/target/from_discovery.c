@@ -81,6 +81,70 @@ static bool is_chosen(const struct collector_options *options, const struct prof
     return !options->profiles.count;
 }
 
+/* The component whose name the relabeled target would have; else one with a NULL application. */
+static struct component component_of(const label_list *labels)
+{
+    const char *application = labels_get(labels, APPLICATION_LABEL);
+    if (!*application || !text_equal(application, labels_get(labels, "service")))
+        return (struct component){0};
+    return (struct component){application, labels_get(labels, COMPONENT_LABEL)};
+}
+
+static void apply_component(struct arena *arena, const struct target_builder *builder,
+                            label_list *labels)
+{
+    struct component component = component_of(labels);
+    const char *service = component.application && builder->components
+                              ? component_names_find(builder->components, arena, component)
+                              : NULL;
+    if (service)
+        labels_set(arena, labels, "service", service);
+    else
+        labels_set(arena, labels, APPLICATION_LABEL, "");
+}
+
+/* That of the first profile which relabeling keeps. */
+static struct component component_of_address(struct arena *arena,
+                                             const struct target_builder *builder,
+                                             const label_list *discovered)
+{
+    const struct job *job = builder->job;
+    for (size_t i = 0; i < job->profiles.count; i++) {
+        const struct profile_config *profile = &job->profiles.items[i];
+        if (!profile->is_enabled || !is_chosen(builder->options, profile))
+            continue;
+        label_list labels = initial_labels(arena, job, profile, discovered);
+        bool is_kept = false;
+        SCOPED(error_release) struct error *error = relabel(arena, &job->rules, &labels, &is_kept);
+        if (!error && is_kept)
+            return component_of(&labels);
+    }
+    return (struct component){0};
+}
+
+void target_builder_name_components(struct target_builder *builder, const address_list *addresses)
+{
+    struct arena *arena = &builder->arena;
+    component_list found = {0};
+    struct interner seen = {0};
+    for (size_t i = 0; builder->components && i < addresses->count; i++) {
+        SCOPED(arena_release) struct arena scratch = {0};
+        if (!*labels_get(&addresses->items[i],
+                         "__meta_kubernetes_pod_label_app_kubernetes_io_name"))
+            continue;
+        struct component own = component_of_address(&scratch, builder, &addresses->items[i]);
+        if (own.application && !component_names_find(builder->components, &scratch, own) &&
+            interner_add_text(arena, &seen,
+                              arena_printf(&scratch, "%s\n%s", own.application, own.name)) ==
+                found.count)
+            VECTOR_PUSH(arena, &found,
+                        (struct component){arena_text(arena, own.application),
+                                           arena_text(arena, own.name)});
+    }
+    if (found.count)
+        component_names_choose(builder->components, &found);
+}
+
 static struct error *add_profile(struct target_builder *builder,
                                  const struct profile_config *profile, const label_list *discovered)
 {
@@ -91,6 +155,7 @@ static struct error *add_profile(struct target_builder *builder,
     TRY(relabel(&scratch, &job->rules, &labels, &is_kept));
     if (!is_kept)
         return NULL;
+    apply_component(&scratch, builder, &labels);
     struct url url;
     TRY(build_url(&scratch, job, &labels, &url));
     if (profile->is_delta && !url_find_parameter(&scratch, &url, "seconds")) {
@@ -107,6 +172,7 @@ static struct error *add_profile(struct target_builder *builder,
 void target_builder_add_discovered(struct target_builder *builder, const label_list *labels,
                                    struct error **first_error)
 {
+    container_add_terminations(&builder->arena, labels, &builder->terminations);
     for (size_t i = 0; i < builder->job->profiles.count; i++) {
         const struct profile_config *profile = &builder->job->profiles.items[i];
         if (!profile->is_enabled || !is_chosen(builder->options, profile))

@@ -110,20 +110,30 @@ const char *release_from_build_info(struct arena *arena, const char *page)
     return module_version;
 }
 
-const char *release_from_pod(struct arena *arena, const label_list *labels)
+static const char *version_label(const label_list *labels)
 {
     static const char *const keys[] = {"__meta_kubernetes_pod_label_app_kubernetes_io_version",
                                        "__meta_kubernetes_pod_label_version"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (is_telling(labels_get(labels, keys[i])))
             return labels_get(labels, keys[i]);
+    return NULL;
+}
 
+static const char *without_v(const char *version)
+{
+    return version + (*version == 'v');
+}
+
+/* The image comes first, because charts and meshes keep one version label through many deploys. */
+const char *release_from_pod(struct arena *arena, const label_list *labels)
+{
     /* [HOST[:PORT]/]NAME[:TAG][@sha256:DIGEST] */
     const char *image = text_base_name(labels_get(labels, "__meta_kubernetes_pod_container_image"));
     const char *at = strchrnul(image, '@'), *colon = memchr(image, ':', (size_t)(at - image));
     const char *tag = colon ? arena_text_part(arena, colon + 1, (size_t)(at - colon - 1)) : NULL;
+    const char *label = version_label(labels), *digest = strchr(at, ':');
     if (is_telling(tag))
-        return tag;
-    const char *digest = strchr(at, ':');
-    return digest && digest[1] ? arena_printf(arena, "%.*s", DIGEST_DIGITS, digest + 1) : NULL;
+        return label && text_equal(without_v(label), without_v(tag)) ? label : tag;
+    return digest && digest[1] ? arena_printf(arena, "%.*s", DIGEST_DIGITS, digest + 1) : label;
 }

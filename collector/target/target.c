@@ -25,7 +25,7 @@ uint64_t target_hash(const struct target *target)
     uint64_t hash = hash_bytes(numbers, sizeof numbers, 0);
     hash = HASH_TEXTS(hash, target->service, target->instance, target->release, target->gauges_url,
                       target->release_url, target->release_field, target->release_metric,
-                      target->request_counter);
+                      target->request_counter, target->container);
     for (size_t i = 0; i < target->labels.count; i++)
         hash = HASH_TEXTS(hash, target->labels.items[i].key, target->labels.items[i].text);
     for (size_t i = 0; i < target->endpoints.count; i++) {
@@ -150,15 +150,20 @@ static struct target *find_or_add(struct arena *scratch, struct target_builder *
     return target;
 }
 
-/* Every container of a pod can relabel to one address. The image that counts is that of the one
- * which declares the port, or else the first's. */
+/* Every container of a pod can relabel to one address. The one that counts is that which declares
+ * the port, or else the first. */
 static void consider_pod(struct arena *scratch, const label_list *labels, const struct url *url,
                          struct target *target)
 {
     const char *declared = labels_get(labels, "__meta_kubernetes_pod_container_port_number");
-    if (target->release_source == RELEASE_FROM_POD &&
-        (!target->endpoints.count || text_equal(declared, url_port(url))))
+    if (target->endpoints.count && !text_equal(declared, url_port(url)))
+        return;
+    if (target->release_source == RELEASE_FROM_POD)
         target->release = arena_text(&target->arena, release_from_pod(scratch, labels));
+    target->container = container_key(&target->arena, labels);
+    target->memory_limit_bytes = container_memory_limit_bytes(labels);
+    if (*labels_get(labels, APPLICATION_LABEL))
+        target->component = arena_text(&target->arena, labels_get(labels, COMPONENT_LABEL));
 }
 
 static void add_endpoint(struct target *target, struct endpoint endpoint,
@@ -211,6 +216,9 @@ struct error *target_builder_add(struct target_builder *builder, const label_lis
     if (profile)
         keep_apart(&scratch, target, profile, &endpoint);
     const struct endpoint *known = find_kind(target, endpoint.kind);
+    /* A sidecar comes after the pod's own containers, and gives way to them. */
+    if (known && !text_equal(known->url, endpoint.url) && container_is_sidecar(labels))
+        return NULL;
     if (known && !text_equal(known->url, endpoint.url))
         return error_new(
             ERROR_USAGE, "%s and %s would both be the %s profile of the instance %s of %s",

@@ -4,6 +4,8 @@
 
 #include "base/map.h"
 #include "collector/options.h"
+#include "collector/target/components.h"
+#include "collector/target/container.h"
 #include "collector/target/jobs.h"
 
 struct target {
@@ -17,22 +19,32 @@ struct target {
     const char *release_field, *release_metric, *request_counter;
     int64_t interval_ns, timeout_ns;
     const struct http_client *client; /* its job's */
+
+    /* From Kubernetes; or NULL and 0. */
+    const char *container, *component;
+    int64_t memory_limit_bytes;
 };
 typedef VECTOR(struct target *) target_vector;
 
-/* Equal for two targets that differ at most in `client`. */
+/* Equal for two targets that differ at most in `client` and `memory_limit_bytes`. */
 uint64_t target_hash(const struct target *target);
 
 void target_free(struct target *target);
 
-/* Set the first two fields, and zero the rest. */
+/* Set the first three fields, and zero the rest. */
 struct target_builder {
     const struct collector_options *options;
     const struct job *job;
+    struct component_names *components; /* NULL leaves components together */
     struct arena arena;
-    struct interner identities; /* of `targets` */
-    target_vector targets;      /* to take them over, set the count to 0 */
+    struct interner identities;              /* of `targets` */
+    target_vector targets;                   /* to take them over, set the count to 0 */
+    container_termination_list terminations; /* of every address, kept or not */
 };
+
+/* Chooses the services of components that are new. For all of a job's addresses, before any is
+ * added. */
+void target_builder_name_components(struct target_builder *builder, const address_list *addresses);
 
 /* Adds the job's profiles of one discovered address, as far as relabeling keeps them. One that
  * cannot be added is left out, and its error goes to *first_error if that is still NULL. */

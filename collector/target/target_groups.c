@@ -168,14 +168,18 @@ size_t target_groups_count_failing(const struct target_groups *target_groups)
 struct error *target_groups_build(const struct target_groups *target_groups,
                                   struct target_builder *builder)
 {
-    struct error *first = NULL;
+    address_list all = {0};
     for (size_t i = 0; i < target_groups->job->providers.count; i++) {
         for (size_t j = 0; j < target_groups->providers[i].part_count; j++) {
             const address_list *addresses = &target_groups->providers[i].parts[j].addresses;
             for (size_t k = 0; k < addresses->count; k++)
-                target_builder_add_discovered(builder, &addresses->items[k], &first);
+                VECTOR_PUSH(&builder->arena, &all, addresses->items[k]);
         }
     }
+    target_builder_name_components(builder, &all);
+    struct error *first = NULL;
+    for (size_t i = 0; i < all.count; i++)
+        target_builder_add_discovered(builder, &all.items[i], &first);
     return first;
 }
 

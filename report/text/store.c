@@ -145,7 +145,7 @@ static void print_targets(struct printer *printer, const struct status_result *s
     print_heading(printer, "Targets");
     table_print(&table);
     if (gone_count)
-        print_paragraph(printer, "Not polled for over a day: %zu more, which --format json lists.",
+        print_paragraph(printer, "No longer polled: %zu more, which --format json lists.",
                         gone_count);
     if (!status->targets.count)
         print_command(printer, "Nothing has been scraped. To start", "collect http://HOST:6060");

@@ -45,3 +45,20 @@ CREATE TABLE acceptance (
     revision INTEGER NOT NULL,
     PRIMARY KEY (service, release)
 ) STRICT, WITHOUT ROWID;
+
+ALTER TABLE target ADD COLUMN left_unix_ns INTEGER NOT NULL DEFAULT 0; -- 0 while it is polled
+ALTER TABLE target ADD COLUMN config_path TEXT; -- NULL for a URL of the command line
+ALTER TABLE target ADD COLUMN component TEXT;   -- of a Kubernetes application
+
+-- A container ended, or an instance left discovery.
+CREATE TABLE termination (
+    service TEXT NOT NULL,
+    time_unix_ns INTEGER NOT NULL,
+    instance TEXT NOT NULL,
+    has_left_discovery INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    exit_code INTEGER NOT NULL,
+    restart_count INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    PRIMARY KEY (service, time_unix_ns, instance, has_left_discovery)
+) STRICT, WITHOUT ROWID;

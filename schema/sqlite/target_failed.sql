@@ -1,6 +1,7 @@
-INSERT INTO target (service, instance, kind, url, last_success_unix_ns, last_error_unix_ns,
-                    last_error, success_count, error_count, failing_count)
-VALUES (:service, :instance, :kind, :url, 0, :time_unix_ns, :cause, 0, 1, 1)
+INSERT INTO target (service, instance, kind, url, config_path, component, last_success_unix_ns,
+                    last_error_unix_ns, last_error, success_count, error_count, failing_count)
+VALUES (:service, :instance, :kind, :url, :config_path, :component, 0, :time_unix_ns, :cause, 0, 1, 1)
 ON CONFLICT DO UPDATE
-SET url = :url, last_error_unix_ns = :time_unix_ns, last_error = :cause,
-    error_count = error_count + 1, failing_count = failing_count + 1;
+SET url = :url, config_path = :config_path, component = :component, left_unix_ns = 0,
+    last_error_unix_ns = :time_unix_ns, last_error = :cause, error_count = error_count + 1,
+    failing_count = failing_count + 1;

@@ -65,6 +65,9 @@ struct error *clickhouse_store_list_acceptances(struct store *store, struct aren
                                                 const char *service, acceptance_list *out);
 struct error *clickhouse_store_list_targets(struct store *store, struct arena *arena,
                                             target_list *out);
+struct error *clickhouse_store_list_terminations(struct store *store, struct arena *arena,
+                                                 const struct store_filter *filter,
+                                                 termination_list *out);
 struct error *clickhouse_store_list_gaps(struct store *store, struct arena *arena,
                                          const struct store_filter *filter, size_t newest_count,
                                          gap_list *out);

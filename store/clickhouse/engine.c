@@ -63,6 +63,7 @@ static const struct engine clickhouse_engine = {
     .list_acceptances = clickhouse_store_list_acceptances,
     .list_targets = clickhouse_store_list_targets,
     .list_gaps = clickhouse_store_list_gaps,
+    .list_terminations = clickhouse_store_list_terminations,
     .describe = clickhouse_store_describe,
 };
 

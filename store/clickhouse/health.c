@@ -12,6 +12,22 @@ struct error *clickhouse_store_list_acceptances(struct store *store, struct aren
     return row_binary_finish(&reply);
 }
 
+struct error *clickhouse_store_list_terminations(struct store *store, struct arena *arena,
+                                                 const struct store_filter *filter,
+                                                 termination_list *out)
+{
+    SCOPED(row_binary_release) struct row_binary reply = {0};
+    struct window window = window_of(filter->since_unix_ns, filter->until_unix_ns);
+    TRY(SELECT(&clickhouse_store_of(store)->client, TERMINATIONS_LIST, &reply,
+               WITH_TEXT("service", filter->service),
+               WITH_INTEGER("is_any_service", !filter->service),
+               WITH_INTEGER("since_unix_ns", window.since_unix_ns),
+               WITH_INTEGER("until_unix_ns", window.until_unix_ns)));
+    while (row_binary_has_row(&reply))
+        VECTOR_PUSH(arena, out, termination_read(&reply, arena));
+    return row_binary_finish(&reply);
+}
+
 struct error *clickhouse_store_list_targets(struct store *store, struct arena *arena,
                                             target_list *out)
 {

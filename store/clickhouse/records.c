@@ -243,6 +243,30 @@ struct acceptance acceptance_read(struct row_binary *reply, struct arena *arena)
     return acceptance;
 }
 
+void termination_write(const struct termination *termination, struct buffer *out)
+{
+    row_binary_put_text(out, termination->service);
+    row_binary_put_text(out, termination->instance);
+    row_binary_put_integer(out, termination->time_unix_ns);
+    row_binary_put_byte(out, termination->has_left_discovery);
+    row_binary_put_text(out, termination->reason);
+    row_binary_put_integer(out, termination->exit_code);
+    row_binary_put_integer(out, termination->restart_count);
+}
+
+struct termination termination_read(struct row_binary *reply, struct arena *arena)
+{
+    struct termination termination = {0};
+    termination.service = row_binary_text(reply, arena);
+    termination.instance = row_binary_text(reply, arena);
+    termination.time_unix_ns = row_binary_integer(reply);
+    termination.has_left_discovery = row_binary_byte(reply);
+    termination.reason = row_binary_text(reply, arena);
+    termination.exit_code = row_binary_integer(reply);
+    termination.restart_count = row_binary_integer(reply);
+    return termination;
+}
+
 void target_write(const struct target_info *target, struct buffer *out)
 {
     row_binary_put_text(out, target->service);
@@ -255,6 +279,7 @@ void target_write(const struct target_info *target, struct buffer *out)
     row_binary_put_unsigned(out, target->success_count);
     row_binary_put_unsigned(out, target->error_count);
     row_binary_put_unsigned(out, target->failing_count);
+    row_binary_put_integer(out, target->left_unix_ns);
 }
 
 struct target_info target_read(struct row_binary *reply, struct arena *arena)
@@ -270,6 +295,7 @@ struct target_info target_read(struct row_binary *reply, struct arena *arena)
     target.success_count = row_binary_unsigned(reply);
     target.error_count = row_binary_unsigned(reply);
     target.failing_count = row_binary_unsigned(reply);
+    target.left_unix_ns = row_binary_integer(reply);
     return target;
 }
 

@@ -51,6 +51,8 @@ struct source_series source_series_read(struct row_binary *reply, struct arena *
 /* The columns of these tables, but for the source, the version and `is_withdrawn`. */
 void acceptance_write(const struct acceptance *acceptance, struct buffer *out);
 struct acceptance acceptance_read(struct row_binary *reply, struct arena *arena);
+void termination_write(const struct termination *termination, struct buffer *out);
+struct termination termination_read(struct row_binary *reply, struct arena *arena);
 void target_write(const struct target_info *target, struct buffer *out);
 struct target_info target_read(struct row_binary *reply, struct arena *arena);
 void gap_write(const struct gap_info *gap, struct buffer *out);

@@ -23,6 +23,7 @@ static const struct {
     {"target", "cityHash64(service, instance)"},
     {"gap", "cityHash64(service, instance)"},
     {"acceptance", "cityHash64(service)"},
+    {"termination", "cityHash64(service, instance)"},
     {"setting", "cityHash64(name)"},
 };
 
@@ -269,6 +270,8 @@ struct error *schema_prune(const struct client *client, const struct schema *sch
     if (horizon_ns) {
         TRY(schema_delete(client, schema, "series", expired));
         TRY(schema_delete(client, schema, "gap", expired));
+        TRY(schema_delete(client, schema, "termination",
+                          arena_printf(&arena, "time_unix_ns < %" PRId64, horizon_ns)));
         TRY(schema_delete(client, schema, "target",
                           arena_printf(&arena,
                                        "greatest(last_success_unix_ns, last_error_unix_ns) < "

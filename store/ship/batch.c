@@ -2,7 +2,7 @@
 
 #include "store/content_hash.h"
 #include "store/sqlite/delta_chain.h"
-#include "store/sqlite/read/acceptances.h"
+#include "store/sqlite/read/notes.h"
 #include "store/sqlite/write/rollup.h"
 
 /* The stream of the series that is being added. */
@@ -188,12 +188,18 @@ struct error *ship_batch_add_series(struct ship_batch *batch, int64_t revision)
     return query_finish(&query);
 }
 
-struct error *ship_batch_add_acceptances(struct ship_batch *batch, int64_t revision)
+struct error *ship_batch_add_notes(struct ship_batch *batch, int64_t revision)
 {
     struct query query = DB_QUERY(batch->db, SHIP_ACCEPTANCES, BIND_INTEGER("revision", revision));
     while (query_next(&query)) {
         struct acceptance acceptance = acceptance_from_row(&query, &batch->arena);
         loader_add_acceptance(&batch->loader, &acceptance, query_integer(&query, "is_withdrawn"));
+    }
+    TRY(query_finish(&query));
+    query = DB_QUERY(batch->db, SHIP_TERMINATIONS, BIND_INTEGER("revision", revision));
+    while (query_next(&query)) {
+        struct termination termination = termination_from_row(&query, &batch->arena);
+        loader_add_termination(&batch->loader, &termination);
     }
     return query_finish(&query);
 }
@@ -205,10 +211,12 @@ struct error *ship_batch_add_health(struct ship_batch *batch, int64_t since_unix
     TRY(store_list_targets(&batch->db->store, &batch->arena, &targets));
     TRY(store_list_gaps(&batch->db->store, &batch->arena,
                         &(struct store_filter){.since_unix_ns = since_unix_ns}, 0, &gaps));
-    for (size_t i = 0; i < targets.count; i++)
-        if (MAX(targets.items[i].last_success_unix_ns, targets.items[i].last_error_unix_ns) >=
-            since_unix_ns)
-            loader_add_target(&batch->loader, &targets.items[i]);
+    for (size_t i = 0; i < targets.count; i++) {
+        const struct target_info *target = &targets.items[i];
+        if (target->last_success_unix_ns >= since_unix_ns ||
+            target->last_error_unix_ns >= since_unix_ns || target->left_unix_ns >= since_unix_ns)
+            loader_add_target(&batch->loader, target);
+    }
     for (size_t i = 0; i < gaps.count; i++)
         loader_add_gap(&batch->loader, &gaps.items[i]);
     return NULL;

@@ -32,9 +32,9 @@ MUST_USE struct error *ship_batch_add_snapshots(struct ship_batch *batch,
                                                 snapshot_vector *snapshots);
 MUST_USE struct error *ship_batch_add_buckets(struct ship_batch *batch, bucket_vector *buckets);
 
-/* Those that changed after a revision. */
+/* Those that changed after a revision. Notes are acceptances and terminations. */
 MUST_USE struct error *ship_batch_add_series(struct ship_batch *batch, int64_t revision);
-MUST_USE struct error *ship_batch_add_acceptances(struct ship_batch *batch, int64_t revision);
+MUST_USE struct error *ship_batch_add_notes(struct ship_batch *batch, int64_t revision);
 
 /* The targets and gaps that were touched at a time or later. */
 MUST_USE struct error *ship_batch_add_health(struct ship_batch *batch, int64_t since_unix_ns);

@@ -114,6 +114,12 @@ void loader_add_gap(struct loader *loader, const struct gap_info *gap)
     loader_sign(loader, &loader->gaps);
 }
 
+void loader_add_termination(struct loader *loader, const struct termination *termination)
+{
+    termination_write(termination, &loader->terminations);
+    loader_sign(loader, &loader->terminations);
+}
+
 void loader_add_acceptance(struct loader *loader, const struct acceptance *acceptance,
                            bool is_withdrawn)
 {
@@ -172,15 +178,16 @@ struct error *loader_finish(struct loader *loader, const struct stack_table *sta
     TRY(client_insert(client, STATEMENT(SERIES_INSERT), &loader->series));
     TRY(loader_send_withdrawals(loader));
     TRY(client_insert(client, STATEMENT(ACCEPTANCE_INSERT), &loader->acceptances));
+    TRY(client_insert(client, STATEMENT(TERMINATION_INSERT), &loader->terminations));
     TRY(client_insert(client, STATEMENT(TARGET_INSERT), &loader->targets));
     return client_insert(client, STATEMENT(GAP_INSERT), &loader->gaps);
 }
 
 void loader_release(struct loader *loader)
 {
-    struct buffer *buffers[] = {&loader->samples, &loader->blocks,     &loader->series,
-                                &loader->targets, &loader->gaps,       &loader->outdated,
-                                &loader->erased,  &loader->acceptances};
+    struct buffer *buffers[] = {&loader->samples, &loader->blocks,      &loader->series,
+                                &loader->targets, &loader->gaps,        &loader->outdated,
+                                &loader->erased,  &loader->acceptances, &loader->terminations};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_release(buffers[i]);
 }

@@ -18,7 +18,7 @@ struct loader {
     uint64_t version; /* of what is added; at least 2 more than any that the source used before */
 
     size_t value_bytes; /* added so far */
-    struct buffer samples, blocks, series, targets, gaps, acceptances;
+    struct buffer samples, blocks, series, targets, gaps, acceptances, terminations;
     struct buffer outdated, erased; /* conditions */
 };
 
@@ -31,6 +31,7 @@ MUST_USE struct error *loader_add_block(struct loader *loader, struct block bloc
 void loader_add_source_series(struct loader *loader, struct source_series sourced);
 void loader_add_target(struct loader *loader, const struct target_info *target);
 void loader_add_gap(struct loader *loader, const struct gap_info *gap);
+void loader_add_termination(struct loader *loader, const struct termination *termination);
 void loader_add_acceptance(struct loader *loader, const struct acceptance *acceptance,
                            bool is_withdrawn);
 

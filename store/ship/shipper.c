@@ -252,7 +252,7 @@ static struct error *load_all(struct shipper *shipper, struct ship_batch *batch,
     if (is_full)
         return NULL;
     TRY(ship_batch_add_series(batch, cursor->revision));
-    TRY(ship_batch_add_acceptances(batch, cursor->revision));
+    TRY(ship_batch_add_notes(batch, cursor->revision));
     TRY(ship_batch_add_health(batch, MAX(cursor->complete_unix_ns - HEALTH_OVERLAP_NS, 0)));
     cursor->revision = cursor->store_revision;
     cursor->complete_unix_ns = now_unix_ns;

@@ -61,6 +61,7 @@ const struct engine sqlite_engine = {
     .list_acceptances = sqlite_store_list_acceptances,
     .list_targets = sqlite_store_list_targets,
     .list_gaps = sqlite_store_list_gaps,
+    .list_terminations = sqlite_store_list_terminations,
     .describe = sqlite_store_describe,
 };
 

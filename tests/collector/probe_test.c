@@ -108,11 +108,13 @@ static void a_version_url_may_answer_in_several_ways(void **state)
                  ERROR_BAD_INPUT, "neither JSON");
 }
 
-static void a_pod_is_named_by_its_label_tag_or_digest(void **state)
+static void a_pod_is_named_by_its_tag_digest_or_label(void **state)
 {
     struct fixture *fixture = *state;
     static const char *const cases[][3] = {
-        {"2.0", "shop:1.4", "2.0"},
+        {"2.0", "shop:1.4", "1.4"},
+        {"v1.4", "shop:1.4", "v1.4"},
+        {"2.0", "shop:latest", "2.0"},
         {"", "registry:5000/team/shop:1.4@sha256:0123456789abcdef", "1.4"},
         {"latest", "shop:latest@sha256:0123456789abcdef", "0123456789ab"},
         {"", "registry:5000/shop", NULL},
@@ -151,7 +153,7 @@ int main(void)
         TEST(written_labels_read_back),
         TEST(build_info_counts_only_when_it_tells_builds_apart),
         TEST(a_version_url_may_answer_in_several_ways),
-        TEST(a_pod_is_named_by_its_label_tag_or_digest),
+        TEST(a_pod_is_named_by_its_tag_digest_or_label),
         TEST(stamps_keep_their_order_when_the_clock_steps_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

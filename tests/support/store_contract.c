@@ -429,6 +429,48 @@ static void failures_with_one_cause_make_one_gap(void **state)
     assert_int_equal(gaps.items[0].first_unix_ns, AT(3));
 }
 
+static void terminations_and_departures_are_kept_once(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct store *store = fixture->store;
+    const struct termination killed = {"api", "a", AT(2), false, TERMINATION_OUT_OF_MEMORY, 137, 3};
+    test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 2);
+    assert_ok(store_begin(store));
+    assert_ok(
+        store_note_scrape(store, &(struct scrape_outcome){"api", "a", "heap", "", AT(3), "down"}));
+    assert_ok(store_note_scrape(store, &(struct scrape_outcome){"web", "b", "cpu", "", AT(3)}));
+    assert_ok(store_note_scrape(store, &(struct scrape_outcome){"web", "b", "heap", "", AT(3)}));
+    for (int i = 0; i < 2; i++) {
+        assert_ok(store_note_termination(store, &killed));
+        assert_ok(store_note_departure(store, &(struct departure){"api", "a", NULL, AT(4 + i)}));
+    }
+    assert_ok(store_note_departure(store, &(struct departure){"web", "b", NULL, AT(6)}));
+    assert_ok(store_note_scrape(store, &(struct scrape_outcome){"web", "b", "heap", "", AT(7)}));
+    assert_ok(store_commit(store));
+    struct store *reader = published(fixture);
+
+    termination_list list;
+    assert_ok(
+        store_list_terminations(reader, fixture->arena, &(struct store_filter){"api"}, &list));
+    assert_int_equal(list.count, 2);
+    assert_string_equal(list.items[0].reason, "OOMKilled");
+    assert_int_equal(list.items[0].exit_code, 137);
+    assert_int_equal(list.items[0].restart_count, 3);
+    assert_false(list.items[0].has_left_discovery);
+    assert_true(list.items[1].has_left_discovery);
+    assert_int_equal(list.items[1].time_unix_ns, AT(4));
+    struct store_filter late = {.since_unix_ns = AT(5)};
+    assert_ok(store_list_terminations(reader, fixture->arena, &late, &list));
+    assert_int_equal(list.count, 1);
+    assert_string_equal(list.items[0].instance, "b");
+    target_list targets;
+    assert_ok(store_list_targets(reader, fixture->arena, &targets));
+    assert_int_equal(targets.items[0].left_unix_ns, AT(4));
+    assert_int_equal(targets.items[1].left_unix_ns, AT(6));
+    assert_int_equal(targets.items[2].left_unix_ns, 0);
+    assert_true(test_snapshots(reader, fixture->arena).items[1].is_pinned);
+}
+
 int store_contract_run(const char *engine_name, store_publisher *publish)
 {
     const struct CMUnitTest tests[] = {
@@ -443,6 +485,7 @@ int store_contract_run(const char *engine_name, store_publisher *publish)
         STORE_TEST(gauge_points_outlive_their_snapshots),
         STORE_TEST(only_the_latest_request_counter_counts),
         STORE_TEST(acceptances_follow_renames_and_outlive_their_releases),
+        STORE_TEST(terminations_and_departures_are_kept_once),
         STORE_TEST(failures_with_one_cause_make_one_gap),
     };
     publisher = publish;

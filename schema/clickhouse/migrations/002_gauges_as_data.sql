@@ -16,3 +16,18 @@ CREATE TABLE IF NOT EXISTS {database}.acceptance{local} {on_cluster} (
     is_withdrawn UInt8,
     version UInt64
 ) ENGINE = {engine} ORDER BY (service, release, source);
+
+ALTER TABLE {database}.target{local} {on_cluster} ADD COLUMN left_unix_ns Int64;
+
+-- What several collectors were told of one container becomes one row.
+CREATE TABLE IF NOT EXISTS {database}.termination{local} {on_cluster} (
+    service String,
+    instance String,
+    time_unix_ns Int64,
+    has_left_discovery UInt8,
+    reason String,
+    exit_code Int64,
+    restart_count Int64,
+    source UInt64,
+    version UInt64
+) ENGINE = {engine} ORDER BY (service, time_unix_ns, instance, has_left_discovery);

@@ -24,7 +24,10 @@ struct error *sqlite_store_read_snapshot(struct store *store, struct arena *aren
 struct error *sqlite_store_find_gauges(struct store *store, struct arena *arena,
                                        struct gauge_search *searches, size_t count);
 
-/* acceptances.c */
+/* notes.c */
+struct error *sqlite_store_list_terminations(struct store *store, struct arena *arena,
+                                             const struct store_filter *filter,
+                                             termination_list *out);
 struct error *sqlite_store_list_acceptances(struct store *store, struct arena *arena,
                                             const char *service, acceptance_list *out);
 

@@ -17,6 +17,9 @@ struct error *sqlite_store_list_targets(struct store *store, struct arena *arena
             .success_count = query_count(&query, "success_count"),
             .error_count = query_count(&query, "error_count"),
             .failing_count = query_count(&query, "failing_count"),
+            .left_unix_ns = query_integer(&query, "left_unix_ns"),
+            .config_path = query_copy_optional(&query, arena, "config_path"),
+            .component = query_copy_optional(&query, arena, "component"),
         };
         VECTOR_PUSH(arena, out, target);
     }

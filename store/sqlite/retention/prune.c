@@ -100,6 +100,7 @@ static struct error *step_expire(struct retention_step *step)
     if (before_ns > 0) {
         TRY(step_expire_gaps(step, before_ns));
         TRY(DB_RUN(step->db, TARGETS_EXPIRE, BIND_INTEGER("before_unix_ns", before_ns)));
+        TRY(DB_RUN(step->db, TERMINATIONS_EXPIRE, BIND_INTEGER("before_unix_ns", before_ns)));
     }
     retention_pass_enter(pass, pass->eviction == EVICT_NOTHING ? STAGE_DOWNSAMPLE : STAGE_GC);
     return NULL;

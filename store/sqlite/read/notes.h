@@ -1,4 +1,4 @@
-/* Reads the table `acceptance`. */
+/* Reads what is noted about releases and instances: acceptances and terminations. */
 #pragma once
 
 #include "store/sqlite/query.h"
@@ -6,3 +6,4 @@
 
 /* From a query for every column. */
 struct acceptance acceptance_from_row(struct query *query, struct arena *arena);
+struct termination termination_from_row(struct query *query, struct arena *arena);
