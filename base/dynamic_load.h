@@ -1,5 +1,5 @@
-/* Loads a shared library on first use. libcurl, libmicrohttpd and libdw pull in dozens of others,
- * which would cost more at every start than comparing two profiles does. */
+/* Loads a shared library on first use. libcurl, libmicrohttpd, libdw and libarchive pull in dozens
+ * of others, which would cost more at every start than comparing two profiles does. */
 #pragma once
 
 #include "base/error.h"

@@ -11,7 +11,7 @@ pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle>=3.4)
 find_program(PROTOC_C protoc-c REQUIRED)
 
 # Headers only: xxHash is compiled in, and the others are loaded on first use (base/dynamic_load.h).
-foreach(header xxhash.h curl/curl.h microhttpd.h elfutils/libdwfl.h)
+foreach(header xxhash.h curl/curl.h microhttpd.h elfutils/libdwfl.h archive.h)
   string(MAKE_C_IDENTIFIER ${header} name)
   find_path(${name}_DIRECTORY ${header} REQUIRED)
   include_directories(SYSTEM ${${name}_DIRECTORY})

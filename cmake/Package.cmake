@@ -12,7 +12,7 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
 # dpkg-shlibdeps finds the libraries that are linked, but not those that base/dynamic_load.h loads.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(loaded "libcurl4 | libcurl4t64, libdw1 | libdw1t64")
+set(loaded "libcurl4 | libcurl4t64, libdw1 | libdw1t64, libarchive13 | libarchive13t64")
 
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME pprof-diff)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "${loaded}, libmicrohttpd12 | libmicrohttpd12t64, passwd")

@@ -1,4 +1,5 @@
 /* --check-config: what would be polled, as far as that can be told without the network. */
+#include "base/log.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "collector/collector_private.h"
@@ -56,6 +57,15 @@ static struct error *describe_job(const struct collector_options *options, const
     return NULL;
 }
 
+static size_t warn_of_missing_files(const struct job *job)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    text_vector missing = providers_find_missing(&scratch, &job->providers);
+    for (size_t i = 0; i < missing.count; i++)
+        log_message("warning: job %s: no such target file: %s", job->name, missing.items[i]);
+    return missing.count;
+}
+
 struct error *collector_check(const struct collector_options *options, struct buffer *out)
 {
     struct job url_job = job_from_options(options);
@@ -72,6 +82,14 @@ struct error *collector_check(const struct collector_options *options, struct bu
     for (size_t i = 0; i < config->jobs.count; i++)
         TRY_WRAP(describe_job(options, &config->jobs.items[i], out), "%s: job %s",
                  options->config_path, config->jobs.items[i].name);
-    buffer_add_text(out, "The configuration is valid.\n");
+    size_t missing_count = 0;
+    for (size_t i = 0; i < config->jobs.count; i++)
+        missing_count += warn_of_missing_files(&config->jobs.items[i]);
+    if (missing_count)
+        buffer_printf(out,
+                      "The configuration has no errors, but %zu of its target files %s missing.\n",
+                      missing_count, missing_count == 1 ? "is" : "are");
+    else
+        buffer_add_text(out, "The configuration is valid.\n");
     return NULL;
 }

@@ -135,6 +135,11 @@ static void job_start(struct discovery_manager *manager, const struct job *job,
     struct job_state *namesake = find_job(earlier, job->name);
     if (namesake)
         target_groups_inherit(&state->target_groups, &namesake->target_groups);
+    SCOPED(arena_release) struct arena scratch = {0};
+    text_vector missing = providers_find_missing(&scratch, &job->providers);
+    for (size_t i = 0; i < missing.count; i++)
+        log_event(LOG_LEVEL_WARN, "no such target file", "job", job->name, "file", missing.items[i],
+                  NULL);
     refresh(state, true);
     if (next_due_ns(&state->target_groups) == NEVER)
         return;

@@ -5,14 +5,16 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
+#include "profile/likeness.h"
 #include "profile/options.h"
 #include "profile/profile.h"
 
 struct builder {
     struct parse_options options; /* resolved */
     struct profile profile;
-    struct arena arena;   /* becomes the profile's */
-    struct arena scratch; /* ends with the parse */
+    enum likeness likeness; /* of the input, once its format is known */
+    struct arena arena;     /* becomes the profile's */
+    struct arena scratch;   /* ends with the parse */
     struct {
         uint32_t *items; /* room for MAX_STACK_DEPTH */
         size_t count;

@@ -84,6 +84,21 @@ static bool folded_matches(struct lines lines)
     return stack.size && (count > 1 || !is_http_error(stack, value));
 }
 
+static enum likeness folded_likeness(struct lines lines)
+{
+    size_t call_count = 0, other_count = 0;
+    int64_t value = 0;
+    struct bytes line;
+    for (size_t i = 0; i < INSPECTED_LINE_COUNT && line_take(&lines, &line); i++) {
+        bool has_value = value_take(&line, &value);
+        call_count += has_value && has_calls(line);
+        other_count += !has_value;
+    }
+    return call_count > MAX(other_count, 1) ? LIKENESS_CLEAR
+           : call_count                     ? LIKENESS_FEW_STACKS
+                                            : LIKENESS_NUMBERS;
+}
+
 static bool is_differential(struct lines lines)
 {
     size_t count = 0;
@@ -154,4 +169,4 @@ static struct error *folded_read(struct builder *builder, struct lines *lines)
     return NULL;
 }
 
-const struct text_format folded_format = {folded_matches, folded_read};
+const struct text_format folded_format = {folded_matches, folded_read, folded_likeness};

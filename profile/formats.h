@@ -15,6 +15,7 @@ struct binary_format {
 struct text_format {
     bool (*matches)(struct lines lines);
     struct error *(*read)(struct builder *builder, struct lines *lines);
+    enum likeness (*likeness)(struct lines lines); /* NULL if a match leaves no doubt */
 };
 
 extern const struct binary_format pprof_format, cpu_binary_format;
@@ -22,11 +23,17 @@ extern const struct text_format heap_text_format, count_text_format, contention_
     thread_text_format, java_heap_format, jemalloc_format, perf_script_format, perf_frames_format,
     v8_format, folded_format;
 
-/* Reads `input`, which is not compressed, in whichever format it has. */
+/* Whether the input is text or begins as pprof files do, and so is no archive and not compressed.
+ */
+bool format_is_plain(struct bytes input);
+
+/* Reads `input`, which is not compressed, in whichever format it has. Sets the builder's likeness.
+ */
 MUST_USE struct error *format_read(struct builder *builder, struct bytes input);
 
 /* Says what an input that no format matches is instead. `text` is the input, decoded. */
-MUST_USE struct error *wrong_format_error(struct bytes input, struct bytes text);
+MUST_USE struct error *wrong_format_error(struct bytes input, struct bytes text,
+                                          enum likeness *out);
 
 /* Whether the text is what Chrome's Performance panel saves, as an object or as a list. */
 bool is_chrome_trace(struct bytes text);

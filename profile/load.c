@@ -8,14 +8,23 @@
 #include "base/units.h"
 #include "profile/formats.h"
 
-/* Says which flag raises the limit. */
-static struct error *file_read_limited(const char *path, int64_t max_bytes, struct buffer *out)
+#include <fcntl.h>
+#include <unistd.h>
+
+/* Of a file that is too large to read, such as a trace or a core dump. */
+static enum likeness likeness_of_head(const char *path)
 {
-    struct error *error = file_read(path, (size_t)max_bytes, out);
-    if (!error || error->kind != ERROR_TOO_LARGE)
-        return error;
-    error_free(error);
-    return file_size_error(max_bytes);
+    enum { HEAD_BYTES = 64 * KIB };
+    SCOPED(arena_release) struct arena scratch = {0};
+    SCOPED(descriptor_close)
+    int file = file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    uint8_t *head = ARENA_ARRAY(&scratch, uint8_t, HEAD_BYTES);
+    ssize_t size = file < 0 ? 0 : read(file, head, HEAD_BYTES);
+    struct file_content content = {0};
+    if (size > 0)
+        error_free(
+            file_content_parse(&scratch, (struct bytes){head, (size_t)size}, NULL, &content));
+    return content.likeness;
 }
 
 static struct error *perf_data_convert(const char *path, int64_t max_bytes, struct buffer *out)
@@ -37,21 +46,28 @@ static struct error *perf_data_convert(const char *path, int64_t max_bytes, stru
 }
 
 static struct error *load(struct arena *arena, const char *path, struct parse_options options,
-                          struct profile **out)
+                          struct file_content *out)
 {
     SCOPED(buffer_release) struct buffer content = {0};
-    TRY(file_read_limited(path, options.max_file_bytes, &content));
+    struct error *error = file_read(path, (size_t)options.max_file_bytes, &content);
+    if (error && error->kind == ERROR_TOO_LARGE) {
+        error_free(error);
+        out->likeness = likeness_of_head(path);
+        return file_size_error(options.max_file_bytes);
+    }
+    TRY(error);
     if (perf_data_has_magic(buffer_bytes(&content)) && file_is_regular(path)) {
         buffer_release(&content);
         TRY(perf_data_convert(path, options.max_inflated_bytes, &content));
         options.max_file_bytes = options.max_inflated_bytes;
     }
-    return profile_parse(arena, buffer_bytes(&content), &options, out);
+    return file_content_parse(arena, buffer_bytes(&content), &options, out);
 }
 
-struct error *profile_load(struct arena *arena, const char *path,
-                           const struct parse_options *options, struct profile **out)
+struct error *file_content_load(struct arena *arena, const char *path,
+                                const struct parse_options *options, struct file_content *out)
 {
+    *out = (struct file_content){0};
     TRY_WRAP(load(arena, path, parse_options_resolve(options), out), "%s",
              text_equal(path, "-") ? "standard input" : path);
     return NULL;

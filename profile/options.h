@@ -21,7 +21,7 @@ enum {
     MAX_METRIC_COUNT = 256,
     MAX_LABEL_COUNT = 256, /* on one sample */
     MAX_TEXT_BYTES = 1 << 20,
-    MAX_GZIP_LAYERS = 4,
+    MAX_COMPRESSION_LAYERS = 4,
 };
 
 /* `options`, or NULL, with the default for each limit that is 0. */

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "profile/archive.h"
+#include "profile/likeness.h"
 #include "profile/options.h"
 #include "profile/profile.h"
 
@@ -12,10 +14,25 @@
 MUST_USE struct error *profile_parse(struct arena *arena, struct bytes input,
                                      const struct parse_options *options, struct profile **out);
 
-/* The same for a file, or standard input for "-"; this also reads perf.data. Errors name the file.
+/* What a file holds. After a success it is a profile or an archive; `likeness` is always set. */
+struct file_content {
+    struct profile *profile;
+    const struct archive_files *archive;
+    enum likeness likeness;
+};
+
+/* The same for the bytes of a file that the user gave, which may also be an archive, or have any
+ * compression that profile/archive.h reads. What comes over the network never reaches libarchive.
  */
-MUST_USE struct error *profile_load(struct arena *arena, const char *path,
-                                    const struct parse_options *options, struct profile **out);
+MUST_USE struct error *file_content_parse(struct arena *arena, struct bytes input,
+                                          const struct parse_options *options,
+                                          struct file_content *out);
+
+/* The same for a path, or standard input for "-"; this also reads perf.data. Errors name the file.
+ */
+MUST_USE struct error *file_content_load(struct arena *arena, const char *path,
+                                         const struct parse_options *options,
+                                         struct file_content *out);
 
 /* Adds the profile to `out` as gzipped pprof. */
 MUST_USE struct error *profile_write(const struct profile *profile, struct buffer *out);

@@ -30,6 +30,20 @@ bool pprof_has_framing(struct bytes input)
     return has_known_field;
 }
 
+bool pprof_begins_clearly(struct bytes input)
+{
+    enum { INSPECTED_FIELD_COUNT = 4 };
+    bool has_table = false;
+    for (int i = 0; i < INSPECTED_FIELD_COUNT; i++) {
+        struct wire_field field;
+        if (!input.size || wire_take_field(&input, &field) != WIRE_OK ||
+            field.number >= PPROF_FIELD_END || !field_has_its_type(&field))
+            return false;
+        has_table |= field.number <= PPROF_STRING;
+    }
+    return has_table;
+}
+
 struct error *pprof_outline_read(struct bytes input, struct pprof_outline *out)
 {
     *out = (struct pprof_outline){0};

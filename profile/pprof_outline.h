@@ -36,6 +36,9 @@ struct pprof_outline {
 /* Whether the input starts as a pprof file does. Text can, by chance, but not for long. */
 bool pprof_has_framing(struct bytes input);
 
+/* Whether its first fields are all whole and pprof's own, which is not so by chance. */
+bool pprof_begins_clearly(struct bytes input);
+
 /* *out points into `input`. Fails with ERROR_BAD_INPUT. */
 MUST_USE struct error *pprof_outline_read(struct bytes input, struct pprof_outline *out);
 

@@ -2,6 +2,7 @@
 #include "profile/formats.h"
 
 #include "base/text.h"
+#include "profile/pprof_outline.h"
 #include "profile/symbol_table.h"
 
 #include <ctype.h>
@@ -79,7 +80,8 @@ static struct error *text_read(struct builder *builder, struct bytes input)
     TRY(symbol_table_take(&lines, &symbols));
     const struct text_format *format = text_format_find(&lines);
     if (!format)
-        return wrong_format_error(input, lines.rest);
+        return wrong_format_error(input, lines.rest, &builder->likeness);
+    builder->likeness = format->likeness ? format->likeness(lines) : LIKENESS_CLEAR;
     if (FIND_FORMAT(formats_with_header, lines))
         TRY(check_single_profile(lines));
     struct error *error = format->read(builder, &lines);
@@ -98,15 +100,27 @@ static bool has_control_characters(struct bytes input)
     return false;
 }
 
+bool format_is_plain(struct bytes input)
+{
+    enum { INSPECTED_BYTES = 512 };
+    return pprof_begins_clearly(input) ||
+           !has_control_characters(bytes_before(input, MIN(input.size, INSPECTED_BYTES)));
+}
+
 struct error *format_read(struct builder *builder, struct bytes input)
 {
-    if (pprof_format.matches(input) && has_control_characters(input))
-        return pprof_format.read(builder, input);
+    if (pprof_format.matches(input) && has_control_characters(input)) {
+        struct error *error = pprof_format.read(builder, input);
+        builder->likeness =
+            !error || pprof_begins_clearly(input) ? LIKENESS_CLEAR : LIKENESS_HIDDEN;
+        return error;
+    }
     struct lines below = {.rest = input};
     struct bytes symbols;
     TRY(symbol_table_take(&below, &symbols));
     if (!cpu_binary_format.matches(below.rest))
         return text_read(builder, input);
+    builder->likeness = LIKENESS_CLEAR;
     TRY(cpu_binary_format.read(builder, below.rest));
     return symbol_table_apply(builder, symbols);
 }

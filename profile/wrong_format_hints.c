@@ -5,14 +5,17 @@
 
 enum { QUOTED_BYTES = 120, INSPECTED_BYTES = 1024 };
 
-static const struct signature {
+#define PACKED(what) \
+    "this is " what ", which is read only from a whole file, and with the package libarchive13"
+
+struct signature {
     const char *start, *part; /* the text starts with one, and holds the other early on */
     const char *message;
-} signatures[] = {
+};
+
+/* Files that are made on purpose, and kept beside profiles. */
+static const struct signature other_files[] = {
     {"<", "<svg", "this is an SVG picture, not a profile"},
-    {"<", "/debug/pprof/", "this is the HTML index of /debug/pprof/; fetch /debug/pprof/heap"},
-    {"<?xml", "<Error", "this is an XML error reply, not a profile"},
-    {"<", ">", "this is an HTML page, not a profile; it may be a login or error page"},
     {"go 1.", " trace",
      "this is a Go execution trace, not a profile; open it with 'go tool trace'"},
     {"go1.", " heap dump", "this is a Go heap dump, not a profile"},
@@ -26,17 +29,37 @@ static const struct signature {
     {"Nettrace", "N", "this is a .NET trace, not a profile"},
     {"#", "# Overhead", "this is the output of 'perf report'; give that of 'perf script'"},
     {"# HELP ", " ", "this is Prometheus metrics text, not a profile"},
-    {"version https://git-lfs", " ", "this is a Git LFS pointer; run 'git lfs pull'"},
     {"SQLite format 3", " ", "this is an SQLite database, not a profile; give a store with --db"},
     {"\177ELF", "E", "this is an executable, not a profile; give it with --binary"},
-    {"PK\3\4", "K", "this is a zip archive; unpack it first"},
-    {"\x28\xb5\x2f\xfd", "/", "this is compressed with zstd; only gzip is read"},
-    {"\3757zXZ", "X", "this is compressed with xz; only gzip is read"},
-    {"BZh", "1AY&SY", "this is compressed with bzip2; only gzip is read"},
     {"JAVA PROFILE", " ", "this is a Java heap dump, not a profile"},
+};
+
+/* What a failed download leaves. */
+static const struct signature replies[] = {
+    {"<", "/debug/pprof/", "this is the HTML index of /debug/pprof/; fetch /debug/pprof/heap"},
+    {"<?xml", "<Error", "this is an XML error reply, not a profile"},
+    {"<", ">", "this is an HTML page, not a profile; it may be a login or error page"},
+    {"version https://git-lfs", " ", "this is a Git LFS pointer; run 'git lfs pull'"},
+};
+
+static const struct signature wrappers[] = {
+    {"PK\3\4", "K", PACKED("a zip archive")},
+    {"\x28\xb5\x2f\xfd", "/", PACKED("compressed with zstd")},
+    {"\4\"M\x18", "M", PACKED("compressed with lz4")},
+    {"\3757zXZ", "X", PACKED("compressed with xz")},
+    {"BZh", "1AY&SY", PACKED("compressed with bzip2")},
     {"\x1f\xef\xbf\xbd", "\b",
      "this gzip file was damaged by being saved as text; download it again"},
 };
+
+static struct error *signature_error(const struct signature *signatures, size_t count,
+                                     struct bytes head)
+{
+    for (size_t i = 0; i < count; i++)
+        if (bytes_start_with(head, signatures[i].start) && bytes_contain(head, signatures[i].part))
+            return error_new(ERROR_BAD_INPUT, "%s", signatures[i].message);
+    return NULL;
+}
 
 bool perf_data_has_magic(struct bytes input)
 {
@@ -71,28 +94,42 @@ static struct error *text_error(struct bytes head)
                      head.size > QUOTED_BYTES ? "..." : "");
 }
 
-struct error *wrong_format_error(struct bytes input, struct bytes text)
+static struct error *wrapper_error(struct bytes input, struct bytes head)
 {
-    while (text.size && (is_blank(text.data[0]) || text.data[0] == '\n'))
-        text = bytes_from(text, 1);
-    if (!text.size)
-        return error_new(ERROR_BAD_INPUT, "the profile is empty");
     if (perf_data_has_magic(input))
         return error_new(ERROR_BAD_INPUT, "perf.data is read only from an uncompressed file; "
                                           "otherwise give the output of 'perf script'");
-    if (is_chrome_trace(text))
-        return error_new(ERROR_BAD_INPUT,
-                         "this is a Chrome trace, as the Performance panel saves, not a profile; "
-                         "record a .cpuprofile, as 'node --cpu-prof' does");
-    struct bytes head = bytes_before(text, MIN(text.size, INSPECTED_BYTES));
-    for (size_t i = 0; i < COUNT_OF(signatures); i++)
-        if (bytes_start_with(head, signatures[i].start) && bytes_contain(head, signatures[i].part))
-            return error_new(ERROR_BAD_INPUT, "%s", signatures[i].message);
+    TRY(signature_error(wrappers, COUNT_OF(wrappers), head));
     if (is_text(head))
-        return text_error(head);
+        return NULL;
+    if (bytes_contain(head, "ustar"))
+        return error_new(ERROR_BAD_INPUT, PACKED("a tar archive"));
     if (bytes_start_with(input, "\xff\xfe") || bytes_start_with(input, "\xfe\xff"))
         return error_new(ERROR_BAD_INPUT,
                          "binary data was saved as UTF-16 text, as PowerShell's > does, and cannot "
                          "be recovered; download it again with 'curl -o FILE'");
-    return error_new(ERROR_BAD_INPUT, "this is not a profile in a known format");
+    return NULL;
+}
+
+struct error *wrong_format_error(struct bytes input, struct bytes text, enum likeness *out)
+{
+    while (text.size && (is_blank(text.data[0]) || text.data[0] == '\n'))
+        text = bytes_from(text, 1);
+    struct bytes head = bytes_before(text, MIN(text.size, INSPECTED_BYTES));
+    *out = LIKENESS_OTHER_FILE;
+    if (is_chrome_trace(text))
+        return error_new(ERROR_BAD_INPUT,
+                         "this is a Chrome trace, as the Performance panel saves, not a profile; "
+                         "record a .cpuprofile, as 'node --cpu-prof' does");
+    bool is_page = bytes_contain(head, "<html"); /* which may hold a picture */
+    if (!is_page)
+        TRY(signature_error(other_files, COUNT_OF(other_files), head));
+    *out = LIKENESS_HIDDEN;
+    TRY(wrapper_error(input, head));
+    *out = LIKENESS_NONE;
+    TRY(signature_error(replies, COUNT_OF(replies), head));
+    if (!text.size)
+        return error_new(ERROR_BAD_INPUT, "the profile is empty");
+    return is_text(head) ? text_error(head)
+                         : error_new(ERROR_BAD_INPUT, "this is not a profile in a known format");
 }

@@ -55,26 +55,31 @@ static struct error *open_baseline(struct arena *arena, const char *selector, st
 }
 
 struct error *file_side_open(struct arena *arena, const char *selector, const char *path,
-                             const struct parse_options *options, struct side *out)
+                             const struct parse_options *options, struct file_side *out)
 {
-    struct profile *profile;
+    *out = (struct file_side){0};
+    struct file_content held;
     bool is_input = text_equal(path, "-");
     if (!is_input && file_is_regular(path) && !file_begins_as(path, is_our_report)) {
-        TRY(profile_load(arena, path, options, &profile));
+        TRY(file_content_load(arena, path, options, &held));
     } else {
         const char *name = is_input ? "standard input" : path;
         SCOPED(buffer_release) struct buffer content = {0};
         TRY_WRAP(file_read(path, (size_t)options->max_file_bytes, &content), "%s", name);
         if (is_our_report(buffer_bytes(&content))) {
-            TRY_WRAP(open_baseline(arena, selector, buffer_bytes(&content), options, out), "%s",
-                     name);
+            TRY_WRAP(open_baseline(arena, selector, buffer_bytes(&content), options, &out->side),
+                     "%s", name);
             return NULL;
         }
-        TRY_WRAP(profile_parse(arena, buffer_bytes(&content), options, &profile), "%s", name);
+        TRY_WRAP(file_content_parse(arena, buffer_bytes(&content), options, &held), "%s", name);
     }
+    out->archive = held.archive;
+    const struct profile *profile = held.profile;
+    if (!profile)
+        return NULL;
     for (size_t i = 0; i < profile->warnings.count; i++)
         log_message("warning: %s: %s", selector, profile->warnings.items[i]);
-    side_from_profile(arena, profile, selector, out);
+    side_from_profile(arena, profile, selector, &out->side);
     return NULL;
 }
 
@@ -83,7 +88,7 @@ static void *open_early(void *argument)
     struct early_side *early = argument;
     uselocale(early->locale);
     early->error =
-        file_side_open(&early->arena, early->path, early->path, early->options, &early->side);
+        file_side_open(&early->arena, early->path, early->path, early->options, &early->opened);
     return NULL;
 }
 
@@ -100,20 +105,21 @@ void early_side_start(struct early_side *early, const char *path,
     early->is_running = pthread_create(&early->thread, NULL, open_early, early) == 0;
 }
 
-struct error *early_side_finish(struct early_side *early, struct arena *arena, struct side *out)
+struct error *early_side_finish(struct early_side *early, struct arena *arena,
+                                struct file_side *out)
 {
     pthread_join(early->thread, NULL);
     early->is_running = false;
     arena_adopt(arena, &early->arena);
-    *out = early->side;
-    out->arena = arena;
+    *out = early->opened;
+    out->side.arena = arena;
     return early->error;
 }
 
 void early_side_release(struct early_side *early)
 {
     SCOPED(arena_release) struct arena unwanted = {0};
-    struct side side;
+    struct file_side side;
     if (early->is_running)
         error_free(early_side_finish(early, &unwanted, &side));
 }

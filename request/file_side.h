@@ -1,4 +1,4 @@
-/* One file as a side: a profile, or a saved baseline. The content decides which. */
+/* One file as a side: a profile, a saved baseline or an archive. The content decides which. */
 #pragma once
 
 #include "diff/side/side.h"
@@ -6,6 +6,11 @@
 
 #include <locale.h>
 #include <pthread.h>
+
+struct file_side {
+    const struct archive_files *archive; /* to be read as a directory; or NULL */
+    struct side side;                    /* of any other file */
+};
 
 /* A file being opened on another core, while this one opens the side before it. {0} is idle. */
 struct early_side {
@@ -15,7 +20,7 @@ struct early_side {
     const char *path;
     const struct parse_options *options;
     struct arena arena;
-    struct side side;
+    struct file_side opened;
     struct error *error;
 };
 
@@ -25,14 +30,14 @@ void early_side_start(struct early_side *early, const char *path,
 
 /* For one that is running: waits for it, and gives what file_side_open() would have. */
 MUST_USE struct error *early_side_finish(struct early_side *early, struct arena *arena,
-                                         struct side *out);
+                                         struct file_side *out);
 
 /* For SCOPED. */
 void early_side_release(struct early_side *early);
 
 /* `path` may be "-" or a pipe, which is read once. Errors name it. */
 MUST_USE struct error *file_side_open(struct arena *arena, const char *selector, const char *path,
-                                      const struct parse_options *options, struct side *out);
+                                      const struct parse_options *options, struct file_side *out);
 
 /* As pprof files are, and no report is. */
 bool file_is_gzipped(const char *path);

@@ -1,6 +1,7 @@
 #include "request/session.h"
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "collector/ingest/import.h"
@@ -51,8 +52,9 @@ bool request_side_is_url(const char *side)
            !file_exists(side);
 }
 
+/* `archive` is NULL for a directory on disk. */
 static struct error *open_directory(struct session *session, const char *text, const char *path,
-                                    struct side *out)
+                                    const struct archive_files *archive, struct side *out)
 {
     struct arena *arena = session->arena;
     struct store *store;
@@ -61,21 +63,40 @@ static struct error *open_directory(struct session *session, const char *text, c
     struct import_options options = {.service = path,
                                      .release = "files",
                                      .request_counter = session->request->request_counter,
-                                     .parse = session->request->parse};
+                                     .parse = session->request->parse,
+                                     .is_for_report = true};
     struct import_summary summary;
-    TRY(import_paths(arena, store, &(text_vector){&path, 1, 1}, &options, &summary));
+    TRY(archive ? import_archive(arena, store, path, archive, &options, &summary)
+                : import_paths(arena, store, &(text_vector){&path, 1, 1}, &options, &summary));
+    for (size_t i = 0; i < summary.warnings.count; i++)
+        log_message("warning: %s", summary.warnings.items[i]);
     series_list series;
     TRY(store_list_series(store, arena, &(struct store_filter){0}, &series));
-    *out = (struct side){.selector = text,
-                         .description = "a directory of profiles",
-                         .store = store,
-                         .ranges = ranges_of(arena, &series, NULL, 0),
-                         .has_whole_lives = true,
-                         .arena = arena};
+    *out =
+        (struct side){.selector = text,
+                      .description = archive ? "an archive of profiles" : "a directory of profiles",
+                      .store = store,
+                      .ranges = ranges_of(arena, &series, NULL, 0),
+                      .has_whole_lives = true,
+                      .arena = arena};
     for (size_t i = 1; i < series.count; i++)
         out->has_known_kinds |=
             !text_equal(series.items[i].sample_types->kind, series.items[0].sample_types->kind);
     return NULL;
+}
+
+static struct error *take_file(struct session *session, const char *text, const char *path,
+                               const struct file_side *file, struct side *out)
+{
+    *out = file->side;
+    return file->archive ? open_directory(session, text, path, file->archive, out) : NULL;
+}
+
+static struct error *take_early(struct session *session, struct early_side *early, struct side *out)
+{
+    struct file_side file;
+    TRY(early_side_finish(early, session->arena, &file));
+    return take_file(session, early->path, early->path, &file, out);
 }
 
 static struct error *open_path(struct session *session, const char *text, const char *path,
@@ -86,9 +107,11 @@ static struct error *open_path(struct session *session, const char *text, const 
             return error_new(ERROR_USAGE, "standard input can be one side only");
         session->has_read_input = true;
     } else if (file_is_directory(path)) {
-        return open_directory(session, text, path, out);
+        return open_directory(session, text, path, NULL, out);
     }
-    return file_side_open(session->arena, text, path, &session->request->parse, out);
+    struct file_side file;
+    TRY(file_side_open(session->arena, text, path, &session->request->parse, &file));
+    return take_file(session, text, path, &file, out);
 }
 
 static struct error *open_url(struct session *session, const char *url, struct side *out)
@@ -181,7 +204,7 @@ struct error *session_open_sides(struct session *session, const char *const *tex
     for (uint32_t i = 0; i < count; i++) {
         sides[i] = ARENA_NEW(session->arena, struct side);
         struct error *error = i + 1 == count && last.is_running
-                                  ? early_side_finish(&last, session->arena, sides[i])
+                                  ? take_early(session, &last, sides[i])
                                   : open_side(session, texts[i], sides[i]);
         if (error && (error->kind != ERROR_USAGE || !session->store || session->likely_service))
             return error;

@@ -242,18 +242,36 @@ static struct error *convert_json(struct arena *arena, json_t *value, int depth,
         }
     } else if (json_is_string(value)) {
         node->text = arena_text(arena, json_string_value(value));
-    } else if (!json_is_null(value)) {
-        SCOPED(buffer_release) struct buffer text = {0};
-        json_write(value, false, &text);
-        node->text = arena_text(arena, buffer_text(&text));
+    } else if (json_is_boolean(value)) {
+        node->text = json_is_true(value) ? "true" : "false";
     }
     *out = node;
     return NULL;
 }
 
+/* Valid JSON with its numbers in quotes. jansson keeps only a number's value, and release 1.10 is
+ * not release 1.1. */
+static void quote_numbers(const char *json, struct buffer *out)
+{
+    for (bool is_in_string = false; *json;) {
+        bool is_number = !is_in_string && strchr("-0123456789", *json);
+        size_t length = is_number ? strspn(json, "+-.0123456789eE") : *json == '\\' ? 2 : 1;
+        is_in_string ^= *json == '"';
+        buffer_repeat(out, '"', is_number);
+        buffer_add(out, json, length);
+        buffer_repeat(out, '"', is_number);
+        json += length;
+    }
+}
+
 struct error *tree_parse_json(struct arena *arena, struct bytes text, const struct node **out)
 {
     SCOPED(json_release) json_t *value = NULL;
-    TRY(json_parse(text_decode(arena, text), &value));
+    SCOPED(buffer_release) struct buffer quoted = {0};
+    text = text_decode(arena, text);
+    TRY(json_parse(text, &value));
+    json_release(&value);
+    quote_numbers((const char *)text.data, &quoted);
+    TRY(json_parse(buffer_bytes(&quoted), &value));
     return convert_json(arena, value, 0, out);
 }

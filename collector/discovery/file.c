@@ -55,6 +55,17 @@ static provider_parts list_files(struct arena *arena, const struct provider *pro
     return parts;
 }
 
+static void find_missing(struct arena *arena, const struct provider *provider, text_vector *out)
+{
+    const struct file_settings *settings = provider->settings;
+    for (size_t i = 0; i < settings->patterns.count; i++) {
+        glob_t found = {0};
+        if (glob(escape_directory(arena, settings->patterns.items[i]), 0, NULL, &found) != 0)
+            VECTOR_PUSH(arena, out, settings->patterns.items[i]);
+        globfree(&found);
+    }
+}
+
 static struct error *read_file(struct arena *arena, const struct provider *provider,
                                const char *path, const atomic_bool *is_cancelled, address_list *out)
 {
@@ -85,7 +96,7 @@ static struct error *read_pattern(const struct config_context *context, const st
 struct error *provider_read_file(const struct config_context *context, const struct node *node,
                                  void *field)
 {
-    static const struct provider_type type = {"file", true, list_files, read_file};
+    static const struct provider_type type = {"file", true, list_files, read_file, find_missing};
     static const struct field table[] = {
         {"files", read_pattern, offsetof(struct file_settings, patterns), .is_list = true},
         {"refresh_interval", field_read_period, offsetof(struct file_settings, refresh_ns)},

@@ -14,6 +14,15 @@ provider_parts provider_parts_named(struct arena *arena, const char *const *name
     return parts;
 }
 
+text_vector providers_find_missing(struct arena *arena, const provider_list *providers)
+{
+    text_vector missing = {0};
+    for (size_t i = 0; i < providers->count; i++)
+        if (providers->items[i].type->find_missing)
+            providers->items[i].type->find_missing(arena, &providers->items[i], &missing);
+    return missing;
+}
+
 struct group_context {
     label_list common; /* to every group of the document */
     label_list labels; /* of the group in hand */

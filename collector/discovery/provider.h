@@ -31,7 +31,13 @@ struct provider_type {
     /* *out lives as long as `arena`, and points into nothing else. */
     struct error *(*read)(struct arena *arena, const struct provider *provider, const char *part,
                           const atomic_bool *is_cancelled, address_list *out);
+
+    /* Optional: adds what the settings name and is not there. It may appear later. */
+    void (*find_missing)(struct arena *arena, const struct provider *provider, text_vector *out);
 };
+
+/* The files of these providers that are not there. */
+text_vector providers_find_missing(struct arena *arena, const provider_list *providers);
 
 /* The keys of a job that add to its provider_list. */
 extern const struct field provider_fields[];

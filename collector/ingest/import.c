@@ -1,158 +1,88 @@
 #include "collector/ingest/import.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/log.h"
-#include "base/map.h"
 #include "base/text.h"
+#include "collector/ingest/companions.h"
+#include "collector/ingest/import_files.h"
 #include "collector/ingest/page_file.h"
-
-#include <limits.h>
-#include <strings.h>
-#include <sys/stat.h>
-
-/* Deeper than this is a loop of links, or the wrong directory. */
-enum { DEEPEST_DIRECTORY = 8 };
+#include "collector/ingest/path_pattern.h"
 
 /* Other writers wait while a batch is open. */
 static const int64_t longest_batch_ns = 500 * MILLISECOND_NS;
 
-struct entry {
-    const char *path, *instance;
-    bool was_named;   /* by the user, not found in a directory */
-    const char *page; /* the metrics page beside it; or NULL */
-    bool shares_page;
-};
-typedef VECTOR(struct entry) entry_list;
-
 struct importer {
-    struct arena *arena;
     struct store *store;
     const struct import_options *options;
-    struct origin origin;
-    int64_t time_shift_ns, last_file_time_ns, tie_count;
+    struct path_pattern *pattern; /* or NULL */
+    struct import_log log;
+    struct map tie_counts; /* of the files that were written at each time */
+    int64_t time_shift_ns;
     bool has_shifted, has_warned_of_page;
-    int64_t batch_end_ns; /* 0 without an open batch */
-    struct interner releases;
-    struct map processes;
-    struct import_summary *summary;
+    int64_t batch_end_ns;   /* 0 without an open batch */
+    int64_t unpacked_bytes; /* of the archive in hand, and those in it */
 };
 
-static const char *directory_name(struct arena *arena, const char *path)
+/* As on a scraped target, the labels `service`, `release` and `instance` name those. */
+static struct error *add_labels(struct arena *arena, const text_vector *texts,
+                                struct origin *origin)
 {
-    char resolved[PATH_MAX];
-    return realpath(path, resolved) && *text_base_name(resolved)
-               ? arena_text(arena, text_base_name(resolved))
-               : "default";
-}
-
-struct pending_directory {
-    const char *path;
-    const char *name; /* its path from the directory that was named; NULL for that one */
-    int depth;
-};
-
-static struct error *list_directory(struct arena *arena, const char *root, entry_list *out)
-{
-    VECTOR(struct pending_directory) pending = {0};
-    VECTOR_PUSH(arena, &pending, (struct pending_directory){root, NULL, 0});
-    for (size_t next = 0; next < pending.count; next++) {
-        struct pending_directory directory = pending.items[next];
-        if (directory.depth > DEEPEST_DIRECTORY)
-            return error_new(ERROR_TOO_LARGE, "%s: directories nest deeper than the limit of %d",
-                             directory.path, DEEPEST_DIRECTORY);
-        text_vector paths;
-        TRY_WRAP(file_list(arena, directory.path, &paths), "%s", directory.path);
-        const char *instance = directory.name ? directory.name : directory_name(arena, root);
-        for (size_t i = 0; i < paths.count; i++) {
-            const char *path = paths.items[i], *name = text_base_name(path);
-            if (store_uses_file(path))
-                continue;
-            if (!file_is_directory(path))
-                VECTOR_PUSH(arena, out, (struct entry){path, instance, false});
-            else if (!text_equal(name, "__MACOSX"))
-                VECTOR_PUSH(
-                    arena, &pending,
-                    (struct pending_directory){
-                        path,
-                        directory.name ? arena_printf(arena, "%s/%s", directory.name, name) : name,
-                        directory.depth + 1});
-        }
-    }
-    return NULL;
-}
-
-static struct error *list_entries(struct arena *arena, const text_vector *paths, entry_list *out)
-{
-    for (size_t i = 0; i < paths->count; i++) {
-        const char *path = paths->items[i];
-        size_t known_count = out->count;
-        if (file_is_directory(path)) {
-            TRY(list_directory(arena, path, out));
-        } else if (store_uses_file(path)) {
-            return error_new(ERROR_BAD_INPUT, "%s belongs to a store, and is no profile", path);
+    struct label *labels = ARENA_ARRAY(arena, struct label, origin->labels.count + texts->count);
+    for (size_t i = 0; i < origin->labels.count; i++)
+        labels[i] = origin->labels.items[i];
+    origin->labels.items = labels;
+    for (size_t i = 0; i < texts->count; i++) {
+        const char *text = texts->items[i], *equals = strchr(text, '=');
+        if (!equals || equals == text || !equals[1])
+            return error_new(ERROR_USAGE, "--label: '%s' is not key=value", text);
+        const char *key = arena_text_part(arena, text, (size_t)(equals - text));
+        const char **own = text_equal(key, "service")    ? &origin->service
+                           : text_equal(key, "release")  ? &origin->release
+                           : text_equal(key, "instance") ? &origin->instance
+                                                         : NULL;
+        size_t at = 0;
+        while (at < origin->labels.count && !text_equal(labels[at].key, key))
+            at++;
+        if (own) {
+            *own = equals + 1;
         } else {
-            const char *parent =
-                arena_printf(arena, "%.*s.", (int)(text_base_name(path) - path), path);
-            VECTOR_PUSH(
-                arena, out,
-                (struct entry){
-                    path, file_is_regular(path) ? directory_name(arena, parent) : "default", true});
+            labels[at] = (struct label){.key = key, .text = equals + 1, .unit = ""};
+            origin->labels.count = MAX(origin->labels.count, at + 1);
         }
-        if (out->count == known_count)
-            return error_new(ERROR_NOT_FOUND, "%s: the directory holds no profiles", path);
     }
     return NULL;
 }
 
-/* Takes the metrics pages out of the list, and gives each to its profiles. */
-static void attach_pages(struct arena *arena, entry_list *entries)
+static struct error *describe_origin(struct arena *arena, const struct import_options *options,
+                                     struct origin *out)
 {
-    struct interner pages = {0};
-    index_vector first_users = {0};
-    uint32_t count = 0;
-    for (size_t i = 0; i < entries->count; i++) {
-        struct entry entry = entries->items[i];
-        if (page_file_is_one(entry.path))
-            continue;
-        entry.page = page_file_find(arena, entry.path);
-        uint32_t page = entry.page ? interner_add_text(arena, &pages, entry.page) : NO_INDEX;
-        if (page == first_users.count)
-            VECTOR_PUSH(arena, &first_users, count);
-        else if (entry.page)
-            entry.shares_page = entries->items[first_users.items[page]].shares_page = true;
-        entries->items[count++] = entry;
-    }
-    entries->count = count;
+    *out = (struct origin){.transport = TRANSPORT_IMPORT, .release_source = RELEASE_FROM_LABEL};
+    TRY(add_labels(arena, &options->labels, out));
+    out->service = options->service ? options->service : out->service;
+    out->release = options->release ? options->release : out->release;
+    out->instance = options->instance ? options->instance : out->instance;
+    return NULL;
 }
 
-/* What people keep beside their profiles. Such a file is passed over only if it is no profile. */
-static bool is_companion(const char *path)
+static int64_t file_time(struct importer *importer, const struct import_file *file,
+                         const struct profile *profile)
 {
-    static const char *const endings[] = {".md",   ".log", ".sh",   ".tsv", ".csv",
-                                          ".yaml", ".yml", ".html", ".svg", ".png",
-                                          ".pdf",  ".db",  ".ini",  ".test"};
-    const char *name = text_base_name(path);
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (text_ends_with(name, endings[i]))
-            return true;
-    return strncasecmp(name, "readme", 6) == 0 || strncasecmp(name, "notes", 5) == 0;
+    struct import_log *log = &importer->log;
+    bool needs_order = !importer->options->is_for_report;
+    for (size_t i = 0; i < profile->sample_types.metric_count; i++)
+        needs_order |= profile->sample_types.metrics[i].temporality == TEMPORALITY_COUNTER;
+    /* Files of unlike names that were written together keep the order of their names too. */
+    uint64_t tie_count = file->is_time_of_copy
+                             ? 0
+                             : (*map_insert(log->arena, &importer->tie_counts,
+                                            (uint64_t)file->modified_unix_ns, NULL))++;
+    if (needs_order && file->is_time_of_copy)
+        import_log_add_path(log, &log->copied, file->path);
+    return file->modified_unix_ns + (int64_t)tie_count;
 }
 
-static int64_t profile_time(struct importer *importer, const char *path,
-                            const struct profile *profile)
+static int64_t shift_time(struct importer *importer, int64_t time_ns)
 {
-    int64_t time_ns = profile->time_unix_ns;
-    struct stat status;
-    if (!time_ns) {
-        time_ns = file_is_regular(path) && stat(path, &status) == 0
-                      ? status.st_mtim.tv_sec * SECOND_NS + status.st_mtim.tv_nsec
-                      : clock_unix_ns();
-        /* Files that were copied together keep the order of their names. */
-        importer->tie_count = time_ns == importer->last_file_time_ns ? importer->tie_count + 1 : 0;
-        importer->last_file_time_ns = time_ns;
-        time_ns += importer->tie_count;
-    }
     if (importer->options->time_unix_ns && !importer->has_shifted)
         importer->has_shifted = !__builtin_sub_overflow(importer->options->time_unix_ns, time_ns,
                                                         &importer->time_shift_ns);
@@ -169,25 +99,6 @@ static const char *profile_service(const struct profile *profile)
     return *binary ? binary : "default";
 }
 
-static void count_put_result(struct importer *importer, const char *service,
-                             const struct put_result *put_result)
-{
-    struct import_summary *summary = importer->summary;
-    if (put_result->is_duplicate) {
-        summary->duplicate_count++;
-        return;
-    }
-    SCOPED(buffer_release) struct buffer name = {0};
-    buffer_printf(&name, "%s@%s", service, put_result->release);
-    uint32_t release = interner_add_text(importer->arena, &importer->releases, buffer_text(&name));
-    if (release == summary->releases.count)
-        VECTOR_PUSH(importer->arena, &summary->releases,
-                    interner_text(&importer->releases, release));
-    map_insert(importer->arena, &importer->processes, (uint64_t)put_result->process, NULL);
-    summary->process_count = importer->processes.count;
-    summary->stored_count++;
-}
-
 static void warn_of_page(struct importer *importer, const char *path,
                          const struct runtime_gauges *runtime)
 {
@@ -200,14 +111,16 @@ static void warn_of_page(struct importer *importer, const char *path,
     importer->has_warned_of_page |= lacking != NULL;
 }
 
-/* Adds to the origin what a scrape would have learned from the entry's page. */
+/* Adds to the origin what a scrape would have learned from the file's page. */
 static struct error *read_page(struct arena *arena, struct importer *importer,
-                               const struct entry *entry, const char *kind, struct origin *origin)
+                               const struct import_file *file, const char *kind,
+                               struct origin *origin)
 {
     struct saved_page *page = ARENA_NEW(arena, struct saved_page);
-    TRY(page_file_read(arena, entry->page, importer->options->request_counter, page));
-    warn_of_page(importer, entry->page, &page->runtime);
-    if (!entry->shares_page || text_equal(kind, "heap"))
+    TRY(page_file_read(arena, file->page, file->page_content, importer->options->request_counter,
+                       page));
+    warn_of_page(importer, file->page, &page->runtime);
+    if (!file->shares_page || text_equal(kind, "heap"))
         gauges_attach(&page->runtime, origin);
     if (page->runtime.started_unix_ns &&
         __builtin_add_overflow(page->runtime.started_unix_ns, importer->time_shift_ns,
@@ -220,117 +133,233 @@ static struct error *read_page(struct arena *arena, struct importer *importer,
     return NULL;
 }
 
+static struct error *end_batch(struct importer *importer)
+{
+    bool is_open = importer->batch_end_ns != 0;
+    importer->batch_end_ns = 0;
+    return is_open ? store_commit(importer->store) : NULL;
+}
+
 static struct error *store_profile(struct arena *arena, struct importer *importer,
-                                   const struct entry *entry, struct profile *profile)
+                                   const struct import_file *file, const struct path_facts *facts,
+                                   struct profile *profile)
 {
     const struct import_options *options = importer->options;
     /* Go's mutex and block profiles differ only in where they came from. */
     if (text_equal(profile->sample_types.kind, "mutex") &&
-        strcasestr(text_base_name(entry->path), "block"))
+        strcasestr(text_base_name(file->path), "block"))
         profile->sample_types.kind = "block";
     if (options->kind)
         profile->sample_types.kind = options->kind;
-    struct origin origin = importer->origin;
+    const char *kind = profile->sample_types.kind;
+    struct origin origin;
+    TRY(describe_origin(arena, options, &origin));
+    TRY(add_labels(arena, &facts->labels, &origin));
     origin.service = origin.service ? origin.service : profile_service(profile);
-    origin.instance = origin.instance ? origin.instance : entry->instance;
-    origin.time_unix_ns = profile_time(importer, entry->path, profile);
-    if (entry->page)
-        TRY(read_page(arena, importer, entry, profile->sample_types.kind, &origin));
+    origin.instance = origin.instance ? origin.instance : file->instance;
+    enum time_source source = facts->time_unix_ns     ? TIME_FROM_PATH
+                              : profile->time_unix_ns ? TIME_FROM_PROFILE
+                                                      : TIME_FROM_FILE;
+    origin.time_unix_ns =
+        shift_time(importer, source == TIME_FROM_PATH      ? facts->time_unix_ns
+                             : source == TIME_FROM_PROFILE ? profile->time_unix_ns
+                                                           : file_time(importer, file, profile));
+    if (file->page)
+        TRY(read_page(arena, importer, file, kind, &origin));
     if (!importer->batch_end_ns) {
         TRY(store_begin(importer->store));
         importer->batch_end_ns = clock_monotonic_ns() + longest_batch_ns;
     }
     struct put_result put_result;
-    TRY_WRAP(store_put(importer->store, &origin, profile, &put_result), "storing %s", entry->path);
-    count_put_result(importer, origin.service, &put_result);
+    TRY_WRAP(store_put(importer->store, &origin, profile, &put_result), "storing %s", file->path);
+    import_log_put(&importer->log,
+                   (struct imported_file){file->path, origin.service, put_result.release,
+                                          origin.instance, kind, origin.time_unix_ns, source},
+                   &put_result);
+    import_log_warnings(&importer->log, file->path, &profile->warnings);
     return NULL;
 }
 
-static struct error *import_entry(struct importer *importer, const struct entry *entry)
+/* For an error that is the file's fault. */
+static struct error *refuse_file(struct importer *importer, struct error *error)
 {
-    SCOPED(arena_release) struct arena scratch = {0};
-    struct profile *profile;
-    struct error *error = profile_load(&scratch, entry->path, &importer->options->parse, &profile);
-    bool is_the_file_at_fault = error != NULL;
-    if (!error) {
-        error = store_profile(&scratch, importer, entry, profile);
-        is_the_file_at_fault =
-            error && (error->kind == ERROR_BAD_INPUT || error->kind == ERROR_TOO_LARGE);
-    }
-    bool is_passed_over = !entry->was_named && is_companion(entry->path);
-    if (!is_the_file_at_fault || (!is_passed_over && !importer->options->skips_bad_files))
+    if (!importer->options->skips_bad_files)
         return error;
-    if (is_passed_over)
-        log_message("warning: skipped %s, which is no profile", entry->path);
-    else
-        log_message("%s", error->message);
-    importer->summary->bad_count += !is_passed_over;
+    log_message("%s", error->message);
+    importer->log.summary->bad_count++;
     error_free(error);
     return NULL;
 }
 
-static struct error *import_entries(struct importer *importer, const entry_list *entries)
+/* A file that has been read, or could not be. */
+struct reading {
+    struct arena arena;
+    struct file_content content;
+    struct error *error;
+};
+
+static void reading_release(struct reading *reading)
 {
-    for (size_t i = 0; i < entries->count; i++) {
-        log_progress("reading profiles", i, entries->count);
-        TRY(import_entry(importer, &entries->items[i]));
-        if (importer->batch_end_ns &&
-            (i + 1 == entries->count || clock_monotonic_ns() > importer->batch_end_ns)) {
-            importer->batch_end_ns = 0;
-            TRY(store_commit(importer->store));
+    arena_release(&reading->arena);
+    error_release(&reading->error);
+}
+
+static void read_file(const struct importer *importer, const struct import_file *file,
+                      struct reading *out)
+{
+    const struct parse_options *options = &importer->options->parse;
+    if (!file->content) {
+        out->error = file_content_load(&out->arena, file->path, options, &out->content);
+        return;
+    }
+    struct error *error = file_content_parse(&out->arena, *file->content, options, &out->content);
+    out->error = error ? error_wrap(error, "%s", file->path) : NULL;
+}
+
+/* For a file that is meant as a profile. One that cannot be unpacked may hold files that the
+ * pattern matches. */
+static struct error *import_profile(struct importer *importer, const struct import_file *file,
+                                    struct reading *reading)
+{
+    struct path_facts facts = {.is_match = true};
+    struct error *error = importer->pattern ? path_pattern_read(&reading->arena, importer->pattern,
+                                                                file->path, &facts)
+                                            : NULL;
+    if (error)
+        return refuse_file(importer, error_wrap(error, "%s", file->path));
+    if (!facts.is_match && reading->content.likeness != LIKENESS_HIDDEN) {
+        import_log_add_path(&importer->log, &importer->log.unmatched, file->path);
+        return NULL;
+    }
+    if (reading->error) {
+        error = reading->error;
+        reading->error = NULL;
+        return refuse_file(importer, error);
+    }
+    error = store_profile(&reading->arena, importer, file, &facts, reading->content.profile);
+    if (error && (error->kind == ERROR_BAD_INPUT || error->kind == ERROR_TOO_LARGE))
+        return refuse_file(importer, error);
+    return error;
+}
+
+static struct error *import_files(struct importer *importer, const import_file_list *files);
+
+static struct error *import_members(struct importer *importer, const struct import_file *file,
+                                    const struct archive_files *archive)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    int64_t max_bytes = parse_options_resolve(&importer->options->parse).max_inflated_bytes;
+    importer->unpacked_bytes = archive->size_bytes + (file->content ? importer->unpacked_bytes : 0);
+    if (importer->unpacked_bytes > max_bytes)
+        return error_wrap(size_limit_error("with the archives around it, it unpacks to more than",
+                                           max_bytes, "max-inflated-size"),
+                          "%s", file->path);
+    import_file_list members;
+    TRY(import_files_of_archive(&scratch, file, archive, &members));
+    return import_files(importer, &members);
+}
+
+/* Files in doubt wait until the others have been seen, and are read again if they are profiles. */
+static struct error *import_files(struct importer *importer, const import_file_list *files)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct companions companions = {0};
+    enum likeness *likenesses = ARENA_ARRAY(&scratch, enum likeness, files->count);
+    index_vector waiting = {0};
+    for (uint32_t i = 0; i < files->count; i++) {
+        const struct import_file *file = &files->items[i];
+        log_progress("reading profiles", i, files->count);
+        SCOPED(reading_release) struct reading reading = {0};
+        read_file(importer, file, &reading);
+        likenesses[i] = reading.content.likeness;
+        if (reading.content.archive)
+            TRY(import_members(importer, file, reading.content.archive));
+        else if (!file->name || companions_note(&scratch, &companions, file->path, likenesses[i]))
+            TRY(import_profile(importer, file, &reading));
+        else
+            VECTOR_PUSH(&scratch, &waiting, i);
+        if (clock_monotonic_ns() > importer->batch_end_ns)
+            TRY(end_batch(importer));
+    }
+    for (size_t i = 0; i < waiting.count; i++) {
+        const struct import_file *file = &files->items[waiting.items[i]];
+        if (!companions_admit(&scratch, &companions, file->path, likenesses[waiting.items[i]])) {
+            import_log_add_path(&importer->log, &importer->log.passed_over, file->path);
+            continue;
         }
+        SCOPED(reading_release) struct reading reading = {0};
+        read_file(importer, file, &reading);
+        TRY(reading.content.archive ? import_members(importer, file, reading.content.archive)
+                                    : import_profile(importer, file, &reading));
+        if (clock_monotonic_ns() > importer->batch_end_ns)
+            TRY(end_batch(importer));
     }
     return NULL;
 }
 
-/* As on a scraped target, the labels `service`, `release` and `instance` name those. */
-static struct error *describe_origin(struct arena *arena, const struct import_options *options,
-                                     struct origin *out)
+static struct error *importer_start(struct arena *arena, struct store *store,
+                                    const struct import_options *options,
+                                    struct import_summary *summary, struct importer *out)
 {
-    *out = (struct origin){.transport = TRANSPORT_IMPORT, .release_source = RELEASE_FROM_LABEL};
-    struct label *labels = ARENA_ARRAY(arena, struct label, options->labels.count);
-    out->labels.items = labels;
-    for (size_t i = 0; i < options->labels.count; i++) {
-        const char *text = options->labels.items[i], *equals = strchr(text, '=');
-        if (!equals || equals == text || !equals[1])
-            return error_new(ERROR_USAGE, "--label: '%s' is not key=value", text);
-        const char *key = arena_text_part(arena, text, (size_t)(equals - text));
-        const char **own = text_equal(key, "service")    ? &out->service
-                           : text_equal(key, "release")  ? &out->release
-                           : text_equal(key, "instance") ? &out->instance
-                                                         : NULL;
-        size_t at = 0;
-        while (at < out->labels.count && !text_equal(labels[at].key, key))
-            at++;
-        if (own) {
-            *own = equals + 1;
-        } else {
-            labels[at] = (struct label){.key = key, .text = equals + 1, .unit = ""};
-            out->labels.count = MAX(out->labels.count, at + 1);
-        }
-    }
-    out->service = options->service ? options->service : out->service;
-    out->release = options->release ? options->release : out->release;
-    out->instance = options->instance ? options->instance : out->instance;
+    *summary = (struct import_summary){0};
+    *out = (struct importer){store, options, .log = {arena, summary}};
+    struct origin origin;
+    TRY(describe_origin(arena, options, &origin));
+    if (!options->pattern)
+        return NULL;
+    TRY_WRAP(path_pattern_compile(arena, options->pattern, &out->pattern), "--pattern");
+    const struct {
+        const char *name;
+        bool is_given;
+    } fields[] = {{"service", origin.service != NULL},
+                  {"release", origin.release != NULL},
+                  {"instance", origin.instance != NULL},
+                  {"time", options->time_unix_ns != 0}};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (fields[i].is_given && path_pattern_has(out->pattern, fields[i].name))
+            return error_new(ERROR_USAGE, "give --%s or {%s} in --pattern, not both",
+                             fields[i].name, fields[i].name);
     return NULL;
+}
+
+static struct error *importer_finish(struct importer *importer, const char *path,
+                                     struct error *error)
+{
+    const struct import_log *log = &importer->log;
+    log_progress("", 0, 0);
+    error = error ? error : end_batch(importer);
+    store_rollback(importer->store);
+    TRY(error);
+    const struct import_summary *summary = log->summary;
+    if (summary->stored_count || summary->duplicate_count || summary->bad_count)
+        return import_log_finish(&importer->log, importer->store);
+    if (log->unmatched.count)
+        return error_new(ERROR_USAGE,
+                         "--pattern matches none of the profiles; it must fit the end of a path "
+                         "such as %s",
+                         log->unmatched.items[0]);
+    if (log->passed_over.count)
+        return error_new(ERROR_NOT_FOUND, "%s: it holds no profiles, only other files such as %s",
+                         path, log->passed_over.items[0]);
+    return error_new(ERROR_NOT_FOUND, "%s: it holds no profiles", path);
 }
 
 struct error *import_paths(struct arena *arena, struct store *store, const text_vector *paths,
                            const struct import_options *options, struct import_summary *out)
 {
-    *out = (struct import_summary){0};
-    struct importer importer = {.arena = arena, .store = store, .options = options, .summary = out};
-    entry_list entries = {0};
-    TRY(describe_origin(arena, options, &importer.origin));
-    TRY(list_entries(arena, paths, &entries));
-    attach_pages(arena, &entries);
-    if (!entries.count)
-        return error_new(ERROR_NOT_FOUND, "%s: a metrics page needs a profile of the same name",
-                         paths->items[0]);
-    struct error *error = import_entries(&importer, &entries);
-    log_progress("", 0, 0);
-    store_rollback(store);
-    if (!error && !out->stored_count && !out->duplicate_count && !out->bad_count)
-        return error_new(ERROR_NOT_FOUND, "%s: the directory holds no profiles", paths->items[0]);
-    return error;
+    struct importer importer;
+    import_file_list files;
+    TRY(importer_start(arena, store, options, out, &importer));
+    TRY(import_files_list(arena, paths, &files));
+    return importer_finish(&importer, paths->items[0], import_files(&importer, &files));
+}
+
+struct error *import_archive(struct arena *arena, struct store *store, const char *path,
+                             const struct archive_files *archive,
+                             const struct import_options *options, struct import_summary *out)
+{
+    struct importer importer;
+    TRY(importer_start(arena, store, options, out, &importer));
+    struct import_file file = import_file_named(arena, path);
+    return importer_finish(&importer, path, import_members(&importer, &file, archive));
 }

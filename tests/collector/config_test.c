@@ -110,6 +110,24 @@ static void labels_name_the_service_instance_and_release(void **state)
     assert_contains(plan, "shop, instance b:2, every");
 }
 
+static void numbers_in_json_keep_their_digits(void **state)
+{
+    fixture_write(*state, "etc/t.json",
+                  bytes_of("[{\"targets\": [\"a:1\"], \"labels\": {\"release\":1.10,"
+                           "\"service\": \"\\\"2.0\\\\\", \"instance\": 12e3}}]"));
+    assert_contains(plan_of(*state, JOB "  file_sd_configs: [{files: [t.json]}]\n"),
+                    "\"2.0\\, instance 12e3, release 1.10, every");
+}
+
+static void a_missing_target_file_is_not_called_valid(void **state)
+{
+    fixture_write(*state, "etc/there.json", bytes_of("[]"));
+    const char *plan =
+        plan_of(*state, JOB "  file_sd_configs: [{files: [there.json, thre.json, '*.yml']}]\n");
+    assert_contains(plan, "2 of its target files are missing");
+    assert_lacks(plan, "valid");
+}
+
 static void anchors_and_merges_share_settings(void **state)
 {
     const char *plan = plan_of(*state, "---\nscrape_configs:\n"
@@ -265,6 +283,8 @@ int main(void)
         TEST(garbage_is_collected_wherever_the_handler_can),
         TEST(seconds_that_go_cannot_read_give_its_default),
         TEST(labels_name_the_service_instance_and_release),
+        TEST(numbers_in_json_keep_their_digits),
+        TEST(a_missing_target_file_is_not_called_valid),
         TEST(anchors_and_merges_share_settings),
         TEST(the_way_a_file_was_saved_changes_nothing),
         TEST(mistakes_are_named_with_their_line),

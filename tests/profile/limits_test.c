@@ -26,7 +26,7 @@ static void sizes_are_limited_by_their_flags(void **state)
 static void gzip_layers_are_limited(void **state)
 {
     struct bytes input = bytes_of("main;work 1");
-    for (int i = 0; i < MAX_GZIP_LAYERS; i++)
+    for (int i = 0; i < MAX_COMPRESSION_LAYERS; i++)
         input = gzipped(*state, input);
     parse_bytes(*state, input);
     assert_past_limit(*state, gzipped(*state, input), "limit of 4 layers");

@@ -86,7 +86,11 @@ static void run_under_jemalloc(struct fixture *fixture, const char *flags)
 static struct error *load_with(struct fixture *fixture, const char *binary, struct profile **out)
 {
     struct parse_options options = {.binary_path = binary ? fixture_path(fixture, binary) : NULL};
-    return profile_load(&fixture->arena, fixture_path(fixture, "profile"), &options, out);
+    struct file_content content;
+    struct error *error =
+        file_content_load(&fixture->arena, fixture_path(fixture, "profile"), &options, &content);
+    *out = content.profile;
+    return error;
 }
 
 static const char *sites_with(struct fixture *fixture, const char *binary)

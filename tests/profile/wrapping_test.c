@@ -71,18 +71,19 @@ static void other_files_are_named_for_what_they_are(void **state)
 static void loading_names_the_file(void **state)
 {
     struct fixture *fixture = *state;
-    struct profile *profile = NULL;
+    struct file_content content;
     const char *good = fixture_write(fixture, "good", bytes_of(STACKS));
-    assert_ok(profile_load(&fixture->arena, good, NULL, &profile));
-    assert_sites(fixture, profile, STACKS);
-    assert_error(profile_load(&fixture->arena, fixture_write(fixture, "bad.pb", bytes_of("")), NULL,
-                              &profile),
+    assert_ok(file_content_load(&fixture->arena, good, NULL, &content));
+    assert_sites(fixture, content.profile, STACKS);
+    assert_error(file_content_load(&fixture->arena, fixture_write(fixture, "bad.pb", bytes_of("")),
+                                   NULL, &content),
                  ERROR_BAD_INPUT, "bad.pb: the profile is empty");
-    assert_error(profile_load(&fixture->arena, fixture_path(fixture, "absent"), NULL, &profile),
-                 ERROR_NOT_FOUND, "absent: ");
     assert_error(
-        profile_load(&fixture->arena, good, &(struct parse_options){.max_file_bytes = 4}, &profile),
-        ERROR_TOO_LARGE, "--max-file-size");
+        file_content_load(&fixture->arena, fixture_path(fixture, "absent"), NULL, &content),
+        ERROR_NOT_FOUND, "absent: ");
+    assert_error(file_content_load(&fixture->arena, good,
+                                   &(struct parse_options){.max_file_bytes = 4}, &content),
+                 ERROR_TOO_LARGE, "--max-file-size");
 }
 
 int main(void)

@@ -37,24 +37,48 @@ static struct error *input_check(const struct origin *origin, const struct profi
     return NULL;
 }
 
-static struct error *put_find_stream(struct put *put)
+static struct error *put_load_stream(struct put *put, int64_t sample_types)
 {
-    int64_t sample_types;
-    TRY(instance_intern(put->db, put->origin, &put->instance));
-    TRY(sample_types_intern(put->db, put->sample_types, &sample_types));
-    const struct bind *key =
-        BINDS(BIND_INTEGER("instance", put->instance), BIND_INTEGER("layout", sample_types));
-    struct query query = query_open(&put->db->connection, DB_FILE(STREAM_FIND), key);
+    struct query query = DB_QUERY(put->db, STREAM_FIND, BIND_INTEGER("instance", put->instance),
+                                  BIND_INTEGER("layout", sample_types));
     if (query_next(&query)) {
         put->snapshot.stream = query_integer(&query, "id");
         put->chain_end = (struct snapshot){query_integer(&query, "tip"), put->snapshot.stream,
                                            .chain = query_integer(&query, "chain")};
         put->chain_cost = query_integer(&query, "chain_cost");
     }
-    TRY(query_finish(&query));
+    return query_finish(&query);
+}
+
+/* Go's /heap and /allocs are one profile with two defaults. As two streams, a process would count
+ * twice. */
+static struct error *put_load_twin_stream(struct put *put)
+{
+    struct sample_types twin = *put->sample_types;
+    if (sample_types_find_metric(&twin, "inuse_space") == NO_INDEX)
+        return NULL;
+    for (twin.default_metric = 0; twin.default_metric < twin.metric_count && !put->snapshot.stream;
+         twin.default_metric++) {
+        int64_t id;
+        TRY(DB_VALUE(put->db, LAYOUT_FIND, &id,
+                     BIND_INTEGER("hash", content_sample_types_hash(&twin))));
+        TRY(put_load_stream(put, id));
+    }
+    return NULL;
+}
+
+static struct error *put_find_stream(struct put *put)
+{
+    int64_t sample_types;
+    TRY(instance_intern(put->db, put->origin, &put->instance));
+    TRY(sample_types_intern(put->db, put->sample_types, &sample_types));
+    TRY(put_load_stream(put, sample_types));
+    if (!put->snapshot.stream)
+        TRY(put_load_twin_stream(put));
     if (put->snapshot.stream)
         return NULL;
-    return sqlite_store_insert(put->db, DB_FILE(STREAM_ADD), key, &put->snapshot.stream);
+    return DB_INSERT(put->db, STREAM_ADD, &put->snapshot.stream,
+                     BIND_INTEGER("instance", put->instance), BIND_INTEGER("layout", sample_types));
 }
 
 static int64_t values_progress(const struct sample_types *sample_types, const struct rows *values)

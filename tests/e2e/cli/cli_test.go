@@ -120,7 +120,7 @@ func TestImportStoresTheGoodFilesAndNamesTheBad(t *testing.T) {
 	tool.WriteFile("heaps/pod-2/2.pb.gz", "<html>Sign in</html>")
 	result := tool.Expect(2, "import", "heaps", "--service", "api", "--release", "v1", "--label", "zone=eu")
 	harness.Contains(t, result.Stdout, "Stored 2 snapshots of 2 processes in api@v1")
-	harness.Contains(t, result.Stderr, "pod-2/2.pb.gz", "HTML", "skipped heaps/README.md", "1 file could not")
+	harness.Contains(t, result.Stderr, "pod-2/2.pb.gz", "HTML", "no profile: heaps/README.md", "1 file could not")
 	harness.Contains(t, tool.OK("import", "heaps/pod-1/1.pb.gz", "--label=service=api", "--release=v1", "--label=zone=eu"), "1 was there already")
 	harness.Contains(t, tool.OK("top", `v1{zone="eu",instance="pod-2"}`), "128 B")
 	harness.Contains(t, tool.Expect(2, "top", "heaps").Stderr, "pod-2/2.pb.gz")

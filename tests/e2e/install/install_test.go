@@ -115,7 +115,7 @@ func TestDebianPackages(t *testing.T) {
 	content, err := os.ReadFile(program)
 	Must(t, err)
 	depends := Output(t, dir, "sh", "-c", "dpkg-deb --field pprof-diff_*.deb Depends")
-	Contains(t, depends, "libcurl4", "libmicrohttpd12")
+	Contains(t, depends, "libcurl4", "libmicrohttpd12", "libarchive13")
 	for _, name := range regexp.MustCompile(`\x00(lib[\w-]+)\.so\.\d+`).FindAllSubmatch(content, -1) {
 		if stem := string(name[1]); stem != "libm" && stem != "libresolv" && stem != "libz" { // in libc6 and zlib1g
 			Contains(t, depends, stem)
