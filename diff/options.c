@@ -192,7 +192,7 @@ const struct flag table_flags[] = {
 
 const struct flag leak_flags[] = {
     {"limit", "SIZE", NULL, flag_parse_size, FIELD(limit),
-     "say how long it is until the live heap (or the count of goroutines) reaches this"},
+     "judge RSS too, and say when it reaches this (default: the container's limit, else GOMEMLIMIT)"},
     {0},
 };
 

@@ -1,5 +1,7 @@
 #include "diff/result.h"
 
+#include "base/units.h"
+
 const char *verdict_name(enum verdict verdict)
 {
     static const char *const names[] = {
@@ -20,6 +22,17 @@ const char *row_status_name(enum row_status status)
 {
     static const char *const names[] = {"regressed", "improved", "removed", "new", "unchanged"};
     return names[status];
+}
+
+const char *growth_status_name(enum growth_status status)
+{
+    static const char *const names[] = {"unchanged", "grew", "filling", "grew", "leak"};
+    return names[status];
+}
+
+bool pace_is_hourly(int64_t watched_ns)
+{
+    return watched_ns >= 5 * MINUTE_NS;
 }
 
 const char *compute_name(enum compute compute)

@@ -331,13 +331,50 @@ struct history_result {
     text_vector warnings, notes;
 };
 
+/* In rising order of concern. */
+enum growth_status {
+    GROWTH_NONE,
+    GROWTH_GREW,    /* but it does not keep growing */
+    GROWTH_FILLING, /* earlier processes grew alike, and then stopped */
+    GROWTH_YOUNG,   /* it is growing, and it is too early to say what it is */
+    GROWTH_LEAK,
+};
+
+/* "unchanged", "grew", "filling" or "leak". What is young so far only grew. */
+const char *growth_status_name(enum growth_status status);
+
 struct leak_row {
     struct location location;
-    bool is_leak;               /* otherwise it only grew */
-    double per_hour, low, high; /* for each process, with its 95% interval */
+    const char *unit;
+    enum growth_status status;
+    double per_hour, low, high; /* since the onset, for each process, with its 95% interval */
     double now;
-    double kept_share; /* of what it allocated meanwhile, 0 to 1; or NAN */
-    point_list points; /* in the longest process */
+    double kept_share;     /* of what it allocated meanwhile, 0 to 1; or NAN */
+    int64_t onset_unix_ns; /* or 0 */
+    int64_t rise_ns;       /* for how long it was seen to grow, or else for how long it was seen */
+    bool is_from_start;    /* it has grown since it was first seen */
+    double ends_at;        /* where earlier releases suggest that it stops; or NAN */
+    const char *remark;    /* "follows traffic", "as in earlier releases"...; or NULL */
+    text_vector instances; /* in which it grows */
+    point_list points;     /* in the process that the report features */
+};
+typedef VECTOR(struct leak_row) leak_row_list;
+
+/* Whether something was watched for long enough to give its pace by the hour: five minutes. */
+bool pace_is_hourly(int64_t watched_ns);
+
+struct memory_point {
+    int64_t time_unix_ns;
+    struct memory_parts parts; /* all but `rss` are NAN if the page does not give them */
+};
+typedef VECTOR(struct memory_point) memory_point_list;
+
+struct memory_limit {
+    double value;        /* NAN if none is known */
+    const char *source;  /* "--limit", "container" or "GOMEMLIMIT"; or NULL */
+    const char *held;    /* what is held against it: "RSS", "the live heap"... */
+    double now;          /* that figure, in the process that is nearest to it */
+    double seconds_left; /* NAN if nothing grows in a process that still runs */
 };
 
 struct leaks_result {
@@ -347,13 +384,21 @@ struct leaks_result {
     int64_t window_ns;       /* the longest stretch of one process that was examined */
     size_t collection_count; /* the most that one process had; a verdict needs `needed_count` */
     size_t needed_count;
+    const char *summary;  /* a clause with the deciding figure and its cause */
+    const char *cause;    /* the function that leaks most; or NULL */
+    const char *unjudged; /* such a clause on RSS, where it leaks and no limit is known; or NULL */
     struct leak_row total;
-    bool has_total_grown;
-    VECTOR(struct leak_row) rows;
+    leak_row_list rows;
     size_t other_count;
-    double limit;        /* --limit, or NAN */
-    double seconds_left; /* until the newest release reaches it; NAN if nothing grows */
-    const char *advice;  /* or NULL */
+    leak_row_list others; /* what else grows: the live heap, goroutines, parts of RSS */
+    struct memory_limit limit;
+
+    /* The process that grows most, or else the longest. */
+    const char *instance, *release; /* or NULL */
+    memory_point_list memory;
+    const char *memory_change; /* which part of its RSS grew, and what to do; or NULL */
+
+    const char *advice; /* or NULL */
     text_vector warnings, notes;
     const struct gate *gate; /* or NULL */
 };

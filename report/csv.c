@@ -28,7 +28,7 @@ static const struct sheet {
         {.rows = "rows",
          .columns =
              "name status per_hour low=interval.0 high=interval.1 now kept_share metric unit "
-             "file line via frames"},
+             "file line via frames onset instances"},
     [RESULT_WHY] = {.rows = "rows", .columns = "part name base new delta metric unit"},
     [RESULT_SOURCE] =
         {"functions", "lines",
@@ -63,7 +63,7 @@ static const json_t *find_member(const struct scope *scope, const text_vector *p
     return value;
 }
 
-static void add_cell(const json_t *value, struct buffer *out)
+static void add_cell(const json_t *value, const char *separator, struct buffer *out)
 {
     if (json_is_number(value) || json_is_boolean(value)) {
         json_write(value, false, out);
@@ -73,7 +73,7 @@ static void add_cell(const json_t *value, struct buffer *out)
     SCOPED(arena_release) struct arena arena = {0};
     text_add_printable(&text, width_expand_tabs(&arena, json_string_value(value)));
     for (size_t i = 0; i < json_array_size(value); i++) {
-        buffer_add_text(&text, i ? " < " : "");
+        buffer_add_text(&text, i ? separator : "");
         text_add_printable(&text, json_string_value(json_array_get(value, i)));
     }
     escape_csv(out, buffer_text(&text));
@@ -87,7 +87,9 @@ static void add_rows(const json_t *rows, const struct scope *outer, const path_l
     for (size_t row = 0; row < json_array_size(rows); row++) {
         struct scope scope = {json_array_get(rows, row), outer};
         for (size_t i = 0; i < paths->count; i++) {
-            add_cell(find_member(&scope, &paths->items[i]), out);
+            const text_vector *path = &paths->items[i];
+            bool is_stack = text_equal(path->items[path->count - 1], "frames");
+            add_cell(find_member(&scope, path), is_stack ? " < " : "; ", out);
             buffer_add_char(out, i + 1 < paths->count ? ',' : '\n');
         }
     }

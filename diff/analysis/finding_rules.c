@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "diff/analysis/growth_search.h"
 #include "diff/names/symbols.h"
-#include "diff/stats/trend.h"
 
 #include <math.h>
 
@@ -179,28 +179,49 @@ static bool could_show_leak(const struct inputs *inputs)
     return false;
 }
 
+/* Of a few processes that are old enough; no rows if there are none. */
+static struct course_table follow_rows(struct arena *arena, const struct grouping *grouping,
+                                       size_t side)
+{
+    enum { MOST_PROCESS_COUNT = 12 };
+    const struct input_side *source = &grouping->inputs->sides[side];
+    VECTOR(const struct series *) processes = {0};
+    for (size_t i = source->series_data.count; i-- > 0 && processes.count < MOST_PROCESS_COUNT;)
+        if (source->series_data.items[i]->fresh_count >= LEAK_COLLECTION_COUNT &&
+            source->series_data.items[i]->observation_count >= STRETCH_PART_COUNT)
+            VECTOR_PUSH(arena, &processes, source->series_data.items[i]->series);
+    struct course_table table = course_table_new(arena, processes.items, processes.count);
+    if (processes.count) {
+        course_table_choose_rows(&table, grouping, side);
+        course_table_add_profiles(&table, grouping, side);
+    }
+    return table;
+}
+
 static void sight_leaks(struct arena *arena, const struct finding_rule *rule,
                         const struct inputs *inputs, rule_match_list out[2])
 {
     if (!could_show_leak(inputs))
         return;
+    SCOPED(arena_release) struct arena scratch = {0};
     struct grouping grouping;
     grouping_build(inputs, BY_OWNER, DETAIL_FUNCTIONS, &grouping);
-    const struct trends trends[] = {trends_test(&grouping, 0), trends_test(&grouping, 1)};
+    const struct course_table tables[] = {follow_rows(&scratch, &grouping, 0),
+                                          follow_rows(&scratch, &grouping, 1)};
     /* A leak is not resolved by a side that is too short to show it. */
-    for (size_t side = 0; side < 2 && trends[1].of; side++) {
-        for (size_t key = FIRST_ROW_KEY; trends[side].of && key < grouping.keys.count; key++) {
-            const struct trend *trend = &trends[side].of[key];
-            if (!trend->has_grown)
+    for (size_t side = 0; side < 2 && tables[1].rows.count; side++) {
+        const struct growth *growths = growth_find(&tables[side], inputs->options);
+        for (size_t row = COURSE_TOTAL + 1; row < tables[side].rows.count; row++) {
+            const struct growth *growth = &growths[row];
+            if (!growth->status)
                 continue;
-            const char *summary =
-                arena_printf(arena, "It grew by %s%s an hour for %s.",
-                             value_format(trend->per_hour, inputs->measure.unit).text,
-                             rule == &goroutine_pileup ? " goroutines" : "",
-                             duration_format(trends[side].window_ns).text);
+            const char *pace =
+                growth_describe_pace(&scratch, growth->per_hour, rise_length_ns(growth->worst),
+                                     inputs->measure.unit, "goroutines");
             VECTOR_PUSH(arena, &out[side],
-                        (struct rule_match){rule, trend->is_leak ? 100 : 0.9,
-                                            grouping.keys.items[key].name, summary});
+                        (struct rule_match){rule, growth->status == GROWTH_LEAK ? 100 : 0.9,
+                                            arena_text(arena, growth->row->location.name),
+                                            arena_printf(arena, "It grew by %s.", pace)});
         }
     }
 }

@@ -121,7 +121,7 @@ static struct error *describe_waits(const struct inputs *delay, const char *id, 
 struct error *findings_collect(const struct inputs *inputs, struct diff_result *result)
 {
     /* Only a mean or a rate is wanted of most, which the ends of a range give. */
-    enum { FEWEST = 1, FOR_LEAKS = LEAK_PART_COUNT };
+    enum { FEWEST = 1, FOR_LEAKS = STRETCH_PART_COUNT };
     struct evidence evidence;
     const struct inputs *blocking;
     TRY(derive_if_there(inputs, "heap", "inuse_space", FOR_LEAKS, &evidence.in_use));

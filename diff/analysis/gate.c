@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "diff/analysis/check.h"
 #include "diff/analysis/drift.h"
+#include "diff/analysis/leak_signal.h"
 #include "diff/analysis/signals.h"
 #include "diff/analysis/warnings.h"
 #include "diff/side/freshness.h"
@@ -161,12 +162,15 @@ static struct error *judge_signals(struct gate_run *run)
     struct side *const sides[] = {&run->sides[0], &run->sides[1]};
     for (enum signal_kind kind = 0; kind < SIGNAL_KIND_COUNT; kind++) {
         struct judged_signal judged = {{signal_name(kind)}};
-        if (!is_needed(run, kind) || kind == SIGNAL_LEAK) {
+        if (!is_needed(run, kind)) {
             /* It stays absent, and is not listed. */
         } else if (kind == SIGNAL_MEMORY) {
             TRY(signal_context_open(context, sides));
             judged = signal_judge_memory(context, &run->signals.items[SIGNAL_HEAP].signal,
                                          &run->signals.items[SIGNAL_GOROUTINES].signal);
+        } else if (kind == SIGNAL_LEAK) {
+            TRY(leak_signal_judge(context->arena, run->given[0], run->given[1], context->options,
+                                  context->policy->of[kind].tolerance, &judged.signal));
         } else if (kind == SIGNAL_DRIFT) {
             TRY(judge_drift(run, &judged));
         } else {

@@ -1,288 +1,380 @@
 #include "diff/analysis/leaks.h"
 
 #include "base/text.h"
-#include "base/top_n.h"
 #include "base/units.h"
 #include "diff/analysis/check.h"
+#include "diff/analysis/course_reader.h"
+#include "diff/analysis/leak_rows.h"
+#include "diff/analysis/memory_course.h"
 #include "diff/analysis/warnings.h"
-#include "diff/rows/location.h"
-#include "diff/side/rollout.h"
-#include "diff/stats/trend.h"
 
 #include <math.h>
 
-enum { WANTED_OBSERVATION_COUNT = 2 * LEAK_PART_COUNT };
-
-struct search {
-    struct inputs inputs;
-    struct grouping grouping;
-    struct trends trends;
-    size_t collection_count;
-    bool has_merged; /* some process had enough collections, but only their sums are left */
-    enum verdict verdict;
+struct leak_report {
+    struct arena *arena;
+    const struct inputs *inputs;
+    const struct growth_search *search;
+    bool is_of_rss;
+    struct leaks_result *result;
 };
 
-static struct error *search_open(struct arena *arena, struct side *side,
-                                 const struct diff_options *options, struct search *search)
+/* Of those subjects, the suspect of most concern; or NULL if nothing even grew. */
+static const struct suspect *find_worst(const struct growth_search *search, size_t first_subject,
+                                        size_t last_subject)
 {
-    TRY(inputs_open(arena, &side, 1, options,
-                    (struct inputs_plan){BY_OWNER, WANTED_OBSERVATION_COUNT, 0}, &search->inputs));
-    if (search->inputs.temporality != TEMPORALITY_LEVEL)
-        return error_new(ERROR_USAGE,
-                         "in %s, %s adds up what happened, so it cannot leak; leaks are found in "
-                         "snapshots of inuse_space, inuse_objects and goroutines",
-                         side->selector, search->inputs.measure.metric);
-    grouping_build(&search->inputs, search->inputs.measure.by, DETAIL_FUNCTIONS, &search->grouping);
-    return NULL;
-}
-
-static struct error *search_run(struct arena *arena, struct side *side,
-                                const struct diff_options *options, struct search *search)
-{
-    *search = (struct search){.verdict = VERDICT_NO_LEAK};
-    TRY(search_open(arena, side, options, search));
-    const struct input_side *source = &search->inputs.sides[0];
-    for (size_t i = 0; i < source->series_data.count; i++) {
-        const struct series_data *data = source->series_data.items[i];
-        bool is_merged =
-            data->fresh_count >= LEAK_COLLECTION_COUNT && data->observation_count < LEAK_PART_COUNT;
-        search->has_merged |= is_merged;
-        search->collection_count =
-            MAX(search->collection_count, is_merged ? data->observation_count : data->fresh_count);
-    }
-    search->trends = trends_test(&search->grouping, 0);
-    for (size_t key = KEY_JUDGED; search->trends.of && key < search->grouping.keys.count; key++)
-        if (search->trends.of[key].is_leak)
-            search->verdict = VERDICT_LEAK;
-    if (search->trends.of)
-        return NULL;
-    /* With so few collections, those of the warm-up are needed too. */
-    struct diff_options *whole = arena_copy(arena, options, sizeof *options);
-    whole->warmup_ns = MAX(whole->warmup_ns, 0);
-    TRY(search_open(arena, side, whole, search));
-    search->trends = trends_find_rising_minima(&search->grouping, 0);
-    search->verdict = VERDICT_INSUFFICIENT;
-    return NULL;
-}
-
-static struct leak_row describe_row(const struct search *search, uint32_t key)
-{
-    struct trend trend = search->trends.of
-                             ? search->trends.of[key]
-                             : (struct trend){.per_hour = NAN,
-                                              .now = search->inputs.sides[0].summary.total,
-                                              .kept_share = NAN};
-    double reach = INTERVAL_Z * trend.error_per_hour;
-    return (struct leak_row){.location = location_of_key(&search->grouping, key),
-                             .is_leak = trend.is_leak,
-                             .per_hour = trend.per_hour,
-                             .low = trend.per_hour - reach,
-                             .high = trend.per_hour + reach,
-                             .now = trend.now,
-                             .kept_share = trend.kept_share};
-}
-
-static void trace_longest_process(const struct search *search, const struct top_n *listed,
-                                  struct leaks_result *result)
-{
-    const struct inputs *inputs = &search->inputs;
-    const struct series_data *data = NULL;
-    for (size_t i = 0; i < inputs->sides[0].series_data.count; i++)
-        if (!data ||
-            series_length_ns(inputs->sides[0].series_data.items[i]) > series_length_ns(data))
-            data = inputs->sides[0].series_data.items[i];
-    struct site_groups map = grouping_map(&search->grouping, 0);
-    struct row_sums row_sums = row_sums_new(inputs->arena, map.key_count);
-    for (size_t at = 0; data && at < data->observation_count; at++) {
-        struct columns columns = columns_find(data, inputs->measure.metric);
-        const struct observation *observation = &data->observations[at];
-        double count = (double)observation->snapshot_count;
-        row_sums_clear(&row_sums, true);
-        row_sums_add(&row_sums, inputs->name_table.sides[0].stack_table, data, at, &columns, &map);
-        VECTOR_PUSH(
-            inputs->arena, &result->total.points,
-            (struct point){observation->time_unix_ns, row_sums.of[KEY_JUDGED].value / count});
-        for (size_t i = 0; i < listed->rows.count; i++)
-            VECTOR_PUSH(inputs->arena, &result->rows.items[i].points,
-                        (struct point){observation->time_unix_ns,
-                                       row_sums.of[listed->rows.items[i].key].value / count});
-    }
-}
-
-/* Returns the growth per hour of the rows that grew, together. */
-static double list_rows(const struct search *search, struct leaks_result *result)
-{
-    struct arena *arena = search->inputs.arena;
-    struct top_n top_n = {.limit = (size_t)search->inputs.options->top_count};
-    double per_hour = 0;
-    for (uint32_t key = FIRST_ROW_KEY; search->trends.of && key < search->grouping.keys.count;
-         key++) {
-        const struct trend *trend = &search->trends.of[key];
-        if (!trend->has_grown)
+    const struct suspect *worst = NULL;
+    for (const struct suspect *suspect = search->suspects.items;
+         suspect < search->suspects.items + search->suspects.count; suspect++) {
+        const struct growth *growth = suspect->growth;
+        if (suspect->subject < first_subject || suspect->subject > last_subject || !growth->status)
             continue;
-        top_n_offer(arena, &top_n,
-                    (struct top_n_item){key, trend->is_leak, trend->per_hour,
-                                        search->grouping.keys.items[key].name});
-        per_hour += trend->is_leak || search->verdict != VERDICT_LEAK ? trend->per_hour : 0;
-        result->other_count++;
+        if (!worst || growth->status > worst->growth->status ||
+            (growth->status == worst->growth->status &&
+             suspect_outranks(suspect, growth->worst, worst, worst->growth->worst)))
+            worst = suspect;
     }
-    top_n_finish(&top_n);
-    result->other_count -= top_n.rows.count;
-    for (size_t i = 0; i < top_n.rows.count; i++)
-        VECTOR_PUSH(arena, &result->rows, describe_row(search, top_n.rows.items[i].key));
-    trace_longest_process(search, &top_n, result);
-    return per_hour;
+    return worst;
 }
 
-static void project_limit(const struct search *search, double rows_per_hour,
-                          struct leaks_result *result)
+/* "main.spans grew by 60.0 MiB an hour for 50m". */
+static const char *describe_growth(struct arena *arena, const struct suspect *suspect)
 {
-    result->limit = search->inputs.options->limit ? (double)search->inputs.options->limit : NAN;
-    double per_hour = result->has_total_grown ? result->total.per_hour : rows_per_hour;
-    /* Growth that has stopped reaches no limit. */
-    bool is_growing = per_hour > 0 && search->verdict != VERDICT_NO_LEAK && !isnan(result->limit);
-    const point_list *points = &result->total.points;
-    double now = points->count ? fmax(result->total.now, points->items[points->count - 1].value)
-                               : result->total.now;
-    result->seconds_left = is_growing ? fmax(0, result->limit - now) / per_hour * 3600 : NAN;
-    if (is_growing && text_equal(result->measure.unit, "bytes"))
-        VECTOR_PUSH(search->inputs.arena, &result->notes,
-                    "The limit is held against the live heap. Without GOMEMLIMIT a Go process "
-                    "takes about twice that, so it meets a container's limit sooner.");
+    const struct growth *growth = suspect->growth;
+    const struct course_row *cause = suspect_cause(suspect, growth->worst);
+    const char *name = suspect_name(suspect);
+    const char *pace = growth_describe_pace(arena, growth->per_hour, rise_length_ns(growth->worst),
+                                            growth->row->unit, suspect->is_function ? name : NULL);
+    if (suspect->is_function)
+        return arena_printf(arena, "%s grew by %s", cause->location.name, pace);
+    return arena_printf(arena, "%s grew by %s%s%s", name, pace, cause ? ", most of it in " : "",
+                        cause ? cause->location.name : "");
 }
 
-static struct gate_rule judge_search(const struct search *search)
-{
-    struct arena *arena = search->inputs.arena;
-    const char *name = arena_printf(arena, "%s leaks", search->inputs.measure.kind);
-    if (search->verdict == VERDICT_INSUFFICIENT)
-        return (struct gate_rule){name, GATE_UNDECIDED,
-                                  arena_printf(arena, "%zu of the %d collections needed",
-                                               search->collection_count, LEAK_COLLECTION_COUNT)};
-    const char *window = arena_text(arena, duration_format(search->trends.window_ns).text);
-    if (search->verdict == VERDICT_NO_LEAK)
-        return (struct gate_rule){name, GATE_PASSED,
-                                  arena_printf(arena, "nothing kept growing for %s", window)};
-    uint32_t worst = KEY_JUDGED;
-    for (uint32_t key = FIRST_ROW_KEY; key < search->grouping.keys.count; key++)
-        if (search->trends.of[key].is_leak &&
-            (worst == KEY_JUDGED ||
-             search->trends.of[key].per_hour > search->trends.of[worst].per_hour))
-            worst = key;
-    return (struct gate_rule){
-        name, GATE_FAILED,
-        arena_printf(
-            arena, "%s grew by %s%s an hour for %s", search->grouping.keys.items[worst].name,
-            value_format(search->trends.of[worst].per_hour, search->inputs.measure.unit).text,
-            text_equal(search->inputs.measure.kind, "goroutine") ? " goroutines" : "", window)};
-}
+struct coverage {
+    size_t reading_count, point_count; /* the most that one process has */
+    int64_t window_ns;
+    const struct series *longest;
+};
 
-static struct error *check_goroutines(struct arena *arena, struct side *side,
-                                      const struct diff_options *given, struct gate *gate,
-                                      struct leaks_result *result)
+/* The live heap is read with every scrape, but it changes only when the profile does. */
+static struct coverage measure_coverage(const struct growth_search *search, size_t subject)
 {
-    struct diff_options *options = arena_copy(arena, given, sizeof *given);
-    options->kind = "goroutine";
-    options->metric = "goroutine";
-    options->min_change = (struct amount){0};
-    struct search search;
-    struct error *error = search_run(arena, side, options, &search);
-    if (error && error->kind == ERROR_NOT_FOUND) {
-        error_free(error);
-        return NULL;
+    struct coverage coverage = {0};
+    for (const struct suspect *suspect = search->suspects.items;
+         suspect < search->suspects.items + search->suspects.count; suspect++) {
+        const struct growth *growth = suspect->growth;
+        if (suspect->subject != subject || suspect->is_function ||
+            growth == &search->gauges.growths[COURSE_LIVE])
+            continue;
+        for (size_t i = 0; i < growth->table->process_count; i++) {
+            const struct course *course = &growth->row->courses[i];
+            if (!course->points.count)
+                continue;
+            coverage.reading_count =
+                MAX(coverage.reading_count, (size_t)course_reading_count(course));
+            coverage.point_count = MAX(coverage.point_count, course->points.count);
+            if (!coverage.longest || course_span_ns(course) > coverage.window_ns) {
+                coverage.window_ns = course_span_ns(course);
+                coverage.longest = growth->table->processes[i];
+            }
+        }
     }
-    TRY(error);
-    struct gate_rule rule = judge_search(&search);
-    gate_add(arena, gate, rule);
-    if (search.verdict == VERDICT_LEAK)
-        ADD_MESSAGE(arena, &result->warnings, "goroutines leak: %s; see leaks --kind goroutine",
-                    rule.reason);
+    return coverage;
+}
+
+/* Readings that retention has merged into a few sums show no course. */
+static size_t usable_count(const struct coverage *coverage)
+{
+    return coverage->point_count < STRETCH_PART_COUNT ? coverage->point_count
+                                                      : coverage->reading_count;
+}
+
+static struct gate_rule judge_subject(const struct leak_report *report, size_t subject,
+                                      const char *name)
+{
+    struct arena *arena = report->arena;
+    const struct suspect *worst = find_worst(report->search, subject, subject);
+    enum growth_status status = worst ? worst->growth->status : GROWTH_NONE;
+    struct coverage coverage = measure_coverage(report->search, subject);
+    struct gate_rule rule = {arena_printf(arena, "%s leaks", name), GATE_UNDECIDED};
+    if (status == GROWTH_LEAK) {
+        rule.outcome = GATE_FAILED;
+        rule.reason = describe_growth(arena, worst);
+    } else if (usable_count(&coverage) < LEAK_COLLECTION_COUNT) {
+        rule.reason = arena_printf(
+            arena, "%zu of the %d %s needed%s%s", MAX(usable_count(&coverage), 1),
+            LEAK_COLLECTION_COUNT, text_equal(name, "heap") ? "collections" : "readings",
+            worst ? ", but " : "", worst ? describe_growth(arena, worst) : "");
+    } else if (status == GROWTH_YOUNG) {
+        rule.reason = arena_printf(arena, "%s, which is %s", describe_growth(arena, worst),
+                                   worst->growth->worst->precedent.kind == PRECEDENT_HIGHER
+                                       ? "not yet past what earlier releases held"
+                                       : "too young to call");
+    } else if (status == GROWTH_FILLING) {
+        rule.outcome = GATE_PASSED;
+        rule.reason = arena_printf(
+            arena, "%s, like a cache that fills; it should stop near %s",
+            describe_growth(arena, worst),
+            value_format(worst->growth->worst->precedent.ends_at, worst->growth->row->unit).text);
+    } else {
+        rule.outcome = GATE_PASSED;
+        rule.reason = arena_printf(arena, "nothing kept growing for %s",
+                                   duration_format(coverage.window_ns).text);
+    }
+    return rule;
+}
+
+static bool has_subject(const struct growth_search *search, size_t subject)
+{
+    return measure_coverage(search, subject).longest;
+}
+
+static struct gate *judge(const struct leak_report *report)
+{
+    struct arena *arena = report->arena;
+    struct leaks_result *result = report->result;
+    struct gate *gate = ARENA_NEW(arena, struct gate);
+    bool is_of_heap = text_equal(report->inputs->measure.metric, "inuse_space");
+    if (report->is_of_rss)
+        gate_add(arena, gate, judge_subject(report, SUBJECT_RSS, "RSS"));
+    /* The heap is a part of RSS, but RSS needs no verdict on it to pass. */
+    struct gate_rule rule = judge_subject(report, SUBJECT_PROFILES, report->inputs->measure.kind);
+    const struct suspect *worst = find_worst(report->search, SUBJECT_PROFILES, SUBJECT_PROFILES);
+    if (!report->is_of_rss || (is_of_heap && worst && worst->growth->status >= GROWTH_YOUNG))
+        gate_add(arena, gate, rule);
+    if (has_subject(report->search, SUBJECT_GOROUTINES))
+        gate_add(arena, gate, judge_subject(report, SUBJECT_GOROUTINES, "goroutine"));
+    if (!report->is_of_rss && is_of_heap && has_subject(report->search, SUBJECT_RSS)) {
+        rule = judge_subject(report, SUBJECT_RSS, "RSS");
+        if (!isnan(result->limit.value))
+            gate_add(arena, gate, rule);
+        else if (rule.outcome == GATE_FAILED)
+            result->unjudged = rule.reason;
+    }
+    if (!report->is_of_rss)
+        gate_need_data(report->inputs, gate);
+    return gate;
+}
+
+static void take_verdict(const struct leak_report *report, const struct gate *gate)
+{
+    struct leaks_result *result = report->result;
+    result->verdict = gate->outcome == GATE_FAILED   ? VERDICT_LEAK
+                      : gate->outcome == GATE_PASSED ? VERDICT_NO_LEAK
+                                                     : VERDICT_INSUFFICIENT;
+    for (size_t i = gate->rules.count; i-- > 0;)
+        if (gate->rules.items[i].outcome == gate->outcome)
+            result->summary = gate->rules.items[i].reason;
+    const struct suspect *worst = find_worst(report->search, SUBJECT_PROFILES, SUBJECT_GOROUTINES);
+    if (!worst || worst->growth->status != GROWTH_LEAK)
+        return;
+    const struct course_row *cause = suspect_cause(worst, worst->growth->worst);
+    result->cause = cause ? arena_text(report->arena, cause->location.name) : NULL;
+    result->summary = describe_growth(report->arena, worst);
+}
+
+/* What grows fastest in one process, in bytes. */
+static struct memory_growth growth_in(const struct leak_report *report, const struct series *series)
+{
+    const struct growth_search *search = report->search;
+    struct memory_growth found = {.heap_bytes = NAN};
+    double functions_per_hour = 0;
+    for (const struct suspect *suspect = search->suspects.items;
+         suspect < search->suspects.items + search->suspects.count; suspect++) {
+        const struct growth *growth = suspect->growth;
+        uint32_t process = course_table_find_process(growth->table, series);
+        bool is_of_unit = text_equal(growth->row->unit, report->result->measure.unit);
+        if (process != NO_INDEX && growth == search->profiles.growths &&
+            growth->row->courses[process].points.count)
+            found.heap_bytes = course_last(&growth->row->courses[process])->value;
+        const struct rise *rise = growth_rise_in(growth, process);
+        if (!rise || rise->status < GROWTH_YOUNG)
+            continue;
+        double per_hour = is_of_unit ? stretch_recent_pace(&rise->trend.stretch) : 0;
+        if (suspect->is_function)
+            per_hour = functions_per_hour += per_hour;
+        if (per_hour >= found.per_hour) {
+            found.per_hour = per_hour;
+            found.onset_unix_ns = rise->trend.onset
+                                      ? rise->trend.onset_unix_ns
+                                      : growth->row->courses[process].points.items[0].time_unix_ns;
+            found.is_outside_heap = suspect->subject == SUBJECT_RSS;
+        }
+    }
+    return found;
+}
+
+/* Features the process that is nearest to its limit, or else that grows most, or else the longest.
+ */
+static struct error *feature_process(const struct leak_report *report,
+                                     const struct series **featured)
+{
+    struct leaks_result *result = report->result;
+    const struct course_table *table = &report->search->gauges.table;
+    const struct side *side = report->inputs->sides[0].side;
+    int64_t given = report->inputs->options->limit;
+    bool is_memory = text_equal(result->measure.unit, "bytes");
+    struct store *store = is_memory ? side->store : NULL;
+    struct memory_growth fastest = {0};
+    double least_seconds = INFINITY;
+    for (size_t i = 0; i < table->process_count; i++) {
+        struct memory_growth growth = growth_in(report, table->processes[i]);
+        if (!growth.onset_unix_ns)
+            continue;
+        SCOPED(arena_release) struct arena scratch = {0};
+        struct memory_course course = {0};
+        if (course_table_is_running(table, i))
+            TRY(memory_course_read(&scratch, store, table->processes[i], &course));
+        double seconds = course_table_is_running(table, i)
+                             ? memory_course_project(&course, given, &growth).seconds_left
+                             : NAN;
+        if (seconds < least_seconds ||
+            (isinf(least_seconds) && growth.per_hour >= fastest.per_hour)) {
+            least_seconds = fmin(seconds, INFINITY);
+            fastest = growth;
+            *featured = table->processes[i];
+        }
+    }
+    struct memory_course course = {0};
+    if (*featured) {
+        TRY(memory_course_read(report->arena, store, *featured, &course));
+        fastest = growth_in(report, *featured);
+        result->instance = (*featured)->instance;
+        result->release = side->is_stored ? (*featured)->release : NULL;
+    }
+    result->memory = course.points;
+    result->limit = memory_course_project(&course, given, &fastest);
+    if (isinf(least_seconds))
+        result->limit.seconds_left = NAN;
+    if (!is_memory)
+        result->limit.held = "the total";
+    if (fastest.onset_unix_ns)
+        result->memory_change =
+            memory_course_explain(report->arena, &course, fastest.onset_unix_ns);
     return NULL;
 }
 
-static const char *choose_advice(const struct search *search)
+/* With too few collections for a verdict, those of the warm-up help to show what grew. */
+static struct error *look_at_warmup_too(struct arena *arena, const struct leak_report *report,
+                                        struct growth_search *search)
 {
-    if (search->verdict == VERDICT_LEAK)
-        return "A cache that is still filling looks the same as a leak, and a profile shows who "
-               "allocated, not who holds on.";
-    if (search->verdict == VERDICT_NO_LEAK)
+    struct diff_options options = *report->inputs->options;
+    options.kind = report->inputs->measure.kind;
+    options.metric = report->inputs->measure.metric;
+    options.warmup_ns = MAX(options.warmup_ns, 0);
+    struct growth_set *set = &search->profiles;
+    struct course_source source = {arena, report->inputs->sides[0].side, &options};
+    TRY(course_read_profiles(&source, &search->gauges.table, NULL, &set->table));
+    set->growths = growth_find(&set->table, &options);
+    if (set->table.rows.count)
+        growth_add_rising_minima(set->growths, &options);
+    for (size_t i = 0; i < set->table.rows.count; i++)
+        set->growths[i].status = MIN(set->growths[i].status, GROWTH_YOUNG);
+    return NULL;
+}
+
+static const char *choose_advice(const struct leak_report *report, const struct coverage *coverage)
+{
+    const struct leaks_result *result = report->result;
+    if (result->verdict == VERDICT_LEAK)
+        return result->cause ? "A new cache that is still filling looks the same as a leak, and a "
+                               "profile shows who allocated, not who holds on."
+                             : NULL;
+    if (usable_count(coverage) >= LEAK_COLLECTION_COUNT)
         return NULL;
-    if (search->has_merged)
+    if (coverage->reading_count >= LEAK_COLLECTION_COUNT)
         return "Retention or saving has merged the other collections into sums, which show no "
                "course: look at a side that is still kept in detail.";
-    return search->inputs.sides[0].summary.stale_count
+    return result->side.stale_count && !report->is_of_rss
                ? "A heap profile changes only when the garbage collector runs: collect one process "
                  "for longer, or with --gc."
                : "Collect one process for longer: its warm-up does not count.";
 }
 
-static void describe_search(const struct search *search, struct leaks_result *out)
+static void add_notes(const struct leak_report *report)
 {
-    *out = (struct leaks_result){.measure = search->inputs.measure,
-                                 .verdict = search->verdict,
-                                 .side = search->inputs.sides[0].summary,
-                                 .window_ns = search->trends.window_ns,
-                                 .collection_count = search->collection_count,
-                                 .needed_count = LEAK_COLLECTION_COUNT,
-                                 .total = describe_row(search, KEY_JUDGED),
-                                 .has_total_grown =
-                                     search->trends.of && search->trends.of[KEY_JUDGED].has_grown,
-                                 .advice = choose_advice(search)};
-    warnings_describe_measure(&search->inputs, &out->warnings, &out->notes);
-    project_limit(search, list_rows(search, out), out);
+    struct arena *arena = report->arena;
+    struct leaks_result *result = report->result;
+    const struct course_table *profiles = &report->search->profiles.table,
+                              *gauges = &report->search->gauges.table;
+    if (profiles->candidate_count > profiles->process_count)
+        ADD_MESSAGE(arena, &result->notes,
+                    "Functions were followed in %zu of %zu processes: those whose total grew most, "
+                    "and some others.",
+                    profiles->process_count, profiles->candidate_count);
+    if (gauges->process_count == GAUGED_PROCESS_COUNT)
+        ADD_MESSAGE(arena, &result->notes, "Gauges were followed in the newest %d processes.",
+                    GAUGED_PROCESS_COUNT);
+    if (!isnan(result->limit.seconds_left) && !result->memory.count &&
+        text_equal(result->measure.unit, "bytes"))
+        VECTOR_PUSH(arena, &result->notes,
+                    "RSS was not collected, so the limit is held against the live heap. Without "
+                    "GOMEMLIMIT a Go process takes about twice that, so it meets a container's "
+                    "limit sooner.");
+    if (result->verdict == VERDICT_LEAK && result->release && !result->side.release)
+        ADD_MESSAGE(arena, &result->warnings, "%s holds several releases; the leak is in %s",
+                    result->side.selector, result->release);
 }
 
-/* The part of a side that its `current` would be, as far as it has the measure. */
-static struct side narrow_to_newest(struct arena *arena, const struct side *side,
-                                    const struct measure *measure)
-{
-    series_list series = {0};
-    for (size_t i = 0; i < side->ranges.count; i++)
-        if (side_range_has(side, &side->ranges.items[i], measure->kind, measure->metric))
-            VECTOR_PUSH(arena, &series, *side->ranges.items[i].series);
-    const char *release = rollout_find(&series).current;
-    return side_of_store(arena, side->store, release, ranges_of(arena, &series, release, 0));
-}
-
-/* A mean over several releases thins out the leak of the newest, and keeps that of a mended one. */
-static struct error *mind_releases(const struct inputs *inputs, struct gate *gate,
-                                   struct leaks_result *result)
-{
-    struct arena *arena = inputs->arena;
-    const struct side *side = inputs->sides[0].side;
-    if (!side->is_stored || result->side.release)
-        return NULL;
-    struct side newest = narrow_to_newest(arena, side, &inputs->measure);
-    struct search search;
-    struct leaks_result alone;
-    TRY(search_run(arena, &newest, inputs->options, &search));
-    describe_search(&search, &alone);
-    if (search.verdict != VERDICT_INSUFFICIENT || !isnan(alone.seconds_left))
-        result->seconds_left = alone.seconds_left;
-    struct gate_rule rule = judge_search(&search);
-    rule.reason = arena_printf(arena, "in %s alone, %s", newest.selector, rule.reason);
-    if (search.verdict == VERDICT_LEAK)
-        gate_add(arena, gate, rule);
-    if (result->rows.count || alone.rows.count)
-        ADD_MESSAGE(arena, &result->warnings,
-                    "%s holds several releases, and growth is a mean over all; %s", side->selector,
-                    rule.reason);
-    return NULL;
-}
-
-struct error *leaks_find(struct arena *arena, struct side *side, const struct diff_options *options,
+struct error *leaks_find(struct arena *arena, struct side *side, const struct diff_options *given,
                          bool is_gate, struct leaks_result *out)
 {
-    struct search search;
-    TRY(search_run(arena, side, options, &search));
-    describe_search(&search, out);
-    struct gate *gate = ARENA_NEW(arena, struct gate);
-    gate_add(arena, gate, judge_search(&search));
-    gate_need_data(&search.inputs, gate);
-    TRY(mind_releases(&search.inputs, gate, out));
+    struct diff_options *options = arena_copy(arena, given, sizeof *given);
+    bool is_of_rss = text_equal(given->metric, "rss");
+    options->metric = is_of_rss ? NULL : given->metric;
+    struct inputs inputs;
+    TRY(inputs_open(arena, &side, 1, options, (struct inputs_plan){BY_OWNER, PIECE_POINT_COUNT},
+                    &inputs));
+    bool is_level = inputs.temporality == TEMPORALITY_LEVEL;
+    if (!is_level && !is_of_rss)
+        return error_new(ERROR_USAGE,
+                         "in %s, %s adds up what happened, so it cannot leak; leaks are found in "
+                         "snapshots of inuse_space, inuse_objects and goroutines, and in rss",
+                         side->selector, inputs.measure.metric);
+    struct growth_plan plan = {inputs.measure.kind, is_level ? inputs.measure.metric : NULL,
+                               !given->kind && !given->metric &&
+                                   text_equal(inputs.measure.kind, "heap")};
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct growth_search search;
+    TRY(growth_search_run(&scratch, side, options, &plan, &search));
+    if (is_of_rss && !has_subject(&search, SUBJECT_RSS))
+        return error_new(ERROR_NOT_FOUND,
+                         "%s has no readings of RSS; they come from process_resident_memory_bytes "
+                         "on the metrics page, and filters do not apply to them",
+                         side->selector);
+    struct coverage coverage =
+        measure_coverage(&search, is_of_rss ? SUBJECT_RSS : SUBJECT_PROFILES);
+    *out = (struct leaks_result){.measure = inputs.measure,
+                                 .side = inputs.sides[0].summary,
+                                 .window_ns = coverage.window_ns,
+                                 .collection_count = MAX(usable_count(&coverage), 1),
+                                 .needed_count = LEAK_COLLECTION_COUNT,
+                                 .total = {{"total", "", .dso = ""},
+                                           inputs.measure.unit,
+                                           GROWTH_NONE,
+                                           NAN,
+                                           NAN,
+                                           NAN,
+                                           inputs.sides[0].summary.total,
+                                           NAN,
+                                           .ends_at = NAN}};
+    if (is_of_rss)
+        out->measure = (struct measure){inputs.measure.kind, "rss", "bytes",
+                                        .by = inputs.measure.by, .metrics = inputs.measure.metrics};
+    struct leak_report report = {arena, &inputs, &search, is_of_rss, out};
+    const struct series *featured = coverage.longest;
+    TRY(feature_process(&report, &featured));
+    struct gate *gate = judge(&report);
+    take_verdict(&report, gate);
+    leak_rows_list_others(arena, &search, is_of_rss, featured, out);
+    if (coverage.reading_count < LEAK_COLLECTION_COUNT && !is_of_rss)
+        TRY(look_at_warmup_too(&scratch, &report, &search));
+    leak_rows_list(arena, &search, is_of_rss, featured, (size_t)options->top_count, out);
     out->gate = is_gate ? gate : NULL;
-    bool checks_more = !options->kind && !options->metric && text_equal(out->measure.kind, "heap");
-    return checks_more ? check_goroutines(arena, side, options, gate, out) : NULL;
+    out->advice = choose_advice(&report, &coverage);
+    warnings_describe_measure(&inputs, &out->warnings, &out->notes);
+    add_notes(&report);
+    return NULL;
 }
 
 struct error *leaks_describe_unseen(const struct inputs *comparison, const char **out)
@@ -290,16 +382,16 @@ struct error *leaks_describe_unseen(const struct inputs *comparison, const char 
     *out = NULL;
     if (!comparison->has_cut_newer || comparison->temporality != TEMPORALITY_LEVEL)
         return NULL;
-    struct diff_options options = *comparison->options;
-    options.kind = comparison->measure.kind;
-    options.metric = comparison->measure.metric;
-    struct search search;
     SCOPED(arena_release) struct arena scratch = {0};
-    TRY(search_run(&scratch, comparison->sides[1].side, &options, &search));
-    if (search.verdict == VERDICT_LEAK)
+    struct growth_plan plan = {comparison->measure.kind, comparison->measure.metric};
+    struct growth_search search;
+    TRY(growth_search_run(&scratch, comparison->sides[1].side, comparison->options, &plan,
+                          &search));
+    const struct suspect *worst = find_worst(&search, SUBJECT_PROFILES, SUBJECT_PROFILES);
+    if (worst && worst->growth->status == GROWTH_LEAK)
         *out = arena_printf(
             comparison->arena, "%s kept growing after the %s that were compared: %s",
             comparison->sides[1].summary.selector, duration_format(comparison->like_age_ns).text,
-            judge_search(&search).reason);
+            describe_growth(&scratch, worst));
     return NULL;
 }

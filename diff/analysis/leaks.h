@@ -3,8 +3,8 @@
 
 #include "diff/rows/inputs.h"
 
-/* Unless a kind or metric is asked for, goroutines are checked beside the heap where the side has
- * them: they get a warning, and a rule of the gate. */
+/* Unless a kind or metric is asked for, goroutines are judged beside the heap. RSS is judged where
+ * a limit is known, or as the metric "rss". The verdict is LEAK exactly if the check fails. */
 MUST_USE struct error *leaks_find(struct arena *arena, struct side *side,
                                   const struct diff_options *options, bool is_gate,
                                   struct leaks_result *out);

@@ -199,6 +199,12 @@ static double count_replicas(const range_list *ranges)
     return covered_ns > 0 ? lives_ns / covered_ns : 0;
 }
 
+int64_t series_settled_unix_ns(const struct series *series, int64_t warmup_ns)
+{
+    struct side_query query = {.warmup_ns = warmup_ns};
+    return settled_part((struct series_range){series}, &query, true).since_unix_ns;
+}
+
 static void summarize_ranges(const struct side *side, const range_list *ranges,
                              struct side_summary *out)
 {

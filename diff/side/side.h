@@ -83,6 +83,9 @@ int64_t side_oldest_age_ns(const struct side *side, const char *kind, const char
 bool side_has_young_data(const struct side *side, const char *kind, const char *metric,
                          int64_t age_ns);
 
+/* When a process's warm-up ends; `warmup_ns` is as in struct side_query. */
+int64_t series_settled_unix_ns(const struct series *series, int64_t warmup_ns);
+
 /* Some range must have the metric. *out lives as long as the side's arena. */
 MUST_USE struct error *side_read(struct side *side, const struct side_query *query,
                                  const struct side_data **out);

@@ -1,35 +1,54 @@
-/* Growth within processes. Nothing is ever fitted across a restart. */
+/* Whether a course keeps rising, and since when. docs/leaks.md has the method.
+ *
+ * Every stretch that ends with the course is a candidate, from the whole of it down to its last
+ * four points. Trying many would find a rise in any noise, so each pays for the others. */
 #pragma once
 
-#include "diff/rows/grouping.h"
+#include "diff/stats/stretch.h"
 
-/* A process needs this many collections to show a leak, and the smaller number to show growth. */
-enum { LEAK_COLLECTION_COUNT = 16, GROWTH_COLLECTION_COUNT = 6 };
+/* A process needs this many readings to show a leak, and the smaller number to show growth. */
+enum { LEAK_COLLECTION_COUNT = 16, GROWTH_COLLECTION_COUNT = 4 };
 
-/* The test cuts a process into this many parts, so a long one must be read in as many. */
-enum { LEAK_PART_COUNT = 8 };
+/* In rising order of concern. */
+enum trend_shape {
+    TREND_FLAT,
+    TREND_GREW,    /* but in a jump or two, or it has stopped, or traffic explains it */
+    TREND_YOUNG,   /* it is rising, but has not done so for long */
+    TREND_GROWING, /* it keeps rising, step after step, to heights that it never had */
+};
+
+struct trend_rule {
+    double chance;     /* of a false alarm, for this course and all its onsets */
+    double min_change; /* the least rise that counts */
+    bool has_noise;    /* otherwise any rise past that does */
+
+    /* However smooth it looks, the figure is taken to wander by this share, and by this much. */
+    double drift_share, drift;
+    bool is_count; /* and by its square root */
+};
 
 struct trend {
-    bool has_grown, is_leak;
-    double per_hour, error_per_hour; /* for each process */
-    double now;
-    double kept_share; /* or NAN */
+    enum trend_shape shape;
+    double chance;          /* that noise alone gives such a rise at some onset */
+    size_t onset;           /* the index of the last point before the rise, or 0 */
+    int64_t onset_unix_ns;  /* between that point and the next */
+    struct stretch stretch; /* from there on */
+    double per_hour, error_per_hour;
+    bool follows_traffic;
 };
 
-struct trends {
-    const struct trend *of; /* each key; NULL if no process has enough collections */
-    int64_t window_ns;      /* the longest that one process was watched */
-    double min_change;
-};
+/* A flat course is measured as a whole; with fewer than two points its pace is NAN. */
+struct trend trend_find(const struct course *course, const struct trend_rule *rule);
 
-/* Tests every row for a leak: growth beyond noise that goes on, and came in several steps. That
- * tells it from warm-up, a plateau and a single jump, but not from a cache that is still filling.
+/* For a course that is too short for that: whether its lowest value rose from each third of it to
+ * the next, and by `min_change` past all of the first. It takes six points. */
+bool trend_has_rising_minima(const struct course *course, double min_change);
+
+/* The variance of a stretch's rise, with all that the rule assumes. */
+double trend_variance(const struct course *course, const struct stretch *stretch,
+                      const struct trend_rule *rule);
+
+/* The time at which a level that then turns into a straight rise fits a course best, for a course
+ * with a point. It is that of the first point unless this fits far better than one straight line.
  */
-struct trends trends_test(const struct grouping *grouping, size_t side);
-
-/* For want of collections: the rows whose lowest value rose from each third of the time to the
- * next, in most processes. A cache that warms up does that too, so none is called a leak. */
-struct trends trends_find_rising_minima(const struct grouping *grouping, size_t side);
-
-/* The least growth that counts. */
-double trend_min_change(const struct inputs *inputs, double total);
+int64_t trend_fit_onset(const struct course *course);

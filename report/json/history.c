@@ -1,4 +1,4 @@
-/* The documents that follow a value through time: `history`, `leaks` and `why`. */
+/* The documents that follow a value through time: `history` and `why`. */
 #include "report/json/parts.h"
 
 #include <math.h>
@@ -67,39 +67,6 @@ void put_history(json_t *document, const struct history_result *history)
     for (size_t i = 0; i < history->services.count; i++)
         json_push(services, service_to_json(&history->services.items[i]));
     put_messages(document, &history->warnings, &history->notes);
-}
-
-static void put_growth(json_t *object, const struct leak_row *row, bool has_grown)
-{
-    json_put_text(object, "status", row->is_leak ? "leak" : has_grown ? "grew" : "unchanged");
-    json_put_number(object, "per_hour", row->per_hour);
-    json_put(object, "interval", interval_to_json(row->low, row->high));
-    json_put_number(object, "now", row->now);
-    json_put_number(object, "kept_share", row->kept_share);
-    json_put(object, "points", points_to_json(&row->points));
-}
-
-void put_leaks(json_t *document, const struct leaks_result *leaks)
-{
-    json_put_text(document, "verdict", verdict_name(leaks->verdict));
-    json_put(document, "gate", gate_to_json(leaks->gate));
-    put_measure(document, &leaks->measure);
-    json_put(document, "side", side_to_json(&leaks->side));
-    json_put_number(document, "window_seconds", (double)leaks->window_ns / 1e9);
-    json_put_count(document, "collections", leaks->collection_count);
-    json_put_count(document, "collections_needed", leaks->needed_count);
-    put_growth(json_put(document, "total", json_object()), &leaks->total, leaks->has_total_grown);
-    json_t *rows = json_put(document, "rows", json_array());
-    for (size_t i = 0; i < leaks->rows.count; i++) {
-        json_t *row = json_push(rows, json_object());
-        put_location(row, &leaks->rows.items[i].location);
-        put_growth(row, &leaks->rows.items[i], true);
-    }
-    json_put_count(json_put(document, "other", json_object()), "count", leaks->other_count);
-    json_put_number(document, "limit", leaks->limit);
-    json_put_number(document, "seconds_left", leaks->seconds_left);
-    json_put_text(document, "advice", leaks->advice);
-    put_messages(document, &leaks->warnings, &leaks->notes);
 }
 
 static json_t *parts_to_json(const why_parts *parts)

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static json_t *texts_to_json(const text_vector *texts)
+json_t *texts_to_json(const text_vector *texts)
 {
     json_t *array = json_array();
     for (size_t i = 0; i < texts->count; i++)

@@ -10,6 +10,8 @@ json_t *interval_to_json(double low, double high);
 json_t *points_to_json(const point_list *points);
 json_t *deciding_to_json(const struct deciding_change *deciding);
 json_t *memory_parts_to_json(const struct memory_parts *parts);
+json_t *texts_to_json(const text_vector *texts);
+json_t *memory_points_to_json(const memory_point_list *points);
 json_t *diff_row_to_json(const struct diff_row *row);
 
 /* NULL gives null. */

@@ -27,6 +27,13 @@ void table_add_callers(struct table *table, const struct location *location, siz
 void print_service_history(struct printer *printer, const struct history_service *service);
 void print_first_step(struct printer *printer);
 
+/* "1.2 GiB: 600.0 MiB live heap, 580.0 MiB garbage and idle heap"... */
+const char *wording_memory_parts(struct arena *arena, const struct memory_parts *memory);
+
+/* A table of each part at that time, at the end, and throughout. */
+void print_memory_course(struct printer *printer, const memory_point_list *points,
+                         int64_t since_unix_ns, const char *since_title, const char *end_title);
+
 /* In text, warnings are left to the command, which writes them to standard error. */
 void print_messages(struct printer *printer, const text_vector *warnings, const text_vector *notes);
 

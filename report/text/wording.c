@@ -162,6 +162,23 @@ struct short_text wording_sparkline(const point_list *points, struct spark_range
     return out;
 }
 
+struct short_text wording_sparkline_in_time(struct arena *arena, const point_list *points,
+                                            struct spark_range range)
+{
+    enum { SAMPLE_COUNT = 8 * SPARKLINE_WIDTH };
+    point_list even = {0};
+    for (size_t i = 0, at = 0; points->count > 1 && i < SAMPLE_COUNT; i++) {
+        int64_t first = points->items[0].time_unix_ns,
+                time = first + (points->items[points->count - 1].time_unix_ns - first) /
+                                   (SAMPLE_COUNT - 1) * (int64_t)i;
+        while (at + 1 < points->count &&
+               points->items[at + 1].time_unix_ns - time < time - points->items[at].time_unix_ns)
+            at++;
+        VECTOR_PUSH(arena, &even, points->items[at]);
+    }
+    return wording_sparkline(even.count ? &even : points, range);
+}
+
 enum tone verdict_tone(enum verdict verdict)
 {
     static const enum tone tones[] = {

@@ -62,5 +62,9 @@ struct spark_range {
 void spark_range_include(struct spark_range *range, const point_list *points);
 struct short_text wording_sparkline(const point_list *points, struct spark_range range);
 
+/* For points that are not equally far apart. */
+struct short_text wording_sparkline_in_time(struct arena *arena, const point_list *points,
+                                            struct spark_range range);
+
 enum tone verdict_tone(enum verdict verdict);
 enum tone change_tone(double change, bool is_significant);

@@ -82,15 +82,11 @@ bool alert_from_leaks(struct arena *arena, const struct evaluation *evaluation, 
         .service = evaluation->service,
         .release = leaks->side.release,
         .is_firing = leaks->verdict == VERDICT_LEAK,
-        .is_doubtful = leaks->has_total_grown || leaks->rows.count,
+        .is_doubtful = leaks->total.status || leaks->rows.count,
         .summary = arena_printf(arena, "%s: %s", evaluation->service, verdict_name(leaks->verdict)),
         .result = evaluation->leaks};
-    if (out->is_firing) {
-        const struct leak_row *row = leaks->rows.count ? &leaks->rows.items[0] : &leaks->total;
-        out->summary = arena_printf(arena, "%s, %s an hour in %s", out->summary,
-                                    change_format(row->per_hour, leaks->measure.unit).text,
-                                    leaks->rows.count ? row->location.name : "all");
-    }
+    if (out->is_firing)
+        out->summary = arena_printf(arena, "%s, %s", out->summary, leaks->summary);
     return out->is_firing || leaks->verdict == VERDICT_NO_LEAK;
 }
 

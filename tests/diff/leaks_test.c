@@ -1,4 +1,4 @@
-#include "tests/support/asking.h"
+#include "tests/support/lifelike.h"
 
 #include <math.h>
 
@@ -12,7 +12,7 @@ static void steady_growth_is_a_leak_with_its_pace_and_the_time_left(void **state
     assert_string_equal(leaks->rows.items[0].location.name, "main.spans");
     assert_near(leaks->rows.items[0].per_hour, 60 * MIB, 1);
     assert_near(leaks->rows.items[0].kept_share, 0.5, 1e-6);
-    assert_near(leaks->seconds_left, 7200, 1);
+    assert_near(leaks->limit.seconds_left, 7200, 1);
     assert_int_equal(ask(*state, REQUEST_CHECK, "--leaks").leaks->gate->outcome, GATE_FAILED);
 }
 
@@ -22,11 +22,12 @@ static void the_time_left_in_a_window_of_several_releases_is_that_of_the_newest(
     fixture_run_process(*state, (struct test_process){NULL, "v2", NULL, 2 * HOUR_NS, 61,
                                                       "main.cache=50 main.spans=0+1"});
     const struct leaks_result *leaks = ask(*state, REQUEST_LEAKS, "..now --limit=230MiB").leaks;
-    assert_near(leaks->seconds_left, 7200, 1);
-    assert_true(any_contains(&leaks->warnings, "in v2 alone, main.spans grew by 60.0 MiB"));
+    assert_near(leaks->limit.seconds_left, 7200, 1);
+    assert_true(any_contains(&leaks->warnings, "the leak is in v2"));
     fixture_run_process(*state,
                         (struct test_process){NULL, "v3", NULL, 4 * HOUR_NS, 61, "main.cache=50"});
-    assert_true(isnan(ask(*state, REQUEST_LEAKS, "..now --limit=230MiB").leaks->seconds_left));
+    assert_true(
+        isnan(ask(*state, REQUEST_LEAKS, "..now --limit=230MiB").leaks->limit.seconds_left));
 }
 
 static void a_leak_shows_in_a_history_of_days_too(void **state)
@@ -79,7 +80,7 @@ static void a_plateau_and_a_single_jump_grew_but_do_not_leak(void **state)
     const struct leaks_result *leaks = follow(*state, "plateau", 60, fills_and_stays);
     assert_int_equal(leaks->verdict, VERDICT_NO_LEAK);
     assert_int_equal(leaks->rows.count, 1);
-    assert_false(leaks->rows.items[0].is_leak);
+    assert_int_equal(leaks->rows.items[0].status, GROWTH_GREW);
     assert_int_equal(follow(*state, "jump", 60, jumps_once)->verdict, VERDICT_NO_LEAK);
 }
 
@@ -119,9 +120,9 @@ static void goroutines_are_checked_beside_the_heap(void **state)
     assert_ok(store_commit(store));
     store_close(&store);
     const struct leaks_result *leaks = ask(fixture, REQUEST_CHECK, "--leaks").leaks;
-    assert_int_equal(leaks->verdict, VERDICT_NO_LEAK);
+    assert_int_equal(leaks->verdict, VERDICT_LEAK);
     assert_int_equal(leaks->gate->outcome, GATE_FAILED);
-    assert_true(any_contains(&leaks->warnings, "main.watch grew by 300 goroutines an hour"));
+    assert_non_null(strstr(leaks->summary, "main.watch grew by 300 goroutines an hour"));
     assert_int_equal(ask(fixture, REQUEST_LEAKS, "--kind=goroutine").leaks->verdict, VERDICT_LEAK);
 }
 
@@ -151,6 +152,74 @@ static void growth_beyond_the_age_of_the_baseline_stops_the_gate(void **state)
     assert_int_equal(ask(*state, REQUEST_CHECK, "short steady").diff->gate->outcome, GATE_PASSED);
 }
 
+static void a_leak_that_begins_late_has_its_onset_pace_and_time_left(void **state)
+{
+    lifelike_run(*state,
+                 (struct lifelike){.minute_count = 360,
+                                   .heap_mib = 200,
+                                   .wander = 0.02,
+                                   .suspect = {.per_minute = 20, .from_minute = 240},
+                                   .container_mib = 8192},
+                 1);
+    const struct leaks_result *leaks = ask(*state, REQUEST_LEAKS, "current").leaks;
+    const struct leak_row *row = &leaks->rows.items[0];
+    assert_int_equal(leaks->verdict, VERDICT_LEAK);
+    assert_string_equal(leaks->cause, "main.suspect");
+    assert_near((double)(row->onset_unix_ns - TEST_EPOCH_NS) / MINUTE_NS, 240, 8);
+    assert_near(row->per_hour / MIB, 1200, 120);
+    /* RSS is twice the heap of 2600 MiB, and gains twice its pace. */
+    assert_string_equal(leaks->limit.source, "container");
+    assert_near(leaks->limit.seconds_left / 60, (8192 - 5300) / 41., 15);
+}
+
+static void one_replica_of_twenty_that_leaks_is_named(void **state)
+{
+    struct lifelike process = {.minute_count = 45, .heap_mib = 100, .gomemlimit_mib = 1000};
+    lifelike_run(*state, process, 19);
+    process.instance = "odd";
+    process.suspect.per_minute = 3;
+    lifelike_run(*state, process, 1);
+    const struct leaks_result *leaks = ask(*state, REQUEST_LEAKS, "current").leaks;
+    assert_int_equal(leaks->verdict, VERDICT_LEAK);
+    assert_int_equal(leaks->rows.items[0].instances.count, 1);
+    assert_string_equal(leaks->rows.items[0].instances.items[0], "odd");
+    assert_string_equal(leaks->limit.source, "GOMEMLIMIT");
+    assert_near(leaks->limit.seconds_left / 60, (1000 - 245) / 3., 80);
+}
+
+static void a_cache_is_filling_if_an_earlier_release_stopped(void **state)
+{
+    struct lifelike process = {.release = "v2",
+                               .start_minute = 200,
+                               .minute_count = 30,
+                               .heap_mib = 100,
+                               .suspect = {.per_minute = 4, .until_minute = 50}};
+    lifelike_run(*state, process, 2);
+    assert_int_equal(ask(*state, REQUEST_LEAKS, "v2").leaks->verdict, VERDICT_LEAK);
+    process.release = "v1";
+    process.start_minute = 0;
+    process.minute_count = 120;
+    lifelike_run(*state, process, 2);
+    const struct leaks_result *leaks = ask(*state, REQUEST_LEAKS, "v2").leaks;
+    assert_int_equal(leaks->verdict, VERDICT_NO_LEAK);
+    assert_int_equal(leaks->rows.items[0].status, GROWTH_FILLING);
+    assert_near(leaks->rows.items[0].ends_at / MIB, 200, 40);
+}
+
+static void memory_outside_go_is_judged_where_a_limit_is_known(void **state)
+{
+    lifelike_run(
+        *state, (struct lifelike){.minute_count = 60, .heap_mib = 100, .outside.per_minute = 8}, 1);
+    const struct leaks_result *leaks = ask(*state, REQUEST_CHECK, "--leaks --limit=1GiB").leaks;
+    assert_int_equal(leaks->verdict, VERDICT_LEAK);
+    assert_int_equal(leaks->gate->outcome, GATE_FAILED);
+    assert_non_null(strstr(leaks->memory_change, "cgo or mmap"));
+    assert_non_null(strstr(ask(*state, REQUEST_LEAKS, "v1").leaks->unjudged, "outside Go"));
+    leaks = ask(*state, REQUEST_LEAKS, "--metric=rss").leaks;
+    assert_string_equal(leaks->rows.items[0].location.name, "memory outside Go");
+    assert_near(leaks->rows.items[0].per_hour / MIB, 480, 60);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,6 +232,10 @@ int main(void)
         TEST(goroutines_are_checked_beside_the_heap),
         TEST(without_noise_any_steady_growth_past_the_least_change_is_a_leak),
         TEST(growth_beyond_the_age_of_the_baseline_stops_the_gate),
+        TEST(a_leak_that_begins_late_has_its_onset_pace_and_time_left),
+        TEST(one_replica_of_twenty_that_leaks_is_named),
+        TEST(a_cache_is_filling_if_an_earlier_release_stopped),
+        TEST(memory_outside_go_is_judged_where_a_limit_is_known),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -260,27 +260,59 @@ static const struct history_result *make_history(const struct maker *maker)
     return history;
 }
 
+static memory_point_list make_memory(const struct maker *maker)
+{
+    point_list live = make_points(maker, 50, 0.4);
+    memory_point_list points = {0};
+    for (size_t i = 0; i < live.count; i++) {
+        double bytes = live.items[i].value;
+        VECTOR_PUSH(maker->arena, &points,
+                    (struct memory_point){
+                        live.items[i].time_unix_ns,
+                        {2 * bytes + 26 * mib, bytes, bytes, 2 * mib, 4 * mib, 20 * mib}});
+    }
+    return points;
+}
+
+static struct leak_row make_growth(const struct maker *maker, struct location location,
+                                   enum growth_status status, double per_hour_mib, double now_mib)
+{
+    struct leak_row row = {location,
+                           "bytes",
+                           status,
+                           per_hour_mib * mib,
+                           (per_hour_mib - 2) * mib,
+                           (per_hour_mib + 2) * mib,
+                           now_mib * mib,
+                           status == GROWTH_LEAK ? 0.97 : NAN,
+                           .rise_ns = 20 * MINUTE_NS,
+                           .ends_at = status == GROWTH_FILLING ? 8 * mib : NAN,
+                           .points =
+                               make_points(maker, now_mib - per_hour_mib / 3, per_hour_mib / 60)};
+    row.onset_unix_ns = row.points.items[0].time_unix_ns;
+    VECTOR_PUSH(maker->arena, &row.instances, text(maker, "pod-a"));
+    return row;
+}
+
 static const struct leaks_result *make_leaks(const struct maker *maker)
 {
-    struct leaks_result *leaks =
-        COPY(maker, struct leaks_result, .measure = make_measure(maker), .verdict = VERDICT_LEAK,
-             .side = make_side(maker, "v2", 54), .window_ns = HOUR_NS, .collection_count = 30,
-             .needed_count = 16,
-             .total = {.is_leak = true,
-                       24 * mib,
-                       20 * mib,
-                       28 * mib,
-                       58 * mib,
-                       NAN,
-                       make_points(maker, 50, 0.4)},
-             .has_total_grown = true, .limit = 256 * mib, .seconds_left = 29700);
-    VECTOR_PUSH(maker->arena, &leaks->rows,
-                (struct leak_row){make_place(maker, "cache.Put", "cache.go"), true, 21 * mib,
-                                  19 * mib, 23 * mib, 23 * mib, 0.97,
-                                  make_points(maker, 16, 0.35)});
-    VECTOR_PUSH(maker->arena, &leaks->rows,
-                (struct leak_row){make_place(maker, "main.parse", "main.go"), false, 3 * mib, mib,
-                                  5 * mib, 5 * mib, NAN, make_points(maker, 4, 0.05)});
+    struct leaks_result *leaks = COPY(
+        maker, struct leaks_result, .measure = make_measure(maker), .verdict = VERDICT_LEAK,
+        .side = make_side(maker, "v2", 54), .window_ns = HOUR_NS, .collection_count = 30,
+        .needed_count = 16, .summary = text(maker, "cache.Put grew by 21.0 MiB an hour for 20m"),
+        .cause = text(maker, "cache.Put"),
+        .total = make_growth(maker, (struct location){0}, GROWTH_LEAK, 24, 58),
+        .limit = {256 * mib, "container", "RSS", 142 * mib, 8550}, .instance = text(maker, "pod-a"),
+        .memory = make_memory(maker),
+        .memory_change = "the live heap grew by 8.0 MiB: a heap profile shows who allocated it");
+    VECTOR_PUSH(
+        maker->arena, &leaks->rows,
+        make_growth(maker, make_place(maker, "cache.Put", "cache.go"), GROWTH_LEAK, 21, 23));
+    VECTOR_PUSH(
+        maker->arena, &leaks->rows,
+        make_growth(maker, make_place(maker, "main.parse", "main.go"), GROWTH_FILLING, 3, 5));
+    VECTOR_PUSH(maker->arena, &leaks->others,
+                make_growth(maker, (struct location){"live heap", ""}, GROWTH_LEAK, 24, 58));
     return leaks;
 }
 

@@ -1,0 +1,134 @@
+#include "diff/analysis/memory_course.h"
+
+#include "base/units.h"
+#include "diff/analysis/course_reader.h"
+#include "diff/stats/live_heap.h"
+#include "diff/stats/memory_parts.h"
+
+#include <math.h>
+
+struct memory_parts memory_parts_or_rss(const double reading[GAUGE_COUNT], double profile_bytes)
+{
+    struct memory_parts parts = {reading[GAUGE_RSS_BYTES], NAN, NAN, NAN, NAN, NAN};
+    memory_parts_of(reading, profile_bytes, &parts);
+    return parts;
+}
+
+struct error *memory_course_read(struct arena *arena, struct store *store,
+                                 const struct series *series, struct memory_course *out)
+{
+    *out = (struct memory_course){0};
+    if (store)
+        TRY(course_read_gauge_points(arena, store, series, &out->readings));
+    for (const struct gauge_point *point = out->readings.items;
+         point < out->readings.items + out->readings.count; point++)
+        if (!isnan(point->of[GAUGE_RSS_BYTES]))
+            VECTOR_PUSH(
+                arena, &out->points,
+                (struct memory_point){point->time_unix_ns, memory_parts_or_rss(point->of, NAN)});
+    return NULL;
+}
+
+const char *memory_course_explain(struct arena *arena, const struct memory_course *course,
+                                  int64_t since_unix_ns)
+{
+    const struct gauge_point *first = NULL, *last = NULL;
+    struct memory_parts before = {0}, after = {0};
+    for (const struct gauge_point *point = course->readings.items;
+         point < course->readings.items + course->readings.count; point++) {
+        if (!memory_parts_of(point->of, NAN, &after))
+            continue;
+        last = point;
+        if (!first || point->time_unix_ns <= since_unix_ns) {
+            first = point;
+            before = after;
+        }
+    }
+    return first && after.rss > 1.05 * before.rss
+               ? memory_parts_explain(arena, &before, &after, first->of, last->of)
+               : NULL;
+}
+
+static double last_known(const struct memory_course *course, enum gauge gauge)
+{
+    for (size_t i = course->readings.count; i-- > 0;)
+        if (!isnan(course->readings.items[i].of[gauge]))
+            return course->readings.items[i].of[gauge];
+    return NAN;
+}
+
+enum held { HELD_HEAP, HELD_RSS, HELD_RSS_WITHOUT_GARBAGE, HELD_GO_WITHOUT_GARBAGE };
+
+static double held_bytes(enum held held, const struct gauge_point *point)
+{
+    struct memory_parts parts = memory_parts_or_rss(point->of, NAN);
+    switch (held) {
+    case HELD_RSS:
+        return parts.rss;
+    case HELD_RSS_WITHOUT_GARBAGE:
+        return parts.rss - parts.garbage;
+    case HELD_GO_WITHOUT_GARBAGE:
+        return parts.live + parts.stacks + parts.runtime;
+    default:
+        return point->of[GAUGE_LIVE_HEAP_BYTES];
+    }
+}
+
+/* GOMEMLIMIT takes the room for garbage away before a higher limit is reached. Once it does, the
+ * parts are known only from a page that states the live heap. */
+static enum held choose_held(const struct memory_course *course, double limit, bool is_go_limit)
+{
+    if (!course->points.count)
+        return HELD_HEAP;
+    const double *last = course->readings.items[course->readings.count - 1].of;
+    bool has_parts = !isnan(course->points.items[course->points.count - 1].parts.garbage) &&
+                     !isnan(live_heap_of(last));
+    if (is_go_limit)
+        return has_parts ? HELD_GO_WITHOUT_GARBAGE : HELD_HEAP;
+    return has_parts && last[GAUGE_MEMORY_LIMIT_BYTES] < limit ? HELD_RSS_WITHOUT_GARBAGE
+                                                               : HELD_RSS;
+}
+
+struct memory_limit memory_course_project(const struct memory_course *course, int64_t given,
+                                          const struct memory_growth *growth)
+{
+    static const char *const names[] = {"the live heap", "RSS", "RSS without garbage",
+                                        "Go's memory without garbage"};
+    double container = last_known(course, GAUGE_CONTAINER_LIMIT_BYTES),
+           go_limit = last_known(course, GAUGE_MEMORY_LIMIT_BYTES);
+    struct memory_limit limit = {NAN, .now = NAN, .seconds_left = NAN};
+    bool is_go_limit = !given && isnan(container);
+    if (is_go_limit && isnan(go_limit))
+        return limit;
+    limit.value = given ? (double)given : is_go_limit ? go_limit : container;
+    limit.source = given ? "--limit" : is_go_limit ? "GOMEMLIMIT" : "container";
+    enum held held = choose_held(course, limit.value, is_go_limit);
+    /* GOMEMLIMIT knows nothing of memory outside Go, but it is the best guess at the container's.
+     */
+    if (is_go_limit && growth->is_outside_heap && course->points.count)
+        held = HELD_RSS;
+    limit.held = names[held];
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct course since = {0};
+    limit.now = growth->heap_bytes;
+    for (const struct gauge_point *point = course->readings.items;
+         point < course->readings.items + course->readings.count; point++) {
+        double value = held_bytes(held, point);
+        if (isnan(value))
+            continue;
+        limit.now = value;
+        if (point->time_unix_ns >= growth->onset_unix_ns)
+            VECTOR_PUSH(&scratch, &since.points,
+                        (struct course_point){point->time_unix_ns, (double)point->reading_count,
+                                              value, 0, NAN, NAN, NAN});
+    }
+    /* RSS can lag behind a leak, where an earlier peak has left it room. */
+    double per_hour = growth->per_hour;
+    if (growth->onset_unix_ns && since.points.count >= GROWTH_COLLECTION_COUNT) {
+        struct stretch stretch = stretch_measure(&since, 0);
+        per_hour = fmax(per_hour, stretch_recent_pace(&stretch));
+    }
+    if (per_hour > 0 && !isnan(limit.now))
+        limit.seconds_left = fmax(0, limit.value - limit.now) / per_hour * 3600;
+    return limit;
+}

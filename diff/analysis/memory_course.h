@@ -1,0 +1,33 @@
+/* One process's RSS and its parts through time, and how near it is to a limit. */
+#pragma once
+
+#include "diff/side/side.h"
+
+struct memory_course {
+    gauge_point_list readings;
+    memory_point_list points; /* of those that have RSS */
+};
+
+/* Empty if `store` is NULL. The points lie closest together at the end. */
+MUST_USE struct error *memory_course_read(struct arena *arena, struct store *store,
+                                          const struct series *series, struct memory_course *out);
+
+/* From a reading, or the mean of many. What the page does not give is NAN. */
+struct memory_parts memory_parts_or_rss(const double reading[GAUGE_COUNT], double profile_bytes);
+
+/* Which part grew most from that time to the end, and what to do about it. NULL if the parts are
+ * not known, or RSS did not grow by a twentieth. */
+const char *memory_course_explain(struct arena *arena, const struct memory_course *course,
+                                  int64_t since_unix_ns);
+
+/* Something that grows in a process. */
+struct memory_growth {
+    int64_t onset_unix_ns;
+    double per_hour;   /* in bytes; 0 if it is not memory, or nothing grows */
+    double heap_bytes; /* by the profiles, or NAN */
+    bool is_outside_heap;
+};
+
+/* The limit is `given` if that is not 0, else the container's, else GOMEMLIMIT. */
+struct memory_limit memory_course_project(const struct memory_course *course, int64_t given,
+                                          const struct memory_growth *growth);
