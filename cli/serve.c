@@ -38,6 +38,10 @@ static struct error *serve_read_only(const struct invocation *invocation,
     struct store *store;
     if (options->collect.shipping.url)
         return error_new(ERROR_USAGE, "--ship needs a store in a file, and not --read-only");
+    if (options->collect.alerts.alertmanager_urls.count ||
+        options->collect.alerts.slack_webhook_path)
+        return error_new(ERROR_USAGE, "alerts come from the collector that writes the store, and "
+                                      "not from a cluster or with --read-only");
     if (invocation->operands.count || options->collect.collector.config_path)
         return error_new(
             ERROR_USAGE,

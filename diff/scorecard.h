@@ -37,6 +37,7 @@ struct scorecard {
     size_t learned_release_count;
     const char *acceptance; /* the reason that was given for the release; or NULL */
     bool may_change;        /* more data can arrive, so waiting makes sense */
+    bool is_provisional;    /* the release is young or partly unseen: only a failure counts */
     VECTOR(struct signal) signals;
     text_vector warnings, notes;
 };

@@ -47,6 +47,7 @@ struct error *daemon_check(const struct daemon_options *options,
     if (options->metrics_path)
         TRY(store_spare_file(options->metrics_path));
     TRY(shipping_check(&options->shipping));
+    TRY(alerts_check(&options->alerts));
     TRY(collector_check(&options->collector, &text));
     return file_write("-", buffer_bytes(&text));
 }
@@ -76,6 +77,7 @@ struct error *daemon_start(const struct daemon_options *options, struct daemon *
 {
     if (options->metrics_path)
         TRY(store_spare_file(options->metrics_path));
+    TRY(alerts_check(&options->alerts));
     SCOPED(daemon_stop) struct daemon *run = memory_allocate(sizeof *run);
     *run = (struct daemon){.options = options};
     run->signals = take_signals();
@@ -158,7 +160,7 @@ static struct error *conclude(struct daemon *run, bool *out_has_failed)
     give_up_signal(SIGTERM);
     struct collector_summary summary;
     SCOPED(error_release) struct error *error = collector_conclude(run->collector, &summary);
-    if (run->options->alerts.command || run->options->metrics_path)
+    if (alert_options_have_receiver(&run->options->alerts) || run->options->metrics_path)
         alerts_conclude(run->alerts);
     shipping_conclude(run->shipping);
     TRY(write_metrics_file(run));

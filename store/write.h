@@ -109,10 +109,3 @@ MUST_USE struct error *store_accept(struct store *store, const char *service, co
 /* Fails with ERROR_NOT_FOUND, and changes nothing, if the release is not accepted. */
 MUST_USE struct error *store_withdraw_acceptance(struct store *store, const char *service,
                                                  const char *release, int64_t time_unix_ns);
-
-/* The state last recorded for an alert, or "". Needs no write transaction. */
-MUST_USE struct error *store_get_alert(struct store *store, struct arena *arena, const char *key,
-                                       const char **out);
-
-/* "" forgets the alert. */
-MUST_USE struct error *store_set_alert(struct store *store, const char *key, const char *state);

@@ -3,21 +3,43 @@
 groups:
   - name: pprof-diff
     rules:
+      # The collector decides when these begin and end, so they need no `for`.
       - alert: ReleaseUsesMoreMemory
-        expr: pprof_diff_release_delta_bytes and on (service, release) pprof_diff_release_regressed == 1
+        expr: pprof_diff_alert_firing{alert="regression"}
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.service }} {{ $labels.release }} holds more memory{{ with $labels.function }}, in {{ . }}{{ end }}'
+          description: 'Run: pprof-diff gate --service {{ $labels.service }}'
+
+      - alert: ReleaseFailsSignal
+        expr: pprof_diff_alert_firing{alert="signal"}
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.service }} {{ $labels.release }} fails the signal {{ $labels.signal }}{{ with $labels.function }}, in {{ . }}{{ end }}'
+          description: 'Run: pprof-diff gate --service {{ $labels.service }}'
+
+      - alert: MemoryLeak
+        expr: pprof_diff_alert_firing{alert="leak"}
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.service }} {{ $labels.release }} leaks{{ with $labels.function }}, in {{ . }}{{ end }}'
+          description: 'Run: pprof-diff leaks --service {{ $labels.service }}'
+
+      - alert: ProfileAssessmentFailing
+        expr: pprof_diff_assessment_failing == 1
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: '{{ $labels.service }} {{ $labels.release }} regressed; its heap changed by {{ $value | humanize1024 }}B'
-          description: 'Run: pprof-diff diff previous current --service {{ $labels.service }}'
+          summary: 'pprof-diff cannot assess {{ or $labels.service "any service" }}, so its alerts are out of date'
+          description: "The collector's log has the cause. Run: pprof-diff db check"
 
-      - alert: MemoryLeak
-        expr: 3600 * pprof_diff_growth_bytes_per_second and on (service, release) pprof_diff_leak == 1
-        for: 30m
+      - alert: ProfileAlertsUndelivered
+        expr: pprof_diff_notifications_waiting > 0
+        for: 15m
         labels: {severity: warning}
         annotations:
-          summary: '{{ $labels.service }} {{ $labels.release }} leaks {{ $value | humanize1024 }}B an hour in each process'
-          description: 'Run: pprof-diff leaks --service {{ $labels.service }}'
+          summary: 'pprof-diff cannot reach {{ $labels.receiver }}'
+          description: The collector's log has the cause. The alerts are kept, and sent when it answers.
 
       - alert: ProfileTargetDown
         expr: max by (service, target) (pprof_diff_target_up) == 0

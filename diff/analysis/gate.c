@@ -294,6 +294,7 @@ static void conclude(struct arena *arena, const struct holds *holds, struct scor
                           ? arena_printf(arena, "%s: %s", leading->name, leading->reason)
                           : "the baseline has none of the signals, so there is nothing to judge";
     card->leading_signal = leading && !hold ? leading->name : NULL;
+    card->is_provisional = holds->missing || holds->youth;
     card->cause = failed ? failed->cause : NULL;
     for (size_t i = 0; failed && !card->cause && i < card->signals.count; i++)
         card->cause =

@@ -62,3 +62,15 @@ CREATE TABLE termination (
     revision INTEGER NOT NULL,
     PRIMARY KEY (service, time_unix_ns, instance, has_left_discovery)
 ) STRICT, WITHOUT ROWID;
+
+-- What was said of a firing alert and to whom, as JSON. An alert of format 1 has none.
+ALTER TABLE alert ADD COLUMN document TEXT;
+
+-- Changes of alerts that a receiver has yet to take.
+CREATE TABLE notification (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    receiver TEXT NOT NULL,
+    time_unix_ns INTEGER NOT NULL,
+    document TEXT NOT NULL
+) STRICT;
+CREATE INDEX notification_by_receiver ON notification (receiver);

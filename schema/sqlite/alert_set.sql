@@ -1,1 +1,1 @@
-INSERT OR REPLACE INTO alert (key, state) VALUES (:key, :state);
+INSERT OR REPLACE INTO alert (key, state, document) VALUES (:key, :state, :document);

@@ -1,5 +1,6 @@
 /* The store as a file: other files, other programs, its format and its query plans. */
 #include "base/file.h"
+#include "store/alerts.h"
 #include "store/sqlite/format.h"
 #include "store/sqlite/sqlite_store.h"
 #include "tests/support/stores.h"
@@ -123,7 +124,8 @@ static void triggers_of_a_stranger_are_not_trusted(void **state)
              "CREATE TRIGGER pry AFTER INSERT ON alert BEGIN"
              " UPDATE alert SET state = (SELECT file FROM pragma_database_list); END");
     assert_ok(store_begin(fixture->store));
-    assert_error(store_set_alert(fixture->store, "key", "firing"), ERROR_IO, "unsafe use");
+    assert_error(store_set_alert(fixture->store, &(struct alert_record){"key", "firing"}), ERROR_IO,
+                 "unsafe use");
 }
 
 static void finished_statement_keeps_no_borrowed_text(void **state)
@@ -131,7 +133,8 @@ static void finished_statement_keeps_no_borrowed_text(void **state)
     struct store_fixture *fixture = *state;
     sqlite3 *handle = ((struct sqlite_store *)fixture->store)->connection.handle;
     const char *found;
-    assert_ok(store_get_alert(fixture->store, fixture->arena, "borrowed", &found));
+    assert_ok(store_list_notifications(fixture->store, fixture->arena, "borrowed", 1,
+                                       &(notification_list){0}, &(size_t){0}));
     for (sqlite3_stmt *each = NULL; (each = sqlite3_next_stmt(handle, each));) {
         char *text = sqlite3_expanded_sql(each);
         found = arena_text(fixture->arena, text);

@@ -1,5 +1,4 @@
-/* The collector's own records: how each target answers, the gaps that it left, how it ended, and
- * alerts. */
+/* The collector's own records: how each target answers, the gaps that it left, and how it ended. */
 #include "store/sqlite/sqlite_store.h"
 #include "store/write.h"
 
@@ -63,23 +62,4 @@ struct error *store_note_departure(struct store *store, const struct departure *
     TRY(store_note_termination(store, &(struct termination){departure->service, departure->instance,
                                                             departure->time_unix_ns, true, ""}));
     return store_pin_last(store, departure->service, departure->instance);
-}
-
-struct error *store_get_alert(struct store *store, struct arena *arena, const char *key,
-                              const char **out)
-{
-    struct sqlite_store *db;
-    TRY(sqlite_store_of(store, &db));
-    struct query query = DB_QUERY(db, ALERT_GET, BIND_TEXT("key", key));
-    *out = query_next(&query) ? query_copy(&query, arena, "state") : "";
-    return query_finish(&query);
-}
-
-struct error *store_set_alert(struct store *store, const char *key, const char *state)
-{
-    struct sqlite_store *db;
-    TRY(sqlite_store_in_write(store, &db));
-    if (!*state)
-        return DB_RUN(db, ALERT_DELETE, BIND_TEXT("key", key));
-    return DB_RUN(db, ALERT_SET, BIND_TEXT("key", key), BIND_TEXT("state", state));
 }

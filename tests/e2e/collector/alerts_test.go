@@ -67,7 +67,7 @@ func TestRegressionsAndLeaksAreToldAndExposed(t *testing.T) {
 	tool := harness.New(t)
 	look := func() string {
 		tool.OK("collect", "other="+startFake(t).URL, "--once", "--on-alert", appendAlert,
-			"--metrics-file", "metrics.prom")
+			"--metrics-file", "metrics.prom", "--alert-signals", "heap,leak")
 		return tool.ReadFile("metrics.prom")
 	}
 	importRun(tool, "v1", 3*time.Hour, func(int) int64 { return 100 })

@@ -3,14 +3,13 @@ rule_files: [../../../deploy/prometheus/alerts.yml]
 tests:
   - interval: 1m
     input_series:
-      - {series: 'pprof_diff_release_regressed{service="shop",release="1.5"}', values: 1+0x60}
-      - {series: 'pprof_diff_release_delta_bytes{service="shop",release="1.5"}', values: 25165824+0x60}
-      - {series: 'pprof_diff_release_regressed{service="api",release="7"}', values: 0+0x60}
-      - {series: 'pprof_diff_release_delta_bytes{service="api",release="7"}', values: 99999999+0x60}
-      - {series: 'pprof_diff_leak{service="shop",release="1.5"}', values: 1+0x60}
-      - {series: 'pprof_diff_growth_bytes_per_second{service="shop",release="1.5"}', values: 1024+0x60}
-      - {series: 'pprof_diff_leak{service="api",release="7"}', values: 0+0x60}
-      - {series: 'pprof_diff_growth_bytes_per_second{service="api",release="7"}', values: 4096+0x60}
+      - {series: 'pprof_diff_alert_firing{alert="regression",service="shop",release="1.5",function="pages.prerender"}', values: _x20 1+0x40}
+      - {series: 'pprof_diff_alert_firing{alert="signal",service="shop",release="1.5",signal="memory"}', values: 1+0x60}
+      - {series: 'pprof_diff_alert_firing{alert="leak",service="shop",release="1.5",function="audit.record"}', values: 1+0x60}
+      - {series: 'pprof_diff_assessment_failing{service="shop"}', values: 1+0x60}
+      - {series: 'pprof_diff_assessment_failing{service="api"}', values: 0+0x60}
+      - {series: 'pprof_diff_notifications_waiting{receiver="slack"}', values: 2+0x60}
+      - {series: 'pprof_diff_notifications_waiting{receiver="command"}', values: 0+0x60}
       - {series: 'pprof_diff_target_up{service="shop",target="a:1",kind="heap"}', values: 0+0x60}
       - {series: 'pprof_diff_target_up{service="shop",target="b:1",kind="heap"}', values: 1+0x60}
       - {series: 'pprof_diff_target_up{service="shop",target="b:1",kind="cpu"}', values: 0+0x60}
@@ -25,17 +24,38 @@ tests:
       - eval_time: 50m
         alertname: ReleaseUsesMoreMemory
         exp_alerts:
-          - exp_labels: {service: shop, release: '1.5', severity: warning}
+          - exp_labels: {alert: regression, service: shop, release: '1.5', function: pages.prerender, severity: warning}
             exp_annotations:
-              summary: shop 1.5 regressed; its heap changed by 24MiB
-              description: 'Run: pprof-diff diff previous current --service shop'
+              summary: shop 1.5 holds more memory, in pages.prerender
+              description: 'Run: pprof-diff gate --service shop'
+      - eval_time: 50m
+        alertname: ReleaseFailsSignal
+        exp_alerts:
+          - exp_labels: {alert: signal, service: shop, release: '1.5', signal: memory, severity: warning}
+            exp_annotations:
+              summary: shop 1.5 fails the signal memory
+              description: 'Run: pprof-diff gate --service shop'
       - eval_time: 50m
         alertname: MemoryLeak
         exp_alerts:
-          - exp_labels: {service: shop, release: '1.5', severity: warning}
+          - exp_labels: {alert: leak, service: shop, release: '1.5', function: audit.record, severity: warning}
             exp_annotations:
-              summary: shop 1.5 leaks 3.516MiB an hour in each process
+              summary: shop 1.5 leaks, in audit.record
               description: 'Run: pprof-diff leaks --service shop'
+      - eval_time: 50m
+        alertname: ProfileAssessmentFailing
+        exp_alerts:
+          - exp_labels: {service: shop, severity: warning}
+            exp_annotations:
+              summary: pprof-diff cannot assess shop, so its alerts are out of date
+              description: "The collector's log has the cause. Run: pprof-diff db check"
+      - eval_time: 50m
+        alertname: ProfileAlertsUndelivered
+        exp_alerts:
+          - exp_labels: {receiver: slack, severity: warning}
+            exp_annotations:
+              summary: pprof-diff cannot reach slack
+              description: The collector's log has the cause. The alerts are kept, and sent when it answers.
       - eval_time: 50m
         alertname: ProfileTargetDown
         exp_alerts:

@@ -111,7 +111,8 @@ func TestAlertRulesUseMetricsThatExist(t *testing.T) {
 	shop := StartShop(t, "release-1.5", "-listen", m.shop.Address)
 	m.OK("collect", "--gc", "--interval=300ms", "--timeout=30s", "--count=30", "my-service="+shop.URL)
 	// The shop is no ClickHouse, but any destination brings the shipping metrics.
-	m.Start("collect", "--config=config.yaml", "--gc", "--listen", m.listen, "--ship", "clickhouse://"+shop.Address)
+	m.Start("collect", "--config=config.yaml", "--gc", "--listen", m.listen, "--ship", "clickhouse://"+shop.Address,
+		"--on-alert=true", "--alert-interval=1s", "--alert-min-age=1s")
 	WaitForPort(t, m.listen)
 
 	rules := shipped(t, "prometheus/alerts.yml")

@@ -1,1 +1,0 @@
-SELECT state FROM alert WHERE key = :key;

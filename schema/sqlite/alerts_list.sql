@@ -1,0 +1,1 @@
+SELECT key, state, document FROM alert ORDER BY key;

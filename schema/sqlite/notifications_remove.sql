@@ -1,0 +1,1 @@
+DELETE FROM notification WHERE receiver = :receiver AND id <= :id;
