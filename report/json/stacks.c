@@ -24,6 +24,7 @@ static json_t *model_to_json(const struct stack_set *stacks)
              pair_to_json((double)stacks->group_counts[0], (double)stacks->group_counts[1]));
     json_put(object, "few", pair_to_json(model->base_few_share, model->new_few_share));
     json_put(object, "traffic", pair_to_json(model->traffic.least, model->traffic.most));
+    json_put_number(object, "traffic_error", model->traffic.error);
     return object;
 }
 

@@ -1,9 +1,11 @@
 // Form controls that are each bound to one parameter of the URL.
 
 import { html } from "./dom.js";
-import { watchState, writeState } from "./state.js";
+import { watchParameters, watchState, writeState } from "./state.js";
 
 /** @typedef {[value: string, label: string]} Choice */
+
+const COPIED_MS = 2000;
 
 /**
  * Typing replaces the history entry, so the back button does not undo it letter by letter.
@@ -70,4 +72,41 @@ export function form(className, submit, ...children) {
     submit();
   };
   return html("form", { class: className, onsubmit }, children);
+}
+
+/**
+ * A field whose text takes effect on Enter, or when it loses the focus.
+ * @param {string} name
+ * @param {string} label
+ * @param {string} example
+ */
+export function textField(name, label, example) {
+  const input = html("input", {
+    placeholder: example,
+    spellcheck: "false",
+    onchange: () => writeState({ [name]: input.value.trim() }),
+  });
+  watchParameters(input, [name], (state) => (input.value = state.get(name) ?? ""));
+  return html("label", { class: "field" }, html("span", {}, label), input);
+}
+
+/**
+ * It uses the copy command, because a page that is served without TLS has no navigator.clipboard.
+ * @param {string} label
+ * @param {() => string} text
+ */
+export function copyButton(label, text) {
+  /** @param {ClipboardEvent} event */
+  function supply(event) {
+    event.clipboardData?.setData("text/plain", text());
+    event.preventDefault();
+  }
+  function copy() {
+    document.addEventListener("copy", supply);
+    button.textContent = document.execCommand("copy") ? "Copied" : "The browser refused";
+    document.removeEventListener("copy", supply);
+    setTimeout(() => (button.textContent = label), COPIED_MS);
+  }
+  const button = html("button", { onclick: copy }, label);
+  return button;
 }

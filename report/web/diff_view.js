@@ -1,8 +1,17 @@
 // A comparison: the verdict, what changed, and what else was found.
 
+import {
+  changeFigure,
+  comparisonTitle,
+  decidingChange,
+  orderWarning,
+  trafficFigure,
+} from "./comparison_parts.js";
 import { html } from "./dom.js";
 import { flameCard, flameLinks } from "./flame.js";
-import { formatChange, formatCount, formatGrowth, formatInterval, formatValue } from "./format.js";
+import { formatChange, formatCount, formatGrowth, formatValue } from "./format.js";
+import { memoryCard } from "./memory_parts.js";
+import { fitSentence, shortName } from "./names.js";
 import {
   badge,
   card,
@@ -25,54 +34,91 @@ import { dataTable, numberColumn, textColumn } from "./table.js";
 
 /** @typedef {import("./parts.js").Links} Links */
 
+const CAUSE_COUNT = 3;
+
 /**
- * @param {string} label
- * @param {Estimate} change
- * @param {string} unit
- * @param {import("./dom.js").Child[]} details
+ * The functions that explain a rise, and what only moved.
+ * @param {DiffDocument} diff
+ * @param {Links} links
  */
-export function changeFigure(label, change, unit, ...details) {
-  const [low, high] = change.interval;
-  return figure(
-    label,
-    html(
-      "span",
-      {},
-      changeText(change, unit),
-      " ",
-      html("small", {}, formatGrowth(change.delta, change.base)),
-    ),
-    low !== high && `95% interval ${formatInterval(change.interval, unit)}`,
-    ...details,
-  );
+function causeLines({ causes = [], moves = [], unit, verdict, deciding }, links) {
+  const named = (/** @type {string} */ name) => functionName(name, links.function?.(name));
+  /** @type {(label: string, ...rest: import("./dom.js").Child[]) => HTMLElement} */
+  const line = (label, ...rest) => html("p", {}, html("strong", {}, `${label} `), rest);
+  const isUnexplained = verdict === "REGRESSED" && deciding && deciding.source !== "function";
+  return [
+    ...causes
+      .slice(0, CAUSE_COUNT)
+      .map((cause) =>
+        line("Cause", named(cause.name), " ", changeText(cause, unit), muted(" with its callees")),
+      ),
+    causes.length > CAUSE_COUNT &&
+      muted(`And ${formatCount(causes.length - CAUSE_COUNT, "smaller cause")}.`),
+    isUnexplained &&
+      !causes.length &&
+      !moves.length &&
+      muted("No one function stands out as the cause."),
+    ...moves
+      .slice(0, CAUSE_COUNT)
+      .map(({ amount, from, to, caller }) =>
+        line(
+          "Moved",
+          `${formatValue(amount, unit)} from `,
+          named(from),
+          " to ",
+          named(to),
+          ", under ",
+          named(caller),
+        ),
+      ),
+  ];
 }
 
-/** @param {DiffDocument | WhyDocument} report */
-export function comparisonTitle({ base, new: next }) {
-  const service = base.service === next.service && base.service ? `${base.service}: ` : "";
-  return `${service}${sideName(base)} → ${sideName(next)}`;
-}
-
-/** @param {DiffDocument} diff */
-function diffSummary(diff) {
-  const { total, gauge, unit } = diff;
+/**
+ * What a change that is not significant leaves open.
+ * @param {Estimate} total
+ * @param {string} unit
+ */
+function detectionLimit({ significant, detectable, interval, adjusted }, unit) {
+  if (significant || !detectable) return null;
   // A verdict asks for more than a 95% interval does, so one that excludes zero may not be enough.
-  const excludesZero = (total.interval?.[0] ?? 0) > 0 || (total.interval?.[1] ?? 0) < 0;
-  const standing = excludesZero ? "Too uncertain to decide the verdict" : "Within noise";
-  const limit =
-    diff.noise_model &&
-    !total.significant &&
-    Boolean(total.detectable) &&
-    `${standing}. A rise of ${formatValue(total.detectable, unit)} would be found`;
+  const [low, high] = adjusted?.interval ?? interval;
+  const standing =
+    (low ?? 0) > 0 || (high ?? 0) < 0 ? "Too uncertain to decide the verdict" : "Within noise";
+  return `${standing}${adjusted ? " at equal traffic" : ""}. A rise of ${formatValue(detectable, unit)} would be found`;
+}
+
+/**
+ * The figure that decides comes first, and the profiles' total beside it if that is another.
+ * @param {DiffDocument} diff
+ * @param {Links} links
+ */
+function diffSummary(diff, links) {
+  const { total, unit } = diff;
+  const deciding = decidingChange(diff.deciding, diff.gauge, total);
+  /** @type {(label: string, change: Estimate, ...details: string[]) => HTMLElement} */
+  const shown = (label, change, ...details) =>
+    changeFigure(label, change, unit, diff.noise_model && detectionLimit(change, unit), ...details);
+  const learned = diff.learned_from
+    ? `, noise learned from ${formatCount(diff.learned_from, "release")}`
+    : "";
+  const isOfTotal = deciding.source === "profile";
   return summary(
     diff.verdict,
-    [html("h1", {}, comparisonTitle(diff)), muted(`${diff.metric}, ${diff.confidence} confidence`)],
     [
+      html("h1", {}, comparisonTitle(diff)),
+      muted(`${diff.metric}, ${diff.confidence} confidence${learned}`),
+    ],
+    [
+      !isOfTotal &&
+        shown(`Change of ${shortName(deciding.label)}`, deciding, "This decides the verdict"),
+      shown(isOfTotal ? "Change per process" : "Change of the profiles’ total", total),
       sideFigure("Before", diff.base, unit),
       sideFigure("After", diff.new, unit),
-      changeFigure("Change per process", total, unit, limit),
-      gauge && changeFigure("Live heap, by the runtime", gauge, unit, "This decides on the total"),
+      trafficFigure(diff.traffic, diff.traffic_ratio),
     ],
+    orderWarning(diff, links),
+    causeLines(diff, links),
     warningList(diff.warnings),
     diff.advice && html("p", { class: "advice" }, diff.advice),
   );
@@ -88,7 +134,7 @@ function computedColumns({ compute, new: next, more }) {
   /** @type {(suffix: string) => (value: number | null) => string} */
   const decimals = (suffix) => (value) => (value === null ? "" : value.toFixed(2) + suffix);
   return [
-    textColumn("Shared object", (row) => row.dso ?? "", "optional"),
+    textColumn("Shared object", (row) => row.dso ?? ""),
     numberColumn("Baseline", (row) => row.baseline_percent ?? null, decimals("%")),
     ...[next, ...more].map((side, i) =>
       numberColumn(
@@ -108,9 +154,9 @@ function otherRows({ other }) {
 
 /**
  * @param {DiffDocument} diff
- * @param {(name: string) => import("./parts.js").Address | undefined} rowLink
+ * @param {Links} links
  */
-function changesTable(diff, rowLink) {
+function changesTable(diff, links) {
   const { rows, unit, other, objects_unit: objectsUnit } = diff;
   if (!rows.length) {
     const rest = `${otherRows(diff)}: ${formatChange(other.delta, unit)} together.`;
@@ -129,11 +175,10 @@ function changesTable(diff, rowLink) {
         label: "Name",
         style: "wide",
         order: (row) => row.name,
-        cell: (row) => placeCell(row, rowLink(row.name)),
+        cell: (row) => placeCell(row, links.row?.(row)),
       },
       {
         label: "Status",
-        style: "optional",
         order: (row) => row.status,
         cell: (row) => [
           badge(row.status === "unchanged" ? "within noise" : row.status),
@@ -141,8 +186,8 @@ function changesTable(diff, rowLink) {
         ],
       },
       ...computedColumns(diff),
-      numberColumn("Before", (row) => row.base, value, "optional"),
-      numberColumn("After", (row) => row.new, value, "optional"),
+      numberColumn("Before", (row) => row.base, value),
+      numberColumn("After", (row) => row.new, value),
       {
         label: "Change",
         style: "number",
@@ -155,7 +200,6 @@ function changesTable(diff, rowLink) {
           "Objects",
           (row) => row.delta_objects,
           (count) => formatChange(count, objectsUnit),
-          "optional",
         ),
     ],
     footer: other.count
@@ -178,7 +222,7 @@ function findingsCard({ findings }) {
           html(
             "div",
             {},
-            sentence,
+            fitSentence(sentence),
             state !== "resolved" && muted(state === "new" ? " (new)" : " (as before)"),
           ),
           subject !== null && !sentence.includes(subject) && functionName(subject),
@@ -213,7 +257,7 @@ function renamesCard({ renames }) {
     columns: [
       { label: "Before", cell: (rename) => functionName(rename.from) },
       { label: "After", cell: (rename) => functionName(rename.to) },
-      textColumn("Rule", (rename) => rename.rule, "optional"),
+      textColumn("Rule", (rename) => rename.rule),
     ],
   });
   const title = `${formatCount(renames.length, "rename")} paired`;
@@ -226,13 +270,19 @@ function renamesCard({ renames }) {
  * @param {HTMLElement} [pictures] in place of the flame graph
  */
 export function diffView(diff, links, pictures = flameCard(diff)) {
+  const allLinks = { ...flameLinks(diff.stacks), ...links };
   return stack(
-    diffSummary(diff),
+    diffSummary(diff, allLinks),
     gateCard(diff.gate),
-    card(`Changes by ${diff.by}`, changesTable(diff, links.row ?? flameLinks(diff.stacks))),
-    findingsCard(diff),
-    contextCard(diff),
+    card(`Changes by ${diff.by}`, changesTable(diff, allLinks)),
     pictures,
+    findingsCard(diff),
+    diff.memory &&
+      memoryCard([
+        ["Before", diff.memory.base],
+        ["After", diff.memory.new],
+      ]),
+    contextCard(diff),
     renamesCard(diff),
     notesCard(diff.notes),
   );

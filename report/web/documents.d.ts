@@ -1,4 +1,5 @@
-// The JSON documents that the page draws, as report/json*.c writes them. Null means unknown.
+// The JSON documents that the page draws, as report/json/ writes them. Null means unknown.
+// A field is optional where a document that an earlier version saved lacks it.
 
 type Interval = [number | null, number | null];
 type Point = { time: string; value: number };
@@ -24,7 +25,22 @@ interface Estimate {
   interval: Interval;
   detectable: number | null;
   significant: boolean;
+  /** Without what traffic may explain. */
+  adjusted?: { delta: number; interval: Interval };
 }
+
+interface Deciding extends Estimate {
+  label: string;
+  source: "profile" | "gauge" | "function";
+}
+
+interface Traffic {
+  base: number;
+  new: number;
+  source: string;
+}
+
+type MemoryParts = Record<"rss" | "live" | "garbage" | "stacks" | "runtime" | "other", number>;
 
 interface Side {
   selector: string;
@@ -34,6 +50,8 @@ interface Side {
   processes: number;
   snapshots: number;
   observations: number;
+  stale: number;
+  warmup: number;
   first_seen: string | null;
   last_seen: string | null;
   total: number;
@@ -54,6 +72,20 @@ interface Gate {
   rules: { name: string; outcome: string; reason: string }[];
 }
 
+/** Its lists have the base's value, then the newer side's; `traffic` has the least, then the most. */
+interface NoiseModel {
+  on: boolean;
+  has_verdict: boolean;
+  spread: number;
+  deploy_spread: number;
+  quantum: number;
+  processes: number[];
+  groups: number[];
+  few: number[];
+  traffic: number[];
+  traffic_error: number;
+}
+
 interface StackSet {
   has_base: boolean;
   base_total: number;
@@ -63,6 +95,10 @@ interface StackSet {
   names: string[];
   /** Base, new, variance, then indexes into `names` from the root to the leaf. */
   stacks: number[][];
+  model?: NoiseModel;
+  evidence?: number[][];
+  changed_names?: number[];
+  total_significant?: boolean;
 }
 
 interface DiffRow extends Place, Estimate {
@@ -92,6 +128,13 @@ interface DiffDocument extends Measure, Remarks {
   more: Side[];
   total: Estimate;
   gauge: Estimate | null;
+  deciding?: Deciding;
+  traffic?: Traffic | null;
+  traffic_ratio?: number;
+  learned_from?: number;
+  memory?: { base: MemoryParts; new: MemoryParts } | null;
+  causes?: (Estimate & { name: string })[];
+  moves?: { from: string; to: string; caller: string; amount: number }[];
   advice: string | null;
   compute: string | null;
   rows: DiffRow[];
@@ -100,6 +143,29 @@ interface DiffDocument extends Measure, Remarks {
   findings: Record<"new" | "resolved" | "persistent", Finding[]>;
   context: { label: string; unit: string; base: number; new: number }[];
   stacks?: StackSet;
+}
+
+/** Its figures are null if `unit` is. */
+interface Signal extends Estimate {
+  name: string;
+  outcome: string;
+  unit: string | null;
+  cause: string | null;
+  reason: string | null;
+}
+
+interface GateDocument extends Remarks {
+  type: "gate";
+  outcome: string;
+  exit_status: number;
+  reason: string;
+  cause: string | null;
+  acceptance: string | null;
+  base: Side | null;
+  new: Side | null;
+  traffic: Traffic | null;
+  learned_from: number;
+  signals: Signal[];
 }
 
 interface TopDocument extends Measure, Remarks {
@@ -127,6 +193,10 @@ interface HistoryRelease extends Release {
   confidence: string | null;
   change: Estimate | null;
   gauge: Estimate | null;
+  replaced?: string | null;
+  deciding?: Deciding | null;
+  traffic_ratio?: number | null;
+  cause?: string | null;
   mover: DiffRow | null;
   points: Point[];
 }
@@ -134,7 +204,8 @@ interface HistoryRelease extends Release {
 interface ServiceHistory extends Measure {
   service: string;
   releases: HistoryRelease[];
-  overall: (Estimate & { verdict: string; gauge: Estimate | null }) | null;
+  overall: (Estimate & { verdict: string; gauge: Estimate | null; deciding?: Deciding }) | null;
+  drift?: (Deciding & { since: string; cause: string | null }) | null;
   steps: (Estimate & { name: string; release: string })[];
 }
 
@@ -276,6 +347,7 @@ interface StatusDocument {
 
 interface Documents {
   diff: DiffDocument;
+  gate: GateDocument;
   top: TopDocument;
   history: HistoryDocument;
   leaks: LeaksDocument;

@@ -16,15 +16,51 @@ export function printable(text) {
 }
 
 /**
- * Replaces an element's children, leaving out the absent ones.
+ * What a control is called, without the counts in it.
+ * @param {Element} control
+ */
+function labelOf(control) {
+  return control.getAttribute("aria-label") ?? control.textContent?.replace(/\(.*/, "");
+}
+
+/**
+ * Returns a function that finds, after a container is drawn again, what stands for one of its
+ * controls: the one with the same tag and label, and as many such before it.
+ * @param {Element} container
+ * @param {Element} control
+ */
+export function successorOf(container, control) {
+  const label = labelOf(control);
+  const alike = () =>
+    [...container.querySelectorAll(control.localName)].filter((other) => labelOf(other) === label);
+  const index = alike().indexOf(control);
+  return () => alike()[index];
+}
+
+/**
+ * Gives the keyboard to an element that is no control, or to the nearest one around it that is shown.
+ * @param {Element | null} element
+ */
+export function moveFocusTo(element) {
+  while (element && !element.checkVisibility()) element = element.parentElement;
+  if (!(element instanceof HTMLElement)) return;
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+}
+
+/**
+ * Replaces an element's children, leaving out the absent ones. The keyboard's focus stays in it.
  * @param {Element} element
  * @param {(Child | Child[])[]} children
  */
 export function fill(element, ...children) {
+  const focused = element.isConnected ? document.activeElement : null;
+  const successor = focused && element.contains(focused) && successorOf(element, focused);
   element.replaceChildren();
   for (const child of children.flat()) {
     if (child) element.append(typeof child === "string" ? printable(child) : child);
   }
+  if (successor) moveFocusTo(successor() ?? element);
 }
 
 /**

@@ -1,6 +1,6 @@
 // The interactive flame graph: its controls write to the URL, and the picture follows the URL.
 
-import { buttonGroup, checkBox, searchBox } from "./controls.js";
+import { buttonGroup, checkBox, copyButton, searchBox } from "./controls.js";
 import { fill, html } from "./dom.js";
 import { FlameCanvas } from "./flame_canvas.js";
 import { legendEntries } from "./flame_colours.js";
@@ -8,8 +8,16 @@ import { shapeStacks } from "./flame_stacks.js";
 import { readTransforms, transformChips, transformForm } from "./flame_transforms.js";
 import { FlameTree } from "./flame_tree.js";
 import { formatChange, formatCount, formatShare, formatValue } from "./format.js";
-import { card, emptyState } from "./parts.js";
+import { card, emptyState, functionName } from "./parts.js";
 import { stateLink, watchParameters, watchState, writeState } from "./state.js";
+
+/** @typedef {import("./flame_tree.js").Frame} Frame */
+
+/**
+ * @typedef {object} FlameOptions
+ * @property {string | null} [through] draws only the stacks with a frame of this name
+ * @property {(name: string) => import("./dom.js").Child[]} [actions] more to do with a frame
+ */
 
 const TREE_PARAMETERS = ["width", "normalized", "callers", "transform", "through"];
 
@@ -22,7 +30,7 @@ function buildTree(set, state, through) {
   const isInverted = state.has("callers");
   const shaped = shapeStacks(set, {
     transforms: readTransforms(state),
-    through: through ?? state.get("through"),
+    through: state.get("through") ?? through,
     isNormalized: set.has_base && state.has("normalized"),
     isInverted,
   });
@@ -46,17 +54,20 @@ function matchNames(names, search) {
 }
 
 /**
- * @param {FlameTree} tree
- * @param {boolean[]} isMatch
+ * @param {import("./flame_paint.js").Scene} scene
+ * @param {Frame[]} drawn
  * @param {string} unit
  */
-function describeMatches(tree, isMatch, unit) {
-  const count = isMatch.filter(Boolean).length;
-  if (!count) return "No frame matches.";
-  const { base, next } = tree.sumMatches(isMatch);
+function describeMatches({ tree, zoomed, isMatch }, drawn, unit) {
+  const { found, sums } = tree.findMatches(zoomed, isMatch ?? []);
+  if (!found.size) return `No frame matches${zoomed.parent ? " in this zoom" : ""}.`;
+  const { base, next } = sums;
   const change = tree.set.has_base ? `, ${formatChange(next - base, unit)}` : "";
-  const share = formatShare(next, tree.root.total.next);
-  return `Found ${formatCount(count, "function")}: ${formatValue(next, unit)} (${share} of all)${change}.`;
+  const share = formatShare(next, tree.shaped.whole.next);
+  const count = formatCount(found.size, "function");
+  for (const { nameIndex } of drawn) found.delete(nameIndex);
+  const unseen = found.size ? `, ${found.size} too narrow to draw` : "";
+  return `Found ${count}${unseen}. With callees: ${formatValue(next, unit)} (${share} of all)${change}.`;
 }
 
 /**
@@ -72,7 +83,8 @@ function describeLayout(tree, unit) {
     gone && !tree.isByChange
       ? ` Stacks that disappeared (${formatValue(gone, unit)}) show only with width by change.`
       : "";
-  return `${order} Click a frame to zoom.${omission}`;
+  const doubt = tree.shaped.model.has_verdict ? "" : " There are too few data to mark any change.";
+  return `${order} A frame includes its callees. Click one to zoom.${omission}${doubt}`;
 }
 
 /** @param {FlameTree} tree */
@@ -94,7 +106,7 @@ function toolbar(hasBase, editor) {
     toggle.ariaExpanded = String(!editor.hidden);
   });
   const reset = html("button", { onclick: () => writeState({ zoom: null }) }, "Reset zoom");
-  watchState(reset, (state) => (reset.disabled = !state.has("zoom")));
+  watchState(reset, (state) => (reset.ariaDisabled = String(!state.has("zoom"))));
   return html(
     "div",
     { class: "toolbar" },
@@ -113,62 +125,91 @@ function toolbar(hasBase, editor) {
 }
 
 /**
+ * What can be done with the frame that is zoomed.
+ * @param {string} name
+ * @param {FlameOptions} options
+ */
+function frameActions(name, { actions }) {
+  const showCallers = () => writeState({ through: name, callers: "true", zoom: null });
+  return [
+    functionName(name),
+    copyButton("Copy name", () => name),
+    html("button", { onclick: showCallers }, "Callers"),
+    ...(actions?.(name) ?? []),
+  ];
+}
+
+/**
  * @param {StackSet} set
  * @param {string} unit
- * @param {string | null} [through] draws only the stacks with a frame of this name
+ * @param {FlameOptions} [options]
  */
-export function flameGraph(set, unit, through = null) {
+export function flameGraph(set, unit, options = {}) {
   /** @type {FlameTree} */
   let tree;
-  const canvas = new FlameCanvas(unit, (frame) => writeState({ zoom: tree.addressOf(frame) }));
+  const caption = html("p", { class: "detail flame-caption", role: "status" });
+  const canvas = new FlameCanvas(
+    unit,
+    (frame) => writeState({ zoom: tree.addressOf(frame), source: null }),
+    (scene, drawn) =>
+      fill(
+        caption,
+        scene.isMatch ? describeMatches(scene, drawn, unit) : describeLayout(tree, unit),
+      ),
+  );
   const editor = transformForm();
   editor.hidden = true;
   const legend = html("div", { class: "legend" });
-  const caption = html("p", { class: "detail flame-caption", role: "status" });
   const notice = html("div");
+  const actions = html("div", { class: "toolbar inset", role: "group", "aria-label": "Frame" });
   const element = html(
     "div",
     { class: "flame" },
     [toolbar(set.has_base, editor), editor, transformChips()],
-    [legend, caption, notice, canvas.element],
+    [legend, caption, notice, canvas.element, actions],
   );
 
-  watchParameters(element, TREE_PARAMETERS, (state) => (tree = buildTree(set, state, through)));
+  watchParameters(element, TREE_PARAMETERS, (state) => {
+    tree = buildTree(set, state, options.through ?? null);
+  });
   watchState(element, (state) => {
     const search = state.get("search");
     const isMatch = search ? matchNames(tree.names, search) : null;
     const isEmpty = !(tree.root.width > 0);
+    const zoomed = tree.find(state.get("zoom"));
+    const chosen = zoomed.parent ? zoomed.name : (state.get("through") ?? options.through);
     fill(legend, legendEntries(set.has_base));
-    fill(caption, isMatch ? describeMatches(tree, isMatch, unit) : describeLayout(tree, unit));
     fill(notice, isEmpty && nothingToDraw(tree));
-    canvas.element.hidden = isEmpty;
-    if (!isEmpty) canvas.show({ tree, zoomed: tree.find(state.get("zoom")), isMatch });
+    fill(actions, chosen ? frameActions(chosen, options) : null);
+    canvas.element.hidden = caption.hidden = isEmpty;
+    if (!isEmpty) canvas.show({ tree, zoomed, isMatch });
   });
   return element;
 }
 
 /**
- * The flame graph of a report, which comes into view when a row is picked.
+ * The flame graph of a report.
  * @param {DiffDocument | TopDocument} report
  */
 export function flameCard({ stacks, unit }) {
-  if (!stacks) {
-    const advice = "This document has no stacks. A report written with --html has them.";
-    return card("Flame graph", emptyState("No flame graph", advice));
-  }
-  const element = card("Flame graph", flameGraph(stacks, unit));
-  watchParameters(element, ["through"], (state) => {
-    if (state.has("through")) element.scrollIntoView();
-  });
-  return element;
+  if (stacks) return card("Flame graph", flameGraph(stacks, unit));
+  const advice = [
+    "This document has no stacks. Write it again with ",
+    html("code", {}, "--stacks"),
+  ];
+  return card("Flame graph", emptyState("No flame graph", ...advice));
 }
 
 /**
- * Returns a function that gives the link which narrows the flame graph to a row, if it is a frame.
+ * Links that narrow the flame graph to a function, and bring it into view.
  * @param {StackSet | undefined} set
+ * @returns {import("./parts.js").Links}
  */
 export function flameLinks(set) {
   const names = new Set(set?.names);
-  return (/** @type {string} */ name) =>
-    names.has(name) ? () => stateLink({ through: name, search: name, zoom: null }) : undefined;
+  const narrow = (/** @type {string} */ name) =>
+    names.has(name)
+      ? { href: () => stateLink({ through: name, search: null, zoom: null }), reveals: ".flame" }
+      : undefined;
+  return { row: ({ name }) => narrow(name), function: narrow };
 }

@@ -15,28 +15,29 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
  * @param {Frame} frame
  * @param {string} unit
  */
-function tooltipRows(tree, { total, own }, unit) {
+function tooltipRows(tree, frame, unit) {
+  const { total, own } = frame;
   /** @type {(label: string, value: number, whole: number) => string[]} */
   const valueRow = (label, value, whole) => [
     label,
     formatValue(value, unit),
     `${formatShare(value, whole)} of all`,
   ];
-  /** @type {(label: string, sums: typeof total) => string[]} */
-  const changeRow = (label, sums) => {
+  /** @type {(label: string, sums: typeof total, isMarked: boolean) => string[]} */
+  const changeRow = (label, sums, isMarked) => {
     const delta = sums.next - sums.base;
-    const remark = delta && !tree.isSignificant(sums) ? ", within noise" : "";
+    const remark = delta && !isMarked ? ", within noise" : "";
     return [label, formatChange(delta, unit), formatGrowth(delta, sums.base) + remark];
   };
-  const all = tree.root.total;
+  const all = tree.shaped.whole;
   if (!tree.set.has_base) {
     return [valueRow("Total", total.next, all.next), valueRow("Own", own.next, all.next)];
   }
   return [
     valueRow("Before", total.base, all.base),
     valueRow("After", total.next, all.next),
-    changeRow("Total change", total),
-    changeRow("Own change", own),
+    changeRow("Total change", total, tree.marksOf(frame).total),
+    changeRow("Own change", own, tree.marksOf(frame).own),
   ];
 }
 
@@ -84,8 +85,10 @@ export class FlameCanvas {
   /**
    * @param {string} unit
    * @param {(frame: Frame) => void} zoom is asked to show a scene with this frame zoomed
+   * @param {(scene: Scene, drawn: Frame[]) => void} onDraw
    */
-  constructor(unit, zoom) {
+  constructor(unit, zoom, onDraw) {
+    this.onDraw = onDraw;
     this.unit = unit;
     this.zoom = zoom;
     onWidth(this.element, (width) => {
@@ -106,6 +109,10 @@ export class FlameCanvas {
     this.#rows = layOut(this.#scene, this.#width);
     paint(this.#canvas, this.#scene, this.#rows);
     this.#select(frame && this.#rows.flat().find((box) => box.frame === frame));
+    this.onDraw(
+      this.#scene,
+      this.#rows.flat().map((box) => box.frame),
+    );
     this.element.dataset.rows = String(this.#rows.length);
   }
 

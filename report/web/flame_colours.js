@@ -2,7 +2,7 @@
 // blindness, and labels carry an arrow too. The light palette is that of report/pictures/flamegraph.c.
 
 import { html } from "./dom.js";
-import { splitPath } from "./format.js";
+import { splitPath } from "./names.js";
 import { isDark } from "./theme.js";
 
 /** @typedef {import("./flame_tree.js").FlameTree} FlameTree */
@@ -71,14 +71,14 @@ export function paintOf(tree, frame, palette) {
   if (!tree.set.has_base) {
     return { fill: packageShade(frame.name, palette.packages), ink: palette.ink, arrow: "" };
   }
-  const hasOwnChange = tree.isSignificant(frame.own);
-  if (!hasOwnChange && !tree.isSignificant(frame.total)) {
+  const { own: hasOwnChange, total: hasChange } = tree.marksOf(frame);
+  if (!hasOwnChange && !hasChange) {
     return { fill: palette.noise, ink: palette.ink, arrow: "" };
   }
   const { base, next } = hasOwnChange ? frame.own : frame.total;
   const strongest = palette.grew.length - 1;
   const strength = Math.min(Math.sqrt(Math.abs(next - base) / tree.largestOwnChange), 1);
-  const shade = hasOwnChange ? Math.ceil(strength * strongest) : 0;
+  const shade = hasOwnChange ? Math.max(Math.ceil(strength * strongest), 1) : 0;
   return {
     fill: (next > base ? palette.grew : palette.shrank)[shade],
     ink: shade === strongest ? palette.strongestInk : palette.ink,

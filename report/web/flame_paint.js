@@ -4,7 +4,7 @@
 import { printable } from "./dom.js";
 import { currentPalette, paintOf } from "./flame_colours.js";
 import { pathTo } from "./flame_tree.js";
-import { splitPath } from "./format.js";
+import { fitName } from "./names.js";
 
 /** @typedef {import("./flame_tree.js").FlameTree} FlameTree */
 /** @typedef {import("./flame_tree.js").Frame} Frame */
@@ -54,18 +54,6 @@ export function layOut({ tree, zoomed }, width) {
 }
 
 /**
- * The whole name if it fits, else without its path, else without its package and receiver.
- * @param {string} name
- * @param {number} room in characters
- */
-function fitLabel(name, room) {
-  const short = splitPath(name)[1];
-  const bare = short.replace(/^[\w-]+\.(\(.*?\)\.)?(?=.)/, "");
-  const label = printable([name, short].find((text) => text.length <= room) ?? bare);
-  return label.length <= room ? label : `${label.slice(0, room - 1)}…`;
-}
-
-/**
  * @param {HTMLCanvasElement} canvas
  * @param {Scene} scene
  * @param {Box[][]} rows
@@ -97,7 +85,7 @@ export function paint(canvas, { tree, isMatch }, rows) {
       context.strokeRect(x + 0.5, y + 0.5, Math.max(span - 2, 0), ROW_HEIGHT - 2);
     }
     const room = Math.floor((span - 2 * PADDING) / characterWidth) - arrow.length;
-    const label = arrow + (room >= 3 ? fitLabel(box.frame.name, room) : "");
+    const label = arrow + (room >= 3 ? fitName(printable(box.frame.name), room) : "");
     if (label && span >= characterWidth + 2 * PADDING) {
       context.fillStyle = ink;
       context.fillText(label, x + PADDING, y + ROW_HEIGHT / 2);

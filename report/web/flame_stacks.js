@@ -1,6 +1,8 @@
 // From a document's stacks to the ones that are drawn: transformed, filtered, scaled and merged.
 // A pattern is matched once for each name, never for each frame.
 
+import { modelOf, sumOf, sumsOfStack } from "./significance.js";
+
 /**
  * @typedef {object} Transform
  * @property {string} action "rename", "remove" or "collapse"
@@ -16,9 +18,22 @@
  * @property {boolean} isInverted
  */
 
-/** @typedef {{base: number, next: number, variance: number}} Sums */
-/** @typedef {Sums & {path: number[]}} Stack its path indexes the names, in drawing order */
-/** @typedef {{names: string[], stacks: Stack[]}} Shaped */
+/**
+ * Its path indexes the names, in drawing order. Its value is the own value of the frame at
+ * `ownDepth`, which is -1 if that frame is not drawn.
+ * @typedef {import("./significance.js").Sums & {path: number[], ownDepth: number}} Stack
+ */
+
+/**
+ * @typedef {object} Shaped
+ * @property {string[]} names
+ * @property {Stack[]} stacks
+ * @property {string} rootName
+ * @property {{base: number, next: number}} whole the totals before any narrowing
+ * @property {NoiseModel} model
+ * @property {(nameIndex: number, depth: number) => boolean} mayMark false if the comparison itself
+ *   calls that frame's function noise
+ */
 
 export const TRANSFORM_ACTIONS = ["rename", "remove", "collapse"];
 
@@ -80,54 +95,70 @@ function hashPath(path) {
 }
 
 /**
- * @param {number[]} row
- * @param {number} scale of the newer side
- * @returns {Sums}
+ * Pictures mark nothing that the verdict, or `why`, would call noise. Neither judged shares, nor
+ * the part of a function's value that one of its callers asked for.
+ * @param {StackSet} set
+ * @param {Shaping} shaping
+ * @param {Int32Array} targets what became of each name
+ * @returns {Shaped["mayMark"]}
  */
-function sumsOf(row, scale) {
-  const [base, next, variance] = [row[0], row[1], row[2]];
-  // Sampling variance grows with the value, so each side is taken to hold its share of it.
-  const nextShare = Math.abs(next) / (Math.abs(base) + Math.abs(next) || 1);
-  return { base, next: next * scale, variance: variance * (1 + nextShare * (scale ** 2 - 1)) };
+function markingRule(set, { through, isNormalized, isInverted }, targets) {
+  if (isNormalized || !set.changed_names) return () => true;
+  const changed = new Set(set.changed_names.map((name) => targets[name]));
+  const hasRootChanged =
+    through === null ? set.total_significant : changed.has(targets[set.names.indexOf(through)]);
+  return (nameIndex, depth) => {
+    if (!depth || (depth === 1 && isInverted && through !== null)) return Boolean(hasRootChanged);
+    return isInverted || changed.has(nameIndex);
+  };
 }
 
 /**
- * @param {Sums} sums
- * @param {Sums} more
- */
-export function addSums(sums, more) {
-  sums.base += more.base;
-  sums.next += more.next;
-  sums.variance += more.variance;
-}
-
-/**
- * Stacks that come out equal are merged, so the two halves of a split stack cancel.
+ * Stacks that come out equal are merged, so the two halves of a split stack cancel. Inverted stacks
+ * through a function start at that function, and so show its callers.
  * @param {StackSet} set
  * @param {Shaping} shaping
  * @returns {Shaped}
  */
-export function shapeStacks(set, { transforms, through, isNormalized, isInverted }) {
+export function shapeStacks(set, shaping) {
+  const { transforms, through, isNormalized, isInverted } = shaping;
   const { names, targets, endsStack } = transformNames(set.names, transforms);
   const scale =
     isNormalized && set.base_total && set.new_total ? set.base_total / set.new_total : 1;
   const isWanted = set.names.map((name) => name === through);
+  const whole = { base: 0, next: 0 };
   /** @type {Map<number, Stack>} */
   const merged = new Map();
 
-  for (const row of set.stacks) {
-    if (through !== null && !row.some((name, i) => i >= FIRST_FRAME && isWanted[name])) continue;
+  set.stacks.forEach((row, index) => {
+    const { base, next, evidence } = sumsOfStack(set, index, scale);
+    whole.base += base;
+    whole.next += next;
+    const last =
+      through === null
+        ? row.length - 1
+        : row.findLastIndex((name, i) => i >= FIRST_FRAME && isWanted[name]);
+    if (last < 0) return;
+    const end = isInverted ? last + 1 : row.length;
     const path = [];
-    for (let i = FIRST_FRAME; i < row.length; i++) {
+    for (let i = FIRST_FRAME; i < end; i++) {
       if (targets[row[i]] !== REMOVED) path.push(targets[row[i]]);
       if (endsStack[row[i]]) break;
     }
     if (isInverted) path.reverse();
-    const key = hashPath(path);
-    const sums = sumsOf(row, scale);
+    const ownDepth = !isInverted ? path.length : end < row.length ? -1 : Math.min(path.length, 1);
+    const stack = { base, next, evidence, path, ownDepth };
+    const key = ownDepth < 0 ? -hashPath(path) : hashPath(path);
     const twin = merged.get(key);
-    if (twin) addSums(twin, sums);
-    else merged.set(key, { base: sums.base, next: sums.next, variance: sums.variance, path });
-  }
-  return { names, stacks: [...merged.values()] };
+    if (twin) Object.assign(twin, sumOf([twin, stack]));
+    else merged.set(key, stack);
+  });
+  return {
+    names,
+    stacks: [...merged.values()],
+    rootName: through === null ? "all" : "these stacks",
+    whole,
+    model: modelOf(set, isNormalized),
+    mayMark: markingRule(set, shaping, targets),
+  };
 }

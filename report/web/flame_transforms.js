@@ -3,6 +3,7 @@
 import { form } from "./controls.js";
 import { fill, html, messageOf } from "./dom.js";
 import { parseTransform, TRANSFORM_ACTIONS } from "./flame_stacks.js";
+import { fitName } from "./names.js";
 import { readState, watchParameters, writeState } from "./state.js";
 
 /** @type {Record<string, string>} */
@@ -92,7 +93,7 @@ export function transformChips() {
     const through = state.get("through");
     fill(
       element,
-      through !== null && chip(`stacks through ${through}`, { through: null }),
+      through !== null && chip(`stacks through ${fitName(through)}`, { through: null }),
       texts.map((text, index) =>
         chip(faultOf(text) ?? text.replace(":", " "), {
           transform: texts.filter((_, other) => other !== index),

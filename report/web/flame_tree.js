@@ -1,9 +1,9 @@
 // The tree of a flame graph. Most frames of a large profile are too narrow to see, so a frame's
 // children are only worked out when it is first drawn. report/pictures/flamegraph_tree.c has the same rules.
 
-import { addSums } from "./flame_stacks.js";
+import { isSignificant, sumOf } from "./significance.js";
 
-/** @typedef {import("./flame_stacks.js").Sums} Sums */
+/** @typedef {{base: number, next: number}} Values */
 /** @typedef {import("./flame_stacks.js").Stack} Stack */
 
 /**
@@ -12,11 +12,12 @@ import { addSums } from "./flame_stacks.js";
  * @property {string} name
  * @property {Frame | null} parent
  * @property {number} depth
- * @property {Sums} total
- * @property {Sums} own
+ * @property {Values} total
+ * @property {Values} own
  * @property {number} width the stacks' newer values or changes, without their signs
  * @property {Stack[]} stacks those that pass through it
  * @property {Frame[] | null} children null until they are asked for
+ * @property {{total: boolean, own: boolean} | null} marks likewise
  */
 
 /**
@@ -46,8 +47,10 @@ export class FlameTree {
    * @param {import("./flame_stacks.js").Shaped} shaped
    * @param {{isByChange: boolean, isInverted: boolean}} layout
    */
-  constructor(set, { names, stacks }, { isByChange, isInverted }) {
+  constructor(set, shaped, { isByChange, isInverted }) {
+    const { names, stacks } = shaped;
     this.set = set;
+    this.shaped = shaped;
     this.names = names;
     this.isByChange = isByChange;
     this.isInverted = isInverted;
@@ -67,14 +70,15 @@ export class FlameTree {
   #newFrame(nameIndex, parent) {
     return {
       nameIndex,
-      name: parent ? this.names[nameIndex] : "all",
+      name: parent ? this.names[nameIndex] : this.shaped.rootName,
       parent,
       depth: parent ? parent.depth + 1 : 0,
-      total: { base: 0, next: 0, variance: 0 },
-      own: { base: 0, next: 0, variance: 0 },
+      total: { base: 0, next: 0 },
+      own: { base: 0, next: 0 },
       width: 0,
       stacks: [],
       children: null,
+      marks: null,
     };
   }
 
@@ -90,9 +94,11 @@ export class FlameTree {
   #addStack(frame, stack) {
     frame.stacks.push(stack);
     frame.width += this.#widthOf(stack);
-    addSums(frame.total, stack);
-    const leafDepth = this.isInverted ? Math.min(1, stack.path.length) : stack.path.length;
-    if (frame.depth === leafDepth) addSums(frame.own, stack);
+    frame.total.base += stack.base;
+    frame.total.next += stack.next;
+    if (frame.depth !== stack.ownDepth) return;
+    frame.own.base += stack.base;
+    frame.own.next += stack.next;
   }
 
   /**
@@ -116,35 +122,44 @@ export class FlameTree {
     return frame.children;
   }
 
-  /** @param {Sums} sums */
-  isSignificant({ base, next, variance }) {
-    const change = Math.abs(next - base);
-    // Scaling leaves rounding errors, which are no change even where there is no noise.
-    const least = Math.max(this.set.floor, Math.abs(base) * 1e-12, Number.MIN_VALUE);
-    return change >= least && change ** 2 >= this.set.critical_z ** 2 * variance;
+  /**
+   * Which of a frame's changes are beyond noise.
+   * @param {Frame} frame
+   */
+  marksOf(frame) {
+    const { nameIndex, depth, stacks } = frame;
+    const judge = (/** @type {Stack[]} */ parts) =>
+      isSignificant(this.set, this.shaped.model, sumOf(parts));
+    return (frame.marks ??= {
+      total: this.shaped.mayMark(nameIndex, depth) && judge(stacks),
+      own: judge(stacks.filter(({ ownDepth }) => ownDepth === depth)),
+    });
   }
 
   /**
-   * The stacks that have a matching frame, summed.
+   * The matching names in the stacks that are drawn under a frame, and the sum of those stacks.
+   * @param {Frame} frame
    * @param {boolean[]} isMatch for each name
    */
-  sumMatches(isMatch) {
-    const sums = { base: 0, next: 0, variance: 0 };
-    for (const stack of this.root.stacks) {
-      if (stack.path.some((name) => isMatch[name])) addSums(sums, stack);
+  findMatches(frame, isMatch) {
+    /** @type {Set<number>} */
+    const found = new Set();
+    const stacks = frame.stacks.filter(({ path }) => path.some((name) => isMatch[name]));
+    for (const stack of stacks) {
+      if (this.#widthOf(stack)) for (const name of stack.path) if (isMatch[name]) found.add(name);
     }
-    return sums;
+    return { found, sums: sumOf(stacks) };
   }
 
   /**
-   * A short name for the URL. It depends only on the names on the path, so it outlives new data.
+   * Its name for the URL. It depends only on the names on the path, so it outlives new data.
    * @param {Frame} frame
    */
   addressOf(frame) {
     const hash = pathTo(frame)
       .slice(1)
       .reduce((sum, { name }) => extendHash(sum, hashText(name)), 0);
-    return frame.parent ? `${frame.depth}.${hash.toString(36)}` : null;
+    return frame.parent ? `${frame.depth}.${hash.toString(36)}.${frame.name}` : null;
   }
 
   /**
@@ -153,7 +168,7 @@ export class FlameTree {
    */
   find(address) {
     if (!address) return this.root;
-    const [depth, wanted] = address.split(".").map((part, i) => parseInt(part, i ? 36 : 10));
+    const [depth, wanted] = address.split(".", 2).map((part, i) => parseInt(part, i ? 36 : 10));
     const hashes = (this.#nameHashes ??= this.names.map((name) => hashText(name)));
     const stack = this.root.stacks.find(({ path }) => {
       if (path.length < depth) return false;
@@ -179,4 +194,12 @@ export function pathTo(frame) {
   const path = [frame];
   while (frame.parent) path.push((frame = frame.parent));
   return path.reverse();
+}
+
+/**
+ * The function of the frame at an address.
+ * @param {string | null} address
+ */
+export function functionAt(address) {
+  return address?.split(".").slice(2).join(".") || null;
 }

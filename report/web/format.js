@@ -113,12 +113,3 @@ export function formatAge(time, nowMs = Date.now()) {
   const seconds = (nowMs - Date.parse(time)) / 1000;
   return seconds < -60 ? formatTime(time) : `${formatDuration(Math.max(seconds, 0))} ago`;
 }
-
-/**
- * "example.com/shop/cache.Put[a/b.T]" gives "example.com/shop/" and "cache.Put[a/b.T]".
- * @param {string} name
- */
-export function splitPath(name) {
-  const start = name.split(/[([< ]/, 1)[0].lastIndexOf("/") + 1;
-  return start < name.length ? [name.slice(0, start), name.slice(start)] : ["", name];
-}

@@ -1,14 +1,18 @@
 // Release by release, for each service.
 
+import { decidingChange, formatTrafficRatio } from "./comparison_parts.js";
 import { html } from "./dom.js";
-import { formatChange, formatGrowth, formatTime, formatValue, splitPath } from "./format.js";
+import { formatChange, formatCount, formatGrowth, formatTime, formatValue } from "./format.js";
+import { shortName } from "./names.js";
 import {
   badge,
+  briefName,
   card,
   changeText,
   emptyState,
   functionName,
   intervalBars,
+  linkTo,
   muted,
   notesCard,
   stack,
@@ -19,15 +23,31 @@ import { dataTable, numberColumn } from "./table.js";
 
 /** @typedef {import("./parts.js").Links} Links */
 
-/**
- * The change that a release's verdict rests on.
- * @param {HistoryRelease} release
- */
-function decidingChange({ gauge, change }) {
-  return gauge ?? change;
+const NAMED_REGRESSION_COUNT = 5;
+
+/** @param {HistoryRelease} release */
+function changeOf({ deciding, gauge, change }) {
+  return change && decidingChange(deciding, gauge, change);
 }
 
-const GAUGE_REMARK = "by the live-heap gauge";
+/**
+ * The name of the release that one was compared with; "" for the first.
+ * @param {HistoryRelease} release
+ * @param {HistoryRelease[]} releases
+ */
+function baseOf(release, releases) {
+  return release.replaced ?? releases[releases.indexOf(release) - 1]?.name ?? "";
+}
+
+/**
+ * @param {HistoryRelease} release
+ * @param {string} base
+ * @param {Links} links
+ */
+function causeOf({ name, cause, mover }, base, links) {
+  const culprit = cause ?? mover?.name;
+  return culprit ? briefName(culprit, links.cause?.(base, name, culprit)) : null;
+}
 
 /**
  * @param {ServiceHistory} history
@@ -35,89 +55,129 @@ const GAUGE_REMARK = "by the live-heap gauge";
  */
 function releaseTable({ service, releases, unit }, links) {
   const bar = intervalBars(
-    releases.flatMap((release) => decidingChange(release) ?? []),
+    releases.flatMap((release) => changeOf(release) ?? []),
     unit,
   );
-
-  /** @param {HistoryRelease} release */
-  function nameCell(release) {
-    const before = releases[releases.indexOf(release) - 1];
-    const href = before && links.releases?.(before.name, release.name);
-    const title = href && `Compare with ${before.name}`;
-    return [
-      html(href ? "a" : "span", { class: "label", href, title }, release.name),
-      html("div", { class: "detail" }, formatTime(release.first_seen).slice(0, 16)),
-    ];
-  }
-
+  const rows = releases.map((release) => ({
+    ...release,
+    base: baseOf(release, releases),
+    shown: changeOf(release),
+  }));
+  const detail = (/** @type {string} */ text) => html("div", { class: "detail" }, text);
   return dataTable({
     id: `releases.${service}`,
-    rows: [...releases].reverse(),
+    rows: rows.reverse(),
     pageSize: 20,
     columns: [
-      { label: "Release", style: "tight", order: (release) => release.first_seen, cell: nameCell },
+      {
+        label: "Release",
+        style: "tight",
+        order: (release) => release.first_seen,
+        cell: ({ name, base, first_seen: firstSeen }) => [
+          linkTo(base && links.releases?.(base, name), { class: "label" }, name),
+          detail(formatTime(firstSeen).slice(0, 16) + (base && `, after ${base}`)),
+        ],
+      },
       {
         label: "Verdict",
         order: (release) => release.verdict,
-        cell: ({ verdict, confidence }) => [
-          verdict ? badge(verdict) : muted("first"),
-          confidence === "low" && html("div", { class: "detail" }, "low confidence"),
+        cell: ({ name, base, verdict, confidence, traffic_ratio: ratio, shown }) => [
+          verdict ? linkTo(links.scorecard?.(base, name), {}, badge(verdict)) : muted("first"),
+          confidence === "low" && detail("low confidence"),
+          shown?.adjusted && ratio && Math.abs(ratio - 1) > 0.05
+            ? detail(formatTrafficRatio(ratio))
+            : null,
         ],
       },
-      numberColumn("Processes", (release) => release.processes, String, "optional"),
+      numberColumn("Processes", (release) => release.processes, String),
       numberColumn(
         "Mean",
         (release) => release.total,
         (total) => formatValue(total, unit),
-        "optional",
       ),
       {
         label: "Change",
         style: "number",
-        order: (release) => decidingChange(release)?.delta ?? null,
-        cell: ({ gauge, change }) =>
-          change && [
-            changeText(gauge ?? change, unit),
-            gauge && html("div", { class: "detail" }, GAUGE_REMARK),
+        order: ({ shown }) => shown?.delta ?? null,
+        cell: ({ shown }) =>
+          shown && [
+            changeText(shown, unit),
+            shown.source !== "profile" &&
+              detail(shown.source === "gauge" ? shown.label : "in one function"),
           ],
       },
+      { label: "95% interval", style: "bars", cell: ({ shown }) => shown && bar(shown) },
       {
-        label: "95% interval",
-        style: "bars optional",
-        cell: ({ gauge, change }) => change && bar(gauge ?? change),
-      },
-      {
-        label: "Largest change",
-        style: "wide optional",
-        cell: ({ mover }) =>
-          mover && [
-            html("span", { class: "name", title: mover.name }, splitPath(mover.name)[1]),
-            html("div", { class: "detail" }, formatChange(mover.delta, unit)),
-          ],
+        label: "Cause, or largest change",
+        style: "wide",
+        cell: (release) => {
+          const { base, cause, mover } = release;
+          const isMover = mover && (cause ?? mover.name) === mover.name;
+          return [
+            causeOf(release, base, links),
+            isMover && detail(formatChange(mover.delta, unit)),
+          ];
+        },
       },
     ],
   });
 }
 
 /**
+ * @param {Deciding} change
+ * @param {string} unit
+ */
+function movement(change, unit) {
+  return [
+    change.source !== "profile" && `${shortName(change.label)} `,
+    changeText(change, unit),
+    ` (${formatGrowth(change.delta, change.base)})`,
+  ];
+}
+
+/**
+ * The answer, in sentences: the whole change, the releases that regressed, and drift.
  * @param {ServiceHistory} history
  * @param {Links} links
  */
-export function serviceHistory(history, links) {
-  const { overall, releases, steps, unit } = history;
-  if (!releases.length) return [emptyState("No releases", "Nothing is stored for this time.")];
-  const change = overall?.gauge ?? overall;
+export function historyHeadlines({ overall, releases, steps, drift, unit }, links) {
+  const [first, last] = [releases[0].name, releases[releases.length - 1].name];
+  const regressions = releases.filter(({ verdict }) => verdict === "REGRESSED").reverse();
+  const unnamedCount = regressions.length - NAMED_REGRESSION_COUNT;
   return [
     overall &&
-      change &&
       html(
         "p",
         {},
         badge(overall.verdict),
-        ` From ${releases[0].name} to ${releases[releases.length - 1].name}: `,
-        changeText(change, unit),
-        ` (${formatGrowth(change.delta, change.base)})`,
-        overall.gauge && `, ${GAUGE_REMARK}`,
+        ` From ${first} to ${last}: `,
+        movement(decidingChange(overall.deciding, overall.gauge, overall), unit),
+      ),
+    ...regressions.slice(0, NAMED_REGRESSION_COUNT).map((release) => {
+      const [base, change] = [baseOf(release, releases), changeOf(release)];
+      const cause = causeOf(release, base, links);
+      const name = linkTo(links.releases?.(base, release.name), { class: "label" }, release.name);
+      return html(
+        "p",
+        { class: "culprit" },
+        [name, ` regressed against ${base}: `],
+        change && movement(change, unit),
+        cause && [", in ", cause],
+      );
+    }),
+    unnamedCount > 0 && muted(`And ${formatCount(unnamedCount, "earlier regression")}.`),
+    drift &&
+      html(
+        "p",
+        {},
+        [
+          linkTo(links.releases?.(drift.since, last), { class: "label" }, "Drift"),
+          ` since ${drift.since}: `,
+        ],
+        movement(drift, unit),
+        drift.cause
+          ? [", in ", briefName(drift.cause, links.cause?.(drift.since, last, drift.cause))]
+          : null,
       ),
     ...steps.map((step) =>
       html(
@@ -129,9 +189,25 @@ export function serviceHistory(history, links) {
         ` at ${step.release}`,
       ),
     ),
-    releaseChart(history),
-    releaseTable(history, links),
   ];
+}
+
+/**
+ * @param {ServiceHistory} history with a release or more
+ * @param {Links} links
+ */
+export function releaseByRelease(history, links) {
+  return [releaseChart(history), releaseTable(history, links)];
+}
+
+/**
+ * @param {ServiceHistory} history
+ * @param {Links} links
+ */
+export function serviceHistory(history, links) {
+  if (!history.releases.length)
+    return [emptyState("No releases", "Nothing is stored for this time.")];
+  return [...historyHeadlines(history, links), ...releaseByRelease(history, links)];
 }
 
 /** @param {HistoryDocument} history */

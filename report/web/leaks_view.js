@@ -8,8 +8,8 @@ import {
   formatInterval,
   formatShare,
   formatValue,
-  splitPath,
 } from "./format.js";
+import { shortName } from "./names.js";
 import {
   badge,
   card,
@@ -67,7 +67,7 @@ function leaksSummary(leaks) {
 function growthChart({ total, rows, unit, metric }) {
   const lines = [{ name: "Total", points: total.points }, ...rows.slice(0, CHARTED_ROW_COUNT)]
     .filter(({ points }) => points.length)
-    .map(({ name, points }) => ({ label: splitPath(name)[1], samples: toSamples(points) }));
+    .map(({ name, points }) => ({ label: shortName(name), samples: toSamples(points) }));
   const title = `${metric} in the longest process`;
   return lines.length > 0 && card(title, new TimeChart({ title, unit, lines }).element);
 }
@@ -76,8 +76,12 @@ function growthChart({ total, rows, unit, metric }) {
  * @param {LeaksDocument} leaks
  * @param {import("./parts.js").Links} links
  */
-function growthTable({ rows, unit, other }, links) {
-  if (!rows.length) return emptyState("No function grows steadily");
+function growthTable({ rows, unit, other, verdict }, links) {
+  if (!rows.length) {
+    return verdict === "INSUFFICIENT DATA"
+      ? emptyState("Too little data to tell", "A leak is not ruled out.")
+      : emptyState("No function grows steadily");
+  }
   const bar = intervalBars(rows.map(asChange), unit);
   return dataTable({
     id: "rows",
@@ -88,7 +92,7 @@ function growthTable({ rows, unit, other }, links) {
         label: "Name",
         style: "wide",
         order: (row) => row.name,
-        cell: (row) => placeCell(row, links.row?.(row.name)),
+        cell: (row) => placeCell(row, links.row?.(row)),
       },
       { label: "Status", order: (row) => row.status, cell: (row) => badge(row.status) },
       numberColumn(
@@ -96,22 +100,20 @@ function growthTable({ rows, unit, other }, links) {
         (row) => row.per_hour,
         (rate) => formatChange(rate, unit),
       ),
-      { label: "95% interval", style: "bars optional", cell: (row) => bar(asChange(row)) },
+      { label: "95% interval", style: "bars", cell: (row) => bar(asChange(row)) },
       numberColumn(
         "Now",
         (row) => row.now,
         (now) => formatValue(now, unit),
-        "optional",
       ),
       numberColumn(
         "Kept",
         (row) => row.kept_share,
         (share) => share !== null && formatShare(share, 1),
-        "optional",
       ),
       {
         label: "Course",
-        style: "bars optional",
+        style: "bars",
         cell: (row) => sparkline(row.points, toneOf(row.status)),
       },
     ],

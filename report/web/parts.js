@@ -1,24 +1,26 @@
 // The small pieces that views are put together from.
 
 import { html, svg } from "./dom.js";
-import {
-  formatChange,
-  formatCount,
-  formatInterval,
-  formatTime,
-  formatValue,
-  splitPath,
-} from "./format.js";
+import { formatChange, formatCount, formatInterval, formatTime, formatValue } from "./format.js";
+import { fitName, fitSentence, shortName, splitPath } from "./names.js";
 import { watchState } from "./state.js";
 
 /** @typedef {import("./dom.js").Child} Child */
-/** @typedef {string | (() => string)} Address a function is asked again whenever the URL changes */
 
 /**
- * Where a click leads. A report on its own has none of these.
+ * An `href` is asked again whenever the URL changes, and a click scrolls to what `reveals` selects.
+ * @typedef {string | {href: () => string, reveals: string}} Address
+ */
+
+/**
+ * Where a click leads. A report on its own has few of these.
  * @typedef {object} Links
- * @property {(name: string) => string} [row]
+ * @property {(row: Place) => Address | undefined} [row]
+ * @property {(name: string) => Address | undefined} [function] a cause, or a caller
  * @property {(base: string, next: string) => string} [releases] their comparison
+ * @property {(base: string, next: string, name: string) => string} [cause] a function in that
+ * @property {(base: string, next: string) => string} [scorecard]
+ * @property {string} [swapped] the same comparison, the other way round
  */
 
 /** A tone is a colour and a sign, so that colour is never the only cue. */
@@ -36,9 +38,11 @@ const TONES = {
   removed: "good",
   mixed: "mixed",
   grew: "mixed",
+  filling: "mixed",
   warning: "mixed",
   undecided: "mixed",
   "insufficient data": "unknown",
+  absent: "unknown",
   idle: "unknown",
   gone: "unknown",
 };
@@ -128,20 +132,32 @@ export function figure(label, value, ...details) {
 }
 
 /**
+ * What a side resolved to, and how much of it counts.
+ * @param {Side} side
+ * @returns {Child[]}
+ */
+export function sideDetails(side) {
+  const counts = [formatCount(side.processes, "process"), formatCount(side.snapshots, "snapshot")];
+  const leftOut = [
+    side.warmup && `${side.warmup} in warm-up`,
+    side.stale && `${side.stale} stale`,
+  ].filter(Boolean);
+  return [
+    side.description ?? side.selector,
+    side.snapshots > 1 && counts.join(", "),
+    leftOut.length > 0 && `left out: ${leftOut.join(", ")}`,
+    side.last_seen && `${side.snapshots > 1 ? "until " : ""}${formatTime(side.last_seen)} UTC`,
+  ];
+}
+
+/**
  * @param {string} label
  * @param {Side} side
  * @param {string} unit
  * @param {number} [value]
  */
 export function sideFigure(label, side, unit, value = side.total) {
-  const counts = [formatCount(side.processes, "process"), formatCount(side.snapshots, "snapshot")];
-  return figure(
-    label,
-    formatValue(value, unit),
-    side.description ?? side.selector,
-    side.snapshots > 1 && counts.join(", "),
-    side.last_seen && `${side.snapshots > 1 ? "until " : ""}${formatTime(side.last_seen)} UTC`,
-  );
+  return figure(label, formatValue(value, unit), ...sideDetails(side));
 }
 
 /** @param {Side} side */
@@ -171,13 +187,13 @@ export function summary(verdict, heading, figures, ...rest) {
 /** @param {string[]} warnings */
 export function warningList(warnings) {
   return warnings.map((text) =>
-    html("p", { class: "warning" }, html("strong", {}, "Warning "), text),
+    html("p", { class: "warning" }, html("strong", {}, "Warning "), fitSentence(text)),
   );
 }
 
 /** @param {string[]} notes */
 export function notesCard(notes) {
-  const items = notes.map((note) => html("li", {}, note));
+  const items = notes.map((note) => html("li", {}, fitSentence(note)));
   return items.length > 0 && card("Notes", html("ul", { class: "notes" }, items));
 }
 
@@ -189,11 +205,26 @@ export function gateCard(gate) {
       "li",
       {},
       badge(rule.outcome),
-      html("div", {}, html("code", {}, rule.name), " ", rule.reason),
+      html("div", {}, html("code", {}, rule.name), " ", fitSentence(rule.reason)),
     ),
   );
   const title = `Check: ${gate.outcome} (exit status ${gate.exit_status})`;
   return card(title, html("ul", { class: "findings" }, rules));
+}
+
+/**
+ * A link, or plain text where there is nowhere to go.
+ * @param {Address | null | undefined} address
+ * @param {import("./dom.js").Attributes} attributes
+ * @param {(Child | Child[])[]} children
+ */
+export function linkTo(address, attributes, ...children) {
+  if (!address) return html("span", attributes, ...children);
+  if (typeof address === "string") return html("a", { ...attributes, href: address }, ...children);
+  const onclick = () => document.querySelector(address.reveals)?.scrollIntoView();
+  const link = html("a", { ...attributes, onclick }, ...children);
+  watchState(link, () => (link.href = address.href()));
+  return link;
 }
 
 /**
@@ -202,12 +233,18 @@ export function gateCard(gate) {
  * @param {Address} [href]
  */
 export function functionName(name, href) {
-  const [path, rest] = splitPath(name);
-  const parts = [path && muted(path), html("span", { class: "own" }, rest)];
-  if (typeof href !== "function") return html(href ? "a" : "span", { class: "name", href }, parts);
-  const link = html("a", { class: "name" }, parts);
-  watchState(link, () => (link.href = href()));
-  return link;
+  const [path, rest] = splitPath(fitName(name));
+  const attributes = { class: "name", title: path + rest !== name && name };
+  return linkTo(href, attributes, path && muted(path), html("span", { class: "own" }, rest));
+}
+
+/**
+ * The same without the path, where room is short.
+ * @param {string} name
+ * @param {Address} [href]
+ */
+export function briefName(name, href) {
+  return linkTo(href, { class: "name", title: name }, shortName(name));
 }
 
 /**
@@ -218,8 +255,8 @@ export function placeCell(place, href) {
   const file = place.file.split("/").slice(-2).join("/");
   const details = [
     file && (place.line ? `${file}:${place.line}` : file),
-    place.via && `via ${splitPath(place.via)[1]}`,
-    place.renamed_from && `was ${place.renamed_from}`,
+    place.via && `via ${shortName(place.via)}`,
+    place.renamed_from && `was ${fitName(place.renamed_from)}`,
   ].filter(Boolean);
   const callers = (place.frames ?? []).slice(1);
   return [
@@ -229,20 +266,16 @@ export function placeCell(place, href) {
   ];
 }
 
-/** @param {string[]} callers nearest first */
-export function callerList(callers) {
+/**
+ * @param {string[]} callers nearest first
+ * @param {Links} [links]
+ */
+export function callerList(callers, links) {
   return html(
     "details",
     { class: "detail" },
-    html(
-      "summary",
-      {},
-      `from ${callers
-        .slice(0, 2)
-        .map((name) => splitPath(name)[1])
-        .join(" ← ")}`,
-    ),
-    callers.map((name) => html("div", {}, functionName(name))),
+    html("summary", {}, `from ${callers.slice(0, 2).map(shortName).join(" ← ")}`),
+    callers.map((name) => html("div", {}, functionName(name, links?.function?.(name)))),
   );
 }
 

@@ -23,10 +23,12 @@ function bounds({ total, total_error: error }) {
  * @param {HistoryRelease} release
  * @param {string} unit
  */
-function tooltipRows({ total, change, verdict, first_seen: firstSeen }, unit) {
+function tooltipRows({ total, deciding, change, verdict, first_seen: firstSeen }, unit) {
   return [
     ["Mean", formatValue(total, unit)],
-    ...(change && verdict ? [["Change", formatChange(change.delta, unit), verdict]] : []),
+    ...(change && verdict
+      ? [["Change", formatChange((deciding ?? change).delta, unit), verdict]]
+      : []),
     ["First seen", formatTime(firstSeen)],
   ];
 }

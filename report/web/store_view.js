@@ -13,9 +13,9 @@ const wholeNumber = (count) => formatValue(count, "count");
 /** @returns {Column<Service | Release>[]} */
 function extentColumns() {
   return [
-    numberColumn("Processes", (row) => row.processes, wholeNumber, "optional"),
+    numberColumn("Processes", (row) => row.processes, wholeNumber),
     numberColumn("Snapshots", (row) => row.snapshots, wholeNumber),
-    textColumn("First seen (UTC)", (row) => formatTime(row.first_seen), "tight optional"),
+    textColumn("First seen (UTC)", (row) => formatTime(row.first_seen), "tight"),
     textColumn("Last seen (UTC)", (row) => formatTime(row.last_seen), "tight"),
   ];
 }
@@ -43,7 +43,7 @@ export function releasesTable(releases) {
     columns: [
       textColumn("Service", (release) => release.service),
       textColumn("Release", (release) => release.name, "wide"),
-      textColumn("Named by", (release) => release.source, "optional"),
+      textColumn("Named by", (release) => release.source),
       ...extentColumns(),
     ],
   });
@@ -63,11 +63,10 @@ export function snapshotsTable(snapshots, actions) {
       numberColumn("ID", (row) => row.id, String),
       textColumn("Time (UTC)", (row) => formatTime(row.time)),
       !actions && textColumn("Service", (row) => row.service),
-      textColumn("Release", (row) => row.release, "optional"),
-      textColumn("Instance", (row) => row.instance, "optional"),
+      textColumn("Release", (row) => row.release),
+      textColumn("Instance", (row) => row.instance),
       {
         label: "Kind",
-        style: "optional",
         order: (row) => row.kind,
         cell: (row) => [
           row.kind,
@@ -120,7 +119,7 @@ function targetsTable({ targets, now }) {
       },
       {
         label: "Last success",
-        style: "tight optional",
+        style: "tight",
         order: (target) => target.last_success,
         cell: (target) => age(target.last_success),
       },
@@ -146,8 +145,8 @@ function gapsTable(gaps) {
     rows: [...gaps].reverse(),
     columns: [
       textColumn("Target", (gap) => `${gap.service} ${gap.instance}, ${gap.kind}`),
-      textColumn("From (UTC)", (gap) => formatTime(gap.first_seen), "tight optional"),
-      textColumn("To (UTC)", (gap) => formatTime(gap.last_seen), "tight optional"),
+      textColumn("From (UTC)", (gap) => formatTime(gap.first_seen), "tight"),
+      textColumn("To (UTC)", (gap) => formatTime(gap.last_seen), "tight"),
       numberColumn("Scrapes", (gap) => gap.scrapes, wholeNumber),
       textColumn("Cause", (gap) => gap.cause),
     ],

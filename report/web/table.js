@@ -2,7 +2,7 @@
 // report of every row opens as quickly as one of twenty.
 
 import { searchBox } from "./controls.js";
-import { fill, html } from "./dom.js";
+import { fill, html, moveFocusTo } from "./dom.js";
 import { formatCount } from "./format.js";
 import { readState, watchParameters, writeState } from "./state.js";
 
@@ -14,7 +14,7 @@ import { readState, watchParameters, writeState } from "./state.js";
  * @property {string} label
  * @property {(row: Row) => Child | Child[]} cell
  * @property {(row: Row) => number | string | null} [order] makes it sortable
- * @property {string} [style] any of "number", "wide" and "optional", which a phone leaves out
+ * @property {string} [style] any of "number", "tight", "wide", and "bars", which a phone leaves out
  */
 
 /**
@@ -77,22 +77,26 @@ function headerCell({ label, order, style }, sortName) {
  */
 export function dataTable({ id, rows, text, footer, pageSize = 50, ...table }) {
   const columns = table.columns.filter((column) => column !== false);
-  const [sortName, filterName] = [`${id}.sort`, `${id}.filter`];
+  const [sortName, filterName, countName] = ["sort", "filter", "count"].map(
+    (name) => `${id}.${name}`,
+  );
   const body = html("tbody");
   const below = html("div", { class: "table-more" });
-  let shownCount = pageSize;
 
   /** @param {(column: Column<Row>) => Child | Child[]} content */
   const line = (content) =>
     html(
       "tr",
       {},
-      columns.map((column) => html("td", { class: column.style }, content(column))),
+      columns.map((column) =>
+        html("td", { class: column.style, "data-label": column.label }, content(column)),
+      ),
     );
 
   function showMore() {
-    shownCount += 4 * pageSize;
-    update(readState());
+    const count = body.rows.length;
+    writeState({ [countName]: String(count + 4 * pageSize) }, "replace");
+    moveFocusTo(body.rows[count]);
   }
 
   /** @param {URLSearchParams} state */
@@ -101,6 +105,7 @@ export function dataTable({ id, rows, text, footer, pageSize = 50, ...table }) {
     const found = rows.filter(
       (row) => !filter || !text || text(row).toLowerCase().includes(filter),
     );
+    const shownCount = Math.max(Number(state.get(countName)) || 0, pageSize);
     const shown = sortRows(found, columns, state.get(sortName) ?? "").slice(0, shownCount);
     fill(
       body,
@@ -138,7 +143,7 @@ export function dataTable({ id, rows, text, footer, pageSize = 50, ...table }) {
     html("div", { class: "scroller" }, html("table", {}, head, body, foot)),
     below,
   );
-  watchParameters(element, [sortName, filterName], update);
+  watchParameters(element, [sortName, filterName, countName], update);
   return element;
 }
 

@@ -1,6 +1,7 @@
 // The one tooltip that flame graphs and charts share.
 
 import { fill, html } from "./dom.js";
+import { fitName } from "./names.js";
 
 const GAP = 14;
 const tooltip = html("div", { class: "tooltip", role: "status", hidden: true });
@@ -20,7 +21,7 @@ export function showTooltip(x, y, title, rows) {
       values.map((value) => html("td", {}, value)),
     ),
   );
-  fill(tooltip, html("div", { class: "tooltip-title" }, title), html("table", {}, lines));
+  fill(tooltip, html("div", { class: "tooltip-title" }, fitName(title)), html("table", {}, lines));
   if (!tooltip.isConnected) document.body.append(tooltip);
   tooltip.hidden = false;
 

@@ -20,9 +20,9 @@ import { dataTable, numberColumn } from "./table.js";
 
 /**
  * @param {TopDocument} top
- * @param {(name: string) => import("./parts.js").Address | undefined} rowLink
+ * @param {import("./parts.js").Links} links
  */
-function topTable({ rows, unit, total, other }, rowLink) {
+function topTable({ rows, unit, total, other }, links) {
   if (!rows.length) return emptyState("No samples", "Try another metric, or fewer filters.");
   const value = (/** @type {number | null} */ amount) => formatValue(amount, unit);
   const asBar = (/** @type {{flat: number}} */ row) => ({ delta: row.flat, significant: false });
@@ -37,16 +37,15 @@ function topTable({ rows, unit, total, other }, rowLink) {
         label: "Name",
         style: "wide",
         order: (row) => row.name,
-        cell: (row) => placeCell(row, rowLink(row.name)),
+        cell: (row) => placeCell(row, links.row?.(row)),
       },
       numberColumn("Flat", (row) => row.flat, value),
       numberColumn(
         "Share",
         (row) => row.flat,
         (flat) => formatShare(flat ?? 0, total),
-        "optional",
       ),
-      { label: "", style: "bars optional", cell: (row) => bar(asBar(row)) },
+      { label: "", style: "bars", cell: (row) => bar(asBar(row)) },
       numberColumn("Cumulative", (row) => row.cum, value),
     ],
     footer: other.count
@@ -69,7 +68,7 @@ export function topView(top, links, pictures = flameCard(top)) {
       [sideFigure("Total per process", side, top.unit)],
       warningList(top.warnings),
     ),
-    card(`Largest by ${top.by}`, topTable(top, links.row ?? flameLinks(top.stacks))),
+    card(`Largest by ${top.by}`, topTable(top, { ...flameLinks(top.stacks), ...links })),
     pictures,
     notesCard(top.notes),
   );

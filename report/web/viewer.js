@@ -3,6 +3,7 @@
 
 import { diffView } from "./diff_view.js";
 import { fill, html, messageOf } from "./dom.js";
+import { gateView } from "./gate_view.js";
 import { historyView } from "./history_view.js";
 import { leaksView } from "./leaks_view.js";
 import { card, emptyState, errorState, stack } from "./parts.js";
@@ -23,6 +24,8 @@ export function reportView(report) {
   switch (report.type) {
     case "diff":
       return diffView(report, {});
+    case "gate":
+      return gateView(report, {});
     case "top":
       return topView(report, {});
     case "history":
@@ -66,7 +69,7 @@ function howToWrite() {
     "p",
     {},
     "Write one with ",
-    html("code", {}, "pprof-diff diff BEFORE AFTER --json diff.json"),
+    html("code", {}, "pprof-diff diff BEFORE AFTER --stacks -o diff.json"),
   );
 }
 

@@ -1,6 +1,7 @@
 // One row of a comparison in depth.
 
-import { changeFigure, comparisonTitle } from "./diff_view.js";
+import { changeFigure, comparisonTitle, orderWarning } from "./comparison_parts.js";
+import { copyButton } from "./controls.js";
 import { html } from "./dom.js";
 import { formatChange, formatValue } from "./format.js";
 import { serviceHistory } from "./history_view.js";
@@ -34,23 +35,27 @@ function partsCard(title, parts, unit, nameCell) {
     pageSize: 8,
     columns: [
       { label: "Name", style: "wide", cell: (part) => nameCell(part.name) },
-      numberColumn("Before", (part) => part.base, value, "optional"),
-      numberColumn("After", (part) => part.new, value, "optional"),
+      numberColumn("Before", (part) => part.base, value),
+      numberColumn("After", (part) => part.new, value),
       numberColumn(
         "Change",
         (part) => part.delta,
         (delta) => formatChange(delta, unit),
       ),
-      { label: "", style: "bars optional", cell: intervalBars(rows, unit) },
+      { label: "", style: "bars", cell: intervalBars(rows, unit) },
     ],
   });
   return parts.length > 0 && card(title, table);
 }
 
-/** @param {string} path callers joined by " < ", the nearest first */
-function callersCell(path) {
+/**
+ * @param {string} path callers joined by " < ", the nearest first
+ * @param {import("./parts.js").Links} links
+ */
+function callersCell(path, links) {
   const [nearest, ...further] = path.split(" < ");
-  return [functionName(nearest), further.length > 0 && callerList(further)];
+  const href = nearest.startsWith("(") ? undefined : links.function?.(nearest);
+  return [functionName(nearest, href), further.length > 0 && callerList(further, links)];
 }
 
 /** @param {WhyDocument} why */
@@ -64,7 +69,7 @@ function processesCard({ processes, unit }) {
       textColumn("Side", (process) => (process.side === "base" ? "before" : "after")),
       textColumn("Instance", (process) => process.instance, "wide"),
       numberColumn("Value", (process) => process.value, value),
-      numberColumn("Standard error", (process) => process.error, value, "optional"),
+      numberColumn("Standard error", (process) => process.error, value),
     ],
   });
   return processes.length > 2 && card("Processes", table);
@@ -81,17 +86,22 @@ export function whyView(why, links, pictures) {
   return stack(
     summary(
       row.status === "unchanged" ? "within noise" : row.status,
-      [html("h1", {}, placeCell(row)), muted(`${comparisonTitle(why)}, ${why.metric}`)],
+      [
+        html("h1", {}, placeCell(row)),
+        muted(`${comparisonTitle(why)}, ${why.metric}`),
+        copyButton("Copy name", () => row.name),
+      ],
       [
         sideFigure("Before", why.base, unit, row.base),
         sideFigure("After", why.new, unit, row.new),
         changeFigure("Change per process", row, unit),
       ],
+      orderWarning(why, links),
       warningList(why.warnings),
     ),
-    why.history && card("History", serviceHistory(why.history, links)),
     pictures,
-    partsCard("Callers", why.callers, unit, callersCell),
+    partsCard("Callers", why.callers, unit, (path) => callersCell(path, links)),
+    why.history && card("History", serviceHistory(why.history, links)),
     html(
       "div",
       { class: "side-by-side" },

@@ -24,11 +24,9 @@ function flamePanel({ route, query, report, through }) {
     const { stacks, unit } =
       report ?? (await ask(route, { ...query, top: "1", stacks: "true" }, signal));
     if (!stacks) return null;
-    return flameGraph(
-      stacks,
-      unit,
-      through !== null && stacks.names.includes(through) ? through : null,
-    );
+    return flameGraph(stacks, unit, {
+      through: through !== null && stacks.names.includes(through) ? through : null,
+    });
   });
 }
 

@@ -108,7 +108,7 @@ export function comparePage(scope) {
     const rowQuery = { ...query, ...pick(state, ["by", "all"]), top: ROWS_PER_SECTION };
     const diff = await ask("diff", { ...rowQuery, stacks: "true" }, signal);
     measure.show(diff);
-    const row = (/** @type {string} */ name) =>
+    const row = (/** @type {Place} */ { name }) =>
       link("function", { function: name }, [...PAIR, "by"]);
     const pictures = pictureTabs({
       route: "diff",
@@ -117,14 +117,21 @@ export function comparePage(scope) {
       through: null,
       firstFunction: functionOfRow(diff.rows[0]?.name, diff.by),
     });
-    return [diffView(diff, { row }, pictures), downloads("diff", rowQuery, true)];
+    return [
+      diffView(
+        diff,
+        { row, function: (name) => link("function", { function: name }, PAIR) },
+        pictures,
+      ),
+      downloads("diff", rowQuery, true),
+    ];
   });
   const all = checkBox("all", "Rows within noise", "List them too");
   return [html("div", { class: "toolbar" }, pairPickers(scope), measure.elements, all), report];
 }
 
-/** @param {string} name */
-function sideFunctionLink(name) {
+/** @param {Place} row */
+function sideFunctionLink({ name }) {
   return link("side-function", { function: name }, ["side", "by"]);
 }
 
@@ -136,7 +143,7 @@ export function profilePage(scope) {
     const rowQuery = { ...query, by: state.get("by"), top: ROWS_PER_SECTION };
     const top = await ask("top", { ...rowQuery, stacks: "true" }, signal);
     measure.show(top);
-    const row = (/** @type {string} */ name) =>
+    const row = (/** @type {Place} */ { name }) =>
       link("side-function", { function: name, by: top.by }, ["side"]);
     const pictures = pictureTabs({
       route: "top",

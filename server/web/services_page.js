@@ -2,13 +2,8 @@
 // its own, so they are fetched a few at a time and only for the rows that are shown.
 
 import { fill, html, messageOf } from "../../report/web/dom.js";
-import {
-  formatAge,
-  formatChange,
-  formatGrowth,
-  formatValue,
-  splitPath,
-} from "../../report/web/format.js";
+import { formatAge, formatChange, formatGrowth, formatValue } from "../../report/web/format.js";
+import { shortName } from "../../report/web/names.js";
 import { badge, card, emptyState, muted, sideName } from "../../report/web/parts.js";
 import { dataTable, numberColumn } from "../../report/web/table.js";
 import { ask } from "./api.js";
@@ -41,7 +36,7 @@ async function leakCell({ name: service }) {
       html(
         "div",
         { class: "detail" },
-        `${splitPath(leak.name)[1]} grows by ${formatValue(leak.per_hour, unit)} an hour`,
+        `${shortName(leak.name)} grows by ${formatValue(leak.per_hour, unit)} an hour`,
       ),
   ];
 }
@@ -116,11 +111,10 @@ export function servicesPage() {
           "Snapshots",
           (service) => service.snapshots,
           (count) => formatValue(count, "count"),
-          "optional",
         ),
         {
           label: "Last data",
-          style: "number optional",
+          style: "number",
           order: (service) => service.last_seen,
           cell: (service) => formatAge(service.last_seen),
         },

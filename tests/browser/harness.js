@@ -79,7 +79,9 @@ export class Workspace {
    * @param {string[]} args
    */
   report(name, ...args) {
-    return pathToFileURL(this.write(name, this.run(...args, "--format", "html"))).href;
+    const { status, stderr } = spawnSync(PROGRAM, [...args, "-o", name], this.#options);
+    assert.ok(status !== null && status !== 2, String(stderr)); // 1 and 3 are a gate's answers
+    return pathToFileURL(join(this.directory, name)).href;
   }
 
   /**
@@ -127,7 +129,7 @@ export async function withPage(browser, url, use, { allowed, ...options } = {}) 
   const page = await context.newPage();
   /** @type {string[]} */
   const faults = [];
-  page.setDefaultTimeout(60e3);
+  page.setDefaultTimeout(Number(process.env.WAIT_MS ?? 60e3));
   page.on("console", (entry) => allowed?.test(entry.text()) || faults.push(entry.text()));
   page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
   page.on("request", (request) => {

@@ -1,5 +1,7 @@
 // Go heap profiles built in code, so that a test shows its input.
 
+import { createHash } from "node:crypto";
+
 export const MIB = 1024 * 1024;
 const OBJECT_BYTES = 4096;
 const SAMPLING_PERIOD_BYTES = 16384;
@@ -84,4 +86,13 @@ export function heapProfile(stacks, { timeMs = Date.UTC(2024, 0, 1), churnBytes 
   );
   for (const value of strings.keys()) fields.push(message(6, [...Buffer.from(value)]));
   return Buffer.from(fields.flat());
+}
+
+/**
+ * Returns a function that gives numbers from 0 to 1, the same for each seed.
+ * @param {number} seed
+ */
+export function seededRandom(seed) {
+  let count = 0;
+  return () => createHash("md5").update(`${seed} ${count++}`).digest().readUInt32BE() / 2 ** 32;
 }

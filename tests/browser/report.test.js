@@ -101,7 +101,9 @@ test("the keyboard walks the frames and zooms", () =>
 test("search sums the matching stacks once, and takes a broken pattern as text", () =>
   withPage(browser, usual, async (page) => {
     await page.getByLabel("Search frames").fill("cache|put");
-    await page.getByText("Found 2 functions: 60.0 MiB (60.0% of all), +40.0 MiB").waitFor();
+    await page
+      .getByText("Found 2 functions. With callees: 60.0 MiB (60.0% of all), +40.0 MiB")
+      .waitFor();
     assert.match(page.url(), /search=cache/);
     await page.getByLabel("Search frames").fill("(*");
     await page.getByText("No frame matches").waitFor();
@@ -196,7 +198,7 @@ test("the table sorts and filters, and a row narrows the flame graph", () =>
     await page.getByLabel("Filter rows").fill("INDEX");
     assert.deepEqual(await names(), ["main.index"]);
     await page.getByRole("button", { name: "Width by change" }).click();
-    await page.getByRole("link", { name: "main.index" }).click();
+    await page.getByRole("link", { name: "main.index" }).last().click();
     assert.match(page.url(), /width=change/);
     await page.getByText("stacks through main.index").waitFor();
     assert.match(await pointAtFrame(page, 2, 0.1), /^main\.index /);
@@ -236,7 +238,7 @@ const staticViewer = pathToFileURL(join(dirname(PROGRAM), "web", "viewer.html"))
 test("the static viewer loads its demo", () =>
   withPage(browser, staticViewer, async (page) => {
     await page.getByRole("button", { name: "Load demo" }).click();
-    await page.getByRole("link", { name: "main.prerenderPages" }).waitFor();
+    await page.getByRole("link", { name: "main.prerenderPages" }).first().waitFor();
     assert.match(await pointAtFrame(page, 0, 0.5), /^all /);
   }));
 

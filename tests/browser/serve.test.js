@@ -267,3 +267,16 @@ test("an empty store says what to do, a failing target why, and a lost server so
     { allowed: /ERR_CONNECTION/ },
   );
 });
+
+test("the report of gate is its scorecard", () =>
+  withPage(
+    browser,
+    workspace.report("gate.html", "gate", "v1", "v2", "--service", "api"),
+    async (page) => {
+      assert.match(await summaryText(page), /FAILED[^]*api: v1 → v2[^]*Cause main\.put/);
+      assert.match(
+        await page.getByRole("row", { name: "failed heap" }).innerText(),
+        /40\.0 MiB\s+80\.0 MiB\s+\+40\.0 MiB/,
+      );
+    },
+  ));
