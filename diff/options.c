@@ -201,7 +201,9 @@ const struct flag check_rule_flags[] = {
      "verdict; any, for every significant rise; or total, for the total alone",
      CHOICES("verdict", "any", "total")},
     {"max-growth", "SIZE|N%", NULL, parse_amount, offsetof(struct gate_options, max_growth),
-     "a budget for the growth of the total"},
+     "a budget for the growth of the total, or with --noise off of each Go benchmark"},
+    {"new-benchmarks", NULL, NULL, flag_parse_bool, offsetof(struct gate_options, judges_new_benchmarks),
+     "hold a benchmark that the baseline's profile lacks against 0, since it allocated nothing there"},
     {0},
 };
 

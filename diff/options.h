@@ -58,6 +58,7 @@ struct gate_options {
     enum fail_rule fail_on;
     struct amount max_growth;
     text_vector budgets;
+    bool judges_new_benchmarks;
     int64_t max_age_ns; /* 0 for the default rule */
 
     /* For `gate` alone. */

@@ -1,5 +1,5 @@
-# For a Go project's .github/workflows/: fails a pull request whose benchmarks allocate more than
-# those of its base, and keeps one comment on it up to date.
+# For a Go project's .github/workflows/: fails a pull request in which a benchmark allocates more
+# than in its base, and keeps one comment on it up to date. deploy-gate.yml judges the deploy itself.
 #
 # Set the repository variable PPROF_DIFF_REPOSITORY to the git URL of pprof-diff, and PACKAGE below.
 name: memory gate
@@ -37,18 +37,20 @@ jobs:
           echo "$PWD/pprof-diff/build" >>"$GITHUB_PATH"
 
       # The same number of iterations on both sides, and every allocation recorded, make the
-      # profiles exact. That is what allows --noise off.
+      # profiles exact. That is what allows --noise off. Only the base's benchmarks run, so one that
+      # its profile lacks allocated nothing there, which is what --new-benchmarks needs.
       - name: Profile both sides
         run: |
+          names=$(cd base && go test -list '^Benchmark' "$PACKAGE" | grep '^Benchmark' | paste -sd '|')
           for side in base new; do
-            (cd "$side" && go test -run '^$' -bench . -benchtime 200x -memprofilerate 1 \
+            (cd "$side" && go test -run '^$' -bench "^($names)\$" -benchtime 200x -memprofilerate 1 \
               -memprofile "$GITHUB_WORKSPACE/$side.pb.gz" "$PACKAGE")
           done
 
       - name: Compare
         run: |
           pprof-diff check base.pb.gz new.pb.gz --metric alloc_space --noise off --max-growth 5% \
-            --format markdown -o report.md --html report.html
+            --new-benchmarks --format markdown -o report.md --html report.html
 
       # The report's first line is a hidden marker.
       - name: Comment

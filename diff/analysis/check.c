@@ -83,8 +83,8 @@ static struct gate_rule judge_verdict(const struct inputs *inputs,
     return (struct gate_rule){name, GATE_PASSED, "nothing rose beyond noise"};
 }
 
-static struct gate_rule judge_budget(const struct inputs *inputs, const char *name,
-                                     const struct estimate *estimate, double budget)
+struct gate_rule check_growth(const struct inputs *inputs, const char *name,
+                              const struct estimate *estimate, double budget)
 {
     const struct adjusted_change *growth = &estimate->adjusted;
     const char *unit = inputs->measure.unit;
@@ -140,7 +140,7 @@ struct error *check_budget(const struct verdict_details *details, const struct b
     comparison.total_model = details->comparison.model;
     out->growth = comparison_estimate(&comparison, KEY_TOTAL);
     out->rule =
-        judge_budget(inputs, arena_printf(inputs->arena, "--budget %s", budget->text), &out->growth,
+        check_growth(inputs, arena_printf(inputs->arena, "--budget %s", budget->text), &out->growth,
                      amount_resolve(budget->amount, details->total.base, inputs->measure.unit));
     return NULL;
 }
@@ -161,8 +161,15 @@ static void mind_doubt(const struct inputs *inputs, const struct verdict_details
 }
 
 struct error *gate_judge(const struct inputs *inputs, const struct verdict_details *details,
-                         const struct gate_options *options, struct diff_result *result)
+                         const struct benchmark_set *benchmarks, const struct gate_options *options,
+                         struct diff_result *result)
 {
+    if (inputs->options->normalizes &&
+        (options->max_growth.is_given || options->fail_on == FAIL_ON_TOTAL))
+        return error_new(
+            ERROR_USAGE,
+            "--normalize makes the totals equal, so %s would always pass; drop one of them",
+            options->max_growth.is_given ? "--max-growth" : "--fail-on total");
     struct arena *arena = inputs->arena;
     struct gate *gate = ARENA_NEW(arena, struct gate);
     result->gate = gate;
@@ -177,14 +184,21 @@ struct error *gate_judge(const struct inputs *inputs, const struct verdict_detai
                         row_key_name(details->grouping.by), budgets.items[i].text);
         gate_add(arena, gate, outcome.rule);
     }
-    if (options->max_growth.is_given) {
+    if (options->max_growth.is_given)
         TRY_WRAP(amount_check(options->max_growth, inputs->measure.unit), "--max-growth");
+    if (benchmarks->benchmarks.count && !details->comparison.model.is_on &&
+        (options->max_growth.is_given || !budgets.count)) {
+        check_benchmarks(inputs, benchmarks, options, result);
+    } else if (options->max_growth.is_given) {
         const struct estimate *growth = &details->judged_total;
         double base = details->gauge ? growth->base : details->total.base;
         gate_add(arena, gate,
-                 judge_budget(inputs, "--max-growth", growth,
+                 check_growth(inputs, "--max-growth", growth,
                               amount_resolve(options->max_growth, base, inputs->measure.unit)));
     }
+    const char *iterations = benchmarks_describe_iterations(arena, benchmarks);
+    if (iterations)
+        gate_add(arena, gate, (struct gate_rule){"data", GATE_UNDECIDED, iterations});
     if (!gate->rules.count) {
         gate_add(arena, gate, judge_verdict(inputs, details, options->fail_on));
         mind_doubt(inputs, details, gate);

@@ -152,8 +152,12 @@ struct error *diff_compare(struct arena *arena, struct side *const *sides, size_
         out->sides[i] = inputs.sides[i].summary;
     describe_sensitivity(&details, out);
     warnings_describe(&inputs, &details, out);
+    struct benchmark_set benchmarks = benchmarks_find(&inputs);
+    const char *iterations = benchmarks_describe_iterations(arena, &benchmarks);
     if (request->gate)
-        TRY(gate_judge(&inputs, &details, request->gate, out));
+        TRY(gate_judge(&inputs, &details, &benchmarks, request->gate, out));
+    else if (iterations)
+        VECTOR_PUSH(arena, &out->warnings, iterations);
     TRY(mind_later_growth(&inputs, out));
     if (!details.comparison.base.count || !details.comparison.new.count)
         return NULL;

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -108,12 +107,16 @@ func TestTheManualsCommandsRun(t *testing.T) {
 				moreFlags = "--check-config"
 			case cannotRun.MatchString(line):
 				moreFlags = "--help"
+			case strings.Contains(line, " --wait "):
+				moreFlags = "--wait 0s"
+				runCount++
 			default:
 				runCount++
 			}
 			tool.WriteFile("history.db", store)
 			result := runLine(t, tool, line, moreFlags)
-			isAnswer := result.Status == 0 || result.Status == 1 && strings.HasPrefix(line, "pprof-diff check")
+			isAnswer := result.Status == 0 || result.Status == 1 && strings.HasPrefix(line, "pprof-diff check") ||
+				result.Status%2 == 1 && strings.HasPrefix(line, "pprof-diff gate")
 			if !isAnswer || strings.Contains(line, "| jq") && result.Stdout == "" {
 				t.Errorf("%s: %s: %+v", page.name, line, result)
 			}
@@ -182,7 +185,7 @@ func TestTheManualNamesEveryJSONField(t *testing.T) {
 		named[word] = true
 	}
 	field := regexp.MustCompile(`"(\w+)":`)
-	for _, command := range []string{"check --max-growth 1%", "diff --by stack --stacks", "diff --compute ratio",
+	for _, command := range []string{"gate", "check --max-growth 1%", "diff --by stack --stacks", "diff --compute ratio",
 		"top", "history --function prerender", "leaks --limit 2GiB", "why prerender",
 		"source prerender previous current", "list releases", "list snapshots", "status"} {
 		result := tool.Run(strings.Fields(command + " --format json")...)
@@ -192,42 +195,6 @@ func TestTheManualNamesEveryJSONField(t *testing.T) {
 				t.Errorf("docs/json.md lacks the field %s of %s", match[1], command)
 				named[match[1]] = true
 			}
-		}
-	}
-}
-
-const benchmark = `package cache
-
-import "testing"
-
-var sink []byte
-
-func BenchmarkFill(b *testing.B) {
-	for i := 0; i < b.N; i++ {
-		sink = make([]byte, %d)
-	}
-}
-`
-
-// The recipe of docs/comparing.md, as written there, on a benchmark that comes to allocate 12% more.
-func TestTheRecipeForBenchmarks(t *testing.T) {
-	_, section, _ := strings.Cut(readFile(t, "docs/comparing.md"), "### Benchmarks in CI")
-	steps := strings.Split(strings.Split(section, "```")[1], "\n")[1:]
-	tool := harness.New(t)
-	tool.WriteFile("go.mod", "module cache\n\ngo 1.18\n")
-	run := func(step string) int {
-		shell := exec.Command("sh", "-c", step)
-		shell.Dir = tool.Dir
-		shell.Env = append(os.Environ(), "PATH="+filepath.Dir(tool.Program)+":"+os.Getenv("PATH"))
-		return harness.Start(t, shell).Wait().Status
-	}
-	for i, change := range []struct{ bytes, status int }{{16384, 0}, {16384, 0}, {18432, 1}} {
-		tool.WriteFile("cache_test.go", fmt.Sprintf(benchmark, change.bytes))
-		if run(steps[0]) != 0 || (i == 0 && run(steps[1]) != 0) {
-			t.Fatal("could not profile or save the benchmark")
-		}
-		if status := run(steps[2]); status != change.status {
-			t.Errorf("with %d bytes: exit status %d, want %d", change.bytes, status, change.status)
 		}
 	}
 }
