@@ -121,7 +121,10 @@ static struct error *describe_release(struct history_builder *builder, size_t in
         .total = count ? total.mean : NAN,
         .total_error =
             sqrt(process_variance(&comparison.model, total, count) / (double)MAX(count, 1)),
-        .live_heap_bytes = live_heap_of(reading),
+        .live_heap_bytes =
+            live_heap_beside(reading, text_equal(inputs.measure.metric, "inuse_space")
+                                          ? inputs.sides[0].unfiltered_total
+                                          : NAN),
         .rss_bytes = reading[GAUGE_RSS_BYTES],
         .points = trace_total(builder->arena, &grouping)};
     out->info.process_count = inputs.sides[0].summary.process_count;

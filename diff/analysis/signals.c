@@ -28,6 +28,7 @@ struct evidence {
     double rise;         /* beyond noise and traffic; or 0 */
     double least_change; /* that matters, whatever the total */
     const char *cause;
+    size_t cause_count;     /* of which that is the largest */
     const char *discounted; /* what the estimate was adjusted for, if not for traffic */
     bool is_rise_of_rows;
 };
@@ -85,6 +86,9 @@ static void judge(const struct signal_context *context, enum signal_kind kind,
         signal->cause = evidence->cause;
         signal->reason =
             arena_printf(arena, "%s, over the tolerance of %g%%", figure, 100 * limits->tolerance);
+        if (evidence->cause_count > 1)
+            signal->reason = arena_printf(arena, "%s; %zu functions share the rise", signal->reason,
+                                          evidence->cause_count);
         out->is_gross = adjusted->low > must_see;
     } else if ((total->may_be_traffic || total->is_significant) &&
                total->new - adjusted->baseline > fmax(tolerated, evidence->least_change)) {
@@ -129,7 +133,8 @@ static struct evidence evidence_of_profiles(const struct verdict_details *detail
                                 *total,
                                 total->is_significant ? fmax(0, total->adjusted.delta) : 0,
                                 measure_least_change(&inputs->measure),
-                                verdict_cause(details)};
+                                verdict_cause(details),
+                                details->causes.rises.count};
     /* Rows are often known better than the total. They count as far as the total leaves room. */
     double rows_rise = fmin(details->rise - details->fall, total->adjusted.high);
     bool has_only_moved =

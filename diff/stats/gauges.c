@@ -13,6 +13,7 @@ struct gauge_sides {
     enum quantity quantity;
     struct side_quantity of[2];
     struct slope slope;
+    double lasting_spread;
 };
 
 /* From the baseline, and from the earlier releases that do not contradict it. */
@@ -33,30 +34,45 @@ static struct slope fit_slope(const struct gauge_sides *sides, const char *base_
     return slope_fit(&sums);
 }
 
-static struct learned_noise learn(const struct gauge_sides *sides, double default_spread, double z)
+static struct noise_evidence gather_evidence(struct arena *arena, const struct gauge_sides *sides,
+                                             bool needs_like_counts)
 {
-    SCOPED(arena_release) struct arena scratch = {0};
     const past_release_list *past = &sides->conditions->past;
     struct noise_evidence evidence = {0};
     struct release_value before = {0};
     double traffic_before = NAN;
     for (size_t i = 0; i < past->count; i++) {
         const struct side_quantity *quantity = &past->items[i]->quantities[sides->quantity];
-        if (!quantity->processes.count)
+        size_t count = quantity->processes.count;
+        bool is_alike = count == sides->of[0].processes.count;
+        if (!count || (needs_like_counts && !is_alike))
             continue;
         double traffic = conditions_past_traffic(sides->conditions, past->items[i]);
+        struct moments moments =
+            side_quantity_moments(quantity, isnan(traffic) ? 0 : sides->slope.value);
         struct release_value value = {
-            side_quantity_moments(quantity, isnan(traffic) ? 0 : sides->slope.value),
-            quantity->processes.count};
-        evidence_add_release(&scratch, &evidence, value);
+            moments_without_spread(moments, count, is_alike ? sides->lasting_spread : 0), count};
+        evidence_add_release(arena, &evidence, value);
         if (before.process_count)
             evidence_add_step(
-                &scratch, &evidence, before, value,
+                arena, &evidence, before, value,
                 traffic_shift_by_slope(sides->slope, before.moments.mean, traffic_before, traffic));
         before = value;
         traffic_before = traffic;
     }
     evidence.step_count = evidence.steps.count;
+    return evidence;
+}
+
+/* Sets sides->lasting_spread too. A canary beside three replicas may be their leader or not, so
+ * that needs sides of one size. */
+static struct learned_noise learn(struct gauge_sides *sides, double default_spread, double z)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct noise_evidence evidence = gather_evidence(&scratch, sides, true);
+    if (sides->of[0].processes.count == sides->of[1].processes.count)
+        sides->lasting_spread = noise_lasting_spread(&evidence);
+    evidence = gather_evidence(&scratch, sides, false);
     return noise_learn(&evidence, default_spread, z);
 }
 
@@ -129,8 +145,10 @@ const struct gauge_change *gauges_compare(const struct inputs *inputs, enum quan
         .learned_release_count = noise.release_count,
         .is_confident = MIN(side_quantity_observations(&sides.of[0]),
                             side_quantity_observations(&sides.of[1])) >= FEW_OBSERVATIONS};
-    change->base = scale_moments(base, inputs->sides[0].scale);
-    change->new = scale_moments(new, inputs->sides[1].scale);
+    change->base = scale_moments(moments_without_spread(base, base_count, sides.lasting_spread),
+                                 inputs->sides[0].scale);
+    change->new = scale_moments(moments_without_spread(new, new_count, sides.lasting_spread),
+                                inputs->sides[1].scale);
     change->estimate = estimate_difference(&change->model, change->base, change->new);
     estimate_judge(&change->model, z, min_change, &change->estimate);
     return change;

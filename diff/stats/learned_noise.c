@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* The default weighs as much as this many observations. */
-static const double default_degrees = 2;
+static const double default_degrees = 1;
 
 /* The defaults stand for three replicas a side, whose step has this share of one's variance. */
 static const double default_step_share = 2.0 / 3;
@@ -97,6 +97,38 @@ static struct excess find_excess(const deviation_list *deviations, double usual,
         excess = (struct excess){fmax(0, excess.variance / weights),
                                  excess.known_variance / weights, fmin(weights, most_degrees)};
     return excess;
+}
+
+static double median_square_of(const deviation_list *deviations)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    VECTOR(double) squares = {0};
+    for (size_t i = 0; i < deviations->count; i++)
+        VECTOR_PUSH(&scratch, &squares, deviations->items[i].square);
+    VECTOR_SORT(&squares, compare_numbers);
+    return squares.items[squares.count / 2];
+}
+
+double noise_lasting_spread(const struct noise_evidence *evidence)
+{
+    enum { FEWEST_STEPS = 5 };
+    static const double largest_step_share = 0.25;
+    if (evidence->steps.count < FEWEST_STEPS || evidence->replicas.count < FEWEST_STEPS)
+        return 0;
+    double replica_variance = median_square_of(&evidence->replicas),
+           step_variance = median_square_of(&evidence->steps) / median_square,
+           expected = evidence->steps.items[0].replica_share * replica_variance;
+    return step_variance < largest_step_share * expected
+               ? sqrt(replica_variance * (1 - step_variance / expected))
+               : 0;
+}
+
+struct moments moments_without_spread(struct moments moments, size_t process_count, double spread)
+{
+    double scale = moments.mean * moments.mean, deviation = sqrt(fmax(0, moments.square - scale));
+    double lasting = spread * fabs(moments.mean) * sqrt(1 - 1 / (double)process_count);
+    moments.square = scale + pow(fmax(0, deviation - lasting), 2);
+    return moments;
 }
 
 struct learned_noise noise_learn(const struct noise_evidence *evidence, double default_spread,

@@ -41,6 +41,14 @@ struct learned_noise {
     double spread, deploy_spread;
 };
 
+/* How much of the difference between replicas comes back with every deploy, as that between a
+ * leader and its followers does, and so cancels between two releases. It is 0 unless the steps are
+ * plainly smaller than the replicas would make them. */
+double noise_lasting_spread(const struct noise_evidence *evidence);
+
+/* The moments of replicas that differ by that much less. */
+struct moments moments_without_spread(struct moments moments, size_t process_count, double spread);
+
 /* For tests at `z` standard errors. */
 struct learned_noise noise_learn(const struct noise_evidence *evidence, double default_spread,
                                  double z);

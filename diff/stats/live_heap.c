@@ -61,6 +61,15 @@ double live_heap_of(const double reading[GAUGE_COUNT])
     return live;
 }
 
+double live_heap_beside(const double reading[GAUGE_COUNT], double profile_bytes)
+{
+    static const double slack_share = 0.25, sampling_z = 3;
+    double live = live_heap_of(reading);
+    double reach = slack_share * profile_bytes + sampling_z * sqrt(profile_bytes * 512 * KIB);
+    bool is_guess = isnan(reading[GAUGE_LIVE_HEAP_BYTES]) && isnan(reading[GAUGE_GOGC_PERCENT]);
+    return is_guess && fabs(live - profile_bytes) > reach ? NAN : live;
+}
+
 double live_heap_doubt(const double reading[GAUGE_COUNT])
 {
     double growth = growth_factor(reading);

@@ -13,3 +13,7 @@ double live_heap_of(const double reading[GAUGE_COUNT]);
 /* How far the derived heap may be off, either way, because the page does not say how much of the
  * stacks was scanned. */
 double live_heap_doubt(const double reading[GAUGE_COUNT]);
+
+/* live_heap_of(), but NAN where that rests on a guess of GOGC which the profiles' total, if it is
+ * known, contradicts. */
+double live_heap_beside(const double reading[GAUGE_COUNT], double profile_bytes);

@@ -24,8 +24,8 @@ bool memory_parts_of(const double reading[GAUGE_COUNT], double profile_bytes,
                         reading[GAUGE_HEAP_IDLE_BYTES] - stacks,
                     reading[GAUGE_RUNTIME_METADATA_BYTES] + reading[GAUGE_PROFILER_BYTES], 0);
     double heap = held - stacks - runtime;
-    double live = fmin(
-        heap, first_known(live_heap_of(reading), profile_bytes, reading[GAUGE_HEAP_ALLOC_BYTES]));
+    double live = fmin(heap, first_known(live_heap_beside(reading, profile_bytes), profile_bytes,
+                                         reading[GAUGE_HEAP_ALLOC_BYTES]));
     *out = (struct memory_parts){reading[GAUGE_RSS_BYTES],       live, heap - live, stacks, runtime,
                                  reading[GAUGE_RSS_BYTES] - held};
     return true;

@@ -140,7 +140,7 @@ struct estimate estimate_difference(const struct noise_model *model, struct mome
          * variance. */
         double missed =
             fabs(estimate.delta) * model->quantum / (base.mean < new.mean ? base_count : new_count);
-        double factor = 1 + fmax(model->traffic.most, 0);
+        double factor = 1 + model->traffic.most;
         estimate.error = sqrt(fmax(base_variance + new_variance + deploy_variance, missed));
         adjusted_error =
             sqrt(fmax(base_variance * factor * factor + new_variance + deploy_variance * factor +

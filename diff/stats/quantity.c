@@ -70,31 +70,49 @@ static void add_changes(const sample_list *samples, struct slope_sums *sums)
     }
 }
 
-static struct process_quantity summarize(const sample_list *samples)
+static struct sample mean_of(const struct sample *samples, size_t count)
 {
-    struct process_quantity process = {.point_count = samples->count};
-    double weight = 0, traffic_weight = 0;
-    for (const struct sample *sample = samples->items; sample < samples->items + samples->count;
-         sample++) {
-        process.mean += sample->value * sample->weight;
-        process.traffic += isnan(sample->traffic) ? 0 : sample->traffic * sample->weight;
-        process.observation_count += sample->reading_count;
-        weight += sample->weight;
+    struct sample mean = {0};
+    double traffic_weight = 0;
+    for (const struct sample *sample = samples; sample < samples + count; sample++) {
+        mean.value += sample->value * sample->weight;
+        mean.traffic += isnan(sample->traffic) ? 0 : sample->traffic * sample->weight;
+        mean.reading_count += sample->reading_count;
+        mean.weight += sample->weight;
         traffic_weight += isnan(sample->traffic) ? 0 : sample->weight;
     }
-    process.mean /= weight;
-    process.traffic = traffic_weight > 0 ? process.traffic / traffic_weight : NAN;
-    double count = (double)samples->count;
-    for (const struct sample *sample = samples->items;
-         count > 1 && sample < samples->items + samples->count; sample++) {
-        double share = sample->weight / weight * count / (count - 1),
-               y = sample->value - process.mean;
-        double x = isnan(sample->traffic) ? 0 : sample->traffic - process.traffic;
-        process.variance += share * y * y;
-        process.traffic_variance += share * x * x;
-        process.covariance += share * x * y;
+    mean.value /= mean.weight;
+    mean.traffic = traffic_weight > 0 ? mean.traffic / traffic_weight : NAN;
+    return mean;
+}
+
+static struct scatter scatter_of(const struct sample *samples, size_t count, struct sample mean)
+{
+    struct scatter scatter = {.count = count};
+    for (const struct sample *sample = samples; count > 1 && sample < samples + count; sample++) {
+        double share = sample->weight / mean.weight * (double)count / (double)(count - 1);
+        double x = isnan(sample->traffic) ? 0 : sample->traffic - mean.traffic,
+               y = sample->value - mean.value;
+        scatter.variance += share * y * y;
+        scatter.traffic_variance += share * x * x;
+        scatter.covariance += share * x * y;
     }
-    return process;
+    return scatter;
+}
+
+static struct process_quantity summarize(const sample_list *samples)
+{
+    enum { BATCH_COUNT = 5, FEWEST_IN_BATCH = 3 };
+    struct sample mean = mean_of(samples->items, samples->count), batches[BATCH_COUNT];
+    size_t batch_count = samples->count >= BATCH_COUNT * FEWEST_IN_BATCH ? BATCH_COUNT : 0;
+    for (size_t i = 0; i < batch_count; i++) {
+        size_t start = i * samples->count / BATCH_COUNT,
+               end = (i + 1) * samples->count / BATCH_COUNT;
+        batches[i] = mean_of(samples->items + start, end - start);
+    }
+    return (struct process_quantity){mean.value, mean.traffic,
+                                     scatter_of(samples->items, samples->count, mean),
+                                     scatter_of(batches, batch_count, mean), mean.reading_count};
 }
 
 /* Returns false if the process has no readings at all, or too few for a rate. */
@@ -162,23 +180,36 @@ double side_quantity_traffic(const struct side_quantity *side)
     return 4 * count > 3 * (double)side->processes.count ? sum / count : NAN;
 }
 
+/* Of a process's mean, without what traffic explains. */
+static double variance_of_mean(const struct process_quantity *process,
+                               const struct scatter *scatter, double slope)
+{
+    double rest = scatter->variance - 2 * slope * scatter->covariance +
+                  slope * slope * scatter->traffic_variance;
+    return fluctuation_variance(process->mean, fmax(0, fmin(rest, scatter->variance)),
+                                MIN(scatter->count, process->observation_count),
+                                process->observation_count);
+}
+
 struct moments side_quantity_moments(const struct side_quantity *side, double slope)
 {
     struct moments moments = {0};
-    double traffic = side_quantity_traffic(side), count = (double)side->processes.count;
+    double traffic = side_quantity_traffic(side), count = (double)side->processes.count,
+           batched_noise = 0;
     for (const struct process_quantity *process = side->processes.items;
          process < side->processes.items + side->processes.count; process++) {
         double apart = process->traffic - traffic;
         double mean = process->mean - (isnan(apart) ? 0 : slope * apart);
-        double variance = process->variance - 2 * slope * process->covariance +
-                          slope * slope * process->traffic_variance;
         moments.mean += mean / count;
         moments.square += mean * mean / count;
-        moments.noise += fluctuation_variance(mean, fmax(0, fmin(variance, process->variance)),
-                                              MIN(process->point_count, process->observation_count),
-                                              process->observation_count) /
-                         count;
+        moments.noise += variance_of_mean(process, &process->points, slope) / count;
+        batched_noise +=
+            variance_of_mean(process, process->batches.count ? &process->batches : &process->points,
+                             slope) /
+            count;
     }
+    /* A job that runs every few minutes swings the points widely, and cancels within a batch. */
+    moments.noise = fmin(moments.noise, batched_noise);
     return moments;
 }
 

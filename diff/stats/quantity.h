@@ -37,10 +37,18 @@ struct slope_sums {
 
 void slope_sums_add(struct slope_sums *sums, const struct slope_sums *more);
 
+/* Of a quantity and of traffic within one process. */
+struct scatter {
+    double variance, traffic_variance, covariance;
+    size_t count;
+};
+
 struct process_quantity {
-    double mean, variance;                        /* over its points */
-    double traffic, traffic_variance, covariance; /* the first is NAN without a request counter */
-    size_t point_count, observation_count;
+    double mean;
+    double traffic; /* NAN without a request counter */
+    struct scatter points;
+    struct scatter batches; /* the means of a few stretches of points; none if those are too few */
+    size_t observation_count;
 };
 
 struct side_quantity {

@@ -121,5 +121,7 @@ struct traffic_shift traffic_shift_by_slope(struct slope slope, double base, dou
     if (slope.error <= 0 || !(2 * INTERVAL_Z * error < width))
         return band;
     double shift = fmin(fmax(slope.value * reach, band.least), band.most);
-    return (struct traffic_shift){shift, shift, hypot(error, curvature * width)};
+    /* Where traffic fell, that error shrinks with the value that is left. */
+    double bend = band.most > 0 ? width : fmin(width, -log1p(-width) * (1 + shift));
+    return (struct traffic_shift){shift, shift, hypot(error, curvature * bend)};
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { TABLE_COUNT = 10, STEP_COUNT = 12, PLUGIN_COUNT = 60, MOST_REPLICAS = 8 };
+enum { TABLE_COUNT = 10, STEP_COUNT = 12, PLUGIN_COUNT = 24, MOST_REPLICAS = 8 };
 enum {
     EXTRA = TABLE_COUNT + STEP_COUNT,
     INDEX,
@@ -61,7 +61,7 @@ static double held_bytes(const struct deployment *deployment, size_t site)
                  : site == EXTRA    ? plan->extra_mib
                  : site == INDEX    ? 40 - plan->moved_mib
                  : site == SHARDS   ? plan->moved_mib
-                                    : 0.4 * (1 + plan->plugin_gain);
+                                    : (1 + plan->plugin_gain);
     return mib * MIB * (1 + plan->heap_gain);
 }
 

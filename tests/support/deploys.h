@@ -17,7 +17,7 @@ struct temperament {
 /* What a release does. Gains are shares of the first release's value, and {0} is that release. */
 struct release_plan {
     double heap_gain, allocation_gain, cpu_gain, traffic_gain, goroutine_gain;
-    double plugin_gain;  /* in 60 small functions under main.loadPlugins, which hold 24 MiB */
+    double plugin_gain;  /* in 24 small functions under main.loadPlugins, which hold 24 MiB */
     double handler_gain; /* of the allocation under main.handler0 */
     double extra_mib;    /* held by main.extra */
     double moved_mib;    /* from main.buildIndex to main.fillShards, under main.openIndex */
