@@ -68,6 +68,11 @@ collect() {
     quietly "$program" collect --gc --profiles heap,goroutine "$@"
 }
 
+# These processes are seconds old. A deploy that fails or is undecided is no error of this script's.
+show_gate() {
+    show gate "$@" --min-age 5s || (($? != 2))
+}
+
 show_example() {
     export PPROF_DIFF_DB=$work/example.db
     rm -f "$PPROF_DIFF_DB" "$PPROF_DIFF_DB"-*
@@ -82,6 +87,7 @@ show_example() {
     show history --since release-1.3
     show leaks release-1.5
     show diff release-1.4 release-1.5
+    show_gate release-1.4 release-1.5
 }
 
 # With one release so far, the two halves of the collection stand in for two releases.
@@ -94,6 +100,7 @@ show_service() {
         show diff "$start..$middle" "$middle..now" --service "$service"
     fi
     show leaks "$start..now" --service "$service"
+    show_gate --service "$service"
 }
 
 show_own_services() {

@@ -28,11 +28,11 @@ func quickstart(t *testing.T, status int, arguments ...string) Result {
 
 func TestEndsWithTheBadReleaseAndItsFunction(t *testing.T) {
 	output := quickstart(t, 0).Stdout
-	Contains(t, output, "$ pprof-diff history", "LEAK", ShopLeak)
+	Contains(t, output, "$ pprof-diff history", "LEAK", ShopLeak, "diff release-1.4 release-1.5", "REGRESSED")
 	last := output[strings.LastIndex(output, "$ pprof-diff"):]
-	Contains(t, last, "diff release-1.4 release-1.5", "REGRESSED")
-	if !regexp.MustCompile(`\n +[12] +` + ShopRegression).MatchString(last) {
-		t.Errorf("%s does not lead:\n%s", ShopRegression, last)
+	Contains(t, last, "gate release-1.4 release-1.5", "FAILED: shop, release-1.4 → release-1.5")
+	if !regexp.MustCompile(`\nheap +failed .*` + ShopRegression).MatchString(last) {
+		t.Errorf("%s is not the cause:\n%s", ShopRegression, last)
 	}
 }
 
