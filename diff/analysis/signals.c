@@ -64,6 +64,17 @@ static const char *describe(struct arena *arena, const struct evidence *evidence
         evidence->discounted ?: "at equal traffic");
 }
 
+static const char *describe_remedy(const struct signal_context *context)
+{
+    static const double unlike_ratio = 1.25;
+    double ratio = context->first->calibration->traffic_ratio;
+    return fmax(ratio, 1 / ratio) > unlike_ratio
+               ? arena_printf(context->arena,
+                              " at %.2g times the traffic; sides with like traffic would tell",
+                              ratio)
+               : "; more replicas, or more time, would tell";
+}
+
 static void judge(const struct signal_context *context, enum signal_kind kind,
                   const struct evidence *evidence, struct judged_signal *out)
 {
@@ -96,9 +107,10 @@ static void judge(const struct signal_context *context, enum signal_kind kind,
             arena_printf(arena, "%s at %.1f times the traffic, which may or may not explain it",
                          figure, context->first->calibration->traffic_ratio);
     } else if (largest_rise > must_see) {
-        signal->reason = arena_printf(
-            arena, "%s, but a rise of %s is not ruled out; more replicas, or more time, would tell",
-            figure, rise_text(arena, largest_rise, adjusted->baseline, evidence->unit));
+        signal->reason =
+            arena_printf(arena, "%s, but a rise of %s is not ruled out%s", figure,
+                         rise_text(arena, largest_rise, adjusted->baseline, evidence->unit),
+                         describe_remedy(context));
     } else {
         signal->outcome = SIGNAL_PASSED;
         signal->reason = evidence->rise > 0

@@ -42,6 +42,15 @@ static void current_and_previous_follow_deploys_canaries_and_rollbacks(void **st
     assert_rollout(*state, "v11", "v10");
 }
 
+static void a_release_with_one_snapshot_is_current(void **state)
+{
+    fixture_run_process(*state, (struct test_process){NULL, "v1", "a", 0, 31, "main.a=1"});
+    fixture_run_process(
+        *state,
+        (struct test_process){NULL, "v2", "b", 30 * MINUTE_NS - 20 * SECOND_NS, 1, "main.a=1"});
+    assert_rollout(*state, "v1", "v2");
+}
+
 static void the_current_release_alone_does_not_pass_against_itself(void **state)
 {
     run(*state, "v1", "a", 0, 30, 100);
@@ -176,6 +185,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(current_and_previous_follow_deploys_canaries_and_rollbacks),
+        TEST(a_release_with_one_snapshot_is_current),
         TEST(the_current_release_alone_does_not_pass_against_itself),
         TEST(a_matcher_that_gives_up_is_an_error),
         TEST(a_side_is_a_mean_per_process_not_per_snapshot),
