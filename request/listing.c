@@ -77,15 +77,21 @@ static struct error *list_side(struct session *session, const char *side,
         query.filter.snapshot = range->snapshot;
     }
     size_t newest_count = query.newest_count, kept = 0;
-    query.newest_count = 0;
+    query.filter.release = query.filter.release ?: resolved.release;
     query.filter.service = resolved.service;
     query.filter.since_unix_ns = MAX(query.filter.since_unix_ns, since_ns);
     query.filter.until_unix_ns =
         query.filter.until_unix_ns ? MIN(query.filter.until_unix_ns, until_ns) : until_ns;
-    TRY(store_list_snapshots(session->store, session->arena, &query, out));
-    for (size_t i = 0; i < out->count; i++)
-        if (map_find(&processes, (uint64_t)out->items[i].process))
-            out->items[kept++] = out->items[i];
+    /* The store knows no label matchers, so it is asked for more until enough of them match. */
+    for (;; query.newest_count *= 8) {
+        TRY(store_list_snapshots(session->store, session->arena, &query, out));
+        kept = 0;
+        for (size_t i = 0; i < out->count; i++)
+            if (map_find(&processes, (uint64_t)out->items[i].process))
+                out->items[kept++] = out->items[i];
+        if (kept >= newest_count || out->count < query.newest_count)
+            break;
+    }
     size_t skipped = newest_count && kept > newest_count ? kept - newest_count : 0;
     *out = (snapshot_list){skipped ? out->items + skipped : out->items, kept - skipped, 0};
     return NULL;

@@ -21,12 +21,17 @@ static void loop_reschedule(struct scrape_loop *loop)
     struct scraper *scraper = loop->active->scraper;
     int64_t interval_ns = loop->active->target->interval_ns;
     int64_t skipped_count = MAX((clock_monotonic_ns() - loop->due_ns) / interval_ns - 1, 0);
+    int64_t began_ns = loop->due_ns;
     loop->due_ns += (skipped_count + 1) * interval_ns;
     /* The rounds that a failure outlasted belong to it. After a slow success they are still owed.
      */
     loop->round_count += 1 + (loop->failure ? skipped_count : 0);
     if (loop->item.is_recorded && clock_monotonic_ns() > loop->due_ns) {
-        loop->missed_cause = "a scrape took longer than the interval";
+        /* The next scrape waits for this one to be stored, too. */
+        loop->missed_cause =
+            loop->submitted_ns - began_ns > clock_monotonic_ns() - loop->submitted_ns
+                ? "a scrape took longer than the interval"
+                : "the store was locked or slow";
         loop->recorded_unix_ns = loop->failure ? 0 : loop->recorded_unix_ns;
     }
     if (loop->active->is_retired ||
@@ -89,6 +94,7 @@ static void loop_submit(struct scrape_loop *loop)
     item->pins_on_failure =
         loop == active->main_loop && loop->health.failing_count + 1 == COLLECTOR_DOWN_COUNT;
     loop->state = LOOP_STORING;
+    loop->submitted_ns = clock_monotonic_ns();
     bool is_hurried =
         loop->endpoint->duration_ns || loop->round_count + 1 == active->scraper->round_count;
     ingest_submit(active->scraper->ingest, item,

@@ -19,6 +19,7 @@ struct scrape_loop {
     const struct endpoint *endpoint;
     enum loop_state state;
     int64_t due_ns, round_count;
+    int64_t submitted_ns; /* when its last scrape went to the writer */
 
     /* The scrape under way. */
     struct pending pending;

@@ -1,12 +1,15 @@
 /* A backup is written under another name and then renamed, so a failure leaves an older one whole.
- */
+ * A signal that would end the program waits until that file is removed. One that cannot wait leaves
+ * it for the next backup to remove. */
 #include "base/file.h"
 #include "base/text.h"
 #include "store/maintenance.h"
 #include "store/sqlite/files.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,6 +33,57 @@ static struct error *destination_check(struct arena *arena, const char *source, 
     /* SQLite would apply that log to the backup. */
     if (file_exists(arena_printf(arena, "%s-wal", path)))
         return error_new(ERROR_USAGE, "a store of that name is in use, or was not closed");
+    return NULL;
+}
+
+/* The signals that end the program, and were not blocked before. */
+static sigset_t endings_block(void)
+{
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+    sigset_t blocked, taken;
+    sigemptyset(&taken);
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        struct sigaction action;
+        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL &&
+            !sigismember(&blocked, endings[i]))
+            sigaddset(&taken, endings[i]);
+    }
+    pthread_sigmask(SIG_BLOCK, &taken, NULL);
+    return taken;
+}
+
+static void endings_unblock(sigset_t *endings)
+{
+    pthread_sigmask(SIG_UNBLOCK, endings, NULL);
+}
+
+static int ending_is_pending(void *endings)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    sigandset(&pending, &pending, endings);
+    return !sigisemptyset(&pending);
+}
+
+static void temporary_remove(struct arena *arena, const char *path)
+{
+    unlink(arena_printf(arena, "%s-journal", path));
+    unlink(path);
+}
+
+/* Its lock tells one that is being written from one that was left behind. */
+static struct error *temporary_create(struct arena *arena, const char *path, int *out)
+{
+    SCOPED(descriptor_close) int old = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (old >= 0 && flock(old, LOCK_EX | LOCK_NB) != 0)
+        return error_new(ERROR_BUSY, "another backup is being written there");
+    if (old >= 0)
+        temporary_remove(arena, path);
+    *out = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (*out < 0)
+        return error_from_errno("creating it");
+    flock(*out, LOCK_EX | LOCK_NB);
     return NULL;
 }
 
@@ -58,15 +112,20 @@ static struct error *backup_write(struct sqlite_store *db, const char *path)
     const char *source = sqlite3_db_filename(db->connection.handle, "main");
     TRY(destination_check(&arena, source, path));
     /* The prefix keeps SQLite from reading the name as a URI. */
-    char *temporary = arena_printf(&arena, "%s%s.XXXXXX", *path == '/' ? "" : "./", path);
-    SCOPED(descriptor_close) int descriptor = mkostemp(temporary, O_CLOEXEC);
-    if (descriptor < 0)
-        return error_from_errno("creating it");
+    const char *temporary = arena_printf(&arena, "%s%s.unfinished", *path == '/' ? "" : "./", path);
+    TRY(destination_check(&arena, source, temporary));
+    SCOPED(endings_unblock) sigset_t endings = endings_block();
+    SCOPED(descriptor_close) int descriptor = -1;
+    TRY(temporary_create(&arena, temporary, &descriptor));
+    enum { INSTRUCTIONS_BETWEEN_CHECKS = 100000 };
+    sqlite3_progress_handler(db->connection.handle, INSTRUCTIONS_BETWEEN_CHECKS, ending_is_pending,
+                             &endings);
     struct error *error = backup_fill(db, source, temporary, descriptor);
+    sqlite3_progress_handler(db->connection.handle, 0, NULL, NULL);
     if (!error && rename(temporary, path) != 0)
         error = error_from_errno("renaming");
     if (error)
-        unlink(temporary);
+        temporary_remove(&arena, temporary);
     else
         directory_sync(&arena, path);
     return error;

@@ -1,11 +1,13 @@
 /* Each statement in schema/sqlite/check/ lists the rows that break one invariant. Besides those,
  * the values of every snapshot are added up and held against the hash taken when it arrived. */
+#include "base/text.h"
 #include "embedded/sql_sqlite_check.h"
 #include "store/content_hash.h"
 #include "store/maintenance.h"
 #include "store/sqlite/sqlite_store.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { MAX_PROBLEM_COUNT = 20 }; /* of each sort */
 
@@ -21,12 +23,23 @@ static struct error *check_finish(struct query *query, struct arena *arena, text
     return NULL;
 }
 
+/* SQLite puts several findings in one row, a line each, under a heading. */
+static void problem_add(struct arena *arena, const char *text, text_vector *out)
+{
+    char *rest = arena_text(arena, text);
+    for (size_t count = 0; rest && count < MAX_PROBLEM_COUNT; count++) {
+        const char *line = strsep(&rest, "\n");
+        if (*line && !text_starts_with(line, "*** in database"))
+            VECTOR_PUSH(arena, out, line);
+    }
+}
+
 static struct error *check_run(struct sqlite_store *db, struct arena *arena,
                                const struct embedded_file *file, text_vector *out)
 {
     struct query query = QUERY(&db->connection, file);
     for (size_t count = 0; count < MAX_PROBLEM_COUNT && query_next(&query); count++)
-        VECTOR_PUSH(arena, out, query_copy(&query, arena, "problem"));
+        problem_add(arena, query_text(&query, "problem"), out);
     return check_finish(&query, arena, out);
 }
 

@@ -1,6 +1,10 @@
 #include "store/sqlite/query.h"
 
 #include "base/text.h"
+#include "base/units.h"
+
+#include <errno.h>
+#include <sys/resource.h>
 
 struct statement {
     sqlite3_stmt *handle;
@@ -10,6 +14,14 @@ struct statement {
     bool is_open;
     struct statement *older;
 };
+
+/* 0 for none. */
+static rlim_t file_size_limit_bytes(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur
+                                                                                   : 0;
+}
 
 struct error *connection_error(const struct connection *connection, int code)
 {
@@ -26,7 +38,20 @@ struct error *connection_error(const struct connection *connection, int code)
         return error_new(ERROR_TIMEOUT, "%s: the time limit passed", connection->name);
     case SQLITE_TOOBIG:
         return error_new(ERROR_IO, "%s: a value is past the size limit", connection->name);
+    case SQLITE_CORRUPT:
+        return error_new(ERROR_IO,
+                         "%s is damaged or cut short (%s); restore a backup, or move it aside to "
+                         "begin a new store",
+                         connection->name, message);
     case SQLITE_IOERR:
+        /* SQLite has often lost the system's reason by now. */
+        if ((system_code == EFBIG || !system_code) && file_size_limit_bytes())
+            return error_new(ERROR_IO,
+                             "%s: %s: a file may not grow past this process's limit of %s; raise "
+                             "it (ulimit -f), or set a lower --max-size",
+                             connection->name, message,
+                             value_format((double)file_size_limit_bytes(), "bytes").text);
+        __attribute__((fallthrough));
     case SQLITE_CANTOPEN:
         if (system_code)
             return error_new(ERROR_IO, "%s: %s: %s", connection->name, message,
