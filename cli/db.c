@@ -78,7 +78,9 @@ static struct error *run_prune(const struct job *job)
 {
     const struct retention *retention = &job->options->retention;
     struct prune_progress progress = {0};
-    for (int64_t now_ns = clock_unix_ns(); !progress.is_done;)
+    int64_t now_ns = clock_unix_ns();
+    TRY(store_trust_clock(job->store, now_ns));
+    while (!progress.is_done)
         TRY(store_prune_step(job->store, retention, now_ns, &progress));
     if (progress.unshipped_count)
         log_message("warning: --max-size deleted %zu snapshot%s that had not been shipped",

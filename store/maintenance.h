@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/flags.h"
+#include "base/units.h"
 #include "store/store.h"
 
 /* 0 turns a rule off. */
@@ -34,6 +35,25 @@ void store_cap_log(struct store *store, int64_t max_bytes);
 /* Does one short step of retention, and adds it to *progress. Call it until is_done. */
 MUST_USE struct error *store_prune_step(struct store *store, const struct retention *retention,
                                         int64_t now_unix_ns, struct prune_progress *progress);
+
+/* Retention by age counts on the clock, so a collector tells the store when that may be wrong. The
+ * time that a jump passed over counts towards no age. After a jump longer than this, nothing from
+ * before it goes by age at all, until store_trust_clock(). */
+#define STORE_LONG_JUMP_NS (14 * DAY_NS)
+
+/* The wall clock moved ahead of the monotonic one. */
+MUST_USE struct error *store_note_clock_jump(struct store *store, int64_t from_unix_ns,
+                                             int64_t to_unix_ns);
+
+/* A collector starts. If the store's newest data are older than a long jump, that counts as one. */
+MUST_USE struct error *store_note_start(struct store *store, int64_t now_unix_ns);
+
+/* The time up to which a long jump holds retention off; or 0. */
+MUST_USE struct error *store_find_hold(struct store *store, int64_t now_unix_ns,
+                                       int64_t *out_unix_ns);
+
+/* Takes every jump that led to this time for real. */
+MUST_USE struct error *store_trust_clock(struct store *store, int64_t now_unix_ns);
 
 /* Pins the last snapshots of pushers that have fallen silent, of which nothing else tells. */
 MUST_USE struct error *store_pin_silent(struct store *store, int64_t now_unix_ns);

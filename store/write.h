@@ -57,6 +57,12 @@ struct put_result {
 MUST_USE struct error *store_put(struct store *store, const struct origin *origin,
                                  const struct profile *profile, struct put_result *out);
 
+/* For a collector, before it puts a scrape that it has just taken. If earlier scrapes were stamped
+ * by a clock that was far ahead, moves them back and says by how much; otherwise gives 0.
+ * `target_unix_ns` is the time in the new profile, or 0. */
+MUST_USE struct error *store_correct_times(struct store *store, int64_t now_unix_ns,
+                                           int64_t target_unix_ns, int64_t *out_shift_ns);
+
 struct scrape_outcome {
     const char *service, *instance, *kind;
     const char *url; /* without secrets */

@@ -3,6 +3,9 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/units.h"
+
+#include <stdlib.h>
 
 static bool is_refusal(const struct error *error)
 {
@@ -40,6 +43,20 @@ static void drop_quotation(struct error *error)
         *quotation = '\0';
 }
 
+static struct error *correct_times(struct batch *batch, const struct ingest_item *item,
+                                   const struct profile *profile)
+{
+    /* A scrape that was under way while the clock stepped says nothing about the present. */
+    int64_t stamp_ns = item->origin.time_unix_ns, shift_ns;
+    if (item->origin.transport != TRANSPORT_SCRAPE || llabs(clock_unix_ns() - stamp_ns) > HOUR_NS)
+        return NULL;
+    TRY(store_correct_times(batch->store, stamp_ns, profile->time_unix_ns, &shift_ns));
+    if (shift_ns)
+        log_event(LOG_LEVEL_WARN, "moving back the scrapes from while the clock was ahead", "by",
+                  duration_format(shift_ns).text, NULL);
+    return NULL;
+}
+
 /* A refusal goes to item->error; only a failure of the store is returned. */
 static struct error *write_profile(struct batch *batch, struct ingest_item *item)
 {
@@ -53,6 +70,7 @@ static struct error *write_profile(struct batch *batch, struct ingest_item *item
         return NULL;
     }
     TRY(batch_open(batch));
+    TRY(correct_times(batch, item, profile));
     struct put_result *put_result = &item->put_result;
     struct error *error = store_put(batch->store, &item->origin, profile, put_result);
     if (error && !is_refusal(error))

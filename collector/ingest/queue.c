@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/worker.h"
 #include "collector/ingest/batch.h"
+#include "collector/ingest/clock_watch.h"
 
 static const int64_t batch_limit_ns = 250 * MILLISECOND_NS; /* other writers wait this long */
 static const int64_t drain_limit_ns = 5 * SECOND_NS;
@@ -27,6 +28,7 @@ struct ingest {
 
     /* The writer thread's own. */
     struct store *store;
+    struct clock_watch clock;
     struct prune_progress pruning;
     int64_t prune_due_ns;
     int64_t locked_until_ns; /* till then, retention would only wait for the same lock in vain */
@@ -104,12 +106,18 @@ static void note_lock(struct ingest *ingest, const struct error *error)
         ingest->locked_until_ns = clock_monotonic_ns() + size_prune_period_ns;
 }
 
+static struct error *look_at_clock(struct ingest *ingest)
+{
+    return clock_watch_look(&ingest->clock, ingest->store, clock_unix_ns(), clock_monotonic_ns());
+}
+
 /* False if nothing was queued. With a `failure`, which it takes over, it fails all that is. */
 static bool write_batch(struct ingest *ingest, struct error *failure)
 {
     SCOPED(batch_release)
-    struct batch batch = {
-        .store = ingest->store, .parse = &ingest->options.parse, .failure = failure};
+    struct batch batch = {.store = ingest->store,
+                          .parse = &ingest->options.parse,
+                          .failure = failure ?: look_at_clock(ingest)};
     int64_t deadline_ns = clock_monotonic_ns() + batch_limit_ns;
     struct ingest_item *item;
     while ((batch.failure || clock_monotonic_ns() < deadline_ns) && (item = queue_pop(ingest))) {
@@ -179,7 +187,8 @@ static bool prune_step(struct ingest *ingest)
     }
     SCOPED(error_release)
     struct error *error =
-        store_prune_step(ingest->store, retention, clock_unix_ns(), &ingest->pruning);
+        look_at_clock(ingest)
+            ?: store_prune_step(ingest->store, retention, ingest->clock.unix_ns, &ingest->pruning);
     if (!error && !ingest->pruning.is_done) {
         ingest->prune_due_ns = clock_monotonic_ns() + prune_pause_ns;
         return false;

@@ -74,3 +74,10 @@ CREATE TABLE notification (
     document TEXT NOT NULL
 ) STRICT;
 CREATE INDEX notification_by_receiver ON notification (receiver);
+
+-- Times that the collector's clock passed over, and that nobody has confirmed.
+CREATE TABLE clock_jump (
+    from_unix_ns INTEGER PRIMARY KEY,
+    to_unix_ns INTEGER NOT NULL,
+    is_measured INTEGER NOT NULL -- against the monotonic clock; otherwise a gap before a start
+) STRICT;

@@ -98,6 +98,7 @@
 struct write_transaction {
     bool is_open;
     bool has_removed;
+    bool has_sought_misdated;
     int64_t changes_before; /* the connection's count of changed rows, when the write transaction
                                began */
     int64_t revision, last_snapshot, uncollected_count;
@@ -123,7 +124,8 @@ struct sqlite_store {
     int64_t deadline_monotonic_ns;
 
     struct write_transaction transaction;
-    int64_t removal_count; /* the file's, as of the last write transaction */
+    int64_t removal_count;       /* the file's, as of the last write transaction */
+    int64_t last_scrape_unix_ns; /* the latest time that any has; or 0 if not known */
     struct arena id_arena;
     struct map ids; /* content hashes to dictionary ids */
     struct last_values_cache last_values;

@@ -38,6 +38,7 @@ struct error *series_downsample(struct sqlite_store *db, const struct series_rec
     bucket_vector buckets = {0};
     TRY(buckets_collect(DB_QUERY(db, BUCKETS_DOWNSAMPLABLE, BIND_INTEGER("series", series->id),
                                  BIND_INTEGER("before_unix_ns", rule->before_unix_ns),
+                                 BIND_INTEGER("held_unix_ns", rule->held_unix_ns),
                                  BIND_INTEGER("stream", series->stream),
                                  BIND_INTEGER("last_id", rule->last_id),
                                  BIND_INTEGER("count", BUCKETS_PER_CALL)),

@@ -14,6 +14,7 @@ struct error *step_expire_gaps(struct retention_step *step, int64_t before_unix_
     bool is_for_size = step->pass->eviction != EVICT_NOTHING;
     int64_t spared_count = is_for_size ? step->retention->max_bytes / LIMIT_BYTES_PER_GAP : 0;
     return DB_RUN(step->db, GAPS_EXPIRE, BIND_INTEGER("before_unix_ns", before_unix_ns),
+                  BIND_INTEGER("held_unix_ns", step->pass->rule.held_unix_ns * !is_for_size),
                   BIND_INTEGER("spared_count", spared_count));
 }
 
@@ -39,7 +40,7 @@ static bool limit_can_be_met(const struct retention_step *step)
  * pins once the store has had a day of others. */
 static struct error *running_since(struct retention_step *step, int64_t *out_unix_ns)
 {
-    TRY(DB_VALUE(step->db, LAST_SIGHTING, out_unix_ns));
+    TRY(DB_VALUE(step->db, LAST_SIGHTING, out_unix_ns, BIND_INTEGER("until_unix_ns", INT64_MAX)));
     *out_unix_ns = MIN(*out_unix_ns, step->now_unix_ns) - DAY_NS;
     return NULL;
 }

@@ -1,5 +1,6 @@
 /* The steps of a pass of retention; removal.h has the outline. */
 #include "base/units.h"
+#include "store/sqlite/clock_jumps.h"
 #include "store/sqlite/files.h"
 #include "store/sqlite/lock.h"
 #include "store/sqlite/retention/retention_pass.h"
@@ -45,12 +46,13 @@ static struct error *series_find_next(struct retention_step *step, int64_t *out)
 {
     const struct retention_pass *pass = step->pass;
     struct bind after = BIND_INTEGER("after", pass->series);
+    struct bind held = BIND_INTEGER("held_unix_ns", pass->rule.held_unix_ns);
     *out = 0;
     if (pass->rule.before_unix_ns <= 0)
         return NULL;
     if (pass->stage == STAGE_EXPIRE)
-        return DB_VALUE(step->db, SERIES_TO_EXPIRE, out, after, BIND_RULE(&pass->rule));
-    return DB_VALUE(step->db, SERIES_TO_DOWNSAMPLE, out, after,
+        return DB_VALUE(step->db, SERIES_TO_EXPIRE, out, after, held, BIND_RULE(&pass->rule));
+    return DB_VALUE(step->db, SERIES_TO_DOWNSAMPLE, out, after, held,
                     BIND_INTEGER("before_unix_ns", pass->rule.before_unix_ns));
 }
 
@@ -82,8 +84,11 @@ static struct error *step_walk_series(struct retention_step *step, bool *out_is_
 
 static struct error *rule_for_age(struct retention_step *step, int64_t age_ns)
 {
-    step->pass->rule = (struct removal_rule){age_ns > 0 ? step->now_unix_ns - age_ns : 0,
-                                             .running_since_unix_ns = INT64_MAX};
+    struct removal_rule *rule = &step->pass->rule;
+    *rule = (struct removal_rule){.running_since_unix_ns = INT64_MAX};
+    if (age_ns > 0)
+        TRY(clock_jumps_find_horizon(step->db, step->now_unix_ns, age_ns, &rule->before_unix_ns,
+                                     &rule->held_unix_ns));
     return shipped_through(step->db, &step->pass->rule.last_id);
 }
 
@@ -99,8 +104,10 @@ static struct error *step_expire(struct retention_step *step)
     int64_t before_ns = pass->rule.before_unix_ns;
     if (before_ns > 0) {
         TRY(step_expire_gaps(step, before_ns));
-        TRY(DB_RUN(step->db, TARGETS_EXPIRE, BIND_INTEGER("before_unix_ns", before_ns)));
-        TRY(DB_RUN(step->db, TERMINATIONS_EXPIRE, BIND_INTEGER("before_unix_ns", before_ns)));
+        const struct bind *window = BINDS(BIND_INTEGER("held_unix_ns", pass->rule.held_unix_ns),
+                                          BIND_INTEGER("before_unix_ns", before_ns));
+        TRY(query_run(&step->db->connection, DB_FILE(TARGETS_EXPIRE), window));
+        TRY(query_run(&step->db->connection, DB_FILE(TERMINATIONS_EXPIRE), window));
     }
     retention_pass_enter(pass, pass->eviction == EVICT_NOTHING ? STAGE_DOWNSAMPLE : STAGE_GC);
     return NULL;
@@ -111,9 +118,11 @@ static struct error *step_downsample(struct retention_step *step)
     bool is_done;
     TRY(rule_for_age(step, step->retention->keep_raw_ns));
     TRY(step_walk_series(step, &is_done));
-    if (is_done)
-        retention_pass_enter(step->pass, STAGE_GC);
-    return NULL;
+    if (!is_done)
+        return NULL;
+    retention_pass_enter(step->pass, STAGE_GC);
+    int64_t longest_ns = MAX(step->retention->keep_ns, step->retention->keep_raw_ns);
+    return longest_ns ? clock_jumps_tidy(step->db, step->now_unix_ns, longest_ns) : NULL;
 }
 
 /* About a tenth of the store, at a typical size of a snapshot. */

@@ -19,7 +19,8 @@ enum checkpoint_rule { CHECKPOINT_ALL, CHECKPOINT_LONG_SERIES, CHECKPOINT_NONE }
 /* Which snapshots may go. */
 struct removal_rule {
     int64_t before_unix_ns;
-    int64_t last_id; /* later ones wait to be shipped, or for their turn */
+    int64_t held_unix_ns; /* those up to here stay, and so does a series that began by then */
+    int64_t last_id;      /* later ones wait to be shipped, or for their turn */
     bool spares_pins;
     int64_t running_since_unix_ns; /* a series seen since then keeps its newest, unless pinned */
     enum checkpoint_rule checkpoint_rule;

@@ -127,7 +127,8 @@ static struct error *put_locate(struct put *put)
 
 /* When the collector's clock is set back, a scrape seems older than stored ones although its
  * counters have gone on from the newest. Among those it would look like a restart, as would each
- * scrape until the clock caught up. So it is stamped just after the newest. */
+ * scrape until the clock caught up. So it is stamped just after the newest. (Where
+ * the stored times were the wrong ones, store_correct_times() has moved them by now.) */
 static struct error *put_mend_clock(struct put *put)
 {
     if (put->snapshot.transport != TRANSPORT_SCRAPE || !put->after.id ||

@@ -96,6 +96,7 @@ void store_rollback(struct store *store)
     /* The ids that this write transaction gave out will be given out again. */
     sqlite_store_forget_ids(db);
     last_values_cache_release(&db->last_values);
+    db->last_scrape_unix_ns = 0;
     write_transaction_close(db);
 }
 

@@ -1,0 +1,1 @@
+SELECT * FROM clock_jump ORDER BY from_unix_ns DESC;
