@@ -10,7 +10,8 @@ enum read_method read_method_choose(const struct read_plan *plan,
 {
     if (!time_stats->fresh_count)
         return READ_NEAREST;
-    if (!is_downsampled && time_stats->fresh_count <= STORE_RAW_SNAPSHOT_COUNT)
+    if (!is_downsampled &&
+        (size_t)time_stats->fresh_count <= (plan->raw_count ?: STORE_RAW_SNAPSHOT_COUNT))
         return READ_EACH;
     if (plan->wants_counters && sample_types_has_temporality(sample_types, TEMPORALITY_COUNTER))
         return READ_POINTS;
@@ -47,11 +48,22 @@ void sample_points_advance(struct sample_points *sample_points, int64_t point_un
                                             : sample_points->rest.until_unix_ns + 1;
 }
 
+static int64_t slice_unit_ns(int64_t widest_ns)
+{
+    return widest_ns >= DAY_NS ? DAY_NS : widest_ns >= HOUR_NS ? HOUR_NS : 1;
+}
+
+size_t store_count_rollups(const struct read_plan *plan, int64_t length_ns)
+{
+    return (size_t)(length_ns /
+                    MAX(slice_unit_ns(length_ns / (int64_t)wanted_count(plan)), HOUR_NS));
+}
+
 struct slices slices_plan(const struct read_plan *plan, const struct time_stats *time_stats)
 {
     int64_t length_ns = time_stats->last_unix_ns - time_stats->first_unix_ns;
     int64_t widest_ns = MAX(length_ns / (int64_t)wanted_count(plan), 1);
-    int64_t unit_ns = widest_ns >= DAY_NS ? DAY_NS : widest_ns >= HOUR_NS ? HOUR_NS : 1;
+    int64_t unit_ns = slice_unit_ns(widest_ns);
     int64_t width_ns = time_floor(widest_ns, unit_ns);
     return (struct slices){
         /* The nearest boundary, so that the first slice is no sliver. */

@@ -40,21 +40,27 @@ struct site_sums site_sums_of_levels(const struct sample_types *sample_types)
                               .metrics = sample_types->metrics};
 }
 
+static int64_t hash_to_id(struct site_sums *site_sums, int64_t hash)
+{
+    uint64_t *id = map_insert(&site_sums->arena, &site_sums->id_of_hash, (uint64_t)hash, NULL);
+    *id = *id ?: site_sums->id_of_hash.count;
+    return (int64_t)*id;
+}
+
 static int64_t *site_sums_row(struct site_sums *site_sums, int64_t site)
 {
     struct rows *rows = &site_sums->rows;
-    bool is_new;
-    uint64_t *index =
-        map_insert(&site_sums->arena, &site_sums->row_of_site, (uint64_t)site, &is_new);
-    if (is_new) {
+    uint32_t *number = id_map_at(&site_sums->arena, &site_sums->row_numbers,
+                                 site_sums->is_by_hash ? hash_to_id(site_sums, site) : site);
+    if (!*number) {
         if (rows->count == site_sums->capacity)
             rows->cells = vector_enlarge(&site_sums->arena, rows->cells, &site_sums->capacity,
                                          MAX(rows->count + 1, 64), row_bytes(rows));
-        *index = rows->count++;
-        memset(rows_at(rows, *index), 0, row_bytes(rows));
-        *rows_at(rows, *index) = site;
+        *number = (uint32_t)++rows->count;
+        memset(rows_at(rows, *number - 1), 0, row_bytes(rows));
+        *rows_at(rows, *number - 1) = site;
     }
-    return rows_at(rows, *index);
+    return rows_at(rows, *number - 1);
 }
 
 void site_sums_add(struct site_sums *site_sums, int64_t site, int64_t weight, size_t first_column,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "base/map.h"
+#include "base/id_map.h"
 #include "profile/profile.h"
 
 /* A sum that no longer fits. It stays so whatever is added, and reading it is an error. */
@@ -36,7 +36,9 @@ struct site_sums {
     struct arena arena;
     struct rows rows;
     size_t capacity;
-    struct map row_of_site;
+    struct id_map row_numbers; /* of each site, from 1 */
+    bool is_by_hash;           /* set it if sites are known by their hashes, not by dense ids */
+    struct map id_of_hash;
     const struct metric *metrics; /* if set, the counters among them are left out */
 };
 

@@ -187,6 +187,8 @@ enum { STORE_RAW_SNAPSHOT_COUNT = 120 };
 struct read_plan {
     bool wants_counters;      /* otherwise levels and deltas */
     size_t observation_count; /* the least that is useful, where a long range can give that many */
+    size_t raw_count;         /* in place of STORE_RAW_SNAPSHOT_COUNT; or 0 */
+    bool only_measures;       /* only the counts are wanted, so sites and values may be left out */
 };
 
 /* Reads ranges, leaving stale snapshots out. (A heap snapshot is stale if every total repeats the
@@ -200,6 +202,9 @@ struct read_plan {
 MUST_USE struct error *store_read(struct store *store, struct arena *arena,
                                   const struct series_range *ranges, size_t range_count,
                                   const struct read_plan *plan, struct dataset *out);
+
+/* About how many rollups store_read() adds up for the levels of a range of that length. */
+size_t store_count_rollups(const struct read_plan *plan, int64_t length_ns);
 
 struct gauge_summary {
     size_t count; /* 0 if the gauge was never read */

@@ -133,7 +133,11 @@ struct error *inputs_open(struct arena *arena, struct side *const *sides, size_t
         request.max_age_ns = i == cut_side ? out->like_age_ns : 0;
         request.observation_count =
             plan.observation_count ? plan.observation_count : request.observation_count;
-        request.row_budget = plan.row_budget ? plan.row_budget : request.row_budget;
+        request.budget =
+            (struct read_budget){plan.row_budget ?: request.budget.row_count,
+                                 plan.process_budget ?: request.budget.process_count,
+                                 plan.least_process_count ?: request.budget.least_process_count};
+        request.recent_count = plan.recent_count;
         out->sides[i].side = sides[i];
         TRY(side_read(sides[i], &request, &out->sides[i].side_data));
         TRY(conversion_apply(arena, out->measure.metric, out->measure.unit,

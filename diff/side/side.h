@@ -5,6 +5,7 @@
 #pragma once
 
 #include "diff/options.h"
+#include "diff/side/sampling.h"
 #include "diff/side/selector.h"
 
 typedef VECTOR(struct series_range) range_list;
@@ -38,6 +39,7 @@ struct side {
     /* Of levels and of counters, which may be one reading. With a store, the last ones made. */
     const struct side_data *side_data[2];
     uint64_t side_data_keys[2];
+    struct measured_snapshot measured;
     struct arena *arena; /* holds them */
 };
 
@@ -58,11 +60,11 @@ struct side_query {
     int64_t warmup_ns;        /* negative for the default rule */
     int64_t max_age_ns;       /* leave out what processes did when older than this; or 0 */
     size_t observation_count; /* as in struct read_plan */
-    size_t row_budget;        /* roughly the most values to read; processes are sampled to fit */
+    size_t recent_count;      /* about so many last snapshots of levels come one by one; or 0 */
+    struct read_budget budget;
 };
 
-/* With the few observations that a mean and its fluctuation need, and a budget of a few hundred
- * MiB. */
+/* With the few observations that a mean and its fluctuation need, and a budget of about 50 MiB. */
 struct side_query side_query_new(const char *kind, const char *metric, int64_t warmup_ns);
 
 /* Without reading anything, so it has no total. */

@@ -167,6 +167,7 @@ struct error *sum_requests_fill(struct clickhouse_store *cluster, struct arena *
     for (size_t i = 0; i < count; i++) {
         TRY(sum_request_check(&requests[i]));
         summation.sums[i].site_sums = site_sums_of_all(requests[i].sample_types);
+        summation.sums[i].site_sums.is_by_hash = true;
         for (size_t j = 0; j < requests[i].block_count; j++)
             TRY(summation_add(&summation, i, &requests[i].blocks[j]));
     }

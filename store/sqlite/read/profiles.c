@@ -14,6 +14,7 @@ struct reader {
     struct arena scratch;
     struct series_record series;
     struct window window;
+    bool only_measures;
     VECTOR(struct observation) observations; /* in the stack table's arena */
 };
 
@@ -46,12 +47,21 @@ static struct error *site_find(void *stack_table, int64_t id, uint32_t *out)
     return stack_table_site(stack_table, id, out);
 }
 
+static struct error *site_skip(void *unused, int64_t id, uint32_t *out)
+{
+    (void)unused;
+    (void)id;
+    *out = NO_INDEX;
+    return NULL;
+}
+
 static struct error *observe(struct reader *reader, const struct site_sums *site_sums,
                              const struct time_stats *time_stats)
 {
     struct arena *arena = reader->stack_table->arena;
     struct observation observation = observation_of(time_stats);
-    TRY(observation_fill(&observation, arena, &site_sums->rows, site_find, reader->stack_table));
+    TRY(observation_fill(&observation, arena, &site_sums->rows,
+                         reader->only_measures ? site_skip : site_find, reader->stack_table));
     VECTOR_PUSH(arena, &reader->observations, observation);
     return values_check(reader, &observation);
 }
@@ -241,7 +251,8 @@ static struct error *read_range(struct stack_table_reader *stack_table,
     TRY(sqlite_store_check_deadline(db));
     SCOPED(reader_release)
     struct reader reader = {db, stack_table,
-                            .window = window_of(range->since_unix_ns, range->until_unix_ns)};
+                            .window = window_of(range->since_unix_ns, range->until_unix_ns),
+                            .only_measures = plan->only_measures};
     TRY(reader_start(&reader, range->series->id));
     *out = (struct series_data){.series = range->series};
     if (range->snapshot) {

@@ -5,15 +5,15 @@
 #include <ctype.h>
 
 /* True if the id has an index already. Otherwise it gets `next_index`, which the caller fills. */
-static bool index_of(struct stack_table_reader *reader, struct map *known, int64_t id,
+static bool index_of(struct stack_table_reader *reader, struct id_map *known, int64_t id,
                      size_t next_index, uint32_t *out)
 {
-    bool is_new;
-    uint64_t *index = map_insert(&reader->scratch, known, (uint64_t)id, &is_new);
-    if (is_new)
-        *index = next_index;
-    *out = (uint32_t)*index;
-    return !is_new;
+    uint32_t *number = id_map_at(&reader->scratch, known, id);
+    bool is_known = *number;
+    if (!is_known)
+        *number = (uint32_t)next_index + 1;
+    *out = *number - 1;
+    return is_known;
 }
 
 static void frame_read_function(struct stack_table_reader *reader, struct query *query,

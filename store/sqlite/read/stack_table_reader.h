@@ -1,6 +1,7 @@
 /* From the store's dictionaries to a stack table that holds only the sites which were asked for. */
 #pragma once
 
+#include "base/id_map.h"
 #include "store/sqlite/sqlite_store.h"
 
 /* Set the first three fields and leave the rest {0}. */
@@ -10,8 +11,8 @@ struct stack_table_reader {
     struct stack_table *stack_table;
 
     struct arena scratch;
-    /* Stored ids to indexes; for a stack, to the index of a site that has it. */
-    struct map sites, stacks, frames, functions, mappings, label_sets;
+    /* Stored ids to indexes plus one; for a stack, to the index of a site that has it. */
+    struct id_map sites, stacks, frames, functions, mappings, label_sets;
 };
 
 /* The index of a stored site, which is added to the stack table if need be. */
