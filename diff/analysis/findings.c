@@ -26,6 +26,7 @@ static struct error *derive_if_there(const struct inputs *inputs, const char *ki
     struct inputs *derived = ARENA_NEW(inputs->arena, struct inputs);
     struct inputs_plan plan = INPUTS_PLAN_MEANS_ONLY;
     plan.observation_count = observation_count;
+    plan.least_process_count = 1;
     struct error *error = inputs_derive(inputs, kind, metric, plan, derived);
     if (error && (error->kind == ERROR_NOT_FOUND || error->kind == ERROR_BAD_INPUT)) {
         error_free(error);

@@ -62,16 +62,50 @@ struct sampling {
     size_t site_count;           /* of its last snapshot */
 };
 
+static bool is_too_short_for_rollups(const struct sampling *sampling)
+{
+    return range_length_ns(&sampling->largest) < 4 * HOUR_NS;
+}
+
+/* The rows of all the snapshots that would be read one by one, as a multiple of one's. */
+static size_t count_raw_snapshots(const struct sampling *sampling)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < sampling->count; i++)
+        count += MIN(range_snapshot_count(&sampling->ranges[i]), STORE_RAW_SNAPSHOT_COUNT);
+    return count;
+}
+
+static struct error *measure_snapshot(struct sampling *sampling, int64_t time_unix_ns)
+{
+    struct series_range one = sampling->largest;
+    struct size size;
+    one.since_unix_ns = one.until_unix_ns = time_unix_ns;
+    TRY(range_measure(sampling->store, one, sampling->plan, &size));
+    sampling->site_count = size.row_count;
+    return NULL;
+}
+
+/* A process meets more sites as it ages, but reading a late snapshot costs as much as reading all
+ * before it. So of a short range the first is tried, and that settles all but a close case. */
 static struct error *measure_sites(struct sampling *sampling, struct measured_snapshot *measured)
 {
-    struct series_range last = sampling->largest;
-    last.since_unix_ns = last.until_unix_ns;
-    if (measured->series != last.series->id || measured->time_unix_ns != last.until_unix_ns) {
-        struct size size;
-        TRY(range_measure(sampling->store, last, sampling->plan, &size));
-        *measured = (struct measured_snapshot){last.series->id, last.until_unix_ns, size.row_count};
-    }
+    enum { MOST_GROWTH = 8 };
+    const struct series_range *range = &sampling->largest;
     sampling->site_count = measured->row_count;
+    if (measured->series == range->series->id && measured->time_unix_ns == range->until_unix_ns)
+        return NULL;
+    bool is_settled = false;
+    if (is_too_short_for_rollups(sampling)) {
+        TRY(measure_snapshot(sampling, range->since_unix_ns));
+        size_t row_count = sampling->site_count * count_raw_snapshots(sampling);
+        is_settled = row_count > sampling->budget.row_count ||
+                     row_count * MOST_GROWTH <= sampling->budget.row_count;
+    }
+    if (!is_settled)
+        TRY(measure_snapshot(sampling, range->until_unix_ns));
+    *measured =
+        (struct measured_snapshot){range->series->id, range->until_unix_ns, sampling->site_count};
     return NULL;
 }
 
@@ -104,17 +138,13 @@ static size_t count_affordable(const struct sampling *sampling, struct size sums
 static void limit_detail(struct sampling *sampling)
 {
     struct read_plan *plan = &sampling->plan;
-    size_t raw_total = 0;
-    for (size_t i = 0; i < sampling->count; i++)
-        raw_total += MIN(range_snapshot_count(&sampling->ranges[i]), STORE_RAW_SNAPSHOT_COUNT);
     size_t affordable_count = sampling->budget.row_count / sampling->site_count;
-    if (raw_total <= affordable_count)
+    if (count_raw_snapshots(sampling) <= affordable_count)
         return;
     plan->raw_count = MAX(MIN(affordable_count / sampling->count, STORE_RAW_SNAPSHOT_COUNT),
                           plan->observation_count + 1);
     /* While a range is too short for rollups, more sums cost hardly more time. */
-    if (!plan->wants_counters &&
-        range_length_ns(&sampling->largest) < (int64_t)plan->observation_count * HOUR_NS)
+    if (!plan->wants_counters && is_too_short_for_rollups(sampling))
         plan->observation_count = MAX(plan->observation_count, COURSE_OBSERVATION_COUNT);
 }
 

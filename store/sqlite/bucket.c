@@ -80,13 +80,13 @@ static struct error *part_sum(struct sqlite_store *db, const char *ids, size_t p
     struct query query =
         DB_QUERY(db, ROLLUPS_SUM, BIND_INTEGER("part", part), BIND_TEXT("buckets", ids));
     bool has_overflowed = false;
-    while (query_next(&query)) {
-        struct value_row row = value_row_read(&query);
-        value_row_add(&row, 1, out);
+    for (struct value_batch batch; value_batch_read(&query, &batch);) {
+        value_batch_add(&batch, 1, out);
         /* A bucket that overflowed holds VALUE_OVERFLOW, from which others may have taken a little.
          */
-        for (size_t i = 0; i < PART_WIDTH; i++)
-            has_overflowed |= row.values[i] > VALUE_OVERFLOW / 2;
+        for (size_t i = 0; i < batch.count * PART_WIDTH; i++)
+            has_overflowed |=
+                batch.rows[i / PART_WIDTH].values[i % PART_WIDTH] > VALUE_OVERFLOW / 2;
     }
     has_overflowed |= strcmp(sqlite3_errmsg(db->connection.handle), "integer overflow") == 0;
     if (!has_overflowed)

@@ -14,10 +14,11 @@ static bool wants_column(const struct site_sums *site_sums, size_t column)
 static struct query changes_query(struct sqlite_store *db, const struct site_sums *site_sums,
                                   int64_t chain, int64_t after, int64_t through)
 {
-    return DB_QUERY(
-        db, CHAIN_CHANGES, BIND_INTEGER("chain", chain), BIND_INTEGER("after", after),
-        BIND_INTEGER("through", through),
-        BIND_INTEGER("wants_v0_v1", wants_column(site_sums, 0) || wants_column(site_sums, 1)));
+    bool wants_all = wants_column(site_sums, 0) || wants_column(site_sums, 1) ||
+                     site_sums->rows.width > PART_WIDTH;
+    return QUERY(&db->connection, wants_all ? DB_FILE(CHAIN_CHANGES) : DB_FILE(CHAIN_LEVEL_CHANGES),
+                 BIND_INTEGER("chain", chain), BIND_INTEGER("after", after),
+                 BIND_INTEGER("through", through));
 }
 
 static struct error *delta_chain_add(struct sqlite_store *db, struct site_sums *site_sums,
@@ -49,10 +50,9 @@ static struct error *chain_sum_fresh(struct sqlite_store *db, struct chain_curso
         weight -= !snapshots[i - 1].is_stale;
         struct query query =
             changes_query(db, out, cursor->held.chain, cursor->held.id, snapshots[i].id);
-        while (query_next(&query)) {
-            struct value_row row = value_row_read(&query);
-            value_row_add(&row, 1, &cursor->values);
-            value_row_add(&row, weight, out);
+        for (struct value_batch batch; value_batch_read(&query, &batch);) {
+            value_batch_add(&batch, 1, &cursor->values);
+            value_batch_add(&batch, weight, out);
         }
         TRY(query_finish(&query));
         cursor->held = snapshots[i];

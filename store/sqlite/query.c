@@ -264,9 +264,12 @@ int64_t query_integer(struct query *query, const char *column)
     return sqlite3_column_int64(query->statement->handle, column_find(query, column));
 }
 
-int64_t query_integer_at(struct query *query, int position)
+size_t query_integers(struct query *query, int64_t *out)
 {
-    return sqlite3_value_int64(sqlite3_column_value(query->statement->handle, position));
+    const struct statement *statement = query->statement;
+    for (int i = 0; i < statement->column_count; i++)
+        out[i] = sqlite3_column_int64(statement->handle, i);
+    return (size_t)statement->column_count;
 }
 
 size_t query_count(struct query *query, const char *column)

@@ -2,12 +2,30 @@
 
 #include <string.h>
 
+bool value_batch_read(struct query *query, struct value_batch *out)
+{
+    for (out->count = 0; out->count < COUNT_OF(out->rows) && query_next(query); out->count++) {
+        int64_t cells[2 + PART_WIDTH] = {0};
+        bool is_whole = query_integers(query, cells) == COUNT_OF(cells);
+        out->rows[out->count] =
+            is_whole
+                ? (struct value_row){cells[0], cells[1], {cells[2], cells[3], cells[4], cells[5]}}
+                : (struct value_row){cells[0], 0, {0, 0, cells[1], cells[2]}};
+    }
+    return out->count > 0;
+}
+
+void value_batch_add(const struct value_batch *batch, int64_t weight, struct site_sums *out)
+{
+    for (const struct value_row *row = batch->rows; row < batch->rows + batch->count; row++)
+        site_sums_add(out, row->site, weight, (size_t)row->part * PART_WIDTH, row->values,
+                      PART_WIDTH);
+}
+
 struct error *value_rows_collect(struct query query, struct site_sums *out)
 {
-    while (query_next(&query)) {
-        struct value_row row = value_row_read(&query);
-        value_row_add(&row, 1, out);
-    }
+    for (struct value_batch batch; value_batch_read(&query, &batch);)
+        value_batch_add(&batch, 1, out);
     return query_finish(&query);
 }
 

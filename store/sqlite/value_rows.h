@@ -7,25 +7,21 @@
 
 enum { PART_WIDTH = 4 };
 
-/* The first columns of a query that reads such rows, in this order. */
+/* The columns of a query that reads such rows are these, in this order; or only site, v2 and v3. */
 struct value_row {
     int64_t site, part, values[PART_WIDTH];
 };
 
-static inline struct value_row value_row_read(struct query *query)
-{
-    struct value_row row;
-    row.site = query_integer_at(query, 0);
-    row.part = query_integer_at(query, 1);
-    for (int i = 0; i < PART_WIDTH; i++)
-        row.values[i] = query_integer_at(query, 2 + i);
-    return row;
-}
+/* Rows are added up a batch at a time, so that the processor can wait for many of their sums at
+ * once: in a large heap, few are in its cache. */
+struct value_batch {
+    struct value_row rows[128];
+    size_t count;
+};
 
-static inline void value_row_add(const struct value_row *row, int64_t weight, struct site_sums *out)
-{
-    site_sums_add(out, row->site, weight, (size_t)row->part * PART_WIDTH, row->values, PART_WIDTH);
-}
+/* False if the query has no more. */
+bool value_batch_read(struct query *query, struct value_batch *out);
+void value_batch_add(const struct value_batch *batch, int64_t weight, struct site_sums *out);
 
 /* Adds all the rows of such a query, and finishes it. */
 MUST_USE struct error *value_rows_collect(struct query query, struct site_sums *out);
