@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include "base/allowance.h"
 #include "base/buffer.h"
 #include "base/memory.h"
 
@@ -46,9 +47,15 @@ static void block_unlink(struct arena *arena, struct arena_block *block)
         block->next->previous = block->previous;
 }
 
+static void arena_count(struct arena *arena, int64_t bytes)
+{
+    allowance_count(bytes);
+    arena->held_bytes += (size_t)bytes;
+}
+
 static uint8_t *block_add(struct arena *arena, size_t bytes)
 {
-    arena->held_bytes += bytes;
+    arena_count(arena, (int64_t)bytes);
     return block_link(arena, memory_allocate(sizeof(struct arena_block) + bytes));
 }
 
@@ -84,7 +91,7 @@ void *arena_grow(struct arena *arena, void *old, size_t old_bytes, size_t new_by
     }
     struct arena_block *block = block_of(old);
     block_unlink(arena, block);
-    arena->held_bytes += new_bytes - old_bytes;
+    arena_count(arena, (int64_t)(new_bytes - old_bytes));
     return block_link(arena, memory_resize(block, sizeof *block + new_bytes));
 }
 
@@ -93,7 +100,7 @@ void arena_discard(struct arena *arena, void *allocation, size_t bytes)
     if (bytes < LARGE_BYTES)
         return;
     block_unlink(arena, block_of(allocation));
-    arena->held_bytes -= bytes;
+    arena_count(arena, -(int64_t)bytes);
     free(block_of(allocation));
 }
 
@@ -140,5 +147,6 @@ void arena_release(struct arena *arena)
         next = block->next;
         free(block);
     }
+    allowance_count(-(int64_t)arena->held_bytes);
     *arena = (struct arena){0};
 }

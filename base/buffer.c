@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 
+#include "base/allowance.h"
 #include "base/memory.h"
 
 #include <stdio.h>
@@ -10,7 +11,9 @@ char *buffer_reserve(struct buffer *buffer, size_t size)
 {
     if (!buffer->data || size >= buffer->capacity - buffer->size) {
         size_t needed = buffer->size + memory_product(size, 1) + 1;
-        buffer->capacity = MAX(needed, MAX(2 * buffer->capacity, 64));
+        size_t capacity = MAX(needed, MAX(2 * buffer->capacity, 64));
+        allowance_count((int64_t)(capacity - buffer->capacity));
+        buffer->capacity = capacity;
         buffer->data = memory_resize(buffer->data, buffer->capacity);
         buffer->data[buffer->size] = '\0';
     }
@@ -92,12 +95,14 @@ char *buffer_take(struct buffer *buffer)
 {
     buffer_reserve(buffer, 0);
     char *text = buffer->data;
+    allowance_count(-(int64_t)buffer->capacity);
     *buffer = (struct buffer){0};
     return text;
 }
 
 void buffer_release(struct buffer *buffer)
 {
+    allowance_count(-(int64_t)buffer->capacity);
     free(buffer->data);
     *buffer = (struct buffer){0};
 }

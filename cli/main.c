@@ -1,4 +1,5 @@
 /* Finds the command, runs it, and prints its error once. */
+#include "base/allowance.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -120,6 +121,7 @@ int main(int count, char **arguments)
      * program. */
     signal(SIGXFSZ, SIG_IGN);
     store_configure_program();
+    allowance_count_json();
     SCOPED(arena_release) struct arena arena = {0};
     struct invocation invocation = {.arena = &arena};
     SCOPED(error_release) struct error *error = run(count, arguments, &invocation);

@@ -1,5 +1,6 @@
 /* Finds a store, picks its engine, and passes each question on, within a read transaction. */
 #include "store/engine.h"
+#include "base/allowance.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -79,6 +80,7 @@ const char *release_source_name(enum release_source source)
 
 struct error *store_begin_read(struct store *store, int64_t deadline_monotonic_ns)
 {
+    TRY(allowance_check());
     return store->engine->begin_read(store, deadline_monotonic_ns);
 }
 

@@ -1,5 +1,6 @@
 #include "server/alerts/assess.h"
 
+#include "base/allowance.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "diff/scorecard.h"
@@ -43,6 +44,8 @@ static const struct result *ask(struct asking *asking, enum question question,
     if (side)
         VECTOR_PUSH(arena, &request->operands, side);
     struct result *result = ARENA_NEW(arena, struct result);
+    SCOPED(allowance_end) struct allowance allowance;
+    allowance_begin(&allowance);
     if (!note_error(asking, question, request_run(arena, request, result)))
         asking->out.answers[question] = result;
     return asking->out.answers[question];

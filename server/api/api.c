@@ -1,14 +1,20 @@
 #include "server/api/api.h"
 
+#include "base/allowance.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "embedded/api.h"
 #include "request/run.h"
+#include "server/api/answer_cache.h"
 #include "server/api/sharing.h"
 #include "server/http/semaphore.h"
 
+#include <stdatomic.h>
+
 /* Far fewer than there may be connections, so that queries never take the places of pushes. */
 enum { MAX_RUNNING_QUERIES = 64, MAX_WAITING_QUERIES = 64, LISTING_PLACE_COUNT = 2 };
+
+#define LEAST_QUERY_MEMORY_BYTES (16 * MIB)
 
 /* A report holds scripts, and text from profiles. The sandbox gives it an origin of its own, so
  * that even a fault in escaping could not reach the API with the user's token. */
@@ -23,6 +29,8 @@ const struct flag api_flags[] = {
      "run at most N queries at once; the others wait"},
     {"query-timeout", "DURATION", "30s", flag_parse_duration, FIELD(query_timeout_ns),
      "give up on a query that waits, or then runs, for DURATION"},
+    {"query-memory", "SIZE", "512MiB", flag_parse_size, FIELD(query_memory_bytes),
+     "let all queries and remembered answers take SIZE of memory together"},
     {"source-path", "DIR", NULL, flag_parse_list, FIELD(source.source_paths),
      "show source from DIR, and from nowhere else; repeatable"},
     {"trim-path", "PREFIX", NULL, flag_parse_list, FIELD(source.trim_paths),
@@ -41,6 +49,11 @@ struct api {
     struct api_subject subject;
     struct query_pool reports, listings; /* apart, so that a list never waits behind comparisons */
     struct sharing sharing;
+    _Atomic int64_t report_count; /* running or waiting */
+
+    struct answer_cache *answers;
+    pthread_mutex_t watch_mutex;
+    struct store *watch; /* only asked for its revision; opened on first use */
 };
 
 struct error *api_check(const struct api_options *options)
@@ -50,6 +63,8 @@ struct error *api_check(const struct api_options *options)
                          MAX_RUNNING_QUERIES);
     if (options->query_timeout_ns <= 0 || options->query_timeout_ns > DAY_NS)
         return error_new(ERROR_USAGE, "--query-timeout must be above 0 and within the limit of 1d");
+    if (options->query_memory_bytes < LEAST_QUERY_MEMORY_BYTES)
+        return error_new(ERROR_USAGE, "--query-memory must be at least 16MiB");
     return NULL;
 }
 
@@ -65,6 +80,10 @@ struct error *api_open(const struct api_options *options, const struct api_subje
     api->listings.semaphore = semaphore_new(&api->arena, LISTING_PLACE_COUNT, MAX_WAITING_QUERIES);
     api->reports.semaphore =
         semaphore_new(&api->arena, (size_t)options->max_query_count, MAX_WAITING_QUERIES);
+    int64_t sixteenth_bytes = options->query_memory_bytes / 16;
+    api->answers = answer_cache_new((size_t)sixteenth_bytes);
+    allowance_set_budget(4 * sixteenth_bytes, 11 * sixteenth_bytes);
+    pthread_mutex_init(&api->watch_mutex, NULL);
     *out = api;
     return NULL;
 }
@@ -83,6 +102,8 @@ void api_close(struct api **api)
         store_close(&(*api)->reports.stores[i]);
         store_close(&(*api)->listings.stores[i]);
     }
+    store_close(&(*api)->watch);
+    answer_cache_free(&(*api)->answers);
     arena_release(&(*api)->arena);
     free(*api);
     *api = NULL;
@@ -111,12 +132,15 @@ static void response_describe(const struct request *request, const struct http_c
 static struct error *request_render(const struct api *api, struct request *request,
                                     struct store **store, struct buffer *out)
 {
+    SCOPED(allowance_end) struct allowance allowance;
+    allowance_begin(&allowance);
     SCOPED(arena_release) struct arena arena = {0};
     struct result result;
     if (!api->subject.fixed_sides && !*store)
         TRY(store_open(api->subject.location, STORE_READ, store));
     request->store = *store;
     TRY(request_run(&arena, request, &result));
+    TRY(allowance_check());
     if (api->subject.fixed_sides)
         fixed_sides_restore_names(&arena, api->subject.fixed_sides, &result);
     return report_render(&result, &request->report, out);
@@ -130,26 +154,90 @@ static void query_key(const struct http_call *call, struct buffer *out)
                       call->query.items[i].value);
 }
 
+static bool query_depends_on_time(const struct http_call *call)
+{
+    for (const struct http_field *field = call->query.items;
+         field < call->query.items + call->query.count; field++)
+        if (strstr(field->value, "..") || text_equal(field->name, "since") ||
+            text_equal(field->name, "until"))
+            return true;
+    return false;
+}
+
+/* False if the answer is not to be remembered. That of a gate never is, for people act on it. */
+static bool stamp_take(struct api *api, const struct http_call *call, enum request_type type,
+                       struct answer_stamp *out)
+{
+    if (api->subject.fixed_sides || store_is_cluster(api->subject.location) ||
+        !(type == REQUEST_DIFF || type == REQUEST_TOP || type == REQUEST_HISTORY ||
+          type == REQUEST_LEAKS || type == REQUEST_WHY))
+        return false;
+    *out = (struct answer_stamp){.monotonic_ns = clock_monotonic_ns(),
+                                 .depends_on_time = query_depends_on_time(call)};
+    pthread_mutex_lock(&api->watch_mutex);
+    SCOPED(error_release)
+    struct error *error =
+        api->watch ? NULL : store_open(api->subject.location, STORE_READ, &api->watch);
+    error = error ?: store_read_revision(api->watch, &out->revision);
+    pthread_mutex_unlock(&api->watch_mutex);
+    return !error;
+}
+
+/* Only a query that would have to wait gets an outdated answer. */
+static bool answer_recall(struct api *api, const struct http_call *call,
+                          const struct request *request, struct bytes key,
+                          struct http_response *response)
+{
+    struct answer_stamp stamp;
+    if (!stamp_take(api, call, request->type, &stamp))
+        return false;
+    int64_t age_ns =
+        answer_cache_find(api->answers, key, stamp,
+                          api->report_count >= api->options.max_query_count, &response->body);
+    if (age_ns >= 0)
+        http_add_header(call, response, "Age",
+                        arena_printf(call->arena, "%d", (int)(age_ns / SECOND_NS)));
+    return age_ns >= 0;
+}
+
+static struct error *answer_compute(struct api *api, const struct http_call *call,
+                                    struct request *request, struct store **store,
+                                    const struct share *share)
+{
+    struct answer_stamp stamp;
+    bool is_remembered = stamp_take(api, call, request->type, &stamp);
+    if (is_remembered &&
+        answer_cache_find(api->answers, share->key, stamp, false, share->answer) >= 0)
+        return NULL;
+    /* Counted from here, or a long line would start only queries that have no time to finish. */
+    request->deadline_monotonic_ns = clock_monotonic_ns() + api->options.query_timeout_ns;
+    TRY(request_render(api, request, store, share->answer));
+    if (is_remembered)
+        answer_cache_add(api->answers, share->key, stamp, buffer_bytes(share->answer));
+    return NULL;
+}
+
 static struct error *request_answer(struct api *api, const struct http_call *call,
-                                    struct request *request, struct buffer *out)
+                                    struct request *request, struct http_response *response)
 {
     bool is_listing = request->type == REQUEST_LIST || request->type == REQUEST_STATUS;
     struct query_pool *pool = is_listing ? &api->listings : &api->reports;
     SCOPED(buffer_release) struct buffer key = {0};
     query_key(call, &key);
-    struct share share = {buffer_bytes(&key), out};
-    if (share_follow(&api->sharing, &share))
+    struct share share = {buffer_bytes(&key), &response->body};
+    if (answer_recall(api, call, request, share.key, response) ||
+        share_follow(&api->sharing, &share))
         return share.error;
 
     struct permit permit = {0};
-    int64_t timeout_ns = api->options.query_timeout_ns;
-    share.error = permit_acquire(pool->semaphore, clock_monotonic_ns() + timeout_ns, &permit);
+    api->report_count += !is_listing;
+    share.error = permit_acquire(pool->semaphore,
+                                 clock_monotonic_ns() + api->options.query_timeout_ns, &permit);
     share_seal(&api->sharing, &share);
-    /* Counted from here, or a long line would start only queries that have no time to finish. */
-    request->deadline_monotonic_ns = clock_monotonic_ns() + timeout_ns;
     if (!share.error)
-        share.error = request_render(api, request, &pool->stores[permit.place], out);
+        share.error = answer_compute(api, call, request, &pool->stores[permit.place], &share);
     permit_release(&permit);
+    api->report_count -= !is_listing;
     share_deliver(&api->sharing, &share);
     if (!is_listing)
         memory_give_back();
@@ -168,7 +256,7 @@ static struct error *query_answer(void *context, const struct route *route,
     TRY(query_complete(call->arena, shape, &query));
     query.request->parse = api->subject.parse;
     query.request->source = api->options.source;
-    TRY(request_answer(api, call, query.request, &response->body));
+    TRY(request_answer(api, call, query.request, response));
     response_describe(query.request, call, response);
     return NULL;
 }

@@ -1,13 +1,13 @@
 /* /api/v1: the reports, parsed and answered by the code behind the command line. Only a few queries
- * run at once, each on its own connection to the store and under a deadline. Those connections only
- * read, so no query makes the writer wait. */
+ * run at once, each on its own connection to the store and under a deadline and a budget of memory.
+ * Those connections only read, so no query makes the writer wait. */
 #pragma once
 
 #include "server/api/fixed_sides.h"
 #include "server/http/router.h"
 
 struct api_options {
-    int64_t max_query_count, query_timeout_ns;
+    int64_t max_query_count, query_timeout_ns, query_memory_bytes;
     struct source_options source;
 };
 

@@ -1,6 +1,6 @@
 /* Lets identical queries that wait for their turn share one answer, as when a whole team opens the
- * same link. This is no cache: a query can be joined only until it starts to read, so every client
- * sees all that was stored before it asked. Thread-safe. */
+ * same link. A query can be joined only until it starts to read, so those who share it
+ * see all that was stored before they asked. Thread-safe. */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,5 +1,6 @@
 #include "store/sqlite/query.h"
 
+#include "base/allowance.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -35,7 +36,8 @@ struct error *connection_error(const struct connection *connection, int code)
     case SQLITE_PROTOCOL:
         return error_new(ERROR_BUSY, "%s: locked by another program", connection->name);
     case SQLITE_INTERRUPT:
-        return error_new(ERROR_TIMEOUT, "%s: the time limit passed", connection->name);
+        return allowance_check()
+                   ?: error_new(ERROR_TIMEOUT, "%s: the time limit passed", connection->name);
     case SQLITE_TOOBIG:
         return error_new(ERROR_IO, "%s: a value is past the size limit", connection->name);
     case SQLITE_CORRUPT:

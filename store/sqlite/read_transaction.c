@@ -1,19 +1,21 @@
 #include "store/sqlite/read_transaction.h"
 
+#include "base/allowance.h"
 #include "base/clock.h"
 #include "store/sqlite/connect.h"
 #include "store/sqlite/files.h"
 #include "store/sqlite/format.h"
 
-static int deadline_has_passed(void *context)
+static int must_stop(void *context)
 {
     const struct sqlite_store *db = context;
-    return db->deadline_monotonic_ns && clock_monotonic_ns() > db->deadline_monotonic_ns;
+    return allowance_is_spent() ||
+           (db->deadline_monotonic_ns && clock_monotonic_ns() > db->deadline_monotonic_ns);
 }
 
 struct error *sqlite_store_check_deadline(struct sqlite_store *db)
 {
-    return deadline_has_passed(db) ? connection_error(&db->connection, SQLITE_INTERRUPT) : NULL;
+    return must_stop(db) ? connection_error(&db->connection, SQLITE_INTERRUPT) : NULL;
 }
 
 static struct error *reader_catch_up(struct sqlite_store *db)
@@ -51,8 +53,7 @@ struct error *sqlite_store_begin_read(struct store *store, int64_t deadline_mono
     db->read_depth = 1;
     db->deadline_monotonic_ns = deadline_monotonic_ns;
     if (deadline_monotonic_ns)
-        sqlite3_progress_handler(db->connection.handle, INSTRUCTIONS_BETWEEN_CHECKS,
-                                 deadline_has_passed, db);
+        sqlite3_progress_handler(db->connection.handle, INSTRUCTIONS_BETWEEN_CHECKS, must_stop, db);
     return NULL;
 }
 
