@@ -4,9 +4,11 @@
  *   workload store DB  SITES RELEASES PROCESSES SNAPSHOTS SECONDS   the same, put as scrapes
  *   workload inflate TIMES FILE...
  *
- * Each release has PROCESSES processes of SNAPSHOTS snapshots, SECONDS apart; the last ends now. */
+ * Each release has PROCESSES processes of SNAPSHOTS snapshots, SECONDS apart; the last ends now.
+ * With `shifting` after those, stacks and lines change from release to release. */
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "bench/workload/program.h"
@@ -82,9 +84,12 @@ static struct error *generate(bool is_store, char **arguments)
     struct stack_table program = program_new(&arena, (size_t)shape.sites);
     int64_t release_ns = shape.snapshots * shape.seconds * SECOND_NS,
             first_ns = clock_unix_ns() - shape.releases * release_ns;
-    for (int64_t release = 0; release < shape.releases; release++)
+    for (int64_t release = 0; release < shape.releases; release++) {
+        if (release && arguments[1 + COUNT_OF(fields)])
+            program_edit(&arena, &program, hash_mix((uint64_t)release));
         TRY(run_release(&(struct destination){arguments[0], store}, &shape, &program, release,
                         first_ns + release * release_ns));
+    }
     return NULL;
 }
 
@@ -108,10 +113,12 @@ static struct error *run(int count, char **arguments)
 {
     if (count > 3 && text_equal(arguments[1], "inflate"))
         return inflate_files(arguments + 2);
-    if (count == 8 && (text_equal(arguments[1], "files") || text_equal(arguments[1], "store")))
+    if ((count == 8 || (count == 9 && text_equal(arguments[8], "shifting"))) &&
+        (text_equal(arguments[1], "files") || text_equal(arguments[1], "store")))
         return generate(text_equal(arguments[1], "store"), arguments + 2);
-    return error_new(ERROR_USAGE, "usage: workload files|store PATH SITES RELEASES PROCESSES "
-                                  "SNAPSHOTS SECONDS, or workload inflate TIMES FILE...");
+    return error_new(ERROR_USAGE,
+                     "usage: workload files|store PATH SITES RELEASES PROCESSES "
+                     "SNAPSHOTS SECONDS [shifting], or workload inflate TIMES FILE...");
 }
 
 int main(int count, char **arguments)

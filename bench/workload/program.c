@@ -64,6 +64,25 @@ struct stack_table program_new(struct arena *arena, size_t site_count)
     return stack_table;
 }
 
+void program_edit(struct arena *arena, struct stack_table *program, uint64_t seed)
+{
+    for (struct frame *frame = program->frames.items;
+         frame < program->frames.items + program->frames.count; frame++) {
+        struct function *function = &program->functions.items[frame->function];
+        uint64_t word = hash_text(function->file, seed);
+        int64_t shift = word % 3 ? 0 : 1 + (int64_t)(word >> 60);
+        frame->line += shift;
+        if ((frame - program->frames.items) % FRAMES_PER_FUNCTION == 0)
+            function->start_line += shift;
+    }
+    for (size_t i = 0; i < program->sites.count / 50; i++) {
+        struct site *site = &program->sites.items[random_below(&seed, program->sites.count)];
+        uint32_t *frames = arena_copy(arena, site->frames, site->depth * sizeof *frames);
+        frames[0] = (uint32_t)random_below(&seed, program->frames.count);
+        site->frames = frames;
+    }
+}
+
 /* Scales counts of samples as the Go runtime does. */
 static void set_samples(struct simulated_process *simulated_process, size_t site, size_t column,
                         int64_t count)

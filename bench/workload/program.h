@@ -13,6 +13,10 @@ struct simulated_process {
 /* The same arguments give the same program. */
 struct stack_table program_new(struct arena *arena, size_t site_count);
 
+/* Makes it the next release: lines move in a third of the files, and one site in fifty gets another
+ * leaf. */
+void program_edit(struct arena *arena, struct stack_table *program, uint64_t seed);
+
 struct simulated_process process_start(struct arena *arena, const struct stack_table *program,
                                        uint64_t seed);
 
