@@ -84,6 +84,18 @@ static void put_releases(struct store_fixture *fixture)
     assert_ok(store_commit(fixture->store));
 }
 
+/* A size limit that leaves so much room besides what an empty store takes. */
+static int64_t limit_with(struct store_fixture *fixture, int64_t room_kib)
+{
+    SCOPED(store_close) struct store *empty = NULL;
+    assert_ok(store_open(fixture_path(fixture->base, "empty.db"), STORE_CREATE, &empty));
+    return strtoll(
+               test_sql(fixture->arena, fixture_path(fixture->base, "empty.db"),
+                        "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"),
+               NULL, 10) +
+           room_kib * KIB;
+}
+
 static struct prune_progress shrink_to(struct store_fixture *fixture, int64_t max_bytes)
 {
     struct prune_progress progress =
@@ -100,13 +112,13 @@ static void size_limit_takes_old_detail_then_pins_then_summaries(void **state)
 {
     struct store_fixture *fixture = *state;
     put_releases(fixture);
-    assert_false(shrink_to(fixture, 1500 * KIB).has_cost_pins);
+    assert_false(shrink_to(fixture, limit_with(fixture, 1230)).has_cost_pins);
     snapshot_list left = test_snapshots(fixture->store, fixture->arena);
     assert_true(left.items[0].is_pinned && left.items[0].time_unix_ns == AT(57));
     assert_int_equal(left.items[left.count - 60].time_unix_ns, AT(420));
-    assert_true(shrink_to(fixture, 450 * KIB).has_cost_pins);
+    assert_true(shrink_to(fixture, limit_with(fixture, 180)).has_cost_pins);
     assert_contains(test_releases(fixture->store, fixture->arena), "v0:1");
-    shrink_to(fixture, 330 * KIB);
+    shrink_to(fixture, limit_with(fixture, 62));
     assert_lacks(test_releases(fixture->store, fixture->arena), "v0:1");
     assert_true(
         test_prune(fixture->store, (struct retention){.max_bytes = 1}, AT(500)).is_over_size);
@@ -182,7 +194,7 @@ static void size_limit_is_met_though_scrapes_keep_arriving(void **state)
 {
     struct store_fixture *fixture = *state;
     put_releases(fixture);
-    count_steps(fixture, 480 * KIB, 1);
+    count_steps(fixture, limit_with(fixture, 210), 1);
     assert_false(test_snapshots(fixture->store, fixture->arena).items[0].time_unix_ns == AT(57));
     assert_contains(test_releases(fixture->store, fixture->arena), "v0:1");
     assert_sound(fixture->store, fixture->arena);
@@ -203,24 +215,25 @@ static void scrapes_that_arrive_during_a_pass_cost_no_pins(void **state)
             heap->values[site * 4 + ALLOC_SPACE] += MIB;
         test_put(fixture, test_origin("a", "v1", AT(40) + step * SECOND_NS), heap);
         if (step >= 0)
-            assert_ok(store_prune_step(fixture->store, &(struct retention){.max_bytes = 600 * KIB},
+            assert_ok(store_prune_step(fixture->store,
+                                       &(struct retention){.max_bytes = limit_with(fixture, 330)},
                                        AT(500), &progress));
     }
     assert_false(progress.has_cost_pins || progress.is_over_size);
     assert_true(progress.is_behind);
-    assert_false(shrink_to(fixture, 600 * KIB).has_cost_pins);
+    assert_false(shrink_to(fixture, limit_with(fixture, 330)).has_cost_pins);
 }
 
 static void pins_from_long_ago_do_not_slow_the_size_limit(void **state)
 {
     struct store_fixture *fixture = *state;
     put_releases(fixture);
-    int usual_count = count_steps(fixture, 1500 * KIB, 0);
+    int usual_count = count_steps(fixture, limit_with(fixture, 1230), 0);
     store_fixture_reopen(fixture, "old.db");
     test_put_minutes(fixture, test_origin("a", "old", AT(-10)), 1);
     sql(fixture, "UPDATE meta SET last_snapshot = 500000000");
     put_releases(fixture);
-    assert_in_range(count_steps(fixture, 1500 * KIB, 0), 1, 2 * usual_count);
+    assert_in_range(count_steps(fixture, limit_with(fixture, 1230), 0), 1, 2 * usual_count);
 }
 
 /* Nobody says that these have ended: each pushed under a name of its own, as pods do. */
@@ -237,7 +250,7 @@ static void size_limit_takes_the_last_snapshots_of_the_long_silent(void **state)
         origin.transport = TRANSPORT_PUSH;
         test_put(fixture, origin, heap);
     }
-    shrink_to(fixture, 500 * KIB);
+    shrink_to(fixture, limit_with(fixture, 230));
     snapshot_list left = test_snapshots(fixture->store, arena);
     assert_int_equal(left.items[left.count - 1].time_unix_ns, AT(0));
 }
@@ -259,11 +272,13 @@ static void size_limit_spares_gaps_up_to_a_share_of_it(void **state)
     struct store_fixture *fixture = *state;
     put_releases(fixture);
     note_flapping(fixture, 5);
-    shrink_to(fixture, 500 * KIB);
+    shrink_to(fixture, limit_with(fixture, 230));
     assert_string_equal(sql(fixture, "SELECT count(*) FROM gap"), "5\n");
     note_flapping(fixture, 10000);
-    shrink_to(fixture, 500 * KIB);
-    assert_string_equal(sql(fixture, "SELECT count(*) FROM gap"), "125\n");
+    shrink_to(fixture, limit_with(fixture, 230));
+    assert_string_equal(
+        sql(fixture, "SELECT count(*) FROM gap"),
+        arena_printf(fixture->arena, "%d\n", (int)(limit_with(fixture, 230) / (4 * KIB))));
     assert_contains(test_releases(fixture->store, fixture->arena), "v0:1");
     test_prune(fixture->store, (struct retention){.keep_ns = DAY_NS}, AT(9000));
     assert_string_equal(sql(fixture, "SELECT count(*) FROM gap"), "0\n");
@@ -309,8 +324,8 @@ static void brief_reader_does_not_put_the_size_limit_off(void **state)
     sql(fixture, "CREATE TABLE ballast AS SELECT zeroblob(5000000); DROP TABLE ballast");
     pthread_t thread;
     assert_int_equal(pthread_create(&thread, NULL, end_read_soon, fixture->reader), 0);
-    struct prune_progress progress =
-        test_prune(fixture->store, (struct retention){.max_bytes = 1500 * KIB}, AT(500));
+    struct prune_progress progress = test_prune(
+        fixture->store, (struct retention){.max_bytes = limit_with(fixture, 1230)}, AT(500));
     pthread_join(thread, NULL);
     assert_false(progress.is_put_off);
 }
