@@ -11,6 +11,9 @@ enum { PIECE_RATIO = 6, MOST_PIECE_COUNT = 6, FINEST_SNAPSHOT_COUNT = 90 };
 
 enum { EARLIER_RELEASE_COUNT = 3 };
 
+/* Where heaps are too large for this, points are merged. No chosen process is left out. */
+enum { PIECE_ROW_BUDGET = 3000000 };
+
 typedef VECTOR(const struct series *) series_refs;
 
 struct pieces {
@@ -317,7 +320,10 @@ static struct error *read_piece(const struct course_source *source, size_t piece
     }
     struct inputs inputs;
     TRY(inputs_open(&scratch, (struct side *const[]){&sides[0], &sides[1]}, source->later ? 2 : 1,
-                    &options, (struct inputs_plan){BY_OWNER, PIECE_POINT_COUNT}, &inputs));
+                    &options,
+                    (struct inputs_plan){BY_OWNER, PIECE_POINT_COUNT, PIECE_ROW_BUDGET,
+                                         .least_process_count = DETAILED_PROCESS_COUNT},
+                    &inputs));
     struct grouping grouping;
     grouping_build(&inputs, inputs.measure.by, DETAIL_FUNCTIONS, &grouping);
     if (!table->rows.count)

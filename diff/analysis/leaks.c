@@ -323,8 +323,7 @@ struct error *leaks_find(struct arena *arena, struct side *side, const struct di
     bool is_of_rss = text_equal(given->metric, "rss");
     options->metric = is_of_rss ? NULL : given->metric;
     struct inputs inputs;
-    TRY(inputs_open(arena, &side, 1, options, (struct inputs_plan){BY_OWNER, PIECE_POINT_COUNT},
-                    &inputs));
+    TRY(inputs_open(arena, &side, 1, options, (struct inputs_plan){BY_OWNER}, &inputs));
     bool is_level = inputs.temporality == TEMPORALITY_LEVEL;
     if (!is_level && !is_of_rss)
         return error_new(ERROR_USAGE,

@@ -137,7 +137,6 @@ struct error *inputs_open(struct arena *arena, struct side *const *sides, size_t
             (struct read_budget){plan.row_budget ?: request.budget.row_count,
                                  plan.process_budget ?: request.budget.process_count,
                                  plan.least_process_count ?: request.budget.least_process_count};
-        request.recent_count = plan.recent_count;
         out->sides[i].side = sides[i];
         TRY(side_read(sides[i], &request, &out->sides[i].side_data));
         TRY(conversion_apply(arena, out->measure.metric, out->measure.unit,

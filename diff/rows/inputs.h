@@ -36,7 +36,6 @@ struct inputs_plan {
     size_t row_budget;                          /* for each side; 0 for the default */
     bool wants_rate;                            /* even if no process here has several snapshots */
     size_t process_budget, least_process_count; /* as in struct read_budget; 0 for the default */
-    size_t recent_count;                        /* as in struct side_query */
 };
 
 /* For a metric of which only rough means are wanted: the ends of each range, in a sample of the

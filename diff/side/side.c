@@ -6,7 +6,6 @@
 #include "base/units.h"
 
 #include <math.h>
-#include <string.h>
 
 static const int64_t longest_warmup_ns = 10 * MINUTE_NS;
 
@@ -286,63 +285,6 @@ static void count_observations(const struct side_query *request, const range_lis
     }
 }
 
-/* The end of a range that would be read as sums, going by the series' pace; or an empty range. */
-static struct series_range recent_part(struct series_range range, const struct read_plan *plan,
-                                       size_t recent_count)
-{
-    const struct series *series = range.series;
-    size_t raw_count = plan->raw_count ?: STORE_RAW_SNAPSHOT_COUNT;
-    int64_t pace_ns = (series->last_unix_ns - series->first_unix_ns) /
-                      (int64_t)MAX(series->snapshot_count - series->stale_count, 1);
-    if (range.snapshot || !pace_ns ||
-        (range.until_unix_ns - range.since_unix_ns) / pace_ns <= (int64_t)raw_count)
-        return (struct series_range){0};
-    range.since_unix_ns = range.until_unix_ns - pace_ns * (int64_t)MIN(recent_count, raw_count / 2);
-    return range;
-}
-
-static void series_append(struct arena *arena, struct series_data *data,
-                          const struct series_data *later)
-{
-    if (!later->fresh_count)
-        return;
-    size_t count = data->fresh_count ? data->observation_count : 0;
-    struct observation *all =
-        ARENA_ARRAY(arena, struct observation, count + later->observation_count);
-    memcpy(all, data->observations, count * sizeof *all);
-    memcpy(all + count, later->observations, later->observation_count * sizeof *all);
-    data->observations = all;
-    data->observation_count = count + later->observation_count;
-    data->fresh_count += later->fresh_count;
-    data->has_counters &= later->has_counters;
-}
-
-/* Reads the end of each long range as a range of its own, which is short enough for full detail. */
-static struct error *read_with_recent(struct side *side, const range_list *ranges,
-                                      const struct read_plan *plan, size_t recent_count,
-                                      struct dataset *out)
-{
-    SCOPED(arena_release) struct arena scratch = {0};
-    range_list parts = {0};
-    for (size_t i = 0; i < ranges->count; i++)
-        VECTOR_PUSH(&scratch, &parts, ranges->items[i]);
-    size_t *ends = ARENA_ARRAY(&scratch, size_t, ranges->count);
-    for (size_t i = 0; i < ranges->count; i++) {
-        struct series_range recent = recent_part(ranges->items[i], plan, recent_count);
-        if (!recent.series)
-            continue;
-        parts.items[i].until_unix_ns = recent.since_unix_ns - 1;
-        ends[i] = parts.count;
-        VECTOR_PUSH(&scratch, &parts, recent);
-    }
-    TRY(store_read(side->store, side->arena, parts.items, parts.count, plan, out));
-    out->series_count = ranges->count;
-    for (size_t i = 0; i < ranges->count; i++)
-        if (ends[i])
-            series_append(side->arena, &out->series_data[i], &out->series_data[ends[i]]);
-    return NULL;
-}
-
 static struct error *read_store(struct side *side, const struct side_query *request,
                                 range_list *ranges, bool wants_counters, struct side_data *out)
 {
@@ -351,11 +293,7 @@ static struct error *read_store(struct side *side, const struct side_query *requ
     TRY(sampling_fit(side->store, request->budget, &side->measured, &plan, ranges->items,
                      &ranges->count));
     out->unread_count = count - ranges->count;
-    if (request->recent_count && !wants_counters)
-        TRY(read_with_recent(side, ranges, &plan, request->recent_count, &out->dataset));
-    else
-        TRY(store_read(side->store, side->arena, ranges->items, ranges->count, &plan,
-                       &out->dataset));
+    TRY(store_read(side->store, side->arena, ranges->items, ranges->count, &plan, &out->dataset));
     if (wants_counters && restore_short_warmups(&out->dataset, request, ranges))
         TRY(store_read(side->store, side->arena, ranges->items, ranges->count, &plan,
                        &out->dataset));
@@ -385,9 +323,9 @@ struct error *side_read(struct side *side, const struct side_query *query,
     if (!settled.count)
         return error_new(ERROR_NOT_FOUND, "%s has no sample type %s", side->selector,
                          request->metric);
-    uint64_t key = hash_bytes(settled.items, settled.count * sizeof *settled.items,
-                              hash_bytes(&request->budget, sizeof request->budget,
-                                         request->observation_count ^ request->recent_count << 16));
+    uint64_t key = hash_bytes(
+        settled.items, settled.count * sizeof *settled.items,
+        hash_bytes(&request->budget, sizeof request->budget, request->observation_count));
     if (side->store &&
         (!side->side_data[wants_counters] || side->side_data_keys[wants_counters] != key)) {
         struct side_data *side_data = ARENA_NEW(side->arena, struct side_data);

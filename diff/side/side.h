@@ -60,7 +60,6 @@ struct side_query {
     int64_t warmup_ns;        /* negative for the default rule */
     int64_t max_age_ns;       /* leave out what processes did when older than this; or 0 */
     size_t observation_count; /* as in struct read_plan */
-    size_t recent_count;      /* about so many last snapshots of levels come one by one; or 0 */
     struct read_budget budget;
 };
 

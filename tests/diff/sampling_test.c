@@ -75,27 +75,11 @@ static void a_sample_of_processes_is_even(void **state)
     assert_int_equal(data->summary.process_count, 10);
 }
 
-static void recent_snapshots_keep_their_detail(void **state)
-{
-    struct side side = fleet_of(*state, 2);
-    struct side_query query = side_query_new("heap", "inuse_space", 0);
-    const struct side_data *read;
-    query.budget.row_count = 3000;
-    query.recent_count = 5;
-    read_within(&side, query, &read);
-    const struct series_data *data = &read->dataset.series_data[1];
-    assert_int_equal(data->observation_count, 8 + 5);
-    for (size_t age = 0; age < 5; age++)
-        assert_int_equal(observation_total(data, data->observation_count - 1 - age, INUSE_SPACE),
-                         KIB * SITE_COUNT * (MINUTE_COUNT - age));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         STORE_TEST(detail_gives_way_before_processes_do),
         STORE_TEST(a_sample_of_processes_is_even),
-        STORE_TEST(recent_snapshots_keep_their_detail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
