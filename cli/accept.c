@@ -1,16 +1,16 @@
 #include "request/accept.h"
 
-#include "base/file.h"
-#include "base/text.h"
-#include "cli/command.h"
+#include "cli/remote.h"
 
 struct options {
     const char *db;
+    struct remote_options remote;
     struct accept_request request;
 };
 
 static const struct flag_group groups[] = {
     {"Store", db_flags, offsetof(struct options, db)},
+    {"Store", remote_flags, offsetof(struct options, remote)},
     {"Accepting", accept_flags, offsetof(struct options, request)},
     {0},
 };
@@ -20,13 +20,14 @@ static struct error *run(struct invocation *invocation)
     struct options *options = invocation->options;
     options->request.release = invocation->operands.items[0];
     SCOPED(store_close) struct store *store = NULL;
+    const struct remote *server;
     const char *outcome;
-    TRY(store_open(store_locate(invocation->arena, options->db), STORE_UPDATE, &store));
-    TRY(accept_run(invocation->arena, store, &options->request, &outcome));
-    SCOPED(buffer_release) struct buffer line = {0};
-    text_add_printable(&line, outcome);
-    buffer_add_char(&line, '\n');
-    return file_write("-", buffer_bytes(&line));
+    TRY(remote_choose(invocation->arena, &options->remote, options->db, &server));
+    if (!server)
+        TRY(store_open(store_locate(invocation->arena, options->db), STORE_UPDATE, &store));
+    TRY(server ? remote_write(server, invocation, &outcome)
+               : accept_run(invocation->arena, store, &options->request, &outcome));
+    return command_print_line(outcome);
 }
 
 const struct command accept_command = {

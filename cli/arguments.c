@@ -94,6 +94,16 @@ static struct error *check_operand_count(const struct invocation *invocation)
     return NULL;
 }
 
+struct error *arguments_add_flag(struct invocation *invocation, const char *name, const char *value)
+{
+    const struct flag_group *groups = invocation->command->groups;
+    TRY(flags_set(invocation->arena, groups, name, value ?: "true", invocation->options));
+    struct given_flag given = {.value = value};
+    TRY(flags_find(groups, name, &given.flag));
+    VECTOR_PUSH(invocation->arena, &invocation->given_flags, given);
+    return NULL;
+}
+
 struct error *arguments_parse(int count, char **arguments, bool *wants_help, struct invocation *out)
 {
     const struct flag_group *groups = out->command->groups;
@@ -120,10 +130,7 @@ struct error *arguments_parse(int count, char **arguments, bool *wants_help, str
         /* By the name as typed: getopt takes abbreviations, which a later flag would break. */
         const char *name = code >= FIRST_LONG_CODE ? typed_name(out->arena, argument)
                                                    : arena_printf(out->arena, "%c", code);
-        TRY(flags_set(out->arena, groups, name, optarg ? optarg : "true", out->options));
-        struct given_flag given = {.value = optarg};
-        TRY(flags_find(groups, name, &given.flag));
-        VECTOR_PUSH(out->arena, &out->given_flags, given);
+        TRY(arguments_add_flag(out, name, optarg));
     }
     for (; optind < count; optind++)
         VECTOR_PUSH(out->arena, &out->operands, arguments[optind]);

@@ -13,3 +13,7 @@ MUST_USE struct error *arguments_parse(int count, char **arguments, bool *wants_
 
 /* The position of the first argument that is neither a flag nor a flag's value; `count` if none. */
 int arguments_find_operand(int count, char **arguments);
+
+/* As if it had been typed. `value` may be NULL. */
+MUST_USE struct error *arguments_add_flag(struct invocation *invocation, const char *name,
+                                          const char *value);

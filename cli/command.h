@@ -38,5 +38,8 @@ struct command {
 #include "cli/commands.def"
 #undef COMMAND
 
+/* Writes a sentence, made printable, to standard output. */
+MUST_USE struct error *command_print_line(const char *text);
+
 /* Ends with NULL. */
 extern const struct command *const commands[];

@@ -56,9 +56,9 @@ static struct error *run_command(int count, char **arguments, struct invocation 
 static struct error *answer_classic(struct invocation *invocation)
 {
     struct diff_options *options = &((struct request *)invocation->options)->diff;
-    options->lists_all = true;
+    TRY(arguments_add_flag(invocation, "all", NULL));
     if (!options->by && !table_is_wanted(&options->table) && invocation->operands.count == 2)
-        options->by = BY_STACK;
+        TRY(arguments_add_flag(invocation, "by", "stack"));
     return diff_command.run(invocation);
 }
 

@@ -4,8 +4,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "diff/analysis/source.h"
-#include "diff/scorecard.h"
+#include "cli/remote_report.h"
 #include "report/escape.h"
 #include "request/file_side.h"
 #include "request/run.h"
@@ -99,95 +98,73 @@ static const char *flags_to_repeat(const struct invocation *invocation)
     return text;
 }
 
-static text_vector result_warnings(const struct result *result)
-{
-    switch (result->type) {
-    case RESULT_DIFF:
-        return result->diff->warnings;
-    case RESULT_GATE:
-        return result->scorecard->warnings;
-    case RESULT_TOP:
-        return result->top->warnings;
-    case RESULT_HISTORY:
-        return result->history->warnings;
-    case RESULT_LEAKS:
-        return result->leaks->warnings;
-    case RESULT_WHY:
-        return result->why->warnings;
-    case RESULT_SOURCE:
-        return result->source->warnings;
-    default:
-        return (text_vector){0};
-    }
-}
+/* Where each output goes; NULL if nowhere. */
+struct destinations {
+    const char *of[OUTPUT_COUNT];
+};
 
-static struct error *write_report(const struct result *result, struct report_options options,
-                                  const char *path)
+static struct destinations destinations_of(const struct request *request)
 {
-    SCOPED(buffer_release) struct buffer report = {0};
-    TRY(report_render(result, &options, &report));
-    TRY_WRAP(file_write(path, buffer_bytes(&report)), "%s",
-             text_equal(path, "-") ? "standard output" : path);
-    return NULL;
-}
-
-static struct error *write_copy(const struct result *result, struct report_options options,
-                                enum format format, const char *path)
-{
-    options.format = format;
-    return path ? write_report(result, options, path) : NULL;
+    bool is_taken = text_equal(request->json_path, "-") || text_equal(request->html_path, "-") ||
+                    text_equal(request->profile_path, "-");
+    bool is_left_out = is_taken && is_standard_output(request->output_path);
+    return (struct destinations){{[OUTPUT_JSON] = request->json_path,
+                                  [OUTPUT_HTML] = request->html_path,
+                                  [OUTPUT_PROFILE] = request->profile_path,
+                                  [OUTPUT_REPORT] = is_left_out ? NULL : request->output_path ?: "-"}};
 }
 
 /* The files first: a reader of standard output may leave early. */
-static struct error *write_reports(const struct request *request, const struct result *result)
+static struct error *write_outputs(const struct destinations *paths, const struct answer *answer)
 {
-    TRY(write_copy(result, request->report, FORMAT_JSON, request->json_path));
-    TRY(write_copy(result, request->report, FORMAT_HTML, request->html_path));
-    TRY(write_copy(&(struct result){RESULT_PROFILE, .profile = result->profile}, request->report,
-                   FORMAT_TEXT, request->profile_path));
-    bool is_taken = text_equal(request->json_path, "-") || text_equal(request->html_path, "-") ||
-                    text_equal(request->profile_path, "-");
-    if (is_taken && is_standard_output(request->output_path))
-        return NULL;
-    return write_report(result, request->report, request->output_path ? request->output_path : "-");
+    for (size_t i = 0; i < OUTPUT_COUNT; i++)
+        if (paths->of[i])
+            TRY_WRAP(file_write(paths->of[i], buffer_bytes(&answer->outputs[i])), "%s",
+                     text_equal(paths->of[i], "-") ? "standard output" : paths->of[i]);
+    return NULL;
 }
 
-/* Asks until a gate decides or --wait is over. Each look but the last is forgotten. */
-static struct error *run_until_decided(struct arena *arena, const struct request *request,
-                                       struct result *out)
+static struct error *answer_here(const struct request *request, const struct answer_plan *plan,
+                                 struct answer *out)
 {
+    SCOPED(arena_release) struct arena arena = {0};
+    struct result result;
+    TRY(request_run(&arena, request, &result));
+    return answer_render(plan, request, &result, out);
+}
+
+/* Asks until a gate decides or --wait is over. Each look but the last is forgotten. `server` may be
+ * NULL. */
+static struct error *answer_until_decided(const struct invocation *invocation,
+                                          const struct remote *server,
+                                          const struct answer_plan *plan, struct answer *out)
+{
+    const struct request *request = invocation->options;
     int64_t wait_ns = request->gate.wait_ns, deadline_ns = clock_monotonic_ns() + wait_ns;
     int64_t pause_ns = MIN(MAX(wait_ns / 120, SECOND_NS / 4), 15 * SECOND_NS), next_message_ns = 0;
-    for (;;) {
-        SCOPED(arena_release) struct arena look = {0};
-        struct error *error = request_run(&look, request, out);
+    for (bool has_answered = false;;) {
+        struct error *error =
+            server ? remote_answer(server, invocation, plan, out) : answer_here(request, plan, out);
         int64_t now_ns = clock_monotonic_ns();
-        bool is_open = error ? error->kind == ERROR_BUSY
-                             : out->type == RESULT_GATE &&
-                                   out->scorecard->outcome == GATE_UNDECIDED &&
-                                   out->scorecard->may_change;
-        if (!is_open || now_ns >= deadline_ns) {
-            arena_adopt(arena, &look);
+        has_answered |= !error;
+        /* A server that has answered may be restarting. One that never did is a wrong address. */
+        bool is_open = !error ? out->waiting_for != NULL
+                              : error->kind == ERROR_BUSY ||
+                                    (server && has_answered &&
+                                     (error->kind == ERROR_IO || error->kind == ERROR_TIMEOUT));
+        if (!is_open || now_ns >= deadline_ns)
             return error;
-        }
         if (now_ns >= next_message_ns) {
             log_message("undecided, with %s left: %s",
                         duration_format((deadline_ns - now_ns) / SECOND_NS * SECOND_NS).text,
-                        error ? error->message : out->scorecard->reason);
+                        error ? error->message : out->waiting_for);
             next_message_ns = now_ns + MINUTE_NS;
         }
         error_free(error);
+        answer_release(out);
         int64_t sleep_ns = MIN(pause_ns, deadline_ns - now_ns);
         nanosleep(&(struct timespec){sleep_ns / SECOND_NS, sleep_ns % SECOND_NS}, NULL);
     }
-}
-
-static int exit_status_of(const struct request *request, const struct result *result)
-{
-    if (request->type == REQUEST_CHECK)
-        return (int)(result->type == RESULT_LEAKS ? result->leaks->gate : result->diff->gate)
-            ->outcome;
-    return result->type == RESULT_GATE ? (int)result->scorecard->outcome : EXIT_DONE;
 }
 
 struct error *run_report(struct invocation *invocation)
@@ -195,22 +172,26 @@ struct error *run_report(struct invocation *invocation)
     struct request *request = invocation->options;
     request->type = invocation->command->request_type;
     request->operands = invocation->operands;
-    request->wants_stacks =
-        request->html_path || (request->json_path && request->report.lists_stacks);
-    request->wants_profile = request->profile_path;
     request->report.repeated_flags = flags_to_repeat(invocation);
     TRY(spare_stores(request));
     TRY(spare_profiles(request));
     TRY(fit_to_destination(request, is_given(invocation, "format")));
-    request->wants_saved = request->json_path || (request->report.format == FORMAT_JSON &&
-                                                  !is_standard_output(request->output_path));
-    struct result result;
-    TRY(request->gate.wait_ns ? run_until_decided(invocation->arena, request, &result)
-                              : request_run(invocation->arena, request, &result));
-    text_vector warnings = result_warnings(&result);
-    for (size_t i = 0; i < warnings.count; i++)
-        log_message("warning: %s", warnings.items[i]);
-    TRY(write_reports(request, &result));
-    invocation->exit_status = exit_status_of(request, &result);
-    return NULL;
+    struct destinations paths = destinations_of(request);
+    struct answer_plan plan = {.wants_saved = request->json_path ||
+                                              (request->report.format == FORMAT_JSON &&
+                                               !is_standard_output(request->output_path))};
+    for (size_t i = 0; i < OUTPUT_COUNT; i++)
+        plan.wants[i] = paths.of[i] != NULL;
+    answer_prepare(&plan, request);
+    const struct remote *server;
+    TRY(remote_choose_for_report(invocation, &server));
+    SCOPED(answer_release) struct answer answer = {0};
+    SCOPED(error_release)
+    struct error *error = answer_until_decided(invocation, server, &plan, &answer);
+    for (size_t i = 0; i < answer.warnings.count; i++)
+        log_message("warning: %s", answer.warnings.items[i]);
+    if (error)
+        return error_new(error->kind, "%s", error->message);
+    invocation->exit_status = answer.exit_status;
+    return write_outputs(&paths, &answer);
 }

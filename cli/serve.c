@@ -18,6 +18,8 @@ static const struct flag serve_flags[] = {
      "only show a store or a cluster: no collecting, pushes or pruning"},
     {"push-token-file", "FILE", NULL, flag_parse_text, FIELD(server.listen.push_token_path),
      "accept the token in FILE for pushes, and for nothing else"},
+    {"write-token-file", "FILE", NULL, flag_parse_text, FIELD(server.listen.write_token_path),
+     "let the token in FILE also mark, accept, and profile a target on demand"},
     {0},
 };
 
@@ -42,6 +44,9 @@ static struct error *serve_read_only(const struct invocation *invocation,
         options->collect.alerts.slack_webhook_path)
         return error_new(ERROR_USAGE, "alerts come from the collector that writes the store, and "
                                       "not from a cluster or with --read-only");
+    if (options->server.listen.write_token_path)
+        return error_new(ERROR_USAGE,
+                         "--write-token-file needs a store in a file, and not --read-only");
     if (invocation->operands.count || options->collect.collector.config_path)
         return error_new(
             ERROR_USAGE,
@@ -72,7 +77,7 @@ static struct error *serve_run(struct invocation *invocation)
     SCOPED(server_close) struct server server = {0};
     TRY(server_open(&server, &options->server, &subject));
     TRY(daemon_start(&options->collect, &run));
-    TRY(server_add_collector(&server, daemon_ingest(run), subject.location,
+    TRY(server_add_collector(&server, daemon_collector(run), subject.location,
                              (struct metrics_source){daemon_write_metrics, run}));
     TRY(server_start(&server));
     return collect_until_stopped(invocation, run);

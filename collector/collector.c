@@ -111,6 +111,12 @@ target_list collector_list_targets(struct collector *collector, struct arena *ar
     return scraper_list(collector->scraper, arena);
 }
 
+struct error *collector_scrape_now(struct collector *collector, struct arena *arena,
+                                   const struct demand_request *request, struct demand_result *out)
+{
+    return scraper_scrape_now(collector->scraper, arena, request, out);
+}
+
 void collector_stop(struct collector **collector)
 {
     struct collector *stopping = *collector;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "collector/ingest/queue.h"
+#include "collector/scrape/demand.h"
 
 struct collector;
 
@@ -36,6 +37,11 @@ MUST_USE struct error *collector_conclude(struct collector *collector,
 
 /* The endpoints that are being polled now. Thread-safe. */
 target_list collector_list_targets(struct collector *collector, struct arena *arena);
+
+/* See scraper_scrape_now(). */
+MUST_USE struct error *collector_scrape_now(struct collector *collector, struct arena *arena,
+                                            const struct demand_request *request,
+                                            struct demand_result *out);
 
 /* Adds the collector's own metrics in Prometheus's text format. Thread-safe. */
 void collector_write_metrics(struct collector *collector, struct buffer *out);

@@ -12,6 +12,16 @@ const struct flag db_flags[] = {
     {0},
 };
 
+const struct flag remote_flags[] = {
+    {"server", "URL", NULL, flag_parse_text, offsetof(struct remote_options, url),
+     "ask the 'serve' at URL in place of a store (default: $PPROF_DIFF_SERVER)", .is_local = true},
+    {"token-file", "FILE", NULL, flag_parse_text, offsetof(struct remote_options, token_path),
+     "the token for that server (default: $PPROF_DIFF_TOKEN_FILE)", .is_local = true},
+    {"server-ca", "FILE", NULL, flag_parse_text, offsetof(struct remote_options, authority_path),
+     "trust the PEM certificates in FILE for that server", .is_local = true},
+    {0},
+};
+
 static const struct flag service_flags[] = {
     {"service", "NAME", NULL, flag_parse_text, FIELD(service), "the service, if the store has several"},
     {0},
@@ -76,7 +86,7 @@ static const struct flag save_flags[] = {
     {0},
 };
 
-#define STORE {"Data", db_flags, FIELD(db)}, {"Data", service_flags, 0}
+#define STORE {"Data", db_flags, FIELD(db)}, {"Data", remote_flags, FIELD(remote)}, {"Data", service_flags, 0}
 #define WARMUP {"Data", warmup_flags, FIELD(diff)}
 #define MEASURE {"Data", measure_flags, FIELD(diff)}, WARMUP
 #define RATES {"Data", rate_flags, FIELD(diff)}

@@ -22,6 +22,14 @@ enum request_type {
     REQUEST_STATUS,  /* none */
 };
 
+/* For the command line: a server to ask in place of a store. */
+struct remote_options {
+    const char *url, *token_path, *authority_path;
+};
+
+/* Fills a struct remote_options. */
+extern const struct flag remote_flags[];
+
 struct request {
     enum request_type type;
     text_vector operands;
@@ -43,6 +51,7 @@ struct request {
     const char *output_path, *json_path, *html_path,
         *profile_path;             /* for the command line to write */
     int64_t newest_count, step_ns; /* list snapshots: --last and --step */
+    struct remote_options remote;
     struct diff_options diff;
     struct gate_options gate;
     struct parse_options parse;

@@ -92,9 +92,9 @@ struct error *daemon_start(const struct daemon_options *options, struct daemon *
     return NULL;
 }
 
-struct ingest *daemon_ingest(struct daemon *run)
+struct collector *daemon_collector(struct daemon *run)
 {
-    return collector_ingest(run->collector);
+    return run->collector;
 }
 
 void daemon_write_metrics(void *context, struct buffer *out)

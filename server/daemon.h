@@ -30,7 +30,7 @@ MUST_USE struct error *daemon_check(const struct daemon_options *options,
  * any thread: it blocks the signals that daemon_wait() takes, and ignores SIGPIPE. */
 MUST_USE struct error *daemon_start(const struct daemon_options *options, struct daemon **out);
 
-struct ingest *daemon_ingest(struct daemon *run);
+struct collector *daemon_collector(struct daemon *run);
 
 /* Adds the whole text of /metrics. `context` is a struct daemon. Thread-safe. */
 void daemon_write_metrics(void *context, struct buffer *out);

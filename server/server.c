@@ -32,14 +32,24 @@ struct error *server_open(struct server *server, const struct server_options *op
     TRY(listener_open(&options->listen, &server->listener));
     listener_add_routes(server->listener, health_routes, NULL);
     listener_add_routes(server->listener, api_routes, server->api);
+    listener_add_routes(server->listener, write_routes, &server->writes);
+    server->flagger.api = server->api;
+    pthread_mutex_init(&server->flagger.lock, NULL);
+    if (!subject->fixed_sides) {
+        listener_add_routes(server->listener, command_routes, server->api);
+        listener_add_routes(server->listener, flagger_routes, &server->flagger);
+    }
     return NULL;
 }
 
-struct error *server_add_collector(struct server *server, struct ingest *ingest,
+struct error *server_add_collector(struct server *server, struct collector *collector,
                                    const char *location, struct metrics_source metrics)
 {
-    TRY(receiver_open(ingest, location, &server->options->receiver, &server->receiver));
+    TRY(receiver_open(collector_ingest(collector), location, &server->options->receiver,
+                      &server->receiver));
     server->metrics = metrics;
+    server->writes.location = location;
+    server->writes.collector = collector;
     listener_add_routes(server->listener, receiver_routes, server->receiver);
     metrics_add_route(server->listener, &server->metrics);
     return NULL;
@@ -53,6 +63,7 @@ struct error *server_start(struct server *server)
 
 void server_close(struct server *server)
 {
+    server->writes.is_closing = true;
     if (server->api)
         api_turn_away(server->api);
     listener_close(&server->listener);

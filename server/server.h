@@ -2,7 +2,9 @@
  * routes, on one listener. */
 #pragma once
 
-#include "server/api/api.h"
+#include "server/api/command.h"
+#include "server/api/flagger.h"
+#include "server/api/writes.h"
 #include "server/http/metrics_listener.h"
 #include "server/push/receiver.h"
 
@@ -19,6 +21,8 @@ struct server {
     struct api *api;
     struct receiver *receiver;
     struct metrics_source metrics;
+    struct flagger flagger;
+    struct write_target writes;
 };
 
 /* Checks the options and takes the address. `options`, and what `subject` points to, must outlive
@@ -26,9 +30,9 @@ struct server {
 MUST_USE struct error *server_open(struct server *server, const struct server_options *options,
                                    const struct api_subject *subject);
 
-/* Adds the push routes and /metrics. `ingest` writes to the store at `location`, and must outlive
- * the server. */
-MUST_USE struct error *server_add_collector(struct server *server, struct ingest *ingest,
+/* Adds the push routes and /metrics. The collector writes to the store at `location`, and must
+ * outlive the server. */
+MUST_USE struct error *server_add_collector(struct server *server, struct collector *collector,
                                             const char *location, struct metrics_source metrics);
 
 /* Starts answering. */

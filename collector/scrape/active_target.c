@@ -48,6 +48,8 @@ void active_target_retire(struct active_target *active)
 
 bool active_target_is_idle(const struct active_target *active)
 {
+    if (active->is_in_demand)
+        return false;
     for (size_t i = 0; i < active->loop_count; i++)
         if (active->loops[i].state != LOOP_ENDED)
             return false;

@@ -46,7 +46,8 @@ struct active_target {
     struct scrape_loop *main_loop; /* the heap's, else the first: it carries the gauges */
     uint32_t restart_bits;         /* one for each of its latest scrapes */
     bool is_unsteady;
-    bool is_retired; /* no longer a target; it is freed when it has nothing under way */
+    bool is_in_demand; /* scraper_scrape_now() is using it */
+    bool is_retired;   /* no longer a target; it is freed when it has nothing under way */
     size_t loop_count;
     struct scrape_loop loops[];
 };

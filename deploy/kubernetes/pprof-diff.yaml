@@ -42,6 +42,10 @@ data:
           - role: pod
         # Use [grafana] for the profiles.grafana.com annotations.
         relabel_presets: [parca]
+        # Tells a canary of Argo Rollouts from the stable pods.
+        relabel_configs:
+          - source_labels: [__meta_kubernetes_pod_label_rollouts_pod_template_hash]
+            target_label: pod_template_hash
         profiling_config:
           pprof_config:
             process_cpu: {enabled: false}

@@ -12,7 +12,11 @@
 #include <stdatomic.h>
 
 /* Far fewer than there may be connections, so that queries never take the places of pushes. */
-enum { MAX_RUNNING_QUERIES = 64, MAX_WAITING_QUERIES = 64, LISTING_PLACE_COUNT = 2 };
+enum { MAX_RUNNING_QUERIES = 64, MAX_WAITING_QUERIES = 64, SIDE_POOL_PLACE_COUNT = 2 };
+
+/* Apart, so that neither a list nor a gate, for which a rollout waits ten seconds, stands in line
+ * behind comparisons. */
+enum pool_kind { POOL_REPORTS, POOL_LISTINGS, POOL_GATES, POOL_COUNT };
 
 #define LEAST_QUERY_MEMORY_BYTES (16 * MIB)
 
@@ -47,7 +51,7 @@ struct api {
     struct arena arena;
     struct api_options options;
     struct api_subject subject;
-    struct query_pool reports, listings; /* apart, so that a list never waits behind comparisons */
+    struct query_pool pools[POOL_COUNT];
     struct sharing sharing;
     _Atomic int64_t report_count; /* running or waiting */
 
@@ -77,9 +81,11 @@ struct error *api_open(const struct api_options *options, const struct api_subje
     api->options.source.is_confined = true;
     api->subject = *subject;
     api->sharing = (struct sharing)SHARING_INITIALIZER;
-    api->listings.semaphore = semaphore_new(&api->arena, LISTING_PLACE_COUNT, MAX_WAITING_QUERIES);
-    api->reports.semaphore =
-        semaphore_new(&api->arena, (size_t)options->max_query_count, MAX_WAITING_QUERIES);
+    for (size_t i = 0; i < POOL_COUNT; i++)
+        api->pools[i].semaphore = semaphore_new(&api->arena,
+                                                i == POOL_REPORTS ? (size_t)options->max_query_count
+                                                                  : SIDE_POOL_PLACE_COUNT,
+                                                MAX_WAITING_QUERIES);
     int64_t sixteenth_bytes = options->query_memory_bytes / 16;
     api->answers = answer_cache_new((size_t)sixteenth_bytes);
     allowance_set_budget(4 * sixteenth_bytes, 11 * sixteenth_bytes);
@@ -90,18 +96,17 @@ struct error *api_open(const struct api_options *options, const struct api_subje
 
 void api_turn_away(struct api *api)
 {
-    semaphore_close(api->reports.semaphore);
-    semaphore_close(api->listings.semaphore);
+    for (size_t i = 0; i < POOL_COUNT; i++)
+        semaphore_close(api->pools[i].semaphore);
 }
 
 void api_close(struct api **api)
 {
     if (!*api)
         return;
-    for (size_t i = 0; i < MAX_RUNNING_QUERIES; i++) {
-        store_close(&(*api)->reports.stores[i]);
-        store_close(&(*api)->listings.stores[i]);
-    }
+    for (size_t i = 0; i < POOL_COUNT; i++)
+        for (size_t place = 0; place < MAX_RUNNING_QUERIES; place++)
+            store_close(&(*api)->pools[i].stores[place]);
     store_close(&(*api)->watch);
     answer_cache_free(&(*api)->answers);
     arena_release(&(*api)->arena);
@@ -129,8 +134,8 @@ static void response_describe(const struct request *request, const struct http_c
 }
 
 /* The result is freed before the response is sent, so a slow client holds only its bytes. */
-static struct error *request_render(const struct api *api, struct request *request,
-                                    struct store **store, struct buffer *out)
+static struct error *request_read(const struct api *api, struct request *request,
+                                  struct store **store, result_reader *read, void *context)
 {
     SCOPED(allowance_end) struct allowance allowance;
     allowance_begin(&allowance);
@@ -139,11 +144,25 @@ static struct error *request_render(const struct api *api, struct request *reque
     if (!api->subject.fixed_sides && !*store)
         TRY(store_open(api->subject.location, STORE_READ, store));
     request->store = *store;
+    request->parse = api->subject.parse;
+    request->source = api->options.source;
     TRY(request_run(&arena, request, &result));
     TRY(allowance_check());
     if (api->subject.fixed_sides)
         fixed_sides_restore_names(&arena, api->subject.fixed_sides, &result);
-    return report_render(&result, &request->report, out);
+    return read(context, request, &result);
+}
+
+static struct error *render(void *out, const struct request *request, const struct result *result)
+{
+    return report_render(result, &request->report, out);
+}
+
+static enum pool_kind pool_of(const struct request *request)
+{
+    return request->type == REQUEST_LIST || request->type == REQUEST_STATUS ? POOL_LISTINGS
+           : request->type == REQUEST_GATE                                  ? POOL_GATES
+                                                                            : POOL_REPORTS;
 }
 
 static void query_key(const struct http_call *call, struct buffer *out)
@@ -211,7 +230,7 @@ static struct error *answer_compute(struct api *api, const struct http_call *cal
         return NULL;
     /* Counted from here, or a long line would start only queries that have no time to finish. */
     request->deadline_monotonic_ns = clock_monotonic_ns() + api->options.query_timeout_ns;
-    TRY(request_render(api, request, store, share->answer));
+    TRY(request_read(api, request, store, render, share->answer));
     if (is_remembered)
         answer_cache_add(api->answers, share->key, stamp, buffer_bytes(share->answer));
     return NULL;
@@ -220,8 +239,7 @@ static struct error *answer_compute(struct api *api, const struct http_call *cal
 static struct error *request_answer(struct api *api, const struct http_call *call,
                                     struct request *request, struct http_response *response)
 {
-    bool is_listing = request->type == REQUEST_LIST || request->type == REQUEST_STATUS;
-    struct query_pool *pool = is_listing ? &api->listings : &api->reports;
+    struct query_pool *pool = &api->pools[pool_of(request)];
     SCOPED(buffer_release) struct buffer key = {0};
     query_key(call, &key);
     struct share share = {buffer_bytes(&key), &response->body};
@@ -230,18 +248,31 @@ static struct error *request_answer(struct api *api, const struct http_call *cal
         return share.error;
 
     struct permit permit = {0};
-    api->report_count += !is_listing;
+    api->report_count += pool_of(request) == POOL_REPORTS;
     share.error = permit_acquire(pool->semaphore,
                                  clock_monotonic_ns() + api->options.query_timeout_ns, &permit);
     share_seal(&api->sharing, &share);
     if (!share.error)
         share.error = answer_compute(api, call, request, &pool->stores[permit.place], &share);
     permit_release(&permit);
-    api->report_count -= !is_listing;
+    api->report_count -= pool_of(request) == POOL_REPORTS;
     share_deliver(&api->sharing, &share);
-    if (!is_listing)
+    if (pool_of(request) != POOL_LISTINGS)
         memory_give_back();
     return share.error;
+}
+
+struct error *api_ask(struct api *api, struct request *request, result_reader *read, void *context)
+{
+    struct query_pool *pool = &api->pools[pool_of(request)];
+    struct permit permit = {0};
+    int64_t timeout_ns = api->options.query_timeout_ns;
+    TRY(permit_acquire(pool->semaphore, clock_monotonic_ns() + timeout_ns, &permit));
+    request->deadline_monotonic_ns = clock_monotonic_ns() + timeout_ns;
+    struct error *error = request_read(api, request, &pool->stores[permit.place], read, context);
+    permit_release(&permit);
+    memory_give_back();
+    return error;
 }
 
 static struct error *query_answer(void *context, const struct route *route,
@@ -254,8 +285,6 @@ static struct error *query_answer(void *context, const struct route *route,
     if (api->subject.fixed_sides)
         TRY(fixed_sides_bind(call->arena, api->subject.fixed_sides, shape, &query));
     TRY(query_complete(call->arena, shape, &query));
-    query.request->parse = api->subject.parse;
-    query.request->source = api->options.source;
     TRY(request_answer(api, call, query.request, response));
     response_describe(query.request, call, response);
     return NULL;
@@ -265,12 +294,13 @@ static struct error *info_answer(void *context, const struct route *route,
                                  const struct http_call *call, struct http_response *response)
 {
     (void)route;
-    (void)call;
+    static const char *const write_access_names[] = {"off", "denied", "allowed"};
     const struct fixed_sides *fixed_sides = ((const struct api *)context)->subject.fixed_sides;
     SCOPED(json_release) json_t *info = json_object();
     json_put_integer(info, "version", 1);
     json_put_text(info, "program_version", PPROF_DIFF_VERSION);
     json_put_text(info, "mode", fixed_sides ? "view" : "store");
+    json_put_text(info, "writes", write_access_names[call->write_access]);
     json_t *sides = json_put(info, "sides", json_array());
     for (size_t i = 0; fixed_sides && i < fixed_sides->side_count; i++)
         json_push(sides, json_from_text(fixed_sides->sides[i].name));
@@ -316,3 +346,11 @@ const struct route api_routes[] = {
     {"GET", "/api/v1/openapi.json", PRIVILEGE_READ, description_answer},
     {0},
 };
+
+const struct query_shape *api_find_shape(const char *name)
+{
+    for (const struct route *route = api_routes; route->path; route++)
+        if (route->handle == query_answer && text_equal(text_base_name(route->path), name))
+            return route->detail;
+    return NULL;
+}

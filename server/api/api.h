@@ -34,6 +34,15 @@ struct api;
 MUST_USE struct error *api_open(const struct api_options *options,
                                 const struct api_subject *subject, struct api **out);
 
+/* That of the report at /api/v1/NAME; or NULL. */
+const struct query_shape *api_find_shape(const char *name);
+
+/* Runs a request on the store when its turn comes, and shows the result to `read`. */
+typedef struct error *result_reader(void *context, const struct request *request,
+                                    const struct result *result);
+MUST_USE struct error *api_ask(struct api *api, struct request *request, result_reader *read,
+                               void *context);
+
 /* Answers the queries that wait for their turn, and all later ones, with status 503. */
 void api_turn_away(struct api *api);
 

@@ -57,6 +57,10 @@ struct error *auth_load(struct arena *arena, const struct listen_options *option
     TRY(token_load(arena, options->push_token_path, &out->push_token));
     if (out->token && text_equal(out->token, out->push_token))
         return error_new(ERROR_USAGE, "the push token must differ from the main token");
+    TRY(token_load(arena, options->write_token_path, &out->write_token));
+    if (out->write_token &&
+        (text_equal(out->write_token, out->token) || text_equal(out->write_token, out->push_token)))
+        return error_new(ERROR_USAGE, "the write token must differ from the other tokens");
     /* A server on a network has names that it cannot know, and a browser sends the token only to
      * the name under which it was typed in. */
     out->answers_any_host = out->token && !address->is_loopback && !options->allowed_hosts.count;
@@ -130,9 +134,25 @@ static bool token_matches(const char *token, const char *presented)
     return difference == 0;
 }
 
+enum write_access auth_write_access(const struct auth *auth, const struct http_call *call)
+{
+    return !auth->write_token                                        ? WRITES_OFF
+           : token_matches(auth->write_token, presented_token(call)) ? WRITES_ALLOWED
+                                                                     : WRITES_DENIED;
+}
+
 static struct error *token_check(const struct auth *auth, enum privilege privilege,
                                  const struct http_call *call, struct http_response *response)
 {
+    enum write_access access = auth_write_access(auth, call);
+    if (access == WRITES_ALLOWED)
+        return NULL;
+    if (privilege == PRIVILEGE_WRITE)
+        return http_refuse(
+            response, HTTP_FORBIDDEN, "%s",
+            access == WRITES_OFF
+                ? "this server was started without --write-token-file, so it changes nothing"
+                : "this needs the token of the server's --write-token-file");
     bool is_push = privilege == PRIVILEGE_PUSH;
     const char *presented = presented_token(call);
     bool is_open = !auth->token && !(is_push && auth->push_token);

@@ -55,6 +55,15 @@ void http_add_header(const struct http_call *call, struct http_response *respons
     VECTOR_PUSH(call->arena, &response->headers, (struct http_field){name, value});
 }
 
+struct error *http_read_json(const struct http_call *call, json_t **out)
+{
+    if (call->body.size > 64 * KIB)
+        return error_new(ERROR_TOO_LARGE, "the body is larger than the limit of 64 KiB");
+    *out = call->body.size ? json_loadb((const char *)call->body.data, call->body.size, 0, NULL)
+                           : NULL;
+    return json_is_object(*out) ? NULL : error_new(ERROR_USAGE, "the body must be a JSON object");
+}
+
 void http_set_json(struct http_response *response, const json_t *document)
 {
     response->content_type = "application/json";

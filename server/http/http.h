@@ -13,12 +13,14 @@ enum http_status {
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
     HTTP_METHOD_NOT_ALLOWED = 405,
+    HTTP_CONFLICT = 409,
     HTTP_CONTENT_TOO_LARGE = 413,
     HTTP_UNSUPPORTED_MEDIA_TYPE = 415,
     HTTP_UNPROCESSABLE_CONTENT = 422,
     HTTP_TOO_MANY_REQUESTS = 429,
     HTTP_INTERNAL_ERROR = 500,
     HTTP_NOT_IMPLEMENTED = 501,
+    HTTP_BAD_GATEWAY = 502,
     HTTP_UNAVAILABLE = 503,
     HTTP_GATEWAY_TIMEOUT = 504,
     HTTP_STATUS_END,
@@ -29,6 +31,8 @@ struct http_field {
 };
 typedef VECTOR(struct http_field) http_fields;
 
+enum write_access { WRITES_OFF, WRITES_DENIED, WRITES_ALLOWED };
+
 struct http_call {
     struct arena *arena; /* lasts until the response has been sent */
     const char *method;
@@ -37,6 +41,7 @@ struct http_call {
     http_fields headers;
     const char *sender; /* the client's address, without the port */
     struct bytes body;
+    enum write_access write_access; /* set by the router */
 };
 
 struct http_response {
@@ -58,6 +63,9 @@ const char *http_header_parameter(struct arena *arena, const char *header, const
 
 void http_add_header(const struct http_call *call, struct http_response *response, const char *name,
                      const char *value);
+
+/* The body, which must be a small JSON object. */
+MUST_USE struct error *http_read_json(const struct http_call *call, json_t **out);
 
 /* Replaces the body. */
 void http_set_json(struct http_response *response, const json_t *document);

@@ -83,6 +83,7 @@ struct error *router_admit(const struct router *router, struct http_call *call,
                    response));
     if (out->route) {
         call->path = path;
+        call->write_access = auth_write_access(&router->auth, call);
         return method_check(out->route, call, response);
     }
     if (*router->prefix && (text_equal(path, "") || text_equal(call->path, "/"))) {

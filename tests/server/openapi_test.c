@@ -43,8 +43,9 @@ static json_t *operation_of(const struct route *route)
 static void it_describes_exactly_the_routes(void **state)
 {
     (void)state;
-    const struct route *const tables[] = {health_routes, metrics_routes, api_routes,
-                                          receiver_routes};
+    const struct route *const tables[] = {health_routes,   metrics_routes, api_routes,
+                                          receiver_routes, command_routes, flagger_routes,
+                                          write_routes};
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         for (const struct route *route = tables[i]; route->path; route++, count++) {

@@ -10,6 +10,7 @@ import (
 type Deploy struct {
 	Service, Release string
 	Began            time.Duration // before now
+	Label            string        // KEY=VALUE
 	Minutes          int
 	Extra            string // a function that holds ExtraMiB more
 	ExtraMiB         int64
@@ -44,5 +45,9 @@ func (tool *Tool) Import(d Deploy) {
 				fmt.Sprintf("http_requests_total %d\nprocess_start_time_seconds %d\n", requests, start.Unix()-60))
 		}
 	}
-	tool.OK("import", dir, "--service", d.Service, "--release", d.Release)
+	arguments := []string{"import", dir, "--service", d.Service, "--release", d.Release}
+	if d.Label != "" {
+		arguments = append(arguments, "--label", d.Label)
+	}
+	tool.OK(arguments...)
 }
