@@ -77,14 +77,56 @@ const struct command leaks_command = {
     "leaks", "[SIDE]", 0, 1,
     .summary = "Find what keeps growing within a process",
     .description =
-        "Lists the rows that grow, per hour and with an interval, in the current release\n"
-        "or in SIDE. Calling a leak takes 16 garbage collections of one process; with\n"
-        "fewer, the rows that grew are still listed. Nothing is fitted across a restart.\n",
+        "Looks at the heap, goroutines and RSS of each process of the current release, or\n"
+        "of SIDE. It says what grows, since when and how fast, and how long is left until\n"
+        "the memory limit. Calling a leak takes 16 garbage collections of one process;\n"
+        "with fewer, the rows that grew are still listed.\n",
     .examples =
         "pprof-diff leaks\n"
         "pprof-diff leaks 6h..now --limit 2GiB           # and how long is left?\n"
-        "pprof-diff leaks --kind goroutine\n",
+        "pprof-diff leaks --kind goroutine\n"
+        "pprof-diff leaks --metric rss                   # also outside the Go heap\n",
     ASKS(REQUEST_LEAKS),
+};
+
+const struct command memory_command = {
+    "memory", "[SIDE]", 0, 1,
+    .summary = "Show what RSS is made of, over time",
+    .description =
+        "Splits the RSS of the current release, or of SIDE, into the live heap, garbage\n"
+        "and idle heap, stacks, the runtime, and memory outside Go. It says which part\n"
+        "grew and what to do about that. The figures come from the metrics page.\n",
+    .examples =
+        "pprof-diff memory                               # why is RSS above the heap?\n"
+        "pprof-diff memory 7d..now --format csv\n",
+    ASKS(REQUEST_MEMORY),
+};
+
+const struct command postmortem_command = {
+    "postmortem", "[SIDE]", 0, 1,
+    .summary = "Explain why processes died",
+    .description =
+        "Lists the processes that died, newest first, in every service or in SIDE. For\n"
+        "each it gives the cause, the last RSS, what grew and since when, and the last\n"
+        "heap profile. A deploy or a scale-down is no death.\n",
+    .examples =
+        "pprof-diff postmortem\n"
+        "pprof-diff postmortem --service api --since 24h\n"
+        "pprof-diff postmortem '{instance=\"api-7d9f\"}' --by stack\n",
+    ASKS(REQUEST_POSTMORTEM),
+};
+
+const struct command fleet_command = {
+    "fleet", "", 0, 0,
+    .summary = "Review every service: trouble first, then by cost",
+    .description =
+        "Lists the services with a leak, a death or a failed deploy, and then the others\n"
+        "by their RSS times their replicas. Each has its change over the period, the\n"
+        "cause of a rise, and a container limit and a GOMEMLIMIT to set.\n",
+    .examples =
+        "pprof-diff fleet\n"
+        "pprof-diff fleet --since 30d -o fleet.csv\n",
+    ASKS(REQUEST_FLEET),
 };
 
 const struct command why_command = {

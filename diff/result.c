@@ -69,9 +69,9 @@ const char *gate_outcome_name(enum gate_outcome outcome)
 
 const char *result_type_name(enum result_type type)
 {
-    static const char *const names[] = {"diff",      "top",    "history",  "leaks",
-                                        "why",       "source", "services", "releases",
-                                        "snapshots", "status", "gate",     "profile"};
+    static const char *const names[] = {"diff",   "top",      "history",    "leaks",     "why",
+                                        "source", "services", "releases",   "snapshots", "status",
+                                        "gate",   "memory",   "postmortem", "fleet",     "profile"};
     return names[type];
 }
 

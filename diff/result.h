@@ -365,7 +365,8 @@ bool pace_is_hourly(int64_t watched_ns);
 
 struct memory_point {
     int64_t time_unix_ns;
-    struct memory_parts parts; /* all but `rss` are NAN if the page does not give them */
+    struct memory_parts parts;  /* all but `rss` are NAN if the page does not give them */
+    double goroutines, traffic; /* the second in requests a second */
 };
 typedef VECTOR(struct memory_point) memory_point_list;
 
@@ -440,6 +441,9 @@ enum result_type {
     RESULT_SNAPSHOTS,
     RESULT_STATUS,
     RESULT_GATE,
+    RESULT_MEMORY,
+    RESULT_POSTMORTEM,
+    RESULT_FLEET,
     RESULT_PROFILE, /* only `profile`, to be written as pprof */
 };
 
@@ -457,6 +461,9 @@ struct result {
         const snapshot_list *snapshots;
         const struct status_result *status;
         const struct scorecard *scorecard;
+        const struct memory_result *memory;
+        const struct postmortem_result *postmortem;
+        const struct fleet_result *fleet;
     };
     const struct profile *profile; /* the newer side, if it was asked for */
 };

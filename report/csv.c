@@ -29,6 +29,21 @@ static const struct sheet {
          .columns =
              "name status per_hour low=interval.0 high=interval.1 now kept_share metric unit "
              "file line via frames onset instances"},
+    [RESULT_MEMORY] =
+        {.rows = "points",
+         .columns =
+             "side=side.selector time rss live garbage stacks runtime other goroutines traffic"},
+    [RESULT_POSTMORTEM] =
+        {.rows = "deaths",
+         .columns = "time service release instance cause reason exit_code rss=memory.rss "
+                    "live=memory.live limit onset function=rows.0.name "
+                    "function_delta=rows.0.delta snapshot"},
+    [RESULT_FLEET] = {.rows = "services",
+                      .columns =
+                          "service release processes rss total_rss peak_rss live deaths attention "
+                          "change_of=change.of change=change.delta cause=change.cause "
+                          "reason=change.reason limit gomemlimit advised_limit=advice.limit "
+                          "advised_gomemlimit=advice.gomemlimit no_advice last_seen"},
     [RESULT_WHY] = {.rows = "rows", .columns = "part name base new delta metric unit"},
     [RESULT_SOURCE] =
         {"functions", "lines",

@@ -3,6 +3,7 @@
 #include "base/base64.h"
 #include "base/text.h"
 #include "diff/analysis/source.h"
+#include "diff/memory_results.h"
 #include "diff/scorecard.h"
 
 enum { WIDEST_TERMINAL = 1000 };
@@ -38,6 +39,8 @@ static text_vector result_warnings(const struct result *result)
         return result->history->warnings;
     case RESULT_LEAKS:
         return result->leaks->warnings;
+    case RESULT_FLEET:
+        return result->fleet->warnings;
     case RESULT_WHY:
         return result->why->warnings;
     case RESULT_SOURCE:

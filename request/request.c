@@ -47,6 +47,21 @@ static const struct flag history_flags[] = {
     {0},
 };
 
+static const struct flag memory_flags[] = {
+    {"top", "N", "20", flag_parse_count, FIELD(diff.top_count), "list this many processes; 0 is all"},
+    {0},
+};
+
+static const struct flag postmortem_flags[] = {
+    {"since", "TIME", NULL, flag_parse_text, FIELD(since), "only deaths at this time or later"},
+    {0},
+};
+
+static const struct flag fleet_flags[] = {
+    {"since", "TIME", "7d", flag_parse_text, FIELD(since), "the start of the period to review"},
+    {0},
+};
+
 static const struct flag check_flags[] = {
     {"leaks", NULL, NULL, flag_parse_bool, FIELD(checks_leaks), "gate on leaks within one side instead"},
     {0},
@@ -115,6 +130,9 @@ const struct flag_group request_groups[][REQUEST_GROUP_COUNT] = {
     [REQUEST_EXPORT] = {STORE, MEASURE, FILTERS, FILES, {"Output", export_flags, 0}},
     [REQUEST_LIST] = {STORE, {"Data", list_flags, 0}, TABLES},
     [REQUEST_STATUS] = {STORE, TABLES},
+    [REQUEST_MEMORY] = {STORE, {"Rows", memory_flags, 0}, FILES, TABLES},
+    [REQUEST_POSTMORTEM] = {STORE, {"Data", postmortem_flags, 0}, WARMUP, ROWS, FILES, TABLES},
+    [REQUEST_FLEET] = {STORE, {"Data", fleet_flags, 0}, TABLES},
 };
 /* clang-format on */
 

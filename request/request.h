@@ -9,17 +9,20 @@
 #include "request/source.h"
 
 enum request_type {
-    REQUEST_DIFF,    /* operands: [BASE [NEW [MORE...]]] */
-    REQUEST_CHECK,   /* [BASE [NEW]], or [SIDE] with --leaks */
-    REQUEST_GATE,    /* [BASE [NEW]] */
-    REQUEST_HISTORY, /* none */
-    REQUEST_LEAKS,   /* [SIDE] */
-    REQUEST_WHY,     /* FUNCTION [BASE NEW] */
-    REQUEST_TOP,     /* [SIDE] */
-    REQUEST_SOURCE,  /* REGEX [BASE] NEW */
-    REQUEST_EXPORT,  /* SIDE */
-    REQUEST_LIST,    /* services|releases|snapshots [SIDE] */
-    REQUEST_STATUS,  /* none */
+    REQUEST_DIFF,       /* operands: [BASE [NEW [MORE...]]] */
+    REQUEST_CHECK,      /* [BASE [NEW]], or [SIDE] with --leaks */
+    REQUEST_GATE,       /* [BASE [NEW]] */
+    REQUEST_HISTORY,    /* none */
+    REQUEST_LEAKS,      /* [SIDE] */
+    REQUEST_WHY,        /* FUNCTION [BASE NEW] */
+    REQUEST_TOP,        /* [SIDE] */
+    REQUEST_SOURCE,     /* REGEX [BASE] NEW */
+    REQUEST_EXPORT,     /* SIDE */
+    REQUEST_LIST,       /* services|releases|snapshots [SIDE] */
+    REQUEST_STATUS,     /* none */
+    REQUEST_MEMORY,     /* [SIDE] */
+    REQUEST_POSTMORTEM, /* [SIDE] */
+    REQUEST_FLEET,      /* none */
 };
 
 /* For the command line: a server to ask in place of a store. */

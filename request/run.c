@@ -15,19 +15,6 @@ static text_vector operands_from(const struct request *request, size_t first)
                               : (text_vector){0};
 }
 
-static struct error *open_one_side(struct session *session, struct side **out)
-{
-    const text_vector *operands = &session->request->operands;
-    if (operands->count > 1)
-        return error_new(ERROR_USAGE, "unexpected operand '%s'; this takes one side",
-                         operands->items[1]);
-    const char *text = operands->count ? operands->items[0] : "current";
-    struct side **sides;
-    TRY(session_open_sides(session, &text, 1, &sides));
-    *out = sides[0];
-    return NULL;
-}
-
 static enum stack_detail wanted_stacks(const struct request *request)
 {
     return request->wants_stacks || report_needs_stacks(&request->report) ? DETAIL_FUNCTIONS
@@ -87,7 +74,7 @@ static struct error *answer_leaks(struct session *session, struct result *out)
         return error_new(ERROR_USAGE, "--leaks looks at one side, so it takes no --compare, "
                                       "--fail-on or budget; run two checks");
     struct side *side;
-    TRY(open_one_side(session, &side));
+    TRY(session_open_one_side(session, &side));
     struct leaks_result *leaks = ARENA_NEW(session->arena, struct leaks_result);
     *out = (struct result){RESULT_LEAKS, .leaks = leaks};
     TRY(leaks_find(session->arena, side, &request->diff, request->type == REQUEST_CHECK, leaks));
@@ -99,7 +86,7 @@ static struct error *answer_top(struct session *session, struct result *out)
     const struct request *request = session->request;
     struct side *side;
     struct inputs inputs;
-    TRY(open_one_side(session, &side));
+    TRY(session_open_one_side(session, &side));
     TRY(inputs_open_calibrated(session->arena, &side, 1, &request->diff,
                                (struct inputs_plan){.default_by = BY_LEAF},
                                (struct calibration_request){0}, &inputs));
@@ -114,7 +101,7 @@ static struct error *answer_top(struct session *session, struct result *out)
 static struct error *answer_export(struct session *session, struct result *out)
 {
     struct side *side;
-    TRY(open_one_side(session, &side));
+    TRY(session_open_one_side(session, &side));
     *out = (struct result){RESULT_PROFILE};
     return export_profile(session->arena, side, &session->request->diff, &out->profile);
 }
@@ -195,6 +182,9 @@ struct error *request_run(struct arena *arena, const struct request *request, st
         [REQUEST_EXPORT] = answer_export,
         [REQUEST_LIST] = session_answer_list,
         [REQUEST_STATUS] = session_answer_status,
+        [REQUEST_MEMORY] = session_answer_memory,
+        [REQUEST_POSTMORTEM] = session_answer_postmortem,
+        [REQUEST_FLEET] = session_answer_fleet,
     };
     SCOPED(session_close) struct session session = {.arena = arena, .request = request};
     return answers[request->checks_leaks ? REQUEST_LEAKS : request->type](&session, out);

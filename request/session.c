@@ -220,6 +220,19 @@ struct error *session_open_sides(struct session *session, const char *const *tex
     return NULL;
 }
 
+struct error *session_open_one_side(struct session *session, struct side **out)
+{
+    const text_vector *operands = &session->request->operands;
+    if (operands->count > 1)
+        return error_new(ERROR_USAGE, "unexpected operand '%s'; this takes one side",
+                         operands->items[1]);
+    const char *text = operands->count ? operands->items[0] : "current";
+    struct side **sides;
+    TRY(session_open_sides(session, &text, 1, &sides));
+    *out = sides[0];
+    return NULL;
+}
+
 text_vector session_compared_texts(struct session *session, text_vector given)
 {
     text_vector texts = {0};

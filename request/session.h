@@ -23,6 +23,9 @@ MUST_USE struct error *session_need_store(struct session *session);
 MUST_USE struct error *session_open_sides(struct session *session, const char *const *texts,
                                           size_t count, struct side ***out);
 
+/* The one operand, or `current`. */
+MUST_USE struct error *session_open_one_side(struct session *session, struct side **out);
+
 /* The sides to compare: --compare and the operands, with `previous` and `current` for those that
  * are not given. */
 text_vector session_compared_texts(struct session *session, text_vector given);
@@ -42,6 +45,10 @@ MUST_USE struct error *session_answer_history(struct session *session, struct hi
 MUST_USE struct error *session_trace_row(struct session *session, const char *service,
                                          const struct diff_options *options, const char *name,
                                          struct history_result *out);
+
+MUST_USE struct error *session_answer_memory(struct session *session, struct result *out);
+MUST_USE struct error *session_answer_postmortem(struct session *session, struct result *out);
+MUST_USE struct error *session_answer_fleet(struct session *session, struct result *out);
 
 MUST_USE struct error *session_answer_list(struct session *session, struct result *out);
 MUST_USE struct error *session_answer_status(struct session *session, struct result *out);

@@ -337,9 +337,7 @@ struct error *leaks_find(struct arena *arena, struct side *side, const struct di
     struct growth_search search;
     TRY(growth_search_run(&scratch, side, options, &plan, &search));
     if (is_of_rss && !has_subject(&search, SUBJECT_RSS))
-        return error_new(ERROR_NOT_FOUND,
-                         "%s has no readings of RSS; they come from process_resident_memory_bytes "
-                         "on the metrics page, and filters do not apply to them",
+        return error_new(ERROR_NOT_FOUND, NO_RSS_FORMAT ", and filters do not apply to them",
                          side->selector);
     struct coverage coverage =
         measure_coverage(&search, is_of_rss ? SUBJECT_RSS : SUBJECT_PROFILES);

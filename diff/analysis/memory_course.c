@@ -14,19 +14,37 @@ struct memory_parts memory_parts_or_rss(const double reading[GAUGE_COUNT], doubl
     return parts;
 }
 
+struct memory_course memory_course_of(struct arena *arena, gauge_point_list readings)
+{
+    struct memory_course course = {readings};
+    for (size_t i = 0; i < readings.count; i++) {
+        const double *reading = readings.items[i].of;
+        if (!isnan(reading[GAUGE_RSS_BYTES]))
+            VECTOR_PUSH(arena, &course.points,
+                        (struct memory_point){
+                            readings.items[i].time_unix_ns, memory_parts_or_rss(reading, NAN),
+                            reading[GAUGE_GOROUTINES], gauge_points_traffic(&readings, i)});
+    }
+    return course;
+}
+
 struct error *memory_course_read(struct arena *arena, struct store *store,
                                  const struct series *series, struct memory_course *out)
 {
-    *out = (struct memory_course){0};
+    gauge_point_list readings = {0};
     if (store)
-        TRY(course_read_gauge_points(arena, store, series, &out->readings));
-    for (const struct gauge_point *point = out->readings.items;
-         point < out->readings.items + out->readings.count; point++)
-        if (!isnan(point->of[GAUGE_RSS_BYTES]))
-            VECTOR_PUSH(
-                arena, &out->points,
-                (struct memory_point){point->time_unix_ns, memory_parts_or_rss(point->of, NAN)});
+        TRY(course_read_gauge_points(arena, store, series, &readings));
+    *out = memory_course_of(arena, readings);
     return NULL;
+}
+
+const char *memory_change_explain(struct arena *arena, const struct memory_parts *before,
+                                  const struct memory_parts *after, const double *reading_before,
+                                  const double *reading_after)
+{
+    return after->rss > 1.05 * before->rss && !isnan(after->garbage - before->garbage)
+               ? memory_parts_explain(arena, before, after, reading_before, reading_after)
+               : NULL;
 }
 
 const char *memory_course_explain(struct arena *arena, const struct memory_course *course,
@@ -44,12 +62,10 @@ const char *memory_course_explain(struct arena *arena, const struct memory_cours
             before = after;
         }
     }
-    return first && after.rss > 1.05 * before.rss
-               ? memory_parts_explain(arena, &before, &after, first->of, last->of)
-               : NULL;
+    return first ? memory_change_explain(arena, &before, &after, first->of, last->of) : NULL;
 }
 
-static double last_known(const struct memory_course *course, enum gauge gauge)
+double memory_course_last(const struct memory_course *course, enum gauge gauge)
 {
     for (size_t i = course->readings.count; i-- > 0;)
         if (!isnan(course->readings.items[i].of[gauge]))
@@ -94,8 +110,8 @@ struct memory_limit memory_course_project(const struct memory_course *course, in
 {
     static const char *const names[] = {"the live heap", "RSS", "RSS without garbage",
                                         "Go's memory without garbage"};
-    double container = last_known(course, GAUGE_CONTAINER_LIMIT_BYTES),
-           go_limit = last_known(course, GAUGE_MEMORY_LIMIT_BYTES);
+    double container = memory_course_last(course, GAUGE_CONTAINER_LIMIT_BYTES),
+           go_limit = memory_course_last(course, GAUGE_MEMORY_LIMIT_BYTES);
     struct memory_limit limit = {NAN, .now = NAN, .seconds_left = NAN};
     bool is_go_limit = !given && isnan(container);
     if (is_go_limit && isnan(go_limit))

@@ -8,6 +8,15 @@ struct memory_course {
     memory_point_list points; /* of those that have RSS */
 };
 
+/* Of a side's selector. */
+#define NO_RSS_FORMAT \
+    "%s has no readings of RSS; they come from process_resident_memory_bytes on the metrics page"
+
+struct memory_course memory_course_of(struct arena *arena, gauge_point_list readings);
+
+/* The gauge's last reading, or NAN. */
+double memory_course_last(const struct memory_course *course, enum gauge gauge);
+
 /* Empty if `store` is NULL. The points lie closest together at the end. */
 MUST_USE struct error *memory_course_read(struct arena *arena, struct store *store,
                                           const struct series *series, struct memory_course *out);
@@ -15,8 +24,13 @@ MUST_USE struct error *memory_course_read(struct arena *arena, struct store *sto
 /* From a reading, or the mean of many. What the page does not give is NAN. */
 struct memory_parts memory_parts_or_rss(const double reading[GAUGE_COUNT], double profile_bytes);
 
-/* Which part grew most from that time to the end, and what to do about it. NULL if the parts are
- * not known, or RSS did not grow by a twentieth. */
+/* Which part grew most, and what to do about it. NULL if the parts are not known, or RSS did not
+ * grow by a twentieth. */
+const char *memory_change_explain(struct arena *arena, const struct memory_parts *before,
+                                  const struct memory_parts *after, const double *reading_before,
+                                  const double *reading_after);
+
+/* The same from that time to the end. */
 const char *memory_course_explain(struct arena *arena, const struct memory_course *course,
                                   int64_t since_unix_ns);
 

@@ -84,10 +84,10 @@ struct error *candidates_settle_service(struct arena *arena, const text_vector *
     if (!candidates->count)
         return nothing_stored();
     if (candidates->count > 1 && !is_listed(candidates, likely))
-        return error_new(
-            ERROR_USAGE,
-            "'%s' could be of several services (%s); write SERVICE@%s or add --service", side,
-            list_names(arena, candidates), side);
+        return error_new(ERROR_USAGE,
+                         "'%s' could be of several services (%s); write SERVICE@%s or add "
+                         "--service, or review them all with 'pprof-diff fleet'",
+                         side, list_names(arena, candidates), side);
     *out = candidates->count > 1 ? likely : candidates->items[0];
     return NULL;
 }

@@ -112,15 +112,21 @@ const char *side_gauges_request_counter(const side_gauges *side)
     return NULL;
 }
 
-void side_data_mean_reading(const struct side_data *side_data, double out[GAUGE_COUNT])
+void gauge_sets_mean(const struct gauge_set *sets, size_t set_count, double out[GAUGE_COUNT])
 {
     for (size_t gauge = 0; gauge < GAUGE_COUNT; gauge++) {
         double sum = 0, count = 0;
-        for (size_t i = 0; side_data->gauges && i < side_data->dataset.series_count; i++) {
-            const struct gauge_summary *summary = &side_data->gauges[i].of[gauge];
+        for (size_t i = 0; i < set_count; i++) {
+            const struct gauge_summary *summary = &sets[i].of[gauge];
             sum += summary->count ? summary->mean : 0;
             count += summary->count > 0;
         }
         out[gauge] = count > 0 ? sum / count : NAN;
     }
+}
+
+void side_data_mean_reading(const struct side_data *side_data, double out[GAUGE_COUNT])
+{
+    gauge_sets_mean(side_data->gauges, side_data->gauges ? side_data->dataset.series_count : 0,
+                    out);
 }

@@ -19,6 +19,8 @@ MUST_USE struct error *side_read_gauges(struct arena *arena, const struct side *
 /* The mean over the processes that have it, of each gauge. */
 void side_gauges_mean(const side_gauges *gauges, double out[GAUGE_COUNT]);
 
+void gauge_sets_mean(const struct gauge_set *sets, size_t set_count, double out[GAUGE_COUNT]);
+
 /* The same from the summaries that come with the data of a level, which costs no further read. */
 void side_data_mean_reading(const struct side_data *side_data, double out[GAUGE_COUNT]);
 

@@ -203,8 +203,7 @@ void course_table_add_gauge_rows(struct course_table *table)
         table->rows.items[i].witnesses = table->rows.items[COURSE_RSS].courses;
 }
 
-/* Requests a second since the point before, or for the first, until the next. */
-static double traffic_at(const gauge_point_list *points, size_t at)
+double gauge_points_traffic(const gauge_point_list *points, size_t at)
 {
     if (points->count < 2)
         return NAN;
@@ -243,7 +242,7 @@ void course_table_add_gauges(struct course_table *table, size_t process,
                               (struct course_point){points->items[at].time_unix_ns,
                                                     (double)points->items[at].reading_count,
                                                     values[row], 0, NAN, NAN,
-                                                    traffic_at(points, at)},
+                                                    gauge_points_traffic(points, at)},
                               is_of_rss ? values[COURSE_RSS] : values[row]);
         }
     }

@@ -66,6 +66,9 @@ void course_table_add_profiles(struct course_table *table, const struct grouping
 
 void course_table_add_gauge_rows(struct course_table *table);
 
+/* Requests a second since the point before, or for the first, until the next; or NAN. */
+double gauge_points_traffic(const gauge_point_list *points, size_t at);
+
 /* `points` are oldest first. */
 void course_table_add_gauges(struct course_table *table, size_t process,
                              const gauge_point_list *points);

@@ -16,6 +16,15 @@ static void put_result(json_t *document, const struct result *result)
     case RESULT_GATE:
         put_scorecard(document, result->scorecard);
         break;
+    case RESULT_MEMORY:
+        put_memory(document, result->memory);
+        break;
+    case RESULT_POSTMORTEM:
+        put_postmortem(document, result->postmortem);
+        break;
+    case RESULT_FLEET:
+        put_fleet(document, result->fleet);
+        break;
     case RESULT_TOP:
         put_top(document, result->top);
         break;

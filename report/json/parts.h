@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "diff/analysis/source.h"
+#include "diff/memory_results.h"
 #include "diff/scorecard.h"
 
 json_t *interval_to_json(double low, double high);
@@ -32,6 +33,9 @@ void put_scorecard(json_t *document, const struct scorecard *card);
 void put_top(json_t *document, const struct top_result *top);
 void put_history(json_t *document, const struct history_result *history);
 void put_leaks(json_t *document, const struct leaks_result *leaks);
+void put_memory(json_t *document, const struct memory_result *memory);
+void put_postmortem(json_t *document, const struct postmortem_result *postmortem);
+void put_fleet(json_t *document, const struct fleet_result *fleet);
 void put_why(json_t *document, const struct why_result *why);
 void put_source(json_t *document, const struct source_result *source);
 void put_services(json_t *document, const service_list *services);

@@ -220,4 +220,6 @@ void print_history(struct printer *printer, const struct history_result *history
         print_first_step(printer);
     }
     print_messages(printer, &history->warnings, &history->notes);
+    if (history->services.count > 1)
+        print_command(printer, "For every service in one table", "fleet");
 }

@@ -84,11 +84,7 @@ static void print_limit(struct printer *printer, const struct leaks_result *leak
         return;
     struct arena *arena = printer->arena;
     const char *unit = leaks->measure.unit;
-    const char *name = arena_printf(arena, "%s of %s",
-                                    text_equal(limit->source, "container") ? "the container's limit"
-                                    : text_equal(limit->source, "GOMEMLIMIT") ? "the GOMEMLIMIT"
-                                                                              : "the limit",
-                                    wording_value(limit->value, unit).text);
+    const char *name = wording_limit(arena, limit, unit);
     const char *level = arena_printf(arena, "In %s, %s is %s", leaks->instance, limit->held,
                                      wording_value(limit->now, unit).text);
     if (isnan(limit->now))

@@ -1,4 +1,4 @@
-/* The parts of one process's RSS, at one time and through time. */
+/* `memory`, and for other reports too the parts of RSS, at one time and through time. */
 #include "report/text/parts.h"
 
 #include <math.h>
@@ -69,4 +69,59 @@ void print_memory_course(struct printer *printer, const memory_point_list *point
         table_add(&table, wording_sparkline_in_time(printer->arena, &course, range).text);
     }
     table_print(&table);
+}
+
+const char *wording_limit(struct arena *arena, const struct memory_limit *limit, const char *unit)
+{
+    return arena_printf(arena, "%s of %s",
+                        text_equal(limit->source, "container")    ? "the container's limit"
+                        : text_equal(limit->source, "GOMEMLIMIT") ? "the GOMEMLIMIT"
+                                                                  : "the limit",
+                        wording_value(limit->value, unit).text);
+}
+
+static void print_processes(struct printer *printer, const struct memory_result *memory)
+{
+    static const struct column columns[] = {
+        {"Instance", .kind = COLUMN_NAME},
+        {"Release", .kind = COLUMN_NAME},
+        {"RSS", .kind = COLUMN_NUMBER},
+        {"Live heap", .kind = COLUMN_NUMBER},
+        {"Peak RSS", .kind = COLUMN_NUMBER},
+        {"Limit", .kind = COLUMN_NUMBER},
+        {"GOMEMLIMIT", COLUMN_NUMBER, .is_extra = true},
+        {"Last seen (UTC)", COLUMN_TEXT, .is_extra = true},
+    };
+    struct table table = TABLE(printer, columns);
+    for (size_t i = 0; i < memory->processes.count; i++) {
+        const struct process_memory *process = &memory->processes.items[i];
+        const struct memory_parts *last = &process->points.items[process->points.count - 1].parts;
+        const double sizes[] = {last->rss, last->live, process->peak_rss, process->container_limit,
+                                process->gomemlimit};
+        table_add_row(&table);
+        table_add(&table, process->series->instance);
+        table_add(&table, memory->side.service ? process->series->release : NULL);
+        for (size_t at = 0; at < COUNT_OF(sizes); at++)
+            table_add(&table, wording_value(sizes[at], "bytes").text);
+        table_add(&table, wording_time(process->series->last_unix_ns).text);
+    }
+    print_heading(printer, "Processes");
+    table_print(&table);
+    if (memory->other_count)
+        print_paragraph(printer, "And %zu more (--top 0 lists them).", memory->other_count);
+}
+
+void print_memory_report(struct printer *printer, const struct memory_result *memory)
+{
+    struct arena *arena = printer->arena;
+    print_headline(printer, TONE_STRONG, "RSS",
+                   arena_printf(arena, " is %s.", wording_memory_parts(arena, &memory->parts)));
+    if (memory->change)
+        print_line(printer, 0, "Since %s UTC, %s.",
+                   wording_time(memory->points.items[0].time_unix_ns).text, memory->change);
+    print_line(printer, 0, "These are means per process, of %s.",
+               wording_side(arena, &memory->side));
+    print_memory_course(printer, &memory->points, 0, "At first", "At last");
+    print_processes(printer, memory);
+    print_messages(printer, &memory->warnings, &memory->notes);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diff/analysis/source.h"
+#include "diff/memory_results.h"
 #include "diff/scorecard.h"
 #include "report/text/table.h"
 #include "report/text/wording.h"
@@ -12,6 +13,9 @@ void print_scorecard(struct printer *printer, const struct scorecard *card);
 void print_top(struct printer *printer, const struct top_result *top);
 void print_history(struct printer *printer, const struct history_result *history);
 void print_leaks(struct printer *printer, const struct leaks_result *leaks);
+void print_memory_report(struct printer *printer, const struct memory_result *memory);
+void print_postmortem(struct printer *printer, const struct postmortem_result *postmortem);
+void print_fleet(struct printer *printer, const struct fleet_result *fleet);
 void print_why(struct printer *printer, const struct why_result *why);
 void print_source(struct printer *printer, const struct source_result *source);
 void print_services(struct printer *printer, const service_list *services);
@@ -29,6 +33,9 @@ void print_first_step(struct printer *printer);
 
 /* "1.2 GiB: 600.0 MiB live heap, 580.0 MiB garbage and idle heap"... */
 const char *wording_memory_parts(struct arena *arena, const struct memory_parts *memory);
+
+/* "the container's limit of 2.0 GiB". */
+const char *wording_limit(struct arena *arena, const struct memory_limit *limit, const char *unit);
 
 /* A table of each part at that time, at the end, and throughout. */
 void print_memory_course(struct printer *printer, const memory_point_list *points,

@@ -47,6 +47,15 @@ static void print_result(struct printer *printer, const struct result *result)
     case RESULT_GATE:
         print_scorecard(printer, result->scorecard);
         break;
+    case RESULT_MEMORY:
+        print_memory_report(printer, result->memory);
+        break;
+    case RESULT_POSTMORTEM:
+        print_postmortem(printer, result->postmortem);
+        break;
+    case RESULT_FLEET:
+        print_fleet(printer, result->fleet);
+        break;
     case RESULT_TOP:
         print_top(printer, result->top);
         break;

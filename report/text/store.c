@@ -191,7 +191,12 @@ void print_status(struct printer *printer, const struct status_result *status)
     if (status->pinned.count) {
         print_heading(printer, "Last snapshots of processes that ended");
         print_snapshots(printer, &status->pinned);
-        print_command(printer, "To see what one held", "top snap:%lld",
-                      (long long)status->pinned.items[status->pinned.count - 1].id);
+        const struct snapshot_info *heap = NULL;
+        for (size_t i = 0; i < status->pinned.count; i++)
+            heap =
+                text_equal(status->pinned.items[i].kind, "heap") ? &status->pinned.items[i] : heap;
+        if (heap)
+            print_command(printer, "To see what one held", "top snap:%lld", (long long)heap->id);
+        print_command(printer, "To see which of them died, and why", "postmortem");
     }
 }

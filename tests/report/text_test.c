@@ -208,7 +208,7 @@ static void targets_that_are_no_longer_polled_are_not_called_ok(void **state)
     assert_contains(as_text(fixture, result), "\nidle ");
     status.targets.items[1].last_success_unix_ns -= 2 * DAY_NS;
     assert_lacks(as_text(fixture, result), "pod-b");
-    assert_contains(as_text(fixture, result), "over a day: 1 more");
+    assert_contains(as_text(fixture, result), "No longer polled: 1 more");
     const char *json = test_render(&fixture->arena, result, (struct report_options){FORMAT_JSON});
     assert_contains(json, "\"state\": \"idle\"");
     assert_contains(json, "\"state\": \"gone\"");

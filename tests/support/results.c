@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "diff/analysis/source.h"
+#include "diff/memory_results.h"
 #include "diff/scorecard.h"
 #include "tests/support/stacks.h"
 #include "tests/support/test.h"
@@ -266,10 +267,12 @@ static memory_point_list make_memory(const struct maker *maker)
     memory_point_list points = {0};
     for (size_t i = 0; i < live.count; i++) {
         double bytes = live.items[i].value;
-        VECTOR_PUSH(maker->arena, &points,
-                    (struct memory_point){
-                        live.items[i].time_unix_ns,
-                        {2 * bytes + 26 * mib, bytes, bytes, 2 * mib, 4 * mib, 20 * mib}});
+        VECTOR_PUSH(
+            maker->arena, &points,
+            (struct memory_point){live.items[i].time_unix_ns,
+                                  {2 * bytes + 26 * mib, bytes, bytes, 2 * mib, 4 * mib, 20 * mib},
+                                  40,
+                                  200});
     }
     return points;
 }
@@ -314,6 +317,81 @@ static const struct leaks_result *make_leaks(const struct maker *maker)
     VECTOR_PUSH(maker->arena, &leaks->others,
                 make_growth(maker, (struct location){"live heap", ""}, GROWTH_LEAK, 24, 58));
     return leaks;
+}
+
+static const struct memory_result *make_memory_result(const struct maker *maker)
+{
+    memory_point_list points = make_memory(maker);
+    struct memory_result *memory =
+        COPY(maker, struct memory_result, .side = make_side(maker, "v2", 54),
+             .parts = points.items[points.count - 1].parts, .points = points, .other_count = 2,
+             .change = "the live heap grew by 7.6 MiB: a heap profile shows who allocated it");
+    const struct series *series =
+        COPY(maker, struct series, .process = 4, .release = text(maker, "v2"),
+             .instance = text(maker, "pod-a"), .started_unix_ns = points.items[0].time_unix_ns,
+             .last_unix_ns = points.items[points.count - 1].time_unix_ns);
+    VECTOR_PUSH(maker->arena, &memory->processes,
+                (struct process_memory){series, points, 150 * mib, 256 * mib, NAN});
+    return memory;
+}
+
+static const struct postmortem_result *make_postmortem(const struct maker *maker)
+{
+    struct postmortem_result *postmortem =
+        COPY(maker, struct postmortem_result, .process_count = 9);
+    memory_point_list points = make_memory(maker);
+    int64_t start_ns = points.items[0].time_unix_ns,
+            end_ns = points.items[points.count - 1].time_unix_ns;
+    struct death death = {
+        text(maker, "shop"),
+        text(maker, "pod-a"),
+        text(maker, "v2"),
+        4,
+        end_ns + 3 * SECOND_NS,
+        start_ns - HOUR_NS,
+        end_ns,
+        DEATH_OOM,
+        "it ran out of memory and was killed (OOMKilled)",
+        COPY(maker, struct termination, .exit_code = 137, .restart_count = 2),
+        points,
+        {144 * mib, "container"},
+        start_ns,
+        text(maker, "the heap grew from 50.0 MiB to 57.6 MiB in 19m, most of it in cache.Put"),
+        .snapshot = 812,
+        .snapshot_unix_ns = end_ns};
+    VECTOR_PUSH(maker->arena, &death.rows,
+                (struct death_row){make_place(maker, "cache.Put", "cache.go"), 4 * mib, 11 * mib});
+    VECTOR_PUSH(maker->arena, &postmortem->deaths, death);
+    VECTOR_PUSH(maker->arena, &postmortem->deaths,
+                (struct death){death.service, text(maker, "pod-b"), .time_unix_ns = start_ns,
+                               .cause = DEATH_CRASH, .reason = "it exited with status 1",
+                               .limit.value = NAN});
+    return postmortem;
+}
+
+static const struct fleet_result *make_fleet(const struct maker *maker)
+{
+    struct memory_point point = make_memory(maker).items[0];
+    struct fleet_result *fleet = COPY(maker, struct fleet_result, point.time_unix_ns - 7 * DAY_NS);
+    struct fleet_service entry = {text(maker, "shop"),
+                                  text(maker, "v2"),
+                                  point.time_unix_ns,
+                                  3,
+                                  0,
+                                  point.parts,
+                                  150 * mib,
+                                  256 * mib,
+                                  NAN,
+                                  .change = {"rss", 90 * mib, 126 * mib, text(maker, "cache.Put")},
+                                  .advice = {NAN, NAN, "it is still growing"}};
+    VECTOR_PUSH(maker->arena, &entry.attention,
+                text(maker, "leak: cache.Put grew by 21.0 MiB an hour for 20m"));
+    VECTOR_PUSH(maker->arena, &fleet->services, entry);
+    VECTOR_PUSH(maker->arena, &fleet->services,
+                (struct fleet_service){text(maker, "search"), text(maker, "v7"), point.time_unix_ns,
+                                       8, 0, point.parts, 150 * mib, NAN, NAN,
+                                       .advice = {192 * mib, 152 * mib}});
+    return fleet;
 }
 
 static const struct why_result *make_why(const struct maker *maker)
@@ -417,6 +495,12 @@ struct result test_result(struct arena *arena, enum result_type type, const char
         return (struct result){type, .history = make_history(maker)};
     case RESULT_LEAKS:
         return (struct result){type, .leaks = make_leaks(maker)};
+    case RESULT_MEMORY:
+        return (struct result){type, .memory = make_memory_result(maker)};
+    case RESULT_POSTMORTEM:
+        return (struct result){type, .postmortem = make_postmortem(maker)};
+    case RESULT_FLEET:
+        return (struct result){type, .fleet = make_fleet(maker)};
     case RESULT_WHY:
         return (struct result){type, .why = make_why(maker)};
     case RESULT_SOURCE:

@@ -186,7 +186,7 @@ func TestTheManualNamesEveryJSONField(t *testing.T) {
 	}
 	field := regexp.MustCompile(`"(\w+)":`)
 	for _, command := range []string{"gate", "check --max-growth 1%", "diff --by stack --stacks", "diff --compute ratio",
-		"top", "history --function prerender", "leaks --limit 2GiB", "why prerender",
+		"top", "history --function prerender", "leaks --limit 2GiB", "why prerender", "postmortem", "fleet --since 2020-01-01",
 		"source prerender previous current", "list releases", "list snapshots", "status"} {
 		result := tool.Run(strings.Fields(command + " --format json")...)
 		harness.Contains(t, result.Stdout+result.Stderr, `"version":`)

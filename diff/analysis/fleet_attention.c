@@ -1,0 +1,232 @@
+#include "diff/analysis/fleet_attention.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "diff/analysis/course_reader.h"
+#include "diff/analysis/drift.h"
+#include "diff/analysis/gate.h"
+#include "diff/analysis/gate_policy.h"
+#include "diff/analysis/leaks.h"
+#include "diff/analysis/postmortem.h"
+#include "diff/stats/growth.h"
+#include "diff/stats/live_heap.h"
+
+#include <math.h>
+
+enum { SCREENED_PROCESS_COUNT = 8 };
+
+/* A signal is judged in full if its gauge rose by this share of the tolerance. */
+static const double screening_share = 0.8;
+
+static struct error *find_deaths(struct service_review *review)
+{
+    const struct fleet_request *request = review->request;
+    ending_list endings = {0};
+    TRY(deaths_find(review->scratch,
+                    &(struct death_search){request->store, review->entry->service, &review->lives,
+                                           request->since_unix_ns, request->options},
+                    &endings));
+    review->entry->death_count = endings.count;
+    if (!endings.count)
+        return NULL;
+    endings_sort(&endings);
+    TRY(postmortem_examine(review->scratch, request->store, request->options, endings.items));
+    const struct death *last = &endings.items[0].death;
+    for (size_t i = 0; i < endings.count; i++)
+        review->was_starved |= endings.items[i].death.cause == DEATH_OOM;
+    review->was_starved |= last->growth != NULL;
+    ADD_MESSAGE(review->arena, &review->entry->attention, "death: %s%s at %s UTC, when %s%s%s",
+                endings.count > 1 ? arena_printf(review->scratch, "%zu, the last ", endings.count)
+                                  : "",
+                last->instance, time_format(last->time_unix_ns).text, last->reason,
+                last->growth ? "; " : "", last->growth ?: "");
+    return NULL;
+}
+
+static bool has_kind(const struct side *side, const char *kind)
+{
+    for (size_t i = 0; i < side->ranges.count; i++)
+        if (side_range_has(side, &side->ranges.items[i], kind, NULL))
+            return true;
+    return false;
+}
+
+static struct error *may_leak(struct service_review *review, bool *out)
+{
+    struct course_table table;
+    TRY(course_read_gauges(
+        &(struct course_source){review->scratch, &review->running, review->request->options},
+        &table));
+    const struct growth *growths = growth_find(&table, review->request->options);
+    *out = has_kind(&review->running, "goroutineleak");
+    for (size_t row = 0; row < GAUGE_COURSE_COUNT; row++)
+        *out |= growths[row].status >= GROWTH_FILLING;
+    for (size_t i = 0; i < table.process_count; i++)
+        *out |= !table.rows.items[COURSE_LIVE].courses[i].points.count;
+    return NULL;
+}
+
+static struct error *find_leak(struct service_review *review, const struct acceptance *acceptance)
+{
+    bool is_suspect;
+    TRY(may_leak(review, &is_suspect));
+    if (!is_suspect ||
+        !(has_kind(&review->running, "heap") || has_kind(&review->running, "goroutine")))
+        return NULL;
+    struct leaks_result leaks;
+    TRY(leaks_find(review->scratch, &review->running, review->request->options, false, &leaks));
+    const char *clause = leaks.verdict == VERDICT_LEAK ? leaks.summary : leaks.unjudged;
+    review->is_growing = clause || leaks.total.status >= GROWTH_FILLING;
+    for (size_t i = 0; i < leaks.others.count; i++)
+        review->is_growing |= leaks.others.items[i].status >= GROWTH_FILLING;
+    if (!clause || (acceptance && acceptance->excuses_leaks))
+        return NULL;
+    double seconds = leaks.limit.seconds_left;
+    ADD_MESSAGE(review->arena, &review->entry->attention, "leak: %s%s%s", clause,
+                seconds < 1e9 ? "; its limit is reached in " : "",
+                seconds < 1e9 ? duration_format((int64_t)ceil(seconds) * SECOND_NS).text : "");
+    return NULL;
+}
+
+static struct error *open_release(struct service_review *review, const char *release,
+                                  struct side *out)
+{
+    series_list series;
+    TRY(store_list_series(review->request->store, review->scratch,
+                          &(struct store_filter){review->entry->service, release}, &series));
+    *out = side_of_store(review->scratch, review->request->store, release,
+                         ranges_of(review->scratch, &series, NULL, 0));
+    out->has_whole_lives = true;
+    return NULL;
+}
+
+/* The mean of each gauge, which for a counter is that of its rate; NAN where it is absent. */
+struct screen {
+    double of[GAUGE_COUNT];
+};
+
+static struct error *read_screen(struct service_review *review, const struct side *side,
+                                 int64_t max_age_ns, struct screen *out)
+{
+    life_list lives = lives_of(review->scratch, &side->ranges);
+    struct side_query query = {.warmup_ns = -1, .max_age_ns = max_age_ns};
+    range_list ranges = {0};
+    for (size_t i = 0; i < lives.count; i++) {
+        struct series_range range =
+            side_settled_range(side, (struct series_range){lives.items[i].series}, &query);
+        if (range.until_unix_ns > range.since_unix_ns)
+            VECTOR_PUSH(review->scratch, &ranges, range);
+    }
+    ranges_keep_evenly(&ranges, SCREENED_PROCESS_COUNT);
+    struct gauge_set gauges[SCREENED_PROCESS_COUNT];
+    TRY(store_read_gauges(side->store, ranges.items, ranges.count, gauges));
+    for (size_t gauge = 0; gauge < GAUGE_COUNT; gauge++) {
+        double sum = 0, count = 0;
+        for (size_t i = 0; i < ranges.count; i++) {
+            const struct gauge_summary *summary = &gauges[i].of[gauge];
+            if (!summary->count)
+                continue;
+            sum += gauge_table[gauge].is_counter
+                       ? (summary->maximum - summary->minimum) /
+                             (double)(ranges.items[i].until_unix_ns - ranges.items[i].since_unix_ns)
+                       : summary->mean;
+            count++;
+        }
+        out->of[gauge] = sum / count;
+    }
+    out->of[GAUGE_LIVE_HEAP_BYTES] = live_heap_of(out->of);
+    return NULL;
+}
+
+/* The signals that the gauges do not clear, at equal traffic or without regard to it. */
+static void list_suspects(struct arena *arena, const struct screen screens[3],
+                          const struct side *new, text_vector *out)
+{
+    static const struct {
+        enum signal_kind signal;
+        enum gauge gauge;
+        const char *kind; /* that can tell where the gauge is absent */
+    } tests[] = {
+        {SIGNAL_HEAP, GAUGE_LIVE_HEAP_BYTES, "heap"},
+        {SIGNAL_ALLOC, GAUGE_ALLOCATED_BYTES, "heap"},
+        {SIGNAL_CPU, GAUGE_CPU_SECONDS, "cpu"},
+        {SIGNAL_GOROUTINES, GAUGE_GOROUTINES, "goroutine"},
+        {SIGNAL_MUTEX, GAUGE_COUNT, "mutex"},
+        {SIGNAL_BLOCK, GAUGE_COUNT, "block"},
+        {SIGNAL_MEMORY, GAUGE_RSS_BYTES, ""},
+        {SIGNAL_DRIFT, GAUGE_LIVE_HEAP_BYTES, "heap"},
+    };
+    for (size_t i = 0; i < COUNT_OF(tests); i++) {
+        const double *before = screens[tests[i].signal == SIGNAL_DRIFT ? 2 : 0].of,
+                     *after = screens[1].of;
+        enum gauge gauge = tests[i].gauge;
+        double ratio = gauge == GAUGE_COUNT ? NAN : after[gauge] / before[gauge];
+        ratio /= fmin(1, after[GAUGE_REQUESTS] / before[GAUGE_REQUESTS]);
+        if (isnan(ratio) ? has_kind(new, tests[i].kind)
+                         : ratio > 1 + screening_share * signal_default_tolerance(tests[i].signal))
+            VECTOR_PUSH(arena, out, signal_name(tests[i].signal));
+    }
+}
+
+static struct error *screen_deploy(struct service_review *review, const struct side sides[2],
+                                   const acceptance_list *acceptances, text_vector *out)
+{
+    int64_t age_ns = side_oldest_age_ns(&sides[1], NULL, NULL);
+    struct screen screens[3]; /* the two sides, and the anchor of drift */
+    TRY(read_screen(review, &sides[0], age_ns, &screens[0]));
+    TRY(read_screen(review, &sides[1], 0, &screens[1]));
+    release_list releases;
+    TRY(store_list_releases(sides[0].store, review->scratch, review->entry->service, &releases));
+    size_t newest = 0;
+    while (newest + 1 < releases.count &&
+           !text_equal(releases.items[newest].name, review->rollout.current))
+        newest++;
+    const char *anchor = releases.items[drift_find_anchor(&releases, newest, acceptances)].name;
+    screens[2] = screens[1];
+    if (!text_equal(anchor, review->rollout.current) &&
+        !text_equal(anchor, review->rollout.previous)) {
+        struct side side;
+        TRY(open_release(review, anchor, &side));
+        TRY(read_screen(review, &side, age_ns, &screens[2]));
+    }
+    list_suspects(review->scratch, screens, &sides[1], out);
+    return NULL;
+}
+
+static struct error *judge_deploy(struct service_review *review, const acceptance_list *acceptances)
+{
+    if (!review->rollout.previous)
+        return NULL;
+    struct side *sides = ARENA_ARRAY(review->scratch, struct side, 2);
+    text_vector suspects = {0};
+    TRY(open_release(review, review->rollout.previous, &sides[0]));
+    TRY(open_release(review, review->rollout.current, &sides[1]));
+    TRY(screen_deploy(review, sides, acceptances, &suspects));
+    if (!suspects.count)
+        return NULL;
+    struct gate_options gate = *review->request->gate;
+    gate.signals = text_join(review->scratch, suspects.items, suspects.count, ",");
+    struct scorecard card;
+    TRY(gate_decide(
+        review->scratch, (struct side *const[]){&sides[0], &sides[1]},
+        &(struct gate_request){review->request->options, &gate, review->entry->last_unix_ns},
+        &card));
+    for (const struct signal *signal = card.signals.items;
+         signal < card.signals.items + card.signals.count; signal++)
+        if (signal->outcome == SIGNAL_FAILED)
+            ADD_MESSAGE(review->arena, &review->entry->attention, "gate: %s fails on %s: %s%s%s",
+                        review->rollout.current, signal->name, signal->reason,
+                        signal->cause ? "; the cause is " : "", signal->cause ?: "");
+    return NULL;
+}
+
+struct error *fleet_find_trouble(struct service_review *review)
+{
+    acceptance_list acceptances;
+    TRY(store_list_acceptances(review->request->store, review->scratch, review->entry->service,
+                               &acceptances));
+    TRY(find_deaths(review));
+    TRY(find_leak(review, acceptance_find(&acceptances, review->rollout.current)));
+    return judge_deploy(review, &acceptances);
+}
