@@ -141,6 +141,8 @@ struct series {
     /* The family on the process's metrics page that GAUGE_REQUESTS counts; or NULL. If that changed
      * it is the latest, and what others counted is absent. */
     const char *request_counter;
+
+    const char *executable; /* the file of `binary`; NULL or "" if unknown */
 };
 typedef VECTOR(struct series) series_list;
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "diff/rows/aggregate.h"
 #include "diff/rows/inputs.h"
+#include "store/list_helpers.h"
 
 #include <math.h>
 
@@ -116,6 +117,19 @@ static void drop_empty_sites(struct profile *profile)
     profile->stack_table.sites.count = kept;
 }
 
+/* The store keeps a build ID with the process, so that builds can share their stacks. A mean over
+ * several binaries is of none. */
+static void restore_build_id(struct arena *arena, const struct dataset *dataset,
+                             struct stack_table *stack_table)
+{
+    const struct series *first = dataset->series_data[0].series;
+    for (size_t i = 1; i < dataset->series_count; i++)
+        if (!text_equal(dataset->series_data[i].series->binary, first->binary))
+            return;
+    if (first->is_binary_certain && first->executable)
+        stack_table_lead_with(arena, stack_table, first->executable, first->binary);
+}
+
 struct error *export_profile(struct arena *arena, struct side *side,
                              const struct diff_options *options, const struct profile **out)
 {
@@ -136,6 +150,7 @@ struct error *export_profile(struct arena *arena, struct side *side,
     if (inputs.sides[0].summary.snapshot_count == 1)
         profile->duration_ns = dataset->series_data[0].observations[0].duration_ns;
     drop_empty_sites(profile);
+    restore_build_id(arena, dataset, &profile->stack_table);
     *out = profile;
     return NULL;
 }

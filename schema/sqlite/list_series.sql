@@ -5,6 +5,7 @@ SELECT series.id, series.process, series.stream, stream.layout, process.instance
             WHEN executable.build_id <> '' THEN executable.build_id
             ELSE printf('%016x', executable.hash) END AS binary,
        coalesce(executable.build_id <> '', 0) AS is_binary_certain,
+       coalesce(executable.file, '') AS executable,
        min(coalesce(nullif(traits.started_unix_ns, 0), process.first_unix_ns),
            process.first_unix_ns) AS started_unix_ns, traits.request_counter,
        series.first_unix_ns, series.last_unix_ns, series.snapshot_count, series.stale_count

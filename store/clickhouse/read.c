@@ -323,7 +323,7 @@ struct error *clickhouse_store_read_snapshot(struct store *store, struct arena *
         cluster, arena, &(struct sum_request){series->sample_types, &block, 1, true, &observation},
         1, &profile->stack_table));
     if (*series->binary)
-        stack_table_lead_with(arena, &profile->stack_table, arena_text(arena, merged->executable),
+        stack_table_lead_with(arena, &profile->stack_table, arena_text(arena, series->executable),
                               series->is_binary_certain ? arena_text(arena, series->binary) : "");
     profile->sample_types = *sample_types_copy(arena, series->sample_types);
     profile->values = (int64_t *)observation.values;

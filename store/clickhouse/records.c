@@ -180,7 +180,7 @@ void source_series_write(const struct source_series *sourced, struct buffer *out
     row_binary_put_byte(out, sourced->release_source);
     row_binary_put_text(out, series->binary);
     row_binary_put_byte(out, series->is_binary_certain);
-    row_binary_put_text(out, sourced->executable);
+    row_binary_put_text(out, series->executable);
     row_binary_put_integer(out, series->started_unix_ns);
     row_binary_put_integer(out, series->first_unix_ns);
     row_binary_put_integer(out, series->last_unix_ns);
@@ -209,7 +209,7 @@ struct source_series source_series_read(struct row_binary *reply, struct arena *
     sourced.release_source = row_binary_byte(reply);
     series->binary = row_binary_text(reply, arena);
     series->is_binary_certain = row_binary_byte(reply);
-    sourced.executable = row_binary_text(reply, arena);
+    series->executable = row_binary_text(reply, arena);
     series->started_unix_ns = row_binary_integer(reply);
     series->first_unix_ns = row_binary_integer(reply);
     series->last_unix_ns = row_binary_integer(reply);

@@ -39,7 +39,6 @@ struct source_series {
     uint64_t stream, source, instance_hash, version;
     struct series series;
     enum release_source release_source;
-    const char *executable;
     enum block_tier top_tier;
     bool has_gauges;
 };

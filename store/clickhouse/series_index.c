@@ -141,7 +141,6 @@ static void series_index_add_process(struct series_index *series_index, struct a
         struct merged_series merged = {next->series,
                                        next->stream,
                                        namer->release_source,
-                                       next->executable,
                                        next->top_tier,
                                        next->has_gauges,
                                        next,

@@ -10,7 +10,6 @@ struct merged_series {
     struct series series; /* with the cluster's ids; several sources' counts are only added up */
     uint64_t stream;
     enum release_source release_source;
-    const char *executable;
     enum block_tier top_tier;
     bool has_gauges;
     const struct source_series *sources; /* one for each source */

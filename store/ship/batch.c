@@ -172,7 +172,6 @@ struct error *ship_batch_add_series(struct ship_batch *batch, int64_t revision)
             .instance_hash = (uint64_t)query_integer(&query, "instance_hash"),
             .series = series_from_row(&query, &arena),
             .release_source = (enum release_source)query_integer(&query, "release_source"),
-            .executable = query_text(&query, "executable"),
             .top_tier = query_is_null(&query, "top_tier")
                             ? BLOCK_SNAPSHOT
                             : block_tier_of((enum tier)query_integer(&query, "top_tier")),

@@ -129,6 +129,7 @@ struct series series_from_row(struct query *query, struct arena *arena)
         .instance = query_copy(query, arena, "instance_name"),
         .binary = query_copy(query, arena, "binary"),
         .is_binary_certain = query_integer(query, "is_binary_certain"),
+        .executable = query_copy(query, arena, "executable"),
         .started_unix_ns = query_integer(query, "started_unix_ns"),
         .first_unix_ns = query_integer(query, "first_unix_ns"),
         .last_unix_ns = query_integer(query, "last_unix_ns"),
