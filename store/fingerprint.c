@@ -43,7 +43,7 @@ static struct bytes fingerprint_encode(call_site_vector *call_sites)
 
 bool fingerprint_suits_kind(const char *kind)
 {
-    return !text_equal(kind, "goroutine") && !text_equal(kind, "mutex") &&
+    return !text_starts_with(kind, "goroutine") && !text_equal(kind, "mutex") &&
            !text_equal(kind, "block");
 }
 

@@ -30,8 +30,54 @@ static void each_sign_of_a_restart_begins_a_process(void **state)
     ASSERT_RESTART(origin.session = "y", "the session changed");
     ASSERT_RESTART(origin.release = "1.1", "the release changed");
     ASSERT_RESTART(heap->stack_table.mappings.items[0].start++, "the binary moved");
+    origin.started_unix_ns = 0;
     ASSERT_RESTART(heap->stack_table.mappings.items[0].build_id = "bb", "the binary changed");
     assert_string_equal(test_releases(fixture->store, fixture->arena), "1.0:4 1.1:3");
+}
+
+/* A round of scrapes, the goroutines first, of a process that has allocated so many MiB at each of
+ * `site_count` sites. */
+static void put_round(struct store_fixture *fixture, const char *build_id, int minute,
+                      int site_count, int64_t allocated)
+{
+    struct arena *arena = fixture->arena;
+    struct profile *goroutines = test_profile_new(arena, "goroutine", 0);
+    test_profile_add(arena, goroutines, "main.main", 0, (int64_t[]){1});
+    struct profile *heap = test_heap(arena, MIB, allocated * MIB);
+    for (int i = 1; i < site_count; i++)
+        test_profile_add(arena, heap, arena_printf(arena, "main.main;main.site%d", i), 0,
+                         (int64_t[]){allocated, allocated * MIB, 1, MIB});
+    struct profile *const profiles[] = {goroutines, heap};
+    for (size_t i = 0; i < COUNT_OF(profiles); i++) {
+        test_profile_set_build(arena, profiles[i], build_id);
+        test_put(fixture, test_origin("a", NULL, AT(minute)), profiles[i]);
+    }
+}
+
+static void binary_replaced_on_disk_is_no_release_until_it_runs(void **state)
+{
+    struct store_fixture *fixture = *state;
+    put_round(fixture, "aa", 0, 8, 5);
+    put_round(fixture, "bb", 1, 8, 6);
+    put_round(fixture, "cc", 2, 8, 6);
+    put_round(fixture, "cc", 3, 8, 1);
+    series_list all = test_series(fixture->store, fixture->arena, (struct store_filter){0});
+    assert_int_equal(all.count, 4);
+    for (size_t i = 0; i < all.count; i++) {
+        assert_string_equal(all.items[i].binary, i < 2 ? "aa" : "cc");
+        assert_int_equal(all.items[i].snapshot_count, i < 2 ? 3 : 1);
+    }
+    assert_sound(fixture->store, fixture->arena);
+}
+
+static void few_counters_do_not_outweigh_a_new_build_id(void **state)
+{
+    struct store_fixture *fixture = *state;
+    put_round(fixture, "aa", 0, 7, 5);
+    put_round(fixture, "bb", 1, 9, 6);
+    series_list all = test_series(fixture->store, fixture->arena, (struct store_filter){0});
+    assert_int_equal(all.count, 4);
+    assert_string_equal(all.items[2].binary, "bb");
 }
 
 static void push(struct store_fixture *fixture, const char *session, int second)
@@ -212,6 +258,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         STORE_TEST(each_sign_of_a_restart_begins_a_process),
+        STORE_TEST(binary_replaced_on_disk_is_no_release_until_it_runs),
+        STORE_TEST(few_counters_do_not_outweigh_a_new_build_id),
         STORE_TEST(of_sessions_side_by_side_only_the_silent_one_is_pinned),
         STORE_TEST(session_that_goes_on_loses_its_pins),
         STORE_TEST(quick_restart_is_pinned_through_a_late_last_push),

@@ -6,6 +6,7 @@
 #include "store/sqlite/write/assign_process.h"
 #include "store/sqlite/write/dictionary.h"
 #include "store/sqlite/write/identity.h"
+#include "store/sqlite/write/replaced_binary.h"
 
 enum { MAX_METRIC_COUNT = 1024 };
 #define MAX_COLUMN_SIZE ((int64_t)1 << 62) /* so that any two values can be subtracted */
@@ -184,6 +185,8 @@ struct error *store_put(struct store *store, const struct origin *origin,
         TRY(put_mend_clock(&put));
         TRY(identity_of_profile(db, &put.arena, origin, &content, put.sample_types->kind,
                                 put.process.identity.executable, &put.identity));
+        if (put.identity.executable)
+            TRY(put_ignore_replaced_binary(&put, content.mappings[0].build_id));
         TRY(identity_intern(db, put.instance, &put.identity, &put.snapshot.identity));
         TRY(put_assign_process(&put));
         out->snapshot = put.snapshot.id;

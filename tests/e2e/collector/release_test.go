@@ -2,6 +2,8 @@ package collector
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"pprof-diff/tests/e2e/harness"
@@ -70,4 +72,51 @@ func TestGaugesReachTheReport(t *testing.T) {
 	if diff.Gauge == nil || diff.Gauge.Delta < 12<<20 {
 		t.Fatalf("the gauge is %+v", diff.Gauge)
 	}
+}
+
+// buildWithID gives the shop a GNU build ID, as Go does by itself from version 1.24 on.
+func buildWithID(t *testing.T, tool *harness.Tool, release, id string) string {
+	harness.Output(t, filepath.Join(harness.Root(), "examples", "go"), "go", "build", "-buildvcs=false",
+		"-tags", release, "-ldflags=-B 0x"+id, "-o", tool.Path(id), "./shop")
+	return tool.Path(id)
+}
+
+func TestABinaryRenamedOverARunningOneIsNoReleaseUntilItRuns(t *testing.T) {
+	tool := harness.New(t)
+	old, next := buildWithID(t, tool, "release1.4", "aaaa1111"), buildWithID(t, tool, "release1.5", "bbbb2222")
+	harness.Must(t, os.Rename(old, tool.Path("shop")))
+	shops := map[string]*harness.Shop{
+		"page": harness.StartShopBinary(t, tool.Path("shop"), "-build-info=false"),
+		"bare": harness.StartShopBinary(t, tool.Path("shop"), "-metrics=false"),
+	}
+	collect := func(releaseCount int) {
+		t.Helper()
+		for name, shop := range shops {
+			tool.OK("collect", name+"="+shop.URL, "--count=2", "--interval=100ms", "--gc", "--profiles=goroutine,heap")
+			list := releases(tool, name)
+			if len(list) != releaseCount || list[0].Processes != 1 || list[releaseCount-1].Source != "build ID" {
+				t.Fatal(list)
+			}
+		}
+	}
+	collect(1)
+	harness.Must(t, os.Remove(tool.Path("shop")))
+	collect(1)
+	harness.Must(t, os.Rename(next, tool.Path("shop")))
+	collect(1)
+	for name, shop := range shops {
+		shop.Stop()
+		shops[name] = harness.StartShopBinary(t, tool.Path("shop"), "-build-info=false",
+			fmt.Sprint("-metrics=", name == "page"), "-listen", shop.Address)
+	}
+	collect(2)
+
+	t.Run("and an export keeps its build ID", func(t *testing.T) {
+		tool, wanted := tool.In(t), releases(tool, "bare")
+		for i, side := range []string{"bare@previous", "bare@latest"} {
+			tool.OK("export", side, "--kind=heap", "-o", "export.pb.gz")
+			tool.OK("import", "export.pb.gz", "--service=copy")
+			equal(t, releases(tool, "copy")[i], release{"copy", wanted[i].Name, "build ID", 1})
+		}
+	})
 }
