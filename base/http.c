@@ -37,10 +37,12 @@ static size_t receive_body(char *data, size_t size, size_t count, void *context)
 
 static size_t receive_header(char *line, size_t size, size_t count, void *context)
 {
-    static const char mark[] = "X-Go-Pprof:";
+    static const char *const marks[] = {"X-Go-Pprof:",
+                                        "Content-Disposition: attachment; filename=\""};
     struct http_transfer *transfer = context;
-    if (size * count >= strlen(mark) && strncasecmp(line, mark, strlen(mark)) == 0)
-        transfer->reply.is_from_go_pprof = true;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (size * count >= strlen(marks[i]) && strncasecmp(line, marks[i], strlen(marks[i])) == 0)
+            transfer->reply.is_from_go_pprof = true;
     return size * count;
 }
 

@@ -78,7 +78,7 @@ struct http_reply {
     long status;
     struct buffer body;
     bool is_redirect;      /* to a GET, and not followed because the client does not */
-    bool is_from_go_pprof; /* has the header with which net/http/pprof marks its errors */
+    bool is_from_go_pprof; /* has a header that net/http/pprof gives its errors or profiles */
 };
 
 /* For SCOPED. */

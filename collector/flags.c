@@ -14,6 +14,14 @@ struct error *flag_parse_period(struct arena *arena, const struct flag *flag, co
     return period_check(*(int64_t *)field);
 }
 
+static struct error *parse_period_or_off(struct arena *arena, const struct flag *flag,
+                                         const char *text, void *field)
+{
+    (void)arena;
+    (void)flag;
+    return period_or_off_parse(text, field);
+}
+
 static struct error *positive_check(const int64_t *value)
 {
     return *value > 0 ? NULL : error_new(ERROR_USAGE, "the value must be above 0");
@@ -37,7 +45,8 @@ static struct error *parse_positive_size(struct arena *arena, const struct flag 
 static struct error *parse_profiles(struct arena *arena, const struct flag *flag, const char *text,
                                     void *field)
 {
-    static const char *const usual[] = {"heap", "goroutine", "cpu", "mutex", "block"};
+    static const char *const usual[] = {"heap",  "goroutine", "cpu",
+                                        "mutex", "block",     "goroutineleak"};
     (void)flag;
     text_vector names = text_split(arena, text, ',');
     if (!names.count)
@@ -92,13 +101,15 @@ const struct flag collector_flags[] = {
      "poll the targets of a YAML file, such as a parca.yaml"},
     {"interval", "D", NULL, flag_parse_period, FIELD(interval_ns),
      "poll every D (default: 60s, or as the configuration says)"},
+    {"fast-interval", "D", NULL, parse_period_or_off, FIELD(fast_interval_ns),
+     "poll a heap every D while memory climbs quickly or nears its limit, or 'off' (default: 5s)"},
     {"timeout", "D", NULL, flag_parse_period, FIELD(timeout_ns),
      "give a scrape up after D (default: 10s, or as the configuration says)"},
     {"once", NULL, NULL, flag_parse_bool, FIELD(is_once), "poll every target now, then exit"},
     {"count", "N", NULL, parse_positive_count, FIELD(round_count), "exit after N rounds"},
     {"profiles", "LIST", NULL, parse_profiles, FIELD(profiles),
-     "which of heap, goroutine, cpu, mutex, block and the program's own profiles to poll "
-     "(default: heap, or as the URL or the configuration says)"},
+     "which of heap, goroutine, cpu, mutex, block, goroutineleak and the program's own profiles to "
+     "poll (default: heap, or as the URL or the configuration says)"},
     {"cpu-duration", "D", NULL, flag_parse_period, FIELD(url.cpu_duration_ns),
      "record each CPU profile of a URL for D (default: 10s, or what fits the interval)"},
     {"gc", NULL, NULL, flag_parse_bool, FIELD(forces_gc),
@@ -108,6 +119,8 @@ const struct flag collector_flags[] = {
     {"label", "KEY=VALUE", NULL, parse_label, FIELD(labels), "label every target; repeatable"},
     {"gauges", "PATH", NULL, parse_path, FIELD(url.gauges_path),
      "where URLs serve Go's runtime metrics, or 'off' (default: /metrics)"},
+    {"memstats-interval", "D", NULL, parse_period_or_off, FIELD(memstats_interval_ns),
+     "where no page has them, read them from heap?debug=1 every D, or 'off' (default: 5m)"},
     {"requests", "METRIC", NULL, flag_parse_request_counter, FIELD(request_counter),
      "the counter on that page that measures traffic (default: a well-known one)"},
     {"max-scrape-size", "SIZE", "32MiB", parse_positive_size, FIELD(max_scrape_bytes),

@@ -63,6 +63,8 @@ void collector_write_metrics(struct collector *collector, struct buffer *out)
         {"targets", (double)scraped.target_count, "Instances that are being polled."},
         {"targets_unsteady", (double)scraped.unsteady_count,
          "Instances that answer for several processes, as a load balancer does."},
+        {"extra_scrapes_total", (double)scraped.extra_count,
+         "Scrapes between rounds, of processes that climb quickly or near their limit."},
         {"discovery_failing", (double)discovery_manager_count_failing(collector->manager),
          "Files, URLs, names, namespaces and jobs whose targets cannot all be read."},
         {"config_last_reload_successful", !collector->has_reload_failed,

@@ -31,6 +31,7 @@ struct collector_options {
 
     /* These apply to the targets of the configuration too. Each is zero unless it was given. */
     int64_t interval_ns, timeout_ns;
+    int64_t memstats_interval_ns, fast_interval_ns; /* or PERIOD_OFF */
     text_vector profiles;
     bool forces_gc;
     const char *service, *release, *request_counter;

@@ -64,14 +64,23 @@ struct known_metric {
 };
 
 static const struct known_metric known_metrics[] = {
-    {"inuse_", "heap", TEMPORALITY_LEVEL},         {"objects", "heap", TEMPORALITY_LEVEL},
-    {"space", "heap", TEMPORALITY_LEVEL},          {"alloc_objects", "heap", TEMPORALITY_COUNTER},
-    {"alloc_space", "heap", TEMPORALITY_COUNTER},  {"alloc_", "heap", TEMPORALITY_DELTA},
-    {"goroutine", "goroutine", TEMPORALITY_LEVEL}, {"goroutines", "goroutine", TEMPORALITY_LEVEL},
-    {"contentions", "mutex", TEMPORALITY_COUNTER}, {"delay", "mutex", TEMPORALITY_COUNTER},
-    {"lock_", "mutex", TEMPORALITY_DELTA},         {"cpu", "cpu", TEMPORALITY_DELTA},
-    {"wall", "wall", TEMPORALITY_DELTA},           {"time", "wall", TEMPORALITY_DELTA},
-    {"samples", NULL, TEMPORALITY_DELTA},          {"sample", NULL, TEMPORALITY_DELTA},
+    {"inuse_", "heap", TEMPORALITY_LEVEL},
+    {"objects", "heap", TEMPORALITY_LEVEL},
+    {"space", "heap", TEMPORALITY_LEVEL},
+    {"alloc_objects", "heap", TEMPORALITY_COUNTER},
+    {"alloc_space", "heap", TEMPORALITY_COUNTER},
+    {"alloc_", "heap", TEMPORALITY_DELTA},
+    {"goroutine", "goroutine", TEMPORALITY_LEVEL},
+    {"goroutines", "goroutine", TEMPORALITY_LEVEL},
+    {"goroutineleak", "goroutineleak", TEMPORALITY_LEVEL},
+    {"contentions", "mutex", TEMPORALITY_COUNTER},
+    {"delay", "mutex", TEMPORALITY_COUNTER},
+    {"lock_", "mutex", TEMPORALITY_DELTA},
+    {"cpu", "cpu", TEMPORALITY_DELTA},
+    {"wall", "wall", TEMPORALITY_DELTA},
+    {"time", "wall", TEMPORALITY_DELTA},
+    {"samples", NULL, TEMPORALITY_DELTA},
+    {"sample", NULL, TEMPORALITY_DELTA},
 };
 
 static const struct known_metric *metric_recognize(const struct metric *metric)

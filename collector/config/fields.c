@@ -193,6 +193,23 @@ struct error *field_read_period(const struct config_context *context, const stru
     return node_blame(node, period_check(duration_ns));
 }
 
+struct error *period_or_off_parse(const char *text, int64_t *out_ns)
+{
+    int64_t duration_ns = 0;
+    if (strcasecmp(text, "off") != 0 && strcasecmp(text, "false") != 0)
+        TRY(duration_parse(text, &duration_ns));
+    *out_ns = duration_ns ?: PERIOD_OFF;
+    return duration_ns ? period_check(duration_ns) : NULL;
+}
+
+struct error *field_read_period_or_off(const struct config_context *context,
+                                       const struct node *node, void *field)
+{
+    (void)context;
+    TRY(node_expect(node, NODE_SCALAR));
+    return node_blame(node, period_or_off_parse(node->text, field));
+}
+
 struct error *field_read_labels(const struct config_context *context, const struct node *node,
                                 void *field)
 {

@@ -40,15 +40,21 @@ MUST_USE struct error *node_expect(const struct node *node, enum node_type type)
 MUST_USE struct error *node_choose(const struct node *node, const char *const *choices, int *out);
 
 field_reader field_ignore;
-field_reader field_read_text;     /* const char * */
-field_reader field_read_optional; /* const char *; an empty one keeps the default */
-field_reader field_read_path;     /* the same, resolved against the file's directory */
-field_reader field_read_texts;    /* text_vector */
-field_reader field_read_bool;     /* bool */
-field_reader field_read_count;    /* int64_t */
-field_reader field_read_port;     /* const char * */
-field_reader field_read_period;   /* int64_t, in nanoseconds; 0 keeps the default */
-field_reader field_read_labels;   /* label_list */
+field_reader field_read_text;          /* const char * */
+field_reader field_read_optional;      /* const char *; an empty one keeps the default */
+field_reader field_read_path;          /* the same, resolved against the file's directory */
+field_reader field_read_texts;         /* text_vector */
+field_reader field_read_bool;          /* bool */
+field_reader field_read_count;         /* int64_t */
+field_reader field_read_port;          /* const char * */
+field_reader field_read_period;        /* int64_t, in nanoseconds; 0 keeps the default */
+field_reader field_read_period_or_off; /* int64_t, as from period_or_off_parse() */
+field_reader field_read_labels;        /* label_list */
 
 /* Whether a duration can be an interval or a timeout. Fails with ERROR_USAGE. */
 MUST_USE struct error *period_check(int64_t duration_ns);
+
+enum { PERIOD_OFF = -1 };
+
+/* Such a duration; or PERIOD_OFF for "off", "false" or 0. */
+MUST_USE struct error *period_or_off_parse(const char *text, int64_t *out_ns);

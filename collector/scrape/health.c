@@ -13,6 +13,8 @@ void health_resume(struct scrape_loop *loop, const struct target_info *known)
     loop->health.last_success_unix_ns = known->last_success_unix_ns;
     loop->health.last_error_unix_ns = known->last_error_unix_ns;
     loop->health.failing_count = known->failing_count;
+    if (loop == loop->active->main_loop)
+        probe_resume(&loop->active->probe, known->last_success_unix_ns);
     /* Runs of so many rounds are started from outside, on a schedule that is not known here. */
     if (loop->active->scraper->round_count)
         return;
@@ -23,6 +25,8 @@ void health_resume(struct scrape_loop *loop, const struct target_info *known)
 struct gap_info health_find_missed(const struct scrape_loop *loop)
 {
     int64_t period_ns = loop->active->target->interval_ns;
+    if (loop->endpoint->least_interval_ns && !loop->round_count)
+        period_ns = MAX(period_ns, loop->endpoint->least_interval_ns);
     if (loop->endpoint->duration_ns)
         period_ns = MAX(period_ns, loop->endpoint->duration_ns + SECOND_NS);
     int64_t distance_ns = loop->item.origin.time_unix_ns - loop->recorded_unix_ns;

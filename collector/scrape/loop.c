@@ -3,6 +3,8 @@
 #include "collector/scrape/scraper_private.h"
 #include "profile/sample_types.h"
 
+#include <math.h>
+
 /* How long a scrape waits to share a commit. Its endpoint's next round waits with it. */
 static const int64_t longest_max_delay_ns = SECOND_NS;
 static const int64_t short_max_delay_ns = 20 * MILLISECOND_NS;
@@ -15,11 +17,32 @@ static void loop_end(struct scrape_loop *loop)
     loop->active->scraper->live_count--;
 }
 
+static void loop_schedule(struct scrape_loop *loop)
+{
+    struct scraper *scraper = loop->active->scraper;
+    if (loop->active->is_retired ||
+        (scraper->round_count && loop->round_count >= scraper->round_count)) {
+        loop_end(loop);
+    } else {
+        loop->state = LOOP_SCHEDULED;
+        schedule_push(&scraper->arena, &scraper->scheduled, loop);
+    }
+}
+
 /* A late poll goes again at once, and keeps its place in the interval. */
 static void loop_reschedule(struct scrape_loop *loop)
 {
-    struct scraper *scraper = loop->active->scraper;
     int64_t interval_ns = loop->active->target->interval_ns;
+    int64_t round_due_ns = loop->round_due_ns ?: loop->due_ns;
+    int64_t extra_due_ns = extra_scrape_plan(loop, round_due_ns + interval_ns);
+    if (extra_due_ns != NEVER) {
+        loop->round_due_ns = round_due_ns;
+        loop->due_ns = extra_due_ns;
+        loop_schedule(loop);
+        return;
+    }
+    loop->round_due_ns = 0;
+    loop->due_ns = round_due_ns;
     int64_t skipped_count = MAX((clock_monotonic_ns() - loop->due_ns) / interval_ns - 1, 0);
     int64_t began_ns = loop->due_ns;
     loop->due_ns += (skipped_count + 1) * interval_ns;
@@ -34,13 +57,7 @@ static void loop_reschedule(struct scrape_loop *loop)
                 : "the store was locked or slow";
         loop->recorded_unix_ns = loop->failure ? 0 : loop->recorded_unix_ns;
     }
-    if (loop->active->is_retired ||
-        (scraper->round_count && loop->round_count >= scraper->round_count)) {
-        loop_end(loop);
-    } else {
-        loop->state = LOOP_SCHEDULED;
-        schedule_push(&scraper->arena, &scraper->scheduled, loop);
-    }
+    loop_schedule(loop);
 }
 
 /* On the writer thread. */
@@ -68,16 +85,29 @@ static int64_t delta_duration_ns(const struct scrape_loop *loop)
                : loop->active->target->interval_ns;
 }
 
+static double profile_in_use_bytes(const struct profile *profile)
+{
+    const struct sample_types *types = &profile->sample_types;
+    uint32_t column = sample_types_find_metric(types, "inuse_space");
+    if (column == NO_INDEX || types->metrics[column].temporality != TEMPORALITY_LEVEL)
+        return NAN;
+    double sum = 0;
+    for (size_t i = 0; i < profile->stack_table.sites.count; i++)
+        sum += (double)profile->values[i * types->metric_count + column];
+    return sum;
+}
+
 /* On the writer thread. */
 static struct error *prepare_profile(struct arena *arena, struct ingest_item *item,
                                      struct profile *profile)
 {
     (void)arena;
-    const struct scrape_loop *loop = item->context;
+    struct scrape_loop *loop = item->context;
     TRY(endpoint_check_kind(loop->endpoint, profile));
     if (loop->endpoint->has_delta_counters &&
         sample_types_take_counters_as_deltas(&profile->sample_types))
         profile->duration_ns = delta_duration_ns(loop);
+    loop->in_use_bytes = profile_in_use_bytes(profile);
     return endpoint_keep_types(loop->endpoint, profile);
 }
 
@@ -134,8 +164,13 @@ void loop_advance_waiting(void *context)
         take_findings(loop, &active->probe);
         loop_submit(loop);
     }
-    if (needs_probe)
-        probe_start(&active->probe);
+    if (!needs_probe)
+        return;
+    const struct scrape_loop *main_loop = active->main_loop;
+    active->probe.may_read_text_heap =
+        active->is_go && (main_loop->state == LOOP_WAITING ||
+                          (main_loop->state == LOOP_FETCHING && !main_loop->endpoint->forces_gc));
+    probe_start(&active->probe);
 }
 
 static void receive_profile(void *context, struct error *error, struct http_reply *reply)
@@ -150,6 +185,8 @@ static void receive_profile(void *context, struct error *error, struct http_repl
         loop_submit(loop);
         return;
     }
+    loop->fetch_ns = clock_monotonic_ns() - loop->started_ns;
+    loop->active->is_go |= reply->is_from_go_pprof;
     loop->body = reply->body;
     reply->body = (struct buffer){0};
     if (loop->endpoint->forces_gc)
@@ -180,6 +217,29 @@ static struct ingest_item item_new(struct scrape_loop *loop, int64_t time_unix_n
                     .component = target->component}};
 }
 
+/* Once the target seems down a resting endpoint is asked too, until it answers, so that all of them
+ * show it. */
+static bool loop_is_resting(const struct scrape_loop *loop, int64_t now_ns)
+{
+    const struct target_info *main_health = &loop->active->main_loop->health;
+    int64_t half_round_ns = loop->active->target->interval_ns / 2;
+    bool seems_down =
+        main_health->failing_count > 1 &&
+        loop->health.last_success_unix_ns < main_health->last_success_unix_ns + half_round_ns;
+    return loop->endpoint->least_interval_ns && now_ns + half_round_ns < loop->rest_until_ns &&
+           !seems_down;
+}
+
+static void loop_skip_round(struct scrape_loop *loop, int64_t timestamp_unix_ns)
+{
+    loop->recorded_unix_ns = timestamp_unix_ns;
+    loop->missed_cause = NULL;
+    loop->due_ns += loop->active->target->interval_ns;
+    loop->round_count++;
+    loop_schedule(loop);
+    transfers_wake(loop->active->scraper->transfers);
+}
+
 void loop_start(struct scrape_loop *loop, int64_t timestamp_unix_ns)
 {
     struct scraper *scraper = loop->active->scraper;
@@ -189,8 +249,14 @@ void loop_start(struct scrape_loop *loop, int64_t timestamp_unix_ns)
     if (late_ns > target->interval_ns / 2 && !loop->missed_cause)
         loop->missed_cause = "the collector fell behind";
     loop->due_ns += late_ns / target->interval_ns * target->interval_ns;
+    if (loop_is_resting(loop, now_ns)) {
+        loop_skip_round(loop, timestamp_unix_ns);
+        return;
+    }
+    scraper->extra_count += loop->round_due_ns != 0;
+    loop->rest_until_ns = now_ns + loop->endpoint->least_interval_ns;
     loop->item = item_new(loop, timestamp_unix_ns);
-    loop->probe_after_ns = now_ns;
+    loop->started_ns = loop->probe_after_ns = now_ns;
     loop->state = LOOP_FETCHING;
     loop->pending = (struct pending){.finish = receive_profile, .context = loop};
     struct http_request request = {

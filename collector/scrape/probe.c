@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "collector/target/release.h"
+#include "store/window.h"
 
 enum {
     RELEASE_LIMIT_BYTES = MIB,
@@ -83,14 +84,19 @@ static void ask_for_release(struct probe *probe)
         probe_end(probe);
 }
 
-static void back_off(struct probe *probe)
+static bool source_is_forgiven(const struct source_state *state)
 {
-    probe->miss_count++;
-    int count = probe->miss_count - (probe->has_had_gauges ? FORGIVEN_MISSES : 0);
+    return state->has_answered && state->miss_count <= FORGIVEN_MISSES;
+}
+
+static void back_off(const struct probe *probe, struct source_state *state)
+{
+    state->miss_count++;
+    int count = state->miss_count - (state->has_answered ? FORGIVEN_MISSES : 0);
     int64_t wait_ns = count > 0 ? probe->target->interval_ns : 0;
     for (int i = 0; i < count && wait_ns < longest_backoff_ns; i++)
         wait_ns *= BACKOFF_FACTOR;
-    probe->gauges_due_ns = probe->started_ns + MIN(wait_ns, longest_backoff_ns);
+    state->due_ns = probe->started_ns + MIN(wait_ns, longest_backoff_ns);
 }
 
 /* False if the page tells nothing. */
@@ -113,18 +119,54 @@ static bool read_page(struct probe *probe, const char *page)
     return probe->runtime.has_any || name;
 }
 
+static bool read_memstats(struct probe *probe, const char *text)
+{
+    struct runtime_gauges found = gauges_read(text, NULL);
+    if (gauges_describe_heap(&found))
+        gauges_fill_in(&probe->runtime, &found);
+    return gauges_describe_heap(&found);
+}
+
+static void ask_from(struct probe *probe, enum gauge_source source);
+
 static void receive_gauges(void *context, struct error *error, struct http_reply *reply)
 {
     struct probe *probe = context;
-    bool is_served = !error && reply->status == 200;
+    struct source_state *state = &probe->sources[probe->source];
+    const char *text = !error && reply->status == 200 ? buffer_text(&reply->body) : "";
     error_free(error);
-    if (read_page(probe, is_served ? buffer_text(&reply->body) : "")) {
+    if (probe->source == GAUGES_FROM_PAGE ? read_page(probe, text) : read_memstats(probe, text)) {
+        *state = (struct source_state){true, gauges_describe_heap(&probe->runtime)};
         probe->has_had_gauges = true;
-        probe->miss_count = 0;
     } else {
-        back_off(probe);
+        back_off(probe, state);
     }
-    ask_for_release(probe);
+    /* A source that stumbles is not replaced at once by a dearer one. */
+    bool is_enough = state->describes_heap && source_is_forgiven(state);
+    ask_from(probe, is_enough ? GAUGE_SOURCE_COUNT : probe->source + 1);
+}
+
+static bool source_is_due(const struct probe *probe, enum gauge_source source)
+{
+    return probe->target->client && probe->target->gauge_urls[source] &&
+           probe->started_ns >= probe->sources[source].due_ns &&
+           (source != GAUGES_FROM_TEXT_HEAP ||
+            (probe->started_ns >= probe->text_heap_due_ns && probe->may_read_text_heap));
+}
+
+/* Asks the first source that is due, from this one on. */
+static void ask_from(struct probe *probe, enum gauge_source source)
+{
+    while (source < GAUGE_SOURCE_COUNT && !source_is_due(probe, source))
+        source++;
+    if (source == GAUGE_SOURCE_COUNT) {
+        ask_for_release(probe);
+        return;
+    }
+    if (source == GAUGES_FROM_TEXT_HEAP)
+        probe->text_heap_due_ns = probe->started_ns + probe->target->memstats_interval_ns;
+    probe->source = source;
+    request_page(probe, probe->target->gauge_urls[source], GAUGES_PAGE_LIMIT_BYTES, receive_gauges);
 }
 
 void probe_start(struct probe *probe)
@@ -137,16 +179,24 @@ void probe_start(struct probe *probe)
     free(probe->release);
     probe->release = NULL;
     offer_release(probe, target->release, target->release_source);
-    if (target->client && target->gauges_url && probe->started_ns >= probe->gauges_due_ns)
-        request_page(probe, target->gauges_url, GAUGES_PAGE_LIMIT_BYTES, receive_gauges);
-    else
-        ask_for_release(probe);
+    ask_from(probe, GAUGES_FROM_PAGE);
+}
+
+void probe_resume(struct probe *probe, int64_t scraped_unix_ns)
+{
+    int64_t interval_ns = probe->target->memstats_interval_ns;
+    if (!interval_ns)
+        return;
+    int64_t wait_ns = time_floor(scraped_unix_ns, interval_ns) + interval_ns - clock_unix_ns();
+    probe->text_heap_due_ns = clock_monotonic_ns() + MIN(wait_ns, interval_ns);
 }
 
 void probe_forget_misses(struct probe *probe)
 {
-    probe->miss_count = 0;
-    probe->gauges_due_ns = 0;
+    for (size_t i = 0; i < GAUGE_SOURCE_COUNT; i++) {
+        probe->sources[i].miss_count = 0;
+        probe->sources[i].due_ns = 0;
+    }
 }
 
 void probe_release(struct probe *probe)

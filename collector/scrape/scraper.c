@@ -210,7 +210,7 @@ int scraper_finished_descriptor(const struct scraper *scraper)
 struct scraper_counts scraper_read_counts(struct scraper *scraper)
 {
     WORKER_LOCKED(&scraper->worker);
-    struct scraper_counts counts = {0};
+    struct scraper_counts counts = {.extra_count = scraper->extra_count};
     for (size_t i = 0; i < scraper->active_targets.count; i++) {
         const struct active_target *active = scraper->active_targets.items[i];
         if (active->is_retired)

@@ -30,6 +30,7 @@ struct scraper_counts {
     size_t target_count;
     size_t silent_count;   /* have not answered with a profile in this run */
     size_t unsteady_count; /* seem to be several processes */
+    size_t extra_count;    /* of scrapes between rounds */
 };
 
 struct scraper_counts scraper_read_counts(struct scraper *scraper);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/worker.h"
+#include "collector/scrape/climb.h"
 #include "collector/scrape/probe.h"
 #include "collector/scrape/scraper.h"
 #include "collector/scrape/timestamp.h"
@@ -20,9 +21,13 @@ struct scrape_loop {
     enum loop_state state;
     int64_t due_ns, round_count;
     int64_t submitted_ns; /* when its last scrape went to the writer */
+    int64_t round_due_ns;  /* of the last round, while the scrape is an extra one; else 0 */
+    int64_t rest_until_ns; /* by its endpoint's least interval */
 
     /* The scrape under way. */
     struct pending pending;
+    int64_t started_ns, fetch_ns;
+    double in_use_bytes;    /* NAN unless it is a heap's level */
     int64_t probe_after_ns; /* only a probe that began since then describes its process */
     struct buffer body;
     struct error *failure;
@@ -45,6 +50,9 @@ struct active_target {
     struct probe probe;
     struct scrape_loop *main_loop; /* the heap's, else the first: it carries the gauges */
     uint32_t restart_bits;         /* one for each of its latest scrapes */
+    struct climb climb;
+    struct allowance allowance;
+    bool is_go; /* net/http/pprof has answered */
     bool is_unsteady;
     bool is_in_demand; /* scraper_scrape_now() is using it */
     bool is_retired;   /* no longer a target; it is freed when it has nothing under way */
@@ -71,6 +79,8 @@ struct scraper {
     schedule scheduled;
     size_t live_count; /* polls that have not ended */
     struct timestamp_clock clock;
+    struct allowance allowance;
+    size_t extra_count;
     bool is_discovered;
     int finished;
 
@@ -109,6 +119,9 @@ void loop_start(struct scrape_loop *loop, int64_t timestamp_unix_ns);
 /* Submits the waiting scrapes that the probe describes, and starts another for the rest. `context`
  * is their active target. */
 void loop_advance_waiting(void *context);
+
+/* Takes note of a scrape that ingest is done with. Returns when to make an extra one, or NEVER. */
+int64_t extra_scrape_plan(struct scrape_loop *loop, int64_t next_round_ns);
 
 /* Goes on from what the store knows of the endpoint. */
 void health_resume(struct scrape_loop *loop, const struct target_info *known);

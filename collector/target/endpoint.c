@@ -8,11 +8,13 @@ enum { GO_CPU_SECONDS = 30, LONGEST_SECONDS = 86400, LONGEST_COMPLAINT = 200 };
 static const struct known_name {
     const char *name, *kind;
     bool is_ambiguous, has_delta_counters;
+    int64_t least_interval_ns;
 } known_names[] = {
     {"heap", "heap"},
     {"allocs", "heap"},
     {"memory", "heap"},
     {"goroutine", "goroutine"},
+    {"goroutineleak", "goroutineleak", .least_interval_ns = 5 * MINUTE_NS}, /* forces a GC */
     {"profile", "cpu"},
     {"cpu", "cpu"},
     {"process_cpu", "cpu"},
@@ -61,6 +63,7 @@ struct endpoint endpoint_new(struct arena *arena, const struct url *url, const c
         endpoint.kind = arena_text(arena, name ? name : text_base_name(url->path));
     endpoint.imposes_kind = known ? known->is_ambiguous : name != NULL;
     endpoint.has_delta_counters = known && known->has_delta_counters;
+    endpoint.least_interval_ns = known ? known->least_interval_ns : 0;
     endpoint.forces_gc = url_find_parameter(arena, url, "gc") != NULL;
     endpoint.duration_ns = recording_ns(arena, url, endpoint.kind);
     return endpoint;

@@ -22,6 +22,7 @@ struct endpoint {
     bool has_delta_counters;     /* godeltaprof subtracts them itself */
     bool forces_gc;              /* so gauges are read after it, not beside it */
     int64_t duration_ns;         /* for how long the server records before it answers */
+    int64_t least_interval_ns;   /* for a profile that is too dear for every round; or 0 */
     sample_type_list kept_types; /* empty keeps all */
 };
 

@@ -3,6 +3,7 @@
 #include "base/prometheus_text.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "collector/target/memstats.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -103,15 +104,16 @@ static bool family_holds(const char *family, const struct prometheus_sample *sam
            !memmem(sample->name, prefix_length, "client", strlen("client"));
 }
 
-/* By a label such as path="/metrics". */
-static bool sample_counts_scrapes(const struct prometheus_sample *sample)
+/* Scrapes do not, by a label such as path="/metrics"; nor do the quantiles of a summary. */
+static bool sample_counts_traffic(const struct prometheus_sample *sample)
 {
-    static const char *const paths[] = {"/metrics\"", "/debug/pprof", "/debug/vars\""};
+    static const char *const marks[] = {"/metrics\"", "/debug/pprof", "/debug/vars\"",
+                                        "quantile=\""};
     size_t length = strcspn(sample->name, "\n");
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (memmem(sample->name, length, paths[i], strlen(paths[i])))
-            return true;
-    return false;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (memmem(sample->name, length, marks[i], strlen(marks[i])))
+            return false;
+    return true;
 }
 
 /* Of two prefixes the shorter wins, so the order of the page does not matter. */
@@ -121,7 +123,7 @@ static void request_search_add(struct request_search *search,
     size_t rank = 0;
     while (rank < search->families.count && !family_holds(search->families.items[rank], sample))
         rank++;
-    if (rank == search->families.count || sample_counts_scrapes(sample))
+    if (rank == search->families.count || !sample_counts_traffic(sample))
         return;
     int order = COMPARE(rank, search->rank)
                     ?: COMPARE(sample->name_length, search->best.name_length)
@@ -168,6 +170,7 @@ static void runtime_read(struct arena *arena, const sample_list *samples,
 struct runtime_gauges gauges_read(const char *page, const char *request_counter)
 {
     SCOPED(arena_release) struct arena scratch = {0};
+    page = memstats_as_page(&scratch, page) ?: page;
     sample_list samples = {0};
     struct histogram waits = {.maximum = NAN};
     struct request_search requests = request_search_new(&scratch, request_counter);
@@ -189,6 +192,20 @@ struct runtime_gauges gauges_read(const char *page, const char *request_counter)
     for (size_t i = 0; i < GAUGE_COUNT; i++)
         runtime.has_any |= !isnan(runtime.gauges[i]);
     return runtime;
+}
+
+bool gauges_describe_heap(const struct runtime_gauges *runtime)
+{
+    return !isnan(runtime->gauges[GAUGE_NEXT_GC_BYTES]) ||
+           !isnan(runtime->gauges[GAUGE_LIVE_HEAP_BYTES]);
+}
+
+void gauges_fill_in(struct runtime_gauges *runtime, const struct runtime_gauges *other)
+{
+    for (size_t i = 0; i < GAUGE_COUNT; i++)
+        if (isnan(runtime->gauges[i]) && i != GAUGE_REQUESTS)
+            runtime->gauges[i] = other->gauges[i];
+    runtime->has_any |= other->has_any;
 }
 
 void gauges_attach(const struct runtime_gauges *runtime, struct origin *origin)

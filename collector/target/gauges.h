@@ -13,9 +13,15 @@ struct runtime_gauges {
     bool has_any;
 };
 
-/* Reads any text; what is not understood is absent. Requests are those of the family
- * `request_counter`, or of the best well-known one if that is NULL. */
+/* Reads a Prometheus page or Go's MemStats; what is not understood is absent. Requests are those of
+ * the family `request_counter`, or of the best well-known one if that is NULL. */
 struct runtime_gauges gauges_read(const char *page, const char *request_counter);
+
+/* Whether the live heap is there, or can be derived. */
+bool gauges_describe_heap(const struct runtime_gauges *runtime);
+
+/* Takes from `other` the runtime's gauges that are absent. */
+void gauges_fill_in(struct runtime_gauges *runtime, const struct runtime_gauges *other);
 
 /* Has the origin point to the reading. */
 void gauges_attach(const struct runtime_gauges *runtime, struct origin *origin);

@@ -16,6 +16,7 @@ static const struct profile_config built_in_profiles[] = {
     {"process_cpu", PPROF_DIRECTORY "profile", .is_enabled = true, .is_delta = true},
     {"mutex", PPROF_DIRECTORY "mutex", .is_enabled = true},
     {"block", PPROF_DIRECTORY "block", .is_enabled = true},
+    {"goroutineleak", PPROF_DIRECTORY "goroutineleak"},
 };
 
 static struct error *read_sample_type(const struct config_context *context, const struct node *node,
@@ -140,6 +141,7 @@ static struct error *read_gauges(const struct config_context *context, const str
     static const struct field table[] = {
         {"enabled", field_read_bool, JOB(reads_gauges)},
         {"requests", read_request_counter, JOB(request_counter)},
+        {"memstats_interval", field_read_period_or_off, JOB(memstats_interval_ns)},
         {.included = page_fields, .offset = JOB(gauges)},
         {0},
     };
@@ -168,6 +170,7 @@ static const struct field job_fields[] = {
     {"job_name", field_read_optional, JOB(name)},
     {"scrape_interval", field_read_period, JOB(interval_ns)},
     {"scrape_timeout", field_read_period, JOB(timeout_ns)},
+    {"fast_interval", field_read_period_or_off, JOB(fast_interval_ns)},
     {"scheme", read_scheme, JOB(scheme)},
     {"params", read_parameters, 0},
     {"profiling_config", read_profiling, 0},

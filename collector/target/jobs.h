@@ -30,7 +30,8 @@ struct parameter {
 
 struct job {
     const char *name;
-    int64_t interval_ns, timeout_ns; /* a timeout of 0 follows the interval */
+    int64_t interval_ns, timeout_ns;                /* a timeout of 0 follows the interval */
+    int64_t memstats_interval_ns, fast_interval_ns; /* 0 is the default; or PERIOD_OFF */
     const char *scheme, *path_prefix;
     VECTOR(struct parameter) parameters;
     VECTOR(struct profile_config) profiles;

@@ -8,6 +8,9 @@
 /* As in Parca, where a CPU profile lasts the whole interval. */
 static const int64_t default_slack_ns = 3 * SECOND_NS;
 
+static const int64_t default_memstats_interval_ns = 5 * MINUTE_NS;
+static const int64_t default_fast_interval_ns = 5 * SECOND_NS;
+
 static uint64_t hash_texts(const char *const *texts, size_t count, uint64_t hash)
 {
     for (size_t i = 0; i < count; i++)
@@ -21,11 +24,13 @@ static uint64_t hash_texts(const char *const *texts, size_t count, uint64_t hash
 
 uint64_t target_hash(const struct target *target)
 {
-    int64_t numbers[] = {target->interval_ns, target->timeout_ns, target->release_source};
+    int64_t numbers[] = {target->interval_ns, target->timeout_ns, target->release_source,
+                         target->memstats_interval_ns, target->fast_interval_ns};
     uint64_t hash = hash_bytes(numbers, sizeof numbers, 0);
-    hash = HASH_TEXTS(hash, target->service, target->instance, target->release, target->gauges_url,
-                      target->release_url, target->release_field, target->release_metric,
-                      target->request_counter, target->container);
+    hash = HASH_TEXTS(hash, target->service, target->instance, target->release, target->release_url,
+                      target->release_field, target->release_metric, target->request_counter,
+                      target->container);
+    hash = hash_texts(target->gauge_urls, GAUGE_SOURCE_COUNT, hash);
     for (size_t i = 0; i < target->labels.count; i++)
         hash = HASH_TEXTS(hash, target->labels.items[i].key, target->labels.items[i].text);
     for (size_t i = 0; i < target->endpoints.count; i++) {
@@ -86,12 +91,26 @@ static const char *page_url(struct arena *scratch, struct url url, const struct 
     return url_format(scratch, &url);
 }
 
+static void set_gauge_urls(struct arena *scratch, const struct job *job, struct url url,
+                           struct target *target)
+{
+    const struct page_config beside = {0};
+    const struct page_config text_heap = {arena_printf(
+        scratch, "%.*sheap?debug=1", (int)(text_base_name(url.path) - url.path), url.path)};
+    const char *const urls[GAUGE_SOURCE_COUNT] = {
+        page_url(scratch, url, &job->gauges, "metrics"),
+        page_url(scratch, url, &beside, "debug/vars"),
+        target->memstats_interval_ns ? page_url(scratch, url, &text_heap, "") : NULL};
+    for (size_t i = 0; i < GAUGE_SOURCE_COUNT; i++)
+        target->gauge_urls[i] = arena_text(&target->arena, urls[i]);
+}
+
 static void set_pages(struct arena *scratch, const struct job *job, struct url url,
                       struct target *target)
 {
     struct arena *arena = &target->arena;
     if (job->reads_gauges)
-        target->gauges_url = arena_text(arena, page_url(scratch, url, &job->gauges, "metrics"));
+        set_gauge_urls(scratch, job, url, target);
     if (job->release.page.path)
         target->release_url = arena_text(arena, page_url(scratch, url, &job->release.page, ""));
     target->release_field = arena_text(arena, job->release.field);
@@ -141,6 +160,10 @@ static struct target *find_or_add(struct arena *scratch, struct target_builder *
     target->timeout_ns = options->timeout_ns ? options->timeout_ns : job->timeout_ns;
     if (!target->timeout_ns)
         target->timeout_ns = target->interval_ns + default_slack_ns;
+    target->memstats_interval_ns = MAX(
+        options->memstats_interval_ns ?: job->memstats_interval_ns ?: default_memstats_interval_ns, 0);
+    target->fast_interval_ns =
+        MAX(options->fast_interval_ns ?: job->fast_interval_ns ?: default_fast_interval_ns, 0);
     target->request_counter =
         arena_text(&target->arena, first_given(options->request_counter, job->request_counter));
     target->client = &job->client;

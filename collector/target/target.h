@@ -8,6 +8,9 @@
 #include "collector/target/container.h"
 #include "collector/target/jobs.h"
 
+/* In order of preference. */
+enum gauge_source { GAUGES_FROM_PAGE, GAUGES_FROM_VARS, GAUGES_FROM_TEXT_HEAP, GAUGE_SOURCE_COUNT };
+
 struct target {
     struct arena arena; /* holds all of it but `client` */
     const char *service, *instance;
@@ -15,10 +18,11 @@ struct target {
     const char *release; /* from a label or the pod; or NULL */
     enum release_source release_source;
     VECTOR(struct endpoint) endpoints;
-    const char *gauges_url, *release_url; /* or NULL */
+    const char *gauge_urls[GAUGE_SOURCE_COUNT], *release_url; /* or NULL */
     const char *release_field, *release_metric, *request_counter;
     int64_t interval_ns, timeout_ns;
-    const struct http_client *client; /* its job's */
+    int64_t memstats_interval_ns, fast_interval_ns; /* 0 is off */
+    const struct http_client *client;               /* its job's */
 
     /* From Kubernetes; or NULL and 0. */
     const char *container, *component;

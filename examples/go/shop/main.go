@@ -40,9 +40,9 @@ func main() {
 	runtime.SetBlockProfileRate(int(100 * time.Microsecond))
 
 	shop := newShop()
-	http.HandleFunc("/product", shop.serveProduct)
-	http.HandleFunc("/search", shop.serveSearch)
-	http.HandleFunc("/checkout", shop.serveCheckout)
+	http.HandleFunc("/product", counted(shop.serveProduct))
+	http.HandleFunc("/search", counted(shop.serveSearch))
+	http.HandleFunc("/checkout", counted(shop.serveCheckout))
 	http.HandleFunc("/version", serveVersion)
 	if *hasMetrics {
 		http.HandleFunc("/metrics", serveMetrics)

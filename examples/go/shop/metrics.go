@@ -12,10 +12,23 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
+	"syscall"
 	"time"
 )
 
-var started = time.Now()
+var (
+	started      = time.Now()
+	requestCount uint64
+)
+
+// counted makes a handler's requests part of the shop's traffic.
+func counted(handler http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		handler(w, r)
+		atomic.AddUint64(&requestCount, 1)
+	}
+}
 
 func serveMetrics(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
@@ -23,6 +36,8 @@ func serveMetrics(w http.ResponseWriter, _ *http.Request) {
 	writePauses(w)
 	writeRuntimeMetrics(w)
 	writeProcess(w)
+	writeCounter(w, "http_requests_total", "Customers' requests.",
+		float64(atomic.LoadUint64(&requestCount)))
 	writeHeader(w, "go_info", "gauge", "The Go version.")
 	fmt.Fprintf(w, "go_info{version=%q} 1\n", runtime.Version())
 	if *hasVersion {
@@ -40,6 +55,11 @@ func writeGauge(w io.Writer, name, help string, value float64) {
 	fmt.Fprintln(w, name, value)
 }
 
+func writeCounter(w io.Writer, name, help string, value float64) {
+	writeHeader(w, name, "counter", help)
+	fmt.Fprintln(w, name, value)
+}
+
 func writeMemory(w io.Writer) {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
@@ -49,8 +69,16 @@ func writeMemory(w io.Writer) {
 	}{
 		{"heap_alloc_bytes", "Heap objects, live or not yet swept.", stats.HeapAlloc},
 		{"heap_inuse_bytes", "Heap spans in use.", stats.HeapInuse},
+		{"heap_idle_bytes", "Heap spans that wait to be used.", stats.HeapIdle},
+		{"heap_released_bytes", "Idle spans given back to the system.", stats.HeapReleased},
 		{"heap_objects", "Objects on the heap.", stats.HeapObjects},
 		{"stack_inuse_bytes", "Goroutine stacks.", stats.StackInuse},
+		{"stack_sys_bytes", "Memory taken for stacks.", stats.StackSys},
+		{"mspan_sys_bytes", "Memory taken for span records.", stats.MSpanSys},
+		{"mcache_sys_bytes", "Memory taken for allocation caches.", stats.MCacheSys},
+		{"buck_hash_sys_bytes", "Memory taken for the profiler's tables.", stats.BuckHashSys},
+		{"gc_sys_bytes", "Memory taken for the collector's records.", stats.GCSys},
+		{"other_sys_bytes", "Memory taken for the rest of the runtime.", stats.OtherSys},
 		{"sys_bytes", "Memory taken from the system.", stats.Sys},
 		{"next_gc_bytes", "Heap size that starts the next collection.", stats.NextGC},
 	} {
@@ -58,8 +86,10 @@ func writeMemory(w io.Writer) {
 	}
 	writeGauge(w, "go_memstats_last_gc_time_seconds", "When the last collection ended.",
 		float64(stats.LastGC)/1e9)
-	writeHeader(w, "go_memstats_alloc_bytes_total", "counter", "All bytes ever allocated.")
-	fmt.Fprintln(w, "go_memstats_alloc_bytes_total", float64(stats.TotalAlloc))
+	writeCounter(w, "go_memstats_alloc_bytes_total", "All bytes ever allocated.",
+		float64(stats.TotalAlloc))
+	writeCounter(w, "go_memstats_mallocs_total", "All objects ever allocated.",
+		float64(stats.Mallocs))
 }
 
 func writePauses(w io.Writer) {
@@ -111,6 +141,11 @@ func writeHistogram(w io.Writer, name, help string, histogram *metrics.Float64Hi
 func writeProcess(w io.Writer) {
 	writeGauge(w, "process_start_time_seconds", "When the process started.",
 		float64(started.UnixMilli())/1e3)
+	var usage syscall.Rusage
+	if syscall.Getrusage(syscall.RUSAGE_SELF, &usage) == nil {
+		writeCounter(w, "process_cpu_seconds_total", "CPU time.",
+			float64(usage.Utime.Nano()+usage.Stime.Nano())/1e9)
+	}
 	var virtualPages, residentPages int
 	statm, _ := os.ReadFile("/proc/self/statm")
 	if _, err := fmt.Sscan(string(statm), &virtualPages, &residentPages); err == nil {

@@ -39,6 +39,38 @@ func TestTargetFilesAreFollowed(t *testing.T) {
 	equal(t, a.Requests("/debug/pprof/allocs"), asked)
 }
 
+func TestATargetThatLeftDiscoveryIsNotFailing(t *testing.T) {
+	tool, api := harness.New(t), startFake(t).Intercept(refuse(500))
+	list := func(services ...string) {
+		for i, name := range services {
+			services[i] = strings.Trim(group(name, api.Address), "[]")
+		}
+		replaceFile(tool, "targets.json", "["+strings.Join(services, ",")+"]")
+	}
+	await := func(wanted string) {
+		t.Helper()
+		harness.Eventually(t, wanted, func() bool {
+			var states []string
+			for _, target := range readStatus(tool).Targets {
+				states = append(states, target.Service+" "+target.State)
+			}
+			return strings.Join(states, ", ") == wanted
+		})
+	}
+	tool.Expect(1, "collect", "--once", "other="+api.URL)
+	config := writeConfig(tool, job("files", "  file_sd_configs: [{files: [targets.json], refresh_interval: 50ms}]"))
+	list("a", "b")
+	collector := tool.Start("collect", "--config", config)
+	await("a failing, b failing, other failing")
+	list("b")
+	await("a gone, b failing, other failing")
+
+	collector.Stop()
+	list("a")
+	tool.Start("collect", "--config", config)
+	await("a failing, b gone, other failing")
+}
+
 func TestATargetThatLeavesDuringAScrapeHasThatOnePinned(t *testing.T) {
 	tool, api := harness.New(t), startFake(t)
 	replaceFile(tool, "targets.json", group("api", api.Address))
@@ -47,7 +79,7 @@ func TestATargetThatLeavesDuringAScrapeHasThatOnePinned(t *testing.T) {
 	awaitMore(t, tool, "api", 1)
 	asked, released := make(chan bool, 1), make(chan bool)
 	api.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
-		if r.URL.Path != "/metrics" {
+		if r.URL.Path == "/debug/pprof/allocs" {
 			asked <- true
 			<-released
 		}

@@ -248,7 +248,7 @@ func TestALoadBalancerIsPointedOut(t *testing.T) {
 	replicas[0].turn = 1000
 	var turn int32
 	balancer := startFake(t).Intercept(func(w http.ResponseWriter, r *http.Request) bool {
-		if r.URL.Path == "/metrics" {
+		if r.URL.Path != "/debug/pprof/heap" {
 			return false
 		}
 		replicas[atomic.AddInt32(&turn, 1)%2].ServeHTTP(w, r)

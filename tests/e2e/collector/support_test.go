@@ -182,8 +182,8 @@ func process(s snapshot) string { return fmt.Sprint(s.Process) }
 
 type status struct {
 	Targets []struct {
-		Service   string
-		LastError string `json:"last_error"`
+		Service, State string
+		LastError      string `json:"last_error"`
 	}
 	Gaps []struct {
 		Service, Cause string
