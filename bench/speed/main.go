@@ -31,6 +31,7 @@ var sections = []section{
 	{"fleet", (*bench).fleet},
 	{"heavy", (*bench).heavyFleet},
 	{"wide", (*bench).wideFleet},
+	{"review", (*bench).review},
 	{"month", (*bench).month},
 	{"cluster", (*bench).cluster},
 }

@@ -2,6 +2,7 @@
  *
  *   workload files DIR SITES RELEASES PROCESSES SNAPSHOTS SECONDS   DIR/vN/iN/NNNNN.pb.gz
  *   workload store DB  SITES RELEASES PROCESSES SNAPSHOTS SECONDS   the same, put as scrapes
+ *   workload fleet DB SERVICES SECONDS                              as in fleet.h
  *   workload inflate TIMES FILE...
  *
  * Each release has PROCESSES processes of SNAPSHOTS snapshots, SECONDS apart; the last ends now.
@@ -11,6 +12,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "bench/workload/fleet.h"
 #include "bench/workload/program.h"
 #include "profile/gzip.h"
 #include "profile/parse.h"
@@ -93,6 +95,16 @@ static struct error *generate(bool is_store, char **arguments)
     return NULL;
 }
 
+static struct error *generate_fleet(char **arguments)
+{
+    int64_t service_count, seconds;
+    TRY(count_parse(arguments[1], &service_count));
+    TRY(count_parse(arguments[2], &seconds));
+    SCOPED(store_close) struct store *store = NULL;
+    TRY(store_open(arguments[0], STORE_CREATE, &store));
+    return fleet_generate(store, service_count, MAX(seconds, 1));
+}
+
 static struct error *inflate_files(char **arguments)
 {
     int64_t times;
@@ -111,14 +123,16 @@ static struct error *inflate_files(char **arguments)
 
 static struct error *run(int count, char **arguments)
 {
+    if (count == 5 && text_equal(arguments[1], "fleet"))
+        return generate_fleet(arguments + 2);
     if (count > 3 && text_equal(arguments[1], "inflate"))
         return inflate_files(arguments + 2);
     if ((count == 8 || (count == 9 && text_equal(arguments[8], "shifting"))) &&
         (text_equal(arguments[1], "files") || text_equal(arguments[1], "store")))
         return generate(text_equal(arguments[1], "store"), arguments + 2);
-    return error_new(ERROR_USAGE,
-                     "usage: workload files|store PATH SITES RELEASES PROCESSES "
-                     "SNAPSHOTS SECONDS [shifting], or workload inflate TIMES FILE...");
+    return error_new(ERROR_USAGE, "usage: workload files|store PATH SITES RELEASES PROCESSES "
+                                  "SNAPSHOTS SECONDS [shifting], workload fleet DB SERVICES "
+                                  "SECONDS, or workload inflate TIMES FILE...");
 }
 
 int main(int count, char **arguments)

@@ -137,3 +137,17 @@ void process_advance(struct simulated_process *simulated_process, int64_t second
         allocate(simulated_process, random_below(&simulated_process->random_state, site_count),
                  1 + seconds / 15);
 }
+
+double process_hold(struct simulated_process *simulated_process, double bytes)
+{
+    const struct profile *profile = &simulated_process->profile;
+    double size = (double)profile->stack_table.sites.items[0].object_bytes, heap = 0;
+    set_samples(simulated_process, 0, INUSE_OBJECTS,
+                llround(bytes / size * -expm1(-size / PERIOD_BYTES)));
+    for (size_t column = 0; column < 2; column++)
+        profile->values[ALLOC_OBJECTS + column] =
+            MAX(profile->values[ALLOC_OBJECTS + column], profile->values[INUSE_OBJECTS + column]);
+    for (size_t site = 0; site < profile->stack_table.sites.count; site++)
+        heap += (double)profile->values[site * METRIC_COUNT + INUSE_SPACE];
+    return heap;
+}

@@ -22,3 +22,6 @@ struct simulated_process process_start(struct arena *arena, const struct stack_t
 
 /* Moves it on to its next snapshot, `seconds` later. */
 void process_advance(struct simulated_process *simulated_process, int64_t seconds);
+
+/* Makes its first site hold about that much. Returns the size of its heap. */
+double process_hold(struct simulated_process *simulated_process, double bytes);
