@@ -55,6 +55,7 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	startFaults("http://" + listener.Addr().String())
 	go func() { log.Fatal(http.Serve(listener, nil)) }()
 	startCustomers("http://"+listener.Addr().String(), *rate)
 	fmt.Printf("shop %s listens on %s\n", release, listener.Addr())

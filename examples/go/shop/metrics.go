@@ -146,10 +146,15 @@ func writeProcess(w io.Writer) {
 		writeCounter(w, "process_cpu_seconds_total", "CPU time.",
 			float64(usage.Utime.Nano()+usage.Stime.Nano())/1e9)
 	}
+	if resident := residentBytes(); resident > 0 {
+		writeGauge(w, "process_resident_memory_bytes", "Resident memory.", float64(resident))
+	}
+}
+
+// residentBytes gives 0 where there is no /proc.
+func residentBytes() int {
 	var virtualPages, residentPages int
 	statm, _ := os.ReadFile("/proc/self/statm")
-	if _, err := fmt.Sscan(string(statm), &virtualPages, &residentPages); err == nil {
-		writeGauge(w, "process_resident_memory_bytes", "Resident memory.",
-			float64(residentPages*os.Getpagesize()))
-	}
+	fmt.Sscan(string(statm), &virtualPages, &residentPages)
+	return residentPages * os.Getpagesize()
 }
