@@ -2,7 +2,10 @@
 
 #include "base/text.h"
 #include "base/top_n.h"
+#include "base/units.h"
 #include "diff/names/filter.h"
+#include "diff/side/side_gauges.h"
+#include "store/window.h"
 
 #include <math.h>
 
@@ -17,15 +20,15 @@ enum { PIECE_ROW_BUDGET = 3000000 };
 typedef VECTOR(const struct series *) series_refs;
 
 struct pieces {
-    struct series_range of[MOST_PIECE_COUNT]; /* finest first */
-    size_t count;
+    struct series_range of[MOST_PIECE_COUNT + 1]; /* finest first */
+    size_t count, fine_count;                     /* the second are read reading by reading */
 };
 
 static struct pieces cut_life(const struct series *series, int64_t since_unix_ns,
                               bool is_fine_at_start)
 {
     int64_t until_unix_ns = series->last_unix_ns, length_ns = until_unix_ns - since_unix_ns;
-    struct pieces pieces = {.count = 1};
+    struct pieces pieces = {.count = 1, .fine_count = 1};
     size_t count = series->snapshot_count;
     for (size_t most = STORE_RAW_SNAPSHOT_COUNT; count > most && pieces.count < MOST_PIECE_COUNT;
          most = FINEST_SNAPSHOT_COUNT) {
@@ -42,12 +45,31 @@ static struct pieces cut_life(const struct series *series, int64_t since_unix_ns
     return pieces;
 }
 
+static struct pieces split_off_end(struct pieces pieces)
+{
+    if (pieces.count == 1)
+        return pieces;
+    memmove(pieces.of + 1, pieces.of, pieces.count++ * sizeof *pieces.of);
+    pieces.of[0].since_unix_ns = pieces.of[1].until_unix_ns--;
+    pieces.fine_count++;
+    return pieces;
+}
+
 static struct pieces pieces_of(const struct course_source *source, const struct series *series)
 {
-    return source->later
-               ? cut_life(series, series->first_unix_ns, true)
-               : cut_life(series, series_settled_unix_ns(series, source->options->warmup_ns),
-                          false);
+    if (source->later)
+        return cut_life(series, series->first_unix_ns, true);
+    struct pieces pieces =
+        cut_life(series, series_settled_unix_ns(series, source->options->warmup_ns), false);
+    return source->ends_exactly ? split_off_end(pieces) : pieces;
+}
+
+/* Whole hours come from rollups, which cost far less than their snapshots. */
+static size_t point_count_of(const struct series_range *piece)
+{
+    size_t hour_count = (size_t)((piece->until_unix_ns - piece->since_unix_ns) / HOUR_NS);
+    return hour_count < STRETCH_PART_COUNT ? PIECE_POINT_COUNT
+                                           : MIN(hour_count - 1, PIECE_POINT_COUNT);
 }
 
 static int compare_gauge_points(const void *left, const void *right)
@@ -63,7 +85,10 @@ static struct error *read_pieces(struct arena *arena, struct store *store,
     for (size_t i = 0; i < pieces->count; i++) {
         gauge_point_list points = {0};
         TRY(store_read_gauge_points(store, arena, &pieces->of[i], 1,
-                                    i ? PIECE_POINT_COUNT : STORE_RAW_SNAPSHOT_COUNT, &points));
+                                    i >= pieces->fine_count
+                                        ? MIN(2 * point_count_of(&pieces->of[i]), PIECE_POINT_COUNT)
+                                        : STORE_RAW_SNAPSHOT_COUNT,
+                                    &points));
         if (!i)
             *out = points;
         for (size_t at = 0; i && at < points.count; at++)
@@ -77,8 +102,37 @@ static struct error *read_pieces(struct arena *arena, struct store *store,
 struct error *course_read_gauge_points(struct arena *arena, struct store *store,
                                        const struct series *series, gauge_point_list *out)
 {
-    struct pieces pieces = cut_life(series, series->first_unix_ns, false);
+    struct pieces pieces = split_off_end(cut_life(series, series->first_unix_ns, false));
     return read_pieces(arena, store, &pieces, out);
+}
+
+/* Single hours, ever further apart towards the start, and then the last minutes. */
+static struct error *read_sketch(struct arena *arena, const struct course_source *source,
+                                 const struct series *series, gauge_point_list *out)
+{
+    int64_t since_ns = series_settled_unix_ns(series, source->options->warmup_ns),
+            recent_ns = time_floor(series->last_unix_ns - 15 * MINUTE_NS, HOUR_NS),
+            widest_ns =
+                MAX(time_floor((recent_ns - since_ns) / STRETCH_PART_COUNT, HOUR_NS), HOUR_NS);
+    range_list hours = {0};
+    for (int64_t start_ns = recent_ns - HOUR_NS; start_ns >= since_ns;
+         start_ns -= MIN(MAX(time_floor((recent_ns - start_ns) / 2, HOUR_NS), HOUR_NS), widest_ns))
+        VECTOR_PUSH(arena, &hours, (struct series_range){series, start_ns, start_ns + HOUR_NS - 1});
+    struct gauge_set *sums = ARENA_ARRAY(arena, struct gauge_set, hours.count);
+    TRY(store_read_gauges(source->side->store, hours.items, hours.count, sums));
+    TRY(store_read_gauge_points(source->side->store, arena,
+                                &(struct series_range){series, recent_ns, series->last_unix_ns}, 1,
+                                PIECE_POINT_COUNT, out));
+    for (size_t i = 0; i < hours.count; i++) {
+        struct gauge_point point = {hours.items[i].since_unix_ns + HOUR_NS / 2};
+        gauge_sets_mean(&sums[i], 1, point.of);
+        for (size_t gauge = 0; gauge < GAUGE_COUNT; gauge++)
+            point.reading_count = MAX(point.reading_count, sums[i].of[gauge].count);
+        if (point.reading_count)
+            VECTOR_PUSH(arena, out, point);
+    }
+    VECTOR_SORT(out, compare_gauge_points);
+    return NULL;
 }
 
 static bool has_course(const struct series_range *range)
@@ -160,7 +214,9 @@ struct error *course_read_gauges(const struct course_source *source, struct cour
         SCOPED(arena_release) struct arena scratch = {0};
         struct pieces pieces = pieces_of(source, kept.items[i]);
         gauge_point_list points;
-        TRY(read_pieces(&scratch, side->store, &pieces, &points));
+        bool is_long = kept.items[i]->last_unix_ns - kept.items[i]->first_unix_ns > 6 * HOUR_NS;
+        TRY(source->is_sketch && is_long ? read_sketch(&scratch, source, kept.items[i], &points)
+                                         : read_pieces(&scratch, side->store, &pieces, &points));
         course_table_add_gauges(out, i, &points);
     }
     return NULL;
@@ -303,12 +359,15 @@ static struct error *read_piece(const struct course_source *source, size_t piece
     options.matches_ages = options.normalizes = false;
     options.warmup_ns = is_whole && !source->later ? options.warmup_ns : 0;
     struct side sides[2] = {side_for_pieces(&scratch, source->side)};
+    size_t point_count = PIECE_POINT_COUNT;
     if (is_whole)
         sides[0].ranges = source->side->ranges;
     for (size_t i = 0; !is_whole && i < table->process_count; i++) {
         struct pieces pieces = pieces_of(source, table->processes[i]);
-        if (piece < pieces.count)
-            course_table_alias(table, add_piece(&sides[0], &pieces.of[piece]), i);
+        if (piece >= pieces.count)
+            continue;
+        course_table_alias(table, add_piece(&sides[0], &pieces.of[piece]), i);
+        point_count = MIN(point_count, point_count_of(&pieces.of[piece]));
     }
     /* Renames are paired with the last snapshots of the later side. */
     if (source->later)
@@ -321,7 +380,7 @@ static struct error *read_piece(const struct course_source *source, size_t piece
     struct inputs inputs;
     TRY(inputs_open(&scratch, (struct side *const[]){&sides[0], &sides[1]}, source->later ? 2 : 1,
                     &options,
-                    (struct inputs_plan){BY_OWNER, PIECE_POINT_COUNT, PIECE_ROW_BUDGET,
+                    (struct inputs_plan){BY_OWNER, point_count, PIECE_ROW_BUDGET,
                                          .least_process_count = DETAILED_PROCESS_COUNT},
                     &inputs));
     struct grouping grouping;

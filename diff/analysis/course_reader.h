@@ -21,6 +21,9 @@ struct course_source {
     /* For the releases before some side: that side, whose names they take. They are read with their
      * warm-up, and finest at their start. Otherwise NULL. */
     const struct side *later;
+
+    bool is_sketch;    /* of gauges, a sample of the hours will do */
+    bool ends_exactly; /* the last snapshot is a point by itself, however fast they came by then */
 };
 
 MUST_USE struct error *course_read_gauges(const struct course_source *source,

@@ -11,6 +11,7 @@
 #include "diff/analysis/postmortem.h"
 #include "diff/stats/growth.h"
 #include "diff/stats/live_heap.h"
+#include "store/window.h"
 
 #include <math.h>
 
@@ -52,30 +53,45 @@ static bool has_kind(const struct side *side, const char *kind)
     return false;
 }
 
-static struct error *may_leak(struct service_review *review, bool *out)
+/* The processes in which to search for a leak: those whose gauges rise most, or all where the
+ * gauges cannot tell. */
+static struct error *choose_suspects(struct service_review *review, struct side *out)
 {
     struct course_table table;
-    TRY(course_read_gauges(
-        &(struct course_source){review->scratch, &review->running, review->request->options},
-        &table));
-    const struct growth *growths = growth_find(&table, review->request->options);
-    *out = has_kind(&review->running, "goroutineleak");
-    for (size_t row = 0; row < GAUGE_COURSE_COUNT; row++)
-        *out |= growths[row].status >= GROWTH_FILLING;
+    TRY(course_read_gauges(&(struct course_source){review->scratch, &review->running,
+                                                   review->request->options, .is_sketch = true},
+                           &table));
+    *out = review->running;
+    bool is_blind = has_kind(out, "goroutineleak");
     for (size_t i = 0; i < table.process_count; i++)
-        *out |= !table.rows.items[COURSE_LIVE].courses[i].points.count;
+        is_blind |= !table.rows.items[COURSE_LIVE].courses[i].points.count;
+    if (is_blind)
+        return NULL;
+    const struct growth *growths = growth_find(&table, review->request->options);
+    struct map chosen = {0};
+    for (size_t row = 0; row < GAUGE_COURSE_COUNT; row++) {
+        const struct rise *rise = growths[row].worst;
+        bool is_new = row != COURSE_RSS || !chosen.count; /* RSS follows its parts */
+        for (size_t i = 0;
+             is_new && growths[row].status >= GROWTH_FILLING && i < rise->members.count; i++)
+            map_insert(review->scratch, &chosen,
+                       (uint64_t)table.processes[rise->members.items[i]]->process, NULL);
+    }
+    out->ranges = (range_list){0};
+    for (size_t i = 0; i < review->running.ranges.count; i++)
+        if (map_find(&chosen, (uint64_t)review->running.ranges.items[i].series->process))
+            VECTOR_PUSH(review->scratch, &out->ranges, review->running.ranges.items[i]);
     return NULL;
 }
 
 static struct error *find_leak(struct service_review *review, const struct acceptance *acceptance)
 {
-    bool is_suspect;
-    TRY(may_leak(review, &is_suspect));
-    if (!is_suspect ||
-        !(has_kind(&review->running, "heap") || has_kind(&review->running, "goroutine")))
+    struct side suspects;
+    TRY(choose_suspects(review, &suspects));
+    if (!has_kind(&suspects, "heap") && !has_kind(&suspects, "goroutine"))
         return NULL;
     struct leaks_result leaks;
-    TRY(leaks_find(review->scratch, &review->running, review->request->options, false, &leaks));
+    TRY(leaks_find(review->scratch, &suspects, review->request->options, false, &leaks));
     const char *clause = leaks.verdict == VERDICT_LEAK ? leaks.summary : leaks.unjudged;
     review->is_growing = clause || leaks.total.status >= GROWTH_FILLING;
     for (size_t i = 0; i < leaks.others.count; i++)
@@ -115,6 +131,11 @@ static struct error *read_screen(struct service_review *review, const struct sid
     for (size_t i = 0; i < lives.count; i++) {
         struct series_range range =
             side_settled_range(side, (struct series_range){lives.items[i].series}, &query);
+        /* Whole hours come from rollups. */
+        if (range.until_unix_ns - range.since_unix_ns > 4 * HOUR_NS) {
+            range.since_unix_ns = time_floor(range.since_unix_ns, HOUR_NS) + HOUR_NS;
+            range.until_unix_ns = time_floor(range.until_unix_ns, HOUR_NS) - 1;
+        }
         if (range.until_unix_ns > range.since_unix_ns)
             VECTOR_PUSH(review->scratch, &ranges, range);
     }

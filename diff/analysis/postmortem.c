@@ -27,7 +27,7 @@ static struct error *read_remains(struct arena *arena, const struct side *side,
     /* One that died young has little but its warm-up. */
     if (life->series->snapshot_count < LEAK_COLLECTION_COUNT && options.warmup_ns < 0)
         options.warmup_ns = 0;
-    struct course_source source = {arena, side, &options};
+    struct course_source source = {arena, side, &options, .ends_exactly = true};
     TRY(course_read_gauges(&source, &out->gauges));
     options.kind = "heap";
     options.metric = "inuse_space";

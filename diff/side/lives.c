@@ -71,7 +71,10 @@ life_list lives_of(struct arena *arena, const range_list *ranges)
 
 bool life_lasts_until(const struct life *life, int64_t time_unix_ns)
 {
-    return life->last_unix_ns + MISSED_SCRAPE_COUNT * life->interval_ns >= time_unix_ns &&
+    /* One that was scraped faster for a while can be back at a slower pace than its mean. */
+    int64_t slack_ns = MAX(MISSED_SCRAPE_COUNT * life->interval_ns,
+                           MIN(2 * MINUTE_NS, (life->last_unix_ns - life->first_unix_ns) / 8));
+    return life->last_unix_ns + slack_ns >= time_unix_ns &&
            (!life->successor || life->successor->first_unix_ns > time_unix_ns);
 }
 
