@@ -6,6 +6,7 @@
 #include "diff/analysis/course_reader.h"
 #include "diff/analysis/leak_rows.h"
 #include "diff/analysis/memory_course.h"
+#include "diff/analysis/stuck_goroutines.h"
 #include "diff/analysis/warnings.h"
 
 #include <math.h>
@@ -173,6 +174,42 @@ static void take_verdict(const struct leak_report *report, const struct gate *ga
     result->summary = describe_growth(report->arena, worst);
 }
 
+/* Adds them to the rows, in place of what the goroutine profile shows of the same functions. */
+static struct error *judge_stuck_goroutines(const struct leak_report *report, struct gate *gate)
+{
+    struct arena *arena = report->arena;
+    struct leaks_result *result = report->result;
+    leak_row_list stuck;
+    TRY(stuck_goroutines_find(arena, report->inputs->sides[0].side, report->inputs->options,
+                              &stuck));
+    for (const struct leak_row *row = stuck.items; row < stuck.items + stuck.count; row++) {
+        struct leak_row *same = NULL;
+        for (size_t i = 0; i < result->others.count; i++)
+            same = text_equal(result->others.items[i].location.name, row->location.name)
+                       ? &result->others.items[i]
+                       : same;
+        if (same && same->status > row->status)
+            same->remark = row->remark;
+        else if (same)
+            *same = *row;
+        else
+            VECTOR_PUSH(arena, &result->others, *row);
+    }
+    if (!stuck.count || stuck.items[0].status != GROWTH_LEAK)
+        return NULL;
+    const char *name = stuck.items[0].location.name,
+               *reason = arena_printf(
+                   arena, "%s has %.0f goroutines that can never wake, and more keep coming", name,
+                   stuck.items[0].now);
+    gate_add(arena, gate, (struct gate_rule){"stuck goroutines", GATE_FAILED, reason});
+    if (result->verdict != VERDICT_LEAK) {
+        result->verdict = VERDICT_LEAK;
+        result->summary = reason;
+        result->cause = name;
+    }
+    return NULL;
+}
+
 /* What grows fastest in one process, in bytes. */
 static struct memory_growth growth_in(const struct leak_report *report, const struct series *series)
 {
@@ -277,9 +314,11 @@ static const char *choose_advice(const struct leak_report *report, const struct 
 {
     const struct leaks_result *result = report->result;
     if (result->verdict == VERDICT_LEAK)
-        return result->cause ? "A new cache that is still filling looks the same as a leak, and a "
-                               "profile shows who allocated, not who holds on."
-                             : NULL;
+        return result->rows.count && result->rows.items[0].status == GROWTH_LEAK &&
+                       text_equal(result->measure.kind, "heap")
+                   ? "A new cache that is still filling looks the same as a leak, and a "
+                     "profile shows who allocated, not who holds on."
+                   : NULL;
     if (usable_count(coverage) >= LEAK_COLLECTION_COUNT)
         return NULL;
     if (coverage->reading_count >= LEAK_COLLECTION_COUNT)
@@ -364,6 +403,8 @@ struct error *leaks_find(struct arena *arena, struct side *side, const struct di
     struct gate *gate = judge(&report);
     take_verdict(&report, gate);
     leak_rows_list_others(arena, &search, is_of_rss, featured, out);
+    if (plan.adds_goroutines || text_equal(plan.kind, "goroutine"))
+        TRY(judge_stuck_goroutines(&report, gate));
     if (coverage.reading_count < LEAK_COLLECTION_COUNT && !is_of_rss)
         TRY(look_at_warmup_too(&scratch, &report, &search));
     leak_rows_list(arena, &search, is_of_rss, featured, (size_t)options->top_count, out);

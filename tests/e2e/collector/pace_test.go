@@ -3,7 +3,6 @@ package collector
 import (
 	"fmt"
 	"net/http"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -47,14 +46,7 @@ func TestARealLeakIsScrapedMoreOften(t *testing.T) {
 
 func TestLeakedGoroutinesAreCollectedRarelyAndOnlyWhenAsked(t *testing.T) {
 	tool := harness.New(t)
-	build := exec.Command(filepath.Join(harness.Conda(t, "go-nocgo=1.26"), "go"), "build", "-buildvcs=false",
-		"-o", tool.Path("shop"), "./shop")
-	build.Dir = filepath.Join(harness.Root(), "examples", "go")
-	build.Env = append(build.Environ(), "GOEXPERIMENT=goroutineleakprofile")
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	shop := harness.StartShopBinary(t, tool.Path("shop"))
+	shop := harness.StartShopBinary(t, harness.BuildShopWithLeakProfile(t))
 	harness.Get(t, shop.URL+"/checkout")
 	kind := func(s snapshot) string { return s.Kind }
 

@@ -34,6 +34,16 @@ func BuildShop(t testing.TB, release string) string {
 	return path
 }
 
+// BuildShopWithLeakProfile returns a binary of release-1.5 that serves Go's goroutineleak profile.
+func BuildShopWithLeakProfile(t testing.TB) string {
+	t.Helper()
+	path := filepath.Join(filepath.Dir(Program()), "examples", "shop-goroutineleak")
+	defer lock(t, path).Close()
+	Output(t, filepath.Join(Root(), "examples", "go"), "env", "GOEXPERIMENT=goroutineleakprofile",
+		filepath.Join(Conda(t, "go-nocgo=1.26"), "go"), "build", "-buildvcs=false", "-o", path, "./shop")
+	return path
+}
+
 // StartShop starts a release on a free port and waits until it is ready. To restart or redeploy
 // an instance, stop it and pass "-listen", old.Address.
 func StartShop(t testing.TB, release string, flags ...string) *Shop {
