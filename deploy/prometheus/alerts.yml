@@ -25,6 +25,13 @@ groups:
           summary: '{{ $labels.service }} {{ $labels.release }} leaks{{ with $labels.function }}, in {{ . }}{{ end }}'
           description: 'Run: pprof-diff leaks --service {{ $labels.service }}'
 
+      - alert: ProcessDied
+        expr: pprof_diff_alert_firing{alert="death"}
+        labels: {severity: warning}
+        annotations:
+          summary: 'A process of {{ $labels.service }} {{ $labels.release }} died{{ with $labels.function }}, after {{ . }} grew{{ end }}'
+          description: 'Run: pprof-diff postmortem --service {{ $labels.service }}'
+
       - alert: ProfileAssessmentFailing
         expr: pprof_diff_assessment_failing == 1
         for: 15m

@@ -6,7 +6,7 @@
 #include "diff/scorecard.h"
 #include "request/run.h"
 
-enum { ROW_COUNT = 10 };
+enum { ROW_COUNT = 10, DEATH_COUNT = 3 };
 
 static const int64_t request_limit_ns = 20 * SECOND_NS;
 
@@ -37,10 +37,15 @@ static const struct result *ask(struct asking *asking, enum question question,
     request->is_remote = true; /* so that no file can stand in for a side */
     request->store = asking->store;
     request->service = asking->out.service;
-    request->diff.top_count = ROW_COUNT;
+    request->diff.top_count = type == REQUEST_POSTMORTEM ? DEATH_COUNT : ROW_COUNT;
     request->deadline_monotonic_ns = clock_monotonic_ns() + request_limit_ns;
     if (type == REQUEST_GATE)
         alert_options_apply(asking->options, &request->gate);
+    if (type == REQUEST_POSTMORTEM)
+        request->since =
+            arena_text(arena, time_format_rfc3339(clock_unix_ns() -
+                                                  assessment_death_window_ns(asking->options))
+                                  .text);
     if (side)
         VECTOR_PUSH(arena, &request->operands, side);
     struct result *result = ARENA_NEW(arena, struct result);
@@ -85,7 +90,13 @@ struct assessment assess_service(struct arena *arena, struct store *store,
         ask(&asking, QUESTION_DIFF, REQUEST_DIFF, NULL);
     }
     ask_for_leaks(&asking, service, gate ? gate->scorecard->new : NULL);
+    ask(&asking, QUESTION_DEATHS, REQUEST_POSTMORTEM, NULL);
     return asking.out;
+}
+
+int64_t assessment_death_window_ns(const struct alert_options *options)
+{
+    return MAX(HOUR_NS, 3 * options->interval_ns);
 }
 
 const char *assessment_error(const struct assessment *assessment)

@@ -4,7 +4,7 @@
 #include "diff/result.h"
 #include "server/alerts/options.h"
 
-enum question { QUESTION_GATE, QUESTION_DIFF, QUESTION_LEAKS, QUESTION_COUNT };
+enum question { QUESTION_GATE, QUESTION_DIFF, QUESTION_LEAKS, QUESTION_DEATHS, QUESTION_COUNT };
 
 struct assessment {
     const char *service;
@@ -16,6 +16,9 @@ struct assessment {
 struct assessment assess_service(struct arena *arena, struct store *store,
                                  const struct service_info *service,
                                  const struct alert_options *options);
+
+/* How far back deaths count: an hour, or three assessments if those are rare. */
+int64_t assessment_death_window_ns(const struct alert_options *options);
 
 /* The first, or NULL. */
 const char *assessment_error(const struct assessment *assessment);

@@ -1,8 +1,10 @@
 #include "server/alerts/rules.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "diff/analysis/gate_policy.h"
+#include "diff/memory_results.h"
 #include "diff/side/selector.h"
 
 struct rules {
@@ -189,6 +191,37 @@ static struct error *note_release(const struct rules *rules)
     return ledger_note(rules->ledger, &whole);
 }
 
+/* One alert for the service, so that a crash loop is told once. It describes the newest death. */
+static struct error *note_deaths(const struct rules *rules, int64_t window_ns)
+{
+    struct arena *arena = rules->arena;
+    const struct result *report = rules->assessment->answers[QUESTION_DEATHS];
+    if (!report)
+        return NULL;
+    const struct postmortem_result *postmortem = report->postmortem;
+    size_t count = postmortem->deaths.count + postmortem->other_count;
+    struct alert alert = {ALERT_DEATH, rules->assessment->service, "", .report = report};
+    const char *finding =
+        arena_printf(arena, "no process has died for %s", duration_format(window_ns).text);
+    if (count) {
+        const struct death *death = &postmortem->deaths.items[0];
+        alert.state = ALERT_FIRING;
+        alert.release = death->release;
+        alert.cause = death->rows.count ? death->rows.items[0].location.name : NULL;
+        finding = arena_printf(arena, "%s died at %s UTC: %s%s%s", death->instance,
+                               time_format(death->time_unix_ns).text, death->reason,
+                               death->growth ? "; " : "", death->growth ?: "");
+    }
+    if (count > 1)
+        finding = arena_printf(arena, "%zu deaths in %s; %s", count,
+                               duration_format(window_ns).text, finding);
+    alert.summary = summarize(arena, &alert, finding);
+    if (rules->external_url)
+        alert.link = arena_printf(arena, "%s#view=timeline&service=%s", rules->external_url,
+                                  url_encode(arena, alert.service));
+    return ledger_note(rules->ledger, &alert);
+}
+
 struct error *rules_apply(struct arena *arena, const struct assessment *assessment,
                           const struct alert_options *options, struct ledger *ledger)
 {
@@ -203,5 +236,6 @@ struct error *rules_apply(struct arena *arena, const struct assessment *assessme
         if (kind != SIGNAL_LEAK)
             TRY(note_signal(&rules, kind));
     TRY(note_leak(&rules));
+    TRY(note_deaths(&rules, assessment_death_window_ns(options)));
     return note_release(&rules);
 }

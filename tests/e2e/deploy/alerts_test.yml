@@ -6,6 +6,7 @@ tests:
       - {series: 'pprof_diff_alert_firing{alert="regression",service="shop",release="1.5",function="pages.prerender"}', values: _x20 1+0x40}
       - {series: 'pprof_diff_alert_firing{alert="signal",service="shop",release="1.5",signal="memory"}', values: 1+0x60}
       - {series: 'pprof_diff_alert_firing{alert="leak",service="shop",release="1.5",function="audit.record"}', values: 1+0x60}
+      - {series: 'pprof_diff_alert_firing{alert="death",service="shop",release="1.5",function="audit.record"}', values: 1+0x60}
       - {series: 'pprof_diff_assessment_failing{service="shop"}', values: 1+0x60}
       - {series: 'pprof_diff_assessment_failing{service="api"}', values: 0+0x60}
       - {series: 'pprof_diff_notifications_waiting{receiver="slack"}', values: 2+0x60}
@@ -42,6 +43,13 @@ tests:
             exp_annotations:
               summary: shop 1.5 leaks, in audit.record
               description: 'Run: pprof-diff leaks --service shop'
+      - eval_time: 50m
+        alertname: ProcessDied
+        exp_alerts:
+          - exp_labels: {alert: death, service: shop, release: '1.5', function: audit.record, severity: warning}
+            exp_annotations:
+              summary: A process of shop 1.5 died, after audit.record grew
+              description: 'Run: pprof-diff postmortem --service shop'
       - eval_time: 50m
         alertname: ProfileAssessmentFailing
         exp_alerts:
