@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "profile/sample_types.h"
 #include "store/content_hash.h"
 
 /* A start time is worked out from the boot time, which the kernel rounds anew at every reading. */
@@ -86,4 +87,21 @@ enum counter_change counter_change_of(const struct sample_types *sample_types,
                 return COUNTERS_FALL;
     }
     return repeats ? COUNTERS_REPEAT : COUNTERS_ADVANCE;
+}
+
+int64_t heap_carried_bytes(const struct sample_types *sample_types, const struct rows *values)
+{
+    uint32_t in_use = sample_types_find_metric(sample_types, "inuse_space"),
+             allocated = sample_types_find_metric(sample_types, "alloc_space");
+    if (in_use == NO_INDEX || allocated == NO_INDEX ||
+        sample_types->metrics[allocated].temporality != TEMPORALITY_DELTA)
+        return -1;
+    int64_t carried = 0;
+    for (size_t i = 0; i < values->count; i++) {
+        int64_t held = rows_at(values, i)[1 + in_use], fresh = rows_at(values, i)[1 + allocated];
+        /* The two are scaled apart, so they can differ by rounding. */
+        if (fresh >= 0 && held - held / 100 > fresh)
+            carried += MIN(held - fresh, SURELY_CARRIED_BYTES);
+    }
+    return carried;
 }

@@ -28,7 +28,7 @@ uint64_t identity_hash(const struct process_identity *identity);
 enum counter_change {
     COUNTERS_ADVANCE = 0,
     COUNTERS_REPEAT = 1, /* a heap whose totals have not changed */
-    COUNTERS_FALL = 2,   /* some site's counter is lower */
+    COUNTERS_FALL = 2,   /* some site's counter is lower, or a heap of deltas has begun anew */
 };
 
 /* False if every change between profiles of these sample types is COUNTERS_ADVANCE. */
@@ -37,3 +37,12 @@ bool counter_change_can_tell(const struct sample_types *sample_types);
 /* The change that a difference of rows, later less earlier, amounts to. */
 enum counter_change counter_change_of(const struct sample_types *sample_types,
                                       const struct rows *difference);
+
+/* Allocations that come as deltas have no counter that a restart would reset, and the session of
+ * pyroscope-go stays the same on one host. But a first profile shows itself: all that is in use was
+ * allocated within it. This gives the bytes in use that must be older than the profile's interval,
+ * counting at most SURELY_CARRIED_BYTES for a site, or -1 if its sample types cannot tell. */
+int64_t heap_carried_bytes(const struct sample_types *sample_types, const struct rows *values);
+
+/* If as much was carried before, and nothing is now, that is no accident of sampling. */
+#define SURELY_CARRIED_BYTES (4 * MIB)

@@ -26,7 +26,9 @@ static bool has_delta_counters(const struct http_call *call, const http_fields *
     const char *agent = http_find(&call->headers, "User-Agent");
     if (stated)
         return text_equal(stated, "false");
-    return agent && text_starts_with(agent, "Alloy/") &&
+    return agent &&
+           (text_starts_with(agent, "Alloy/") ||
+            text_starts_with(agent, "Alloy OTel Extension/")) &&
            (text_equal(name, "memory") || text_equal(name, "mutex") || text_equal(name, "block"));
 }
 

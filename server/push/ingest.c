@@ -181,6 +181,9 @@ static struct error *body_read(const struct http_call *call, char *application, 
     const char *format = parameter(call, "format");
     const char *content_type = http_find(&call->headers, "Content-Type");
     bool is_lines = text_equal(format, "lines"), is_pprof = text_equal(format, "pprof");
+    if (text_equal(format, "jfr"))
+        return error_new(ERROR_USAGE,
+                         "format: 'jfr' is not read, so Pyroscope's Java client cannot push here");
     if (format && !is_lines && !is_pprof && !text_equal(format, "folded") &&
         !text_equal(format, "groups"))
         return error_new(ERROR_USAGE, "format: '%s' is not read; send pprof, folded or lines",

@@ -49,8 +49,15 @@ static int label_compare(const void *a, const void *b)
     return strcmp(((const struct label *)a)->key, ((const struct label *)b)->key);
 }
 
-/* Labels that start with two underscores describe one upload. Kept, they would make a process's
- * heap and CPU profiles, and its next run, look like different instances. */
+/* Labels that start with two underscores describe one upload, and otel.scope.* names the library
+ * that made it, which differs by kind. Kept, they would make a process's heap and CPU profiles, and
+ * its next run, look like different instances. */
+static bool describes_upload(const char *name)
+{
+    return text_starts_with(name, "__") || text_starts_with(name, "otel.scope.") ||
+           text_starts_with(name, "otel_scope_");
+}
+
 static struct label_set lasting_labels(struct arena *arena, const http_fields *labels)
 {
     VECTOR(struct label) kept = {0};
@@ -60,7 +67,7 @@ static struct label_set lasting_labels(struct arena *arena, const http_fields *l
         bool is_replaced = false;
         for (size_t j = 0; j < later.count; j++)
             is_replaced |= text_equal(later.items[j].name, label->name);
-        if (*label->value && !is_replaced && !text_starts_with(label->name, "__") &&
+        if (*label->value && !is_replaced && !describes_upload(label->name) &&
             !text_equal(label->name, "service_name"))
             VECTOR_PUSH(arena, &kept, (struct label){.key = label->name, .text = label->value});
     }

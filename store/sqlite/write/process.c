@@ -72,6 +72,27 @@ struct error *process_refresh(struct sqlite_store *db, int64_t id)
     return process_name(db, id, NULL);
 }
 
+/* See heap_carried_bytes(). Either side's values may be NULL, and are then read. */
+static struct error *relate_deltas(struct sqlite_store *db, const struct sample_types *sample_types,
+                                   const struct snapshot *earlier,
+                                   const struct rows *earlier_values, struct snapshot *snapshot,
+                                   const struct rows *values)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    struct rows before, after = {0};
+    if (heap_carried_bytes(sample_types, &after) < 0)
+        return NULL;
+    if (!values)
+        TRY(delta_chain_values(db, &arena, sample_types, snapshot, &after));
+    if (heap_carried_bytes(sample_types, values ?: &after))
+        return NULL;
+    if (!earlier_values)
+        TRY(delta_chain_values(db, &arena, sample_types, earlier, &before));
+    if (heap_carried_bytes(sample_types, earlier_values ?: &before) >= SURELY_CARRIED_BYTES)
+        snapshot->counter_change = COUNTERS_FALL;
+    return NULL;
+}
+
 struct error *snapshot_relate(struct sqlite_store *db, const struct sample_types *sample_types,
                               const struct snapshot *earlier, const struct rows *earlier_values,
                               struct snapshot *snapshot, const struct rows *values)
@@ -87,6 +108,8 @@ struct error *snapshot_relate(struct sqlite_store *db, const struct sample_types
         struct rows difference = rows_subtract(&arena, values ? values : &after,
                                                earlier_values ? earlier_values : &before);
         snapshot->counter_change = counter_change_of(sample_types, &difference);
+    } else if (earlier->id) {
+        TRY(relate_deltas(db, sample_types, earlier, earlier_values, snapshot, values));
     }
     if (snapshot->counter_change == COUNTERS_FALL &&
         earlier->time_unix_ns == snapshot->time_unix_ns)

@@ -128,6 +128,12 @@ func TestPushedAllocationsAreDeltasAndASessionIsAProcess(t *testing.T) {
 
 // Alloy passes on what it scrapes from godeltaprof without the label that it sets on its own deltas.
 func TestAlloysAllocationsAreDeltasEvenWithoutTheLabel(t *testing.T) {
+	for _, agent := range []string{"Alloy/v1.9.0 (linux; helm)", "Alloy OTel Extension/v1.14.0 (linux; docker)"} {
+		pushAsAlloy(t, agent)
+	}
+}
+
+func pushAsAlloy(t *testing.T, agent string) {
 	tool := harness.New(t)
 	s := start(t, tool, "serve")
 	label := func(name, value string) string { return field(1, field(1, name)+field(2, value)) }
@@ -135,10 +141,74 @@ func TestAlloysAllocationsAreDeltasEvenWithoutTheLabel(t *testing.T) {
 		profile := harness.Heap(harness.Sample{Stack: "main.work", Values: []int64{allocated / 100, allocated, 1, 64}})
 		sample := field(2, field(1, string(profile.At(epoch.Add(time.Duration(i)*time.Minute)).Gzipped())))
 		s.post(200, connectPath, field(1, label("service_name", "shop")+label("__name__", "memory")+sample),
-			"Content-Type: application/proto", "User-Agent: Alloy/v1.9.0 (linux; helm)")
+			"Content-Type: application/proto", "User-Agent: "+agent)
 	}
 	all := snapshots(tool)
 	expect(t, "the process", all[2].Process, all[0].Process)
+}
+
+// deltaHeap is what Go's client sends of a cache and of short-lived garbage, in KiB.
+func deltaHeap(minute int, cached, newlyCached int64) harness.Profile {
+	return harness.Heap(
+		harness.Sample{Stack: "main.main;cache.Put", Values: []int64{newlyCached, newlyCached << 10, cached, cached << 10}},
+		harness.Sample{Stack: "main.main;api.Render", Values: []int64{90000, 90000 << 10, 2000, 2000 << 10}},
+	).At(epoch.Add(time.Duration(minute) * time.Minute))
+}
+
+func processesOf(tool *harness.Tool) (pattern string) {
+	letters := map[int64]rune{}
+	for _, s := range snapshots(tool) {
+		if letters[s.Process] == 0 {
+			letters[s.Process] = 'a' + rune(len(letters))
+		}
+		pattern += string(letters[s.Process])
+	}
+	return pattern
+}
+
+// Go's client derives its session from the host name.
+func TestARestartIsSeenThoughTheSessionStays(t *testing.T) {
+	for name, c := range map[string]struct {
+		heaps  [][2]int64
+		wanted string
+	}{
+		"restart":             {[][2]int64{{50000, 60000}, {70000, 20000}, {90000, 20000}, {50000, 50000}, {51000, 1000}}, "aaabb"},
+		"most of it replaced": {[][2]int64{{50000, 60000}, {50000, 0}, {50000, 48000}, {50000, 0}, {600, 0}}, "aaaaa"},
+		"too small to tell":   {[][2]int64{{1024, 1024}, {1024, 0}, {512, 512}, {512, 0}, {0, 0}}, "aaaaa"},
+	} {
+		for _, order := range [][]int{{0, 1, 2, 3, 4}, {4, 0, 3, 1, 2}} {
+			tool := harness.New(t)
+			s := start(t, tool, "serve")
+			for _, minute := range order {
+				s.pushAsGo("shop{__session_id__=f00d}", deltaHeap(minute, c.heaps[minute][0], c.heaps[minute][1]), "{}")
+			}
+			expect(t, fmt.Sprint(name, order), processesOf(tool), c.wanted)
+			s.stop()
+		}
+	}
+}
+
+// The client sends its goroutines before the heap that shows the restart.
+func TestOtherKindsFollowARestartThatOnlyTheHeapShows(t *testing.T) {
+	tool := harness.New(t)
+	s := start(t, tool, "serve")
+	for minute, fresh := range []int64{50000, 0, 0, 50000, 0, 0} {
+		heap := deltaHeap(minute, 50000, fresh)
+		s.pushAsGo("shop{__session_id__=f00d}", harness.Profile{SampleTypes: []string{"goroutine/count"},
+			Samples: []harness.Sample{{Stack: "main.main", Values: []int64{9}}}}.At(heap.Time), "{}")
+		s.pushAsGo("shop{__session_id__=f00d}", heap, "{}")
+	}
+	expect(t, "the processes", processesOf(tool), "aaaaaabbbbbb")
+	harness.Contains(t, tool.OK("postmortem"), "restarted with the same release")
+}
+
+func TestTheScopeOfAProfileDoesNotSplitItsProcess(t *testing.T) {
+	tool := harness.New(t)
+	s := start(t, tool, "serve")
+	for minute, scope := range []string{"go,otel.scope.version=v1.4.0", "godeltaprof,otel.scope.version=v0.1.11"} {
+		s.pushAsGo("shop{__session_id__=f00d,otel.scope.name=com.grafana.pyroscope/"+scope+"}", deltaHeap(minute, 9000, 0), "{}")
+	}
+	expect(t, "the processes", processesOf(tool), "aa")
 }
 
 // The workers of one host have the same labels and the same address.
@@ -188,6 +258,7 @@ func TestRefusedPushesStoreNothing(t *testing.T) {
 	s := start(t, tool, "serve", "--max-push-size", "64KiB")
 	large := strings.Repeat("a 1\n", 1<<20)
 	s.post(400, "/ingest", "a 1")
+	harness.Contains(t, s.post(400, ingestPath("shop")+"&format=jfr", "FLR").body, "Java")
 	s.post(422, ingestPath("shop")+"&format=pprof", "<html>")
 	s.post(422, ingestPath("shop"), string(heap(1, 0).Gzipped()[:40]))
 	future := heap(1, 0).At(time.Now().Add(48 * time.Hour))
