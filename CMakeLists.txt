@@ -21,6 +21,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fstack-protec
 # Clang 14 calls a variable unused when only its SCOPED cleanup uses it. GCC checks those instead.
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-unused-variable>)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+# musl gives a thread 128 KiB of stack unless this says more. glibc goes by ulimit.
+add_link_options(LINKER:-z,stack-size=8388608)
 if(PPROF_DIFF_WERROR)
   add_compile_options(-Werror)
 endif()

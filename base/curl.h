@@ -7,6 +7,12 @@
 #define CURL_DISABLE_TYPECHECK
 #include <curl/curl.h>
 
+#if CURL_AT_LEAST_VERSION(7, 80, 0)
+#define CURL_URL_STRERROR(X) X(url_strerror)
+#else
+#define CURL_URL_STRERROR(X)
+#endif
+
 #define CURL_FUNCTIONS(X)  \
     X(global_init)         \
     X(free)                \
@@ -14,7 +20,7 @@
     X(url_set)             \
     X(url_get)             \
     X(url_cleanup)         \
-    X(url_strerror)        \
+    CURL_URL_STRERROR(X)   \
     X(easy_escape)         \
     X(easy_unescape)       \
     X(easy_init)           \

@@ -27,13 +27,12 @@ struct error *error_new(enum error_kind kind, const char *format, ...)
 struct error *error_from_errno(const char *format, ...)
 {
     int number = errno;
-    char scratch[128];
     struct buffer message = {0};
     va_list arguments;
     va_start(arguments, format);
     buffer_vprintf(&message, format, arguments);
     va_end(arguments);
-    buffer_printf(&message, ": %s", strerror_r(number, scratch, sizeof scratch));
+    buffer_printf(&message, ": %s", strerror(number));
     return error_from_buffer(number == ENOENT ? ERROR_NOT_FOUND : ERROR_IO, &message);
 }
 

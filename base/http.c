@@ -173,9 +173,8 @@ static struct error *connect_failure(const struct http_transfer *transfer)
 {
     long number = 0;
     curl.easy_getinfo(transfer->handle, CURLINFO_OS_ERRNO, &number);
-    char text[CURL_ERROR_SIZE];
     return error_new(ERROR_IO, "cannot connect%s%s", number ? ": " : "",
-                     number ? strerror_r((int)number, text, sizeof text) : "");
+                     number ? strerror((int)number) : "");
 }
 
 /* libcurl's detailed complaint can quote a URL, and holds times that would make each of a run of

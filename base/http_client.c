@@ -131,12 +131,19 @@ static struct error *apply_tls(struct arena *arena, const struct http_client *cl
                                 CURL_SSLVERSION_MAX_TLSv1_3};
     const struct http_tls *tls = &client->tls;
     CURL *handle = transfer->handle;
+#if CURL_AT_LEAST_VERSION(7, 77, 0)
     TRY(apply_pem(arena, handle, CURLOPT_CAINFO_BLOB, tls->authority));
+    const char *authority_path = NULL;
+#else
+    if (tls->authority.text)
+        return error_new(ERROR_UNSUPPORTED, "this libcurl takes a CA from a file only");
+    const char *authority_path = tls->authority.path;
+#endif
     TRY(apply_pem(arena, handle, CURLOPT_SSLCERT_BLOB, tls->certificate));
     TRY(apply_pem(arena, handle, CURLOPT_SSLKEY_BLOB, tls->key));
     /* A private authority replaces the system's, which also saves loading those. */
     if (http_secret_is_given(tls->authority)) {
-        curl.easy_setopt(handle, CURLOPT_CAINFO, NULL);
+        curl.easy_setopt(handle, CURLOPT_CAINFO, authority_path);
         curl.easy_setopt(handle, CURLOPT_CAPATH, NULL);
     } else {
         apply_system_authorities(handle);

@@ -44,5 +44,7 @@ size_t memory_product(size_t count, size_t size)
 
 void memory_give_back(void)
 {
+#ifdef __GLIBC__
     malloc_trim(0);
+#endif
 }

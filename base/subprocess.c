@@ -22,7 +22,7 @@ static struct error *child_start(const struct subprocess_call *call, const int s
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < 3; i++)
         posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-#if __GLIBC_PREREQ(2, 34)
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= 34
     /* libcurl's sockets stay open across exec, so a child would hold targets' connections. */
     posix_spawn_file_actions_addclosefrom_np(&actions, 3);
 #endif

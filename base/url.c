@@ -91,7 +91,11 @@ struct error *url_parse(struct arena *arena, const char *text, struct url *out)
     CURLUcode code = curl.url_set(parsed, CURLUPART_URL, buffer_text(&full),
                                   CURLU_NON_SUPPORT_SCHEME | CURLU_PATH_AS_IS);
     if (code != CURLUE_OK)
+#if CURL_AT_LEAST_VERSION(7, 80, 0)
         return error_new(ERROR_USAGE, "%s", curl.url_strerror(code));
+#else
+        return error_new(ERROR_USAGE, "the URL is malformed");
+#endif
     *out = (struct url){
         .scheme = part_get(arena, parsed, CURLUPART_SCHEME, ""),
         .username = url_decode(arena, part_get(arena, parsed, CURLUPART_USER, NULL)),

@@ -5,13 +5,18 @@
 
 #include <time.h>
 
-void worker_init(struct worker *worker)
+void condition_init(pthread_cond_t *condition)
 {
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&worker->changed, &attributes);
+    pthread_cond_init(condition, &attributes);
     pthread_condattr_destroy(&attributes);
+}
+
+void worker_init(struct worker *worker)
+{
+    condition_init(&worker->changed);
     pthread_mutex_init(&worker->lock, NULL);
 }
 

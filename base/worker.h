@@ -8,6 +8,9 @@
 
 #define NEVER INT64_MAX
 
+/* One whose timed waits go by clock_monotonic_ns(). */
+void condition_init(pthread_cond_t *condition);
+
 struct worker {
     pthread_mutex_t lock;
     pthread_cond_t changed;

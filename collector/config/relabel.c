@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <nettle/macros.h>
 #include <nettle/md5.h>
+#include <nettle/version.h>
 
 enum { VALUE_LIMIT_BYTES = MIB, LABEL_LIMIT = 4096 };
 
@@ -123,7 +124,11 @@ static const char *hash_modulo(struct arena *arena, const char *text, int64_t mo
     uint8_t digest[MD5_DIGEST_SIZE];
     md5_init(&md5);
     md5_update(&md5, strlen(text), (const uint8_t *)text);
+#if NETTLE_VERSION_MAJOR >= 4
+    md5_digest(&md5, digest);
+#else
     md5_digest(&md5, sizeof digest, digest);
+#endif
     uint64_t number = READ_UINT64(digest + sizeof digest - sizeof number);
     return arena_printf(arena, "%" PRIu64, number % (uint64_t)modulus);
 }

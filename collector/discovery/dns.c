@@ -102,12 +102,11 @@ static int compare_addresses(const void *a, const void *b)
     return strcmp(labels_get(a, "__address__"), labels_get(b, "__address__"));
 }
 
-static struct error *read_name(struct arena *arena, const struct provider *provider,
-                               const char *name, const atomic_bool *is_cancelled, address_list *out)
+/* `message` has room for NS_MAXMSG bytes. A negative size comes with a fault, as in h_errno. */
+static struct error *resolve(const struct dns_settings *settings, const char *name,
+                             uint8_t *message, int *out_size, int *out_fault)
 {
-    (void)is_cancelled;
-    SCOPED(arena_release) struct arena scratch = {0};
-    const struct dns_settings *settings = provider->settings;
+#ifdef __GLIBC__
     struct __res_state resolver = {0};
     if (res_ninit(&resolver) != 0)
         return error_from_errno("cannot set up the resolver");
@@ -118,11 +117,28 @@ static struct error *read_name(struct arena *arena, const struct provider *provi
         resolver.nsaddr_list[0] = settings->server;
         resolver.nscount = 1;
     }
-    uint8_t *message = ARENA_ARRAY(&scratch, uint8_t, NS_MAXMSG);
-    int size = (has_server ? res_nquery : res_nsearch)(&resolver, name, ns_c_in,
-                                                       (int)settings->type, message, NS_MAXMSG);
-    int fault = resolver.res_h_errno;
+    *out_size = (has_server ? res_nquery : res_nsearch)(&resolver, name, ns_c_in,
+                                                        (int)settings->type, message, NS_MAXMSG);
+    *out_fault = resolver.res_h_errno;
     res_nclose(&resolver);
+#else
+    if (settings->server.sin_family)
+        return error_new(ERROR_UNSUPPORTED, "choosing a nameserver needs a build with glibc");
+    *out_size = res_search(name, ns_c_in, (int)settings->type, message, NS_MAXMSG);
+    *out_fault = h_errno;
+#endif
+    return NULL;
+}
+
+static struct error *read_name(struct arena *arena, const struct provider *provider,
+                               const char *name, const atomic_bool *is_cancelled, address_list *out)
+{
+    (void)is_cancelled;
+    SCOPED(arena_release) struct arena scratch = {0};
+    const struct dns_settings *settings = provider->settings;
+    uint8_t *message = ARENA_ARRAY(&scratch, uint8_t, NS_MAXMSG);
+    int size = 0, fault = 0;
+    TRY(resolve(settings, name, message, &size, &fault));
     if (size < 0 && (fault == HOST_NOT_FOUND || fault == NO_DATA))
         return NULL;
     if (size < 0)

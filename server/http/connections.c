@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/worker.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -21,6 +22,7 @@ struct connection {
 void connections_init(struct connections *all)
 {
     *all = (struct connections){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    condition_init(&all->request_ended);
     TAILQ_INIT(&all->waiting);
 }
 
@@ -104,8 +106,8 @@ void connections_drain(struct connections *all, int64_t timeout_ns)
     int64_t deadline_ns = clock_monotonic_ns() + timeout_ns;
     struct timespec deadline = {deadline_ns / SECOND_NS, deadline_ns % SECOND_NS};
     pthread_mutex_lock(&all->mutex);
-    while (all->request_count && pthread_cond_clockwait(&all->request_ended, &all->mutex,
-                                                        CLOCK_MONOTONIC, &deadline) == 0)
+    while (all->request_count &&
+           pthread_cond_timedwait(&all->request_ended, &all->mutex, &deadline) == 0)
         continue;
     pthread_mutex_unlock(&all->mutex);
 }

@@ -1,6 +1,7 @@
 #include "server/http/semaphore.h"
 
 #include "base/units.h"
+#include "base/worker.h"
 
 #include <pthread.h>
 #include <sys/queue.h>
@@ -24,6 +25,7 @@ struct semaphore *semaphore_new(struct arena *arena, size_t place_count, size_t 
     struct semaphore *semaphore = ARENA_NEW(arena, struct semaphore);
     *semaphore = (struct semaphore){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
                                     .max_waiting_count = max_waiting_count};
+    condition_init(&semaphore->changed);
     TAILQ_INIT(&semaphore->line);
     semaphore->free_places = ARENA_ARRAY(arena, size_t, place_count);
     while (place_count)
@@ -41,8 +43,7 @@ static bool wait_in_line(struct semaphore *semaphore, int64_t deadline_ns)
     semaphore->waiting_count++;
     while (!semaphore->is_closed) {
         is_next = TAILQ_FIRST(&semaphore->line) == &waiter && semaphore->free_count;
-        if (is_next || pthread_cond_clockwait(&semaphore->changed, &semaphore->mutex,
-                                              CLOCK_MONOTONIC, &deadline))
+        if (is_next || pthread_cond_timedwait(&semaphore->changed, &semaphore->mutex, &deadline))
             break;
     }
     semaphore->waiting_count--;
