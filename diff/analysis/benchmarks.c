@@ -10,6 +10,7 @@
  * benchmark for one iteration, under a caller of its own. */
 struct allocator {
     uint32_t benchmark;
+    bool is_one_size; /* each function is counted as a whole, and again for each size of object */
     double objects[2], trial_objects[2];
 };
 
@@ -17,7 +18,8 @@ struct finder {
     const struct inputs *inputs;
     struct arena *scratch;
     struct benchmark_set set;
-    struct map benchmark_positions, allocator_positions;
+    struct map benchmark_positions;
+    struct interner allocator_keys;
     VECTOR(struct allocator) allocators;
 };
 
@@ -75,18 +77,19 @@ static void add_site(struct finder *finder, size_t side, size_t index)
     struct benchmark *benchmark = &finder->set.benchmarks.items[number];
     *(side ? &benchmark->new : &benchmark->base) += value;
 
-    uint64_t key = (uint64_t)number << 32 | table->sides[side].frame_names[site->frames[0]];
-    position = map_insert(finder->scratch, &finder->allocator_positions, key, &is_new);
-    if (is_new) {
-        *position = finder->allocators.count;
-        VECTOR_PUSH(finder->scratch, &finder->allocators, (struct allocator){number});
-    }
-    struct allocator *allocator = &finder->allocators.items[*position];
     double objects = text_equal(inputs->measure.unit, "bytes")
                          ? value / (double)MAX(site->object_bytes, 1)
                          : value;
-    allocator->objects[side] += objects;
-    allocator->trial_objects[side] += role.is_trial ? objects : 0;
+    for (int is_one_size = 0; is_one_size < 2; is_one_size++) {
+        const int64_t key[] = {number, table->sides[side].frame_names[site->frames[0]],
+                               is_one_size ? site->object_bytes : -1};
+        uint32_t found = interner_add(finder->scratch, &finder->allocator_keys, key, sizeof key);
+        if (found == finder->allocators.count)
+            VECTOR_PUSH(finder->scratch, &finder->allocators,
+                        (struct allocator){number, is_one_size});
+        finder->allocators.items[found].objects[side] += objects;
+        finder->allocators.items[found].trial_objects[side] += role.is_trial ? objects : 0;
+    }
 }
 
 /* 0 for set-up, which runs once for each of a few rounds. b.Loop has all its rounds in the trial.
@@ -113,18 +116,25 @@ static bool share_a_count(double left, double right)
             divisor >= fmax(least_count, fmin(left, right) / largest_multiple));
 }
 
-/* The busiest function of one side must have the count of some function of the other. */
+/* The busiest function of one side must have the count of some function of the other. A
+ * garbage collection adds a few small objects to the function that set it off, so it is also enough
+ * that the commonest size of object has the same count. */
 static bool may_differ_in_iterations(const struct finder *finder, uint32_t benchmark)
 {
     const struct allocator *first = finder->allocators.items,
                            *end = first + finder->allocators.count;
-    double most[2] = {0};
+    double most[2] = {0}, most_of_one_size[2] = {0};
+    for (const struct allocator *allocator = first; allocator < end; allocator++)
+        for (size_t side = 0; side < 2 && allocator->benchmark == benchmark; side++) {
+            double *largest = allocator->is_one_size ? &most_of_one_size[side] : &most[side];
+            *largest = fmax(*largest, objects_of_iterations(allocator, side));
+        }
+    if (most_of_one_size[0] == most_of_one_size[1] && most_of_one_size[0] > most[0] / 2)
+        return false;
     for (const struct allocator *allocator = first; allocator < end; allocator++)
         for (size_t side = 0; side < 2 && allocator->benchmark == benchmark; side++)
-            most[side] = fmax(most[side], objects_of_iterations(allocator, side));
-    for (const struct allocator *allocator = first; allocator < end; allocator++)
-        for (size_t side = 0; side < 2 && allocator->benchmark == benchmark; side++)
-            if (share_a_count(most[!side], objects_of_iterations(allocator, side)))
+            if (!allocator->is_one_size &&
+                share_a_count(most[!side], objects_of_iterations(allocator, side)))
                 return false;
     return most[0] > 0 && most[1] > 0;
 }

@@ -85,3 +85,18 @@ func TestTheRecipeForBenchmarks(t *testing.T) {
 	profile(map[string]string{"Small": "allocate(1, 128)"}, "400x")
 	expect("", 3, "benchstat")
 }
+
+// Go's profiles hide the runtime's frames, so what a collection allocates counts as its caller's.
+func TestStrayObjectsOfTheRuntimeAreNoIterations(t *testing.T) {
+	tool := harness.New(t)
+	write := func(name string, iterations, size, strays int64) string {
+		const below = ";testing.(*B).runN;example.com/codec.BenchmarkEncode;example.com/codec.encode"
+		return tool.WriteProfile(name, harness.Heap(
+			harness.InUse("testing.(*B).run1.func1"+below, 1, size),
+			harness.InUse("testing.(*B).launch"+below, iterations, size),
+			harness.InUse("testing.(*B).launch"+below, strays, 96)))
+	}
+	check := []string{"check", "--metric=alloc_space", "--noise=off", write("base.pb.gz", 200, 256<<10, 1)}
+	tool.Expect(1, append(check, write("larger.pb.gz", 200, 320<<10, 6))...)
+	tool.Expect(3, append(check, write("longer.pb.gz", 256, 256<<10, 6))...)
+}
