@@ -43,6 +43,7 @@ struct error *side_service_newest(const struct side *side, int64_t *out_unix_ns)
 struct instance_health {
     const struct target_info *first;
     bool has_answered, is_failing;
+    bool is_polled; /* it has not left discovery */
 };
 
 static struct instance_health next_instance(const target_list *targets, size_t *index)
@@ -54,6 +55,10 @@ static struct instance_health next_instance(const target_list *targets, size_t *
          ++*index) {
         const struct target_info *target = &targets->items[*index];
         health.has_answered |= target->success_count > 0;
+        if (target->left_unix_ns)
+            continue;
+        health.first = health.is_polled ? health.first : target;
+        health.is_polled = true;
         health.is_failing &= target->failing_count > 0;
     }
     return health;
@@ -92,7 +97,7 @@ struct error *side_find_silent_target(struct arena *arena, const struct side *si
     for (size_t i = 0; i < targets.count;) {
         struct instance_health health = next_instance(&targets, &i);
         const struct target_info *target = health.first;
-        if (!text_equal(target->service, service))
+        if (!health.is_polled || !text_equal(target->service, service))
             continue;
         int64_t failed_ns = health.is_failing && !health.has_answered
                                 ? first_failure_ns(&gaps, target->instance)

@@ -71,6 +71,22 @@ func TestATargetThatLeftDiscoveryIsNotFailing(t *testing.T) {
 	await("a failing, b gone, other failing")
 }
 
+func TestASilentCanaryHoldsTheGateOnlyWhileItIsATarget(t *testing.T) {
+	tool, api, canary := harness.New(t), startFake(t), startFake(t).Intercept(refuse(500))
+	config := writeConfig(tool, job("api", "  file_sd_configs: [{files: [targets.json]}]"))
+	collect := func(release, addresses string) string {
+		tool.WriteFile("targets.json", `[{"targets": ["`+addresses+`"]}]`)
+		tool.Run("collect", "--count=3", "--release", release, "--config", config)
+		return tool.Run("gate", "--warmup=0", "--min-age=0").Stdout
+	}
+	collect("v1", api.Address)
+	collect("v2", api.Address)
+	harness.Contains(t, collect("v2", api.Address+`", "`+canary.Address), "has never answered")
+	if report := collect("v2", api.Address); strings.Contains(report, "never answered") || report == "" {
+		t.Fatal(report)
+	}
+}
+
 func TestATargetThatLeavesDuringAScrapeHasThatOnePinned(t *testing.T) {
 	tool, api := harness.New(t), startFake(t)
 	replaceFile(tool, "targets.json", group("api", api.Address))
