@@ -20,7 +20,7 @@ struct scrape_loop {
     const struct endpoint *endpoint;
     enum loop_state state;
     int64_t due_ns, round_count;
-    int64_t submitted_ns; /* when its last scrape went to the writer */
+    int64_t submitted_ns;  /* when its last scrape went to the writer */
     int64_t round_due_ns;  /* of the last round, while the scrape is an extra one; else 0 */
     int64_t rest_until_ns; /* by its endpoint's least interval */
 

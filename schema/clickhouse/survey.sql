@@ -1,5 +1,6 @@
--- What the server at the URL knows. system.zookeeper exists only where a keeper is configured.
-SELECT toInt64(countIf(database = {database_name} AND name = 'setting')),
-       toInt64(countIf(database = {database_name} AND name = 'setting_local')),
-       toInt64(countIf(database = 'system' AND name = 'zookeeper'))
+-- The tables that the server at the URL has.
+SELECT toInt64(countIf(name = 'setting')),
+       toInt64(countIf(name = 'setting_local')),
+       toInt64(countIf(name = 'setting_local' AND engine LIKE 'Replicated%'))
 FROM system.tables
+WHERE database = {database_name}

@@ -85,15 +85,21 @@ struct error *sql_fill(const struct clickhouse_address *address, const char *sta
     return NULL;
 }
 
-/* The server's account of its attempts mostly holds "(HOST:PORT)". */
+/* The server's account of its attempts mostly holds "(HOST:PORT)" or "(HOST:PORT, ...)". */
 static struct error *shard_error(const char *text)
 {
     for (const char *peer = text; (peer = strchr(peer, '(')); peer++) {
-        size_t length = strcspn(peer, ") \n");
-        if (peer[length] == ')' && length < MAX_MESSAGE_BYTES && memchr(peer, ':', length))
-            return error_new(ERROR_IO, "a shard does not answer %.*s", (int)length + 1, peer);
+        size_t length = strcspn(peer, "), \n");
+        if ((peer[length] == ')' || peer[length] == ',') && length < MAX_MESSAGE_BYTES &&
+            memchr(peer, ':', length))
+            return error_new(ERROR_IO, "a shard does not answer %.*s)", (int)length, peer);
     }
     return error_new(ERROR_IO, "a shard does not answer");
+}
+
+bool error_is_denial(const struct error *error)
+{
+    return error && strstr(error->message, "Not enough privileges");
 }
 
 /* Only ClickHouse's own words are repeated: what another server says may echo the credentials. */
@@ -106,7 +112,8 @@ static struct error *reply_check(const struct http_reply *reply)
     cause = cause ? cause + strlen("Exception: ") : text;
     size_t length = MIN(strcspn(cause, "\n"), MAX_MESSAGE_BYTES);
     const char *noise = memmem(cause, length, ", e.what()", strlen(", e.what()"));
-    if (strstr(text, "connection tries failed"))
+    if (strstr(text, "connection tries failed") ||
+        (strstr(text, "NetException") && strstr(text, "Insertion status")))
         return shard_error(text);
     return error_new(ERROR_IO, "%.*s", (int)(noise ? (size_t)(noise - cause) : length), cause);
 }
@@ -121,8 +128,8 @@ static struct error *client_post(const struct client *client, struct bytes body,
     if (timeout_ns < MILLISECOND_NS)
         return error_new(ERROR_TIMEOUT, "the time limit has passed");
     SCOPED(buffer_release) struct buffer url = {0};
-    buffer_printf(&url, "%s/?%s&max_execution_time=%" PRId64, address->endpoint, settings,
-                  timeout_ns / SECOND_NS + 1);
+    buffer_printf(&url, "%s/?%s%s&max_execution_time=%" PRId64, address->endpoint, settings,
+                  client->more_settings, timeout_ns / SECOND_NS + 1);
     SCOPED(buffer_release) struct buffer compressed = {0};
     if (address->compresses)
         gzip_deflate(body, &compressed);

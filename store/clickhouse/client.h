@@ -16,7 +16,11 @@ struct client {
     struct clickhouse_address address;
     int64_t deadline_monotonic_ns;   /* or 0 */
     const atomic_bool *is_cancelled; /* or NULL */
+    char more_settings[128];         /* "&NAME=VALUE" for those that not every server knows */
 };
+
+/* Whether the server refused a statement for want of a grant. Accepts NULL. */
+bool error_is_denial(const struct error *error);
 
 struct query_parameter {
     const char *name;

@@ -62,10 +62,14 @@ struct error *clickhouse_store_describe(struct store *store, struct arena *arena
 {
     struct clickhouse_store *cluster = clickhouse_store_of(store);
     SCOPED(row_binary_release) struct row_binary reply = {0};
-    TRY(client_select(&cluster->client,
-                      cluster->schema.is_sharded ? STATEMENT(SIZE_OF_CLUSTER)
-                                                 : STATEMENT(SIZE_OF_SERVER),
-                      PARAMETERS(), &reply));
+    struct error *error = cluster->schema.is_sharded
+                              ? SELECT(&cluster->client, SIZE_OF_CLUSTER, &reply)
+                              : SELECT(&cluster->client, SIZE_OF_SERVER, &reply);
+    if (error_is_denial(error) && !cluster->schema.is_sharded) {
+        error_free(error);
+        error = SELECT(&cluster->client, SIZE_OF_TABLES, &reply);
+    }
+    TRY(error);
     *out = (struct store_info){arena_text(arena, cluster->client.address.name),
                                cluster->schema.settings.format};
     while (row_binary_has_row(&reply))

@@ -55,6 +55,35 @@ static struct error *settings_load(const struct client *client, struct cluster_s
     return row_binary_finish(&reply);
 }
 
+/* One server must work for a user who has no grant beyond the database. */
+static struct error *cluster_exists(const struct client *client, bool *out)
+{
+    SCOPED(row_binary_release) struct row_binary reply = {0};
+    struct error *error = SELECT(client, NODES_COUNT, &reply);
+    *out = !error && row_binary_integer(&reply) > 0;
+    if (!error_is_denial(error))
+        return error ?: row_binary_finish(&reply);
+    SCOPED(error_release) struct error *touched = SELECT(client, CLUSTER_TOUCH, &reply);
+    if (!touched || !strstr(touched->message, "Requested cluster"))
+        return error;
+    error_free(error);
+    return NULL;
+}
+
+/* For a server that has no tables yet. */
+static struct error *layout_choose(const struct client *client, struct schema *schema)
+{
+    TRY(cluster_exists(client, &schema->is_sharded));
+    if (!schema->is_sharded && client->address.is_cluster_named)
+        return error_new(ERROR_USAGE, "the server knows no cluster %s", client->address.cluster);
+    if (!schema->is_sharded)
+        return NULL;
+    SCOPED(row_binary_release) struct row_binary reply = {0};
+    TRY(SELECT(client, KEEPER_EXISTS, &reply));
+    schema->has_keeper = row_binary_byte(&reply);
+    return row_binary_finish(&reply);
+}
+
 static struct error *schema_survey(const struct client *client, struct schema *out)
 {
     SCOPED(row_binary_release) struct row_binary reply = {0};
@@ -64,13 +93,7 @@ static struct error *schema_survey(const struct client *client, struct schema *o
     out->has_keeper = row_binary_integer(&reply);
     reply.is_broken |= row_binary_has_row(&reply);
     TRY(row_binary_finish(&reply));
-    if (has_settings)
-        return settings_load(client, &out->settings);
-    TRY(SELECT(client, NODES_COUNT, &reply));
-    out->is_sharded = row_binary_integer(&reply) > 0;
-    if (!out->is_sharded && client->address.is_cluster_named)
-        return error_new(ERROR_USAGE, "the server knows no cluster %s", client->address.cluster);
-    return row_binary_finish(&reply);
+    return has_settings ? settings_load(client, &out->settings) : NULL;
 }
 
 struct error *schema_open(const struct client *client, struct schema *out)
@@ -219,11 +242,29 @@ struct error *schema_set(const struct client *client, const char *name, int64_t 
                                  WITH_INTEGER("version", clock_unix_ns())));
 }
 
-struct error *schema_prepare(const struct client *client, struct schema *out)
+static struct error *write_settings_load(struct client *client)
 {
+    SCOPED(arena_release) struct arena arena = {0};
+    SCOPED(row_binary_release) struct row_binary reply = {0};
+    *client->more_settings = '\0';
+    TRY(SELECT(client, WRITE_SETTINGS, &reply));
+    const char *list = "";
+    while (row_binary_has_row(&reply) && strlen(list) < sizeof client->more_settings)
+        list = arena_printf(&arena, "%s&%s=0", list, row_binary_text(&reply, &arena));
+    reply.is_broken |= strlen(list) >= sizeof client->more_settings;
+    TRY(row_binary_finish(&reply));
+    memcpy(client->more_settings, list, strlen(list) + 1);
+    return NULL;
+}
+
+struct error *schema_prepare(struct client *client, struct schema *out)
+{
+    TRY(write_settings_load(client));
     TRY(schema_survey(client, out));
     if (out->settings.format == FORMAT)
         return NULL;
+    if (!out->settings.format)
+        TRY(layout_choose(client, out));
     TRY_WRAP(tables_migrate(client, out), "making the tables");
     /* This node may have lost its tables while others kept theirs. Under a new identity every
      * source sends again all that it has. */

@@ -25,8 +25,9 @@ struct schema {
 /* Fails with ERROR_NOT_FOUND if nothing was ever shipped there, and refuses another format. */
 MUST_USE struct error *schema_open(const struct client *client, struct schema *out);
 
-/* Makes or migrates the tables if need be. Safe beside another shipper that does the same. */
-MUST_USE struct error *schema_prepare(const struct client *client, struct schema *out);
+/* Readies the client for writing, and makes or migrates the tables if need be. Safe beside another
+ * shipper that does the same. */
+MUST_USE struct error *schema_prepare(struct client *client, struct schema *out);
 
 MUST_USE struct error *schema_set(const struct client *client, const char *name, int64_t value);
 

@@ -27,7 +27,7 @@ func TestKilledShardAndCollectorLoseAndDoubleNothing(t *testing.T) {
 	killShard, collectors := c.killer(2), make(chan *harness.Process, 1)
 	var once sync.Once
 	var valueInserts int32
-	url := c.relay(func(request string) bool {
+	url := c.relay(func(request, _ string) bool {
 		if isInsert(request, "sample") && atomic.AddInt32(&valueInserts, 1) == 2 {
 			killShard()
 		}
@@ -66,7 +66,7 @@ func TestKilledShardAndCollectorLoseAndDoubleNothing(t *testing.T) {
 func TestEveryLostReplyIsSurvived(t *testing.T) {
 	c, tool := startCluster(t), harness.New(t)
 	var lostAt, writes int32
-	url := c.relay(func(request string) bool {
+	url := c.relay(func(request, _ string) bool {
 		return !isInsert(request, "") || atomic.AddInt32(&writes, 1) != atomic.LoadInt32(&lostAt)
 	})
 	shipInEverLongerTries := func() {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -52,6 +53,13 @@ func (c *cluster) host() string {
 	return parsed.Host
 }
 
+// shardAddress returns where a shard listens for "http", or for "tcp" from the others.
+func (c *cluster) shardAddress(shard int, protocol string) string {
+	text, err := os.ReadFile(filepath.Join(c.dir, fmt.Sprint("shard", shard), "config.xml"))
+	harness.Must(c.t, err)
+	return "127.0.0.1:" + string(regexp.MustCompile("<" + protocol + `_port>(\d+)`).FindSubmatch(text)[1])
+}
+
 // killer returns a function, for any goroutine, that ends a shard as a crash would.
 func (c *cluster) killer(shard int) func() {
 	text, err := os.ReadFile(filepath.Join(c.dir, fmt.Sprint("shard", shard), "pid"))
@@ -67,7 +75,7 @@ func (c *cluster) killer(shard int) func() {
 
 // relay returns the URL of a way to the cluster. `after` sees each request once the cluster has
 // answered it, and says whether the answer gets through.
-func (c *cluster) relay(after func(request string) bool) string {
+func (c *cluster) relay(after func(request, query string) bool) string {
 	upstream := "http://" + c.host()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		request, _ := io.ReadAll(r.Body)
@@ -77,7 +85,7 @@ func (c *cluster) relay(after func(request string) bool) string {
 		}
 		defer reply.Body.Close()
 		body, _ := io.ReadAll(reply.Body)
-		if !after(string(request)) {
+		if !after(string(request), r.URL.RawQuery) {
 			panic(http.ErrAbortHandler)
 		}
 		w.WriteHeader(reply.StatusCode)

@@ -49,9 +49,15 @@ func Debian(t testing.TB, program string, packages ...string) string {
 // NPM returns the path of a program in a package from npm, such as "name@1.2.3".
 func NPM(t testing.TB, spec, program string) string {
 	t.Helper()
+	return filepath.Join(NodeModules(t, spec), ".bin", program)
+}
+
+// NodeModules returns the directory that holds a package from npm and its dependencies.
+func NodeModules(t testing.TB, spec string) string {
+	t.Helper()
 	return filepath.Join(cached(t, spec, func(prefix string) {
 		Output(t, "", "npm", "install", "--ignore-scripts", "--no-audit", "--prefix", prefix, spec)
-	}), "node_modules", ".bin", program)
+	}), "node_modules")
 }
 
 // cached returns a directory that `fill` has made, now or in an earlier run.
