@@ -11,6 +11,8 @@ enum seed {
     SEED_SITE = 6,
     SEED_SAMPLE_TYPES = 7,
     SEED_INSTANCE = 8,
+    SEED_FILE = 9,
+    SEED_BASE_STACK = 10,
 };
 
 static uint64_t labels_hash(struct label_set labels)
@@ -67,11 +69,16 @@ uint64_t content_file_offset(const struct content_hashes *content, const struct 
                                            : frame->address - mapping->start + mapping->offset;
 }
 
-static uint64_t frame_hash(const struct content_hashes *content, const struct frame *frame)
+uint64_t content_file_hash(const char *path)
+{
+    return hash_text(path, SEED_FILE);
+}
+
+static uint64_t frame_hash(const struct content_hashes *content, const struct frame *frame,
+                           uint64_t function, int64_t line)
 {
     struct mapping unused;
-    uint64_t hash = hash_join(content->functions[frame->function] + SEED_FRAME,
-                              (uint64_t)frame->line << 1 | frame->is_inlined);
+    uint64_t hash = hash_join(function + SEED_FRAME, (uint64_t)line << 1 | frame->is_inlined);
     if (frame->mapping != NO_INDEX)
         hash = hash_join(hash, content_mapping(content, frame, &unused));
     return frame->is_unnamed ? hash_join(hash, content_file_offset(content, frame)) : hash;
@@ -82,6 +89,7 @@ struct content_hashes content_hashes_of(struct arena *arena, const struct stack_
     struct content_hashes content = {
         .stack_table = stack_table,
         .functions = ARENA_ARRAY(arena, uint64_t, stack_table->functions.count),
+        .function_names = ARENA_ARRAY(arena, uint64_t, stack_table->functions.count),
         .frames = ARENA_ARRAY(arena, uint64_t, stack_table->frames.count),
         .label_sets = ARENA_ARRAY(arena, uint64_t, stack_table->label_sets.count),
     };
@@ -89,10 +97,14 @@ struct content_hashes content_hashes_of(struct arena *arena, const struct stack_
     for (size_t i = 0; i < stack_table->functions.count; i++) {
         const struct function *function = &stack_table->functions.items[i];
         uint64_t names = hash_text(function->file, hash_text(function->name, SEED_FUNCTION));
+        content.function_names[i] = names;
         content.functions[i] = hash_join(names, (uint64_t)function->start_line);
     }
-    for (size_t i = 0; i < stack_table->frames.count; i++)
-        content.frames[i] = frame_hash(&content, &stack_table->frames.items[i]);
+    for (size_t i = 0; i < stack_table->frames.count; i++) {
+        const struct frame *frame = &stack_table->frames.items[i];
+        content.frames[i] =
+            frame_hash(&content, frame, content.functions[frame->function], frame->line);
+    }
     for (size_t i = 0; i < stack_table->label_sets.count; i++)
         content.label_sets[i] = labels_hash(stack_table->label_sets.items[i]);
     return content;
@@ -103,6 +115,17 @@ uint64_t content_stack_hash(const struct content_hashes *content, const struct s
     uint64_t hash = SEED_STACK;
     for (uint32_t i = 0; i < site->depth; i++)
         hash = hash_mix(hash + content->frames[site->frames[i]]);
+    return hash;
+}
+
+uint64_t content_base_stack_hash(const struct content_hashes *content, const struct site *site)
+{
+    uint64_t hash = SEED_BASE_STACK;
+    for (uint32_t i = 0; i < site->depth; i++) {
+        const struct frame *frame = &content->stack_table->frames.items[site->frames[i]];
+        hash = hash_mix(hash +
+                        frame_hash(content, frame, content->function_names[frame->function], 0));
+    }
     return hash;
 }
 

@@ -15,6 +15,7 @@ static inline uint64_t hash_join(uint64_t hash, uint64_t value)
 struct content_hashes {
     const struct stack_table *stack_table;
     uint64_t *functions, *frames, *label_sets;
+    uint64_t *function_names;                  /* of a function without its first line */
     struct mapping *mappings;                  /* as stored: see content_mapping() */
     uint64_t *plain_mappings, *exact_mappings; /* without and with the build ID */
 };
@@ -28,6 +29,11 @@ uint64_t content_mapping(const struct content_hashes *content, const struct fram
 
 /* Where an unnamed frame lies in its file, which is the same wherever the file was loaded. */
 uint64_t content_file_offset(const struct content_hashes *content, const struct frame *frame);
+
+uint64_t content_file_hash(const char *path);
+
+/* The same for all stacks that differ only in their lines. */
+uint64_t content_base_stack_hash(const struct content_hashes *content, const struct site *site);
 
 uint64_t content_stack_hash(const struct content_hashes *content, const struct site *site);
 uint64_t content_site_hash(const struct content_hashes *content, const struct site *site);

@@ -81,3 +81,99 @@ CREATE TABLE clock_jump (
     to_unix_ns INTEGER NOT NULL,
     is_measured INTEGER NOT NULL -- against the monotonic clock; otherwise a gap before a start
 ) STRICT;
+
+-- Smaller dictionaries. A file's path is stored once, a frame is found by its columns, and the
+-- other rows by half of their hash. The pragma lets a table take the name of one that views use.
+-- The functions hash_file() and differences() are in store/sqlite/stack_migration.c.
+PRAGMA legacy_alter_table = ON;
+
+CREATE TABLE file (
+    id INTEGER PRIMARY KEY,
+    hash INTEGER NOT NULL,
+    path TEXT NOT NULL
+) STRICT;
+INSERT INTO file (hash, path) SELECT hash_file(file), file FROM (SELECT DISTINCT file FROM function);
+CREATE INDEX file_by_hash ON file (hash >> 32);
+
+-- A function's name is the first shared_length characters of its file's path, and then `name`.
+CREATE TABLE new_function (
+    id INTEGER PRIMARY KEY,
+    hash INTEGER NOT NULL,
+    shared_length INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    file INTEGER NOT NULL REFERENCES file,
+    start_line INTEGER NOT NULL
+) STRICT;
+INSERT INTO new_function
+SELECT id, hash, 0, name,
+       (SELECT id FROM file WHERE hash >> 32 = hash_file(function.file) >> 32 AND path = function.file),
+       start_line
+FROM function;
+DROP TABLE function;
+ALTER TABLE new_function RENAME TO function;
+CREATE INDEX function_by_hash ON function (hash >> 32);
+
+CREATE TABLE new_frame (
+    id INTEGER PRIMARY KEY,
+    function INTEGER NOT NULL REFERENCES function,
+    line INTEGER NOT NULL,
+    is_inlined INTEGER NOT NULL,
+    mapping INTEGER REFERENCES mapping,
+    file_offset INTEGER -- NULL unless the frame has no name
+) STRICT;
+INSERT INTO new_frame SELECT id, function, line, is_inlined, mapping, file_offset FROM frame;
+DROP TABLE frame;
+ALTER TABLE new_frame RENAME TO frame;
+CREATE INDEX frame_by_function ON frame (function, coalesce(file_offset, line));
+
+-- A stack is stored whole, or as a base whose lines have moved: see store/sqlite/line_shifts.h. The
+-- `frames` of a whole one are a JSON array: the leaf's id, and then each id less the one before.
+-- The hash of a stack that may be a base leaves the lines out.
+CREATE TABLE new_stack (
+    id INTEGER PRIMARY KEY,
+    hash INTEGER NOT NULL,
+    frames TEXT,
+    base INTEGER REFERENCES stack,
+    line_shifts TEXT,
+    start_shifts TEXT
+) STRICT;
+INSERT INTO new_stack (id, hash, frames) SELECT id, hash, differences(frames) FROM stack;
+DROP TABLE stack;
+ALTER TABLE new_stack RENAME TO stack;
+CREATE INDEX stack_by_hash ON stack (hash >> 32);
+
+CREATE TABLE new_site (
+    id INTEGER PRIMARY KEY,
+    hash INTEGER NOT NULL,
+    stack INTEGER NOT NULL REFERENCES stack,
+    label_set INTEGER REFERENCES label_set,
+    object_bytes INTEGER NOT NULL
+) STRICT;
+INSERT INTO new_site SELECT * FROM site;
+DROP TABLE site;
+ALTER TABLE new_site RENAME TO site;
+CREATE INDEX site_by_hash ON site (hash >> 32);
+
+PRAGMA legacy_alter_table = OFF;
+
+-- The ids pass through JSON for the reason that the sums of sample_values do.
+DROP VIEW stack_frames;
+CREATE VIEW stack_frames (stack, depth, function, file, line) AS
+SELECT stack, depth, name, path, line + coalesce((shift >> 1) * (1 - 2 * (shift & 1)), 0)
+FROM (SELECT stack.id AS stack, entry.key AS depth, file.path, frame.line,
+             substr(file.path, 1, function.shared_length) || function.name AS name,
+             unicode(substr(stack.line_shifts, entry.key + 1, 1)) AS shift
+      FROM stack
+      JOIN stack AS whole ON whole.id = coalesce(stack.base, stack.id)
+      JOIN json_each((SELECT json_group_array(id)
+                      FROM (SELECT sum(value) OVER (ORDER BY key) AS id
+                            FROM json_each(whole.frames)))) AS entry
+      JOIN frame ON frame.id = +entry.value
+      JOIN function ON function.id = +frame.function
+      JOIN file ON file.id = +function.file);
+
+-- Its snapshots have expired, unless more came later. So a release's summaries are quickly found.
+ALTER TABLE process ADD COLUMN has_expired INTEGER NOT NULL DEFAULT 0;
+UPDATE process SET has_expired = 1
+WHERE id IN (SELECT process FROM series WHERE expired_unix_ns >= last_unix_ns);
+CREATE INDEX process_expired ON process (release) WHERE has_expired;

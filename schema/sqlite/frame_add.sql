@@ -1,3 +1,2 @@
-INSERT INTO frame (hash, function, line, is_inlined, mapping, file_offset)
-VALUES (:hash, :function, :line, :is_inlined, :mapping,
-        CASE WHEN :is_unnamed THEN :file_offset END);
+INSERT INTO frame (function, line, is_inlined, mapping, file_offset)
+VALUES (:function, :line, :is_inlined, :mapping, CASE WHEN :is_unnamed THEN :file_offset END);

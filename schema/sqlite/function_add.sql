@@ -1,1 +1,2 @@
-INSERT INTO function (hash, name, file, start_line) VALUES (:hash, :name, :file, :start_line);
+INSERT INTO function (hash, shared_length, name, file, start_line)
+VALUES (:hash, :shared_length, :name, :file, :start_line);

@@ -2,8 +2,8 @@
 -- release, and otherwise those that were seen most.
 DELETE FROM process
 WHERE id IN (
-    SELECT id FROM process
-    WHERE release = (SELECT release FROM process WHERE id = :process)
+    SELECT id FROM process INDEXED BY process_expired
+    WHERE release = (SELECT release FROM process WHERE id = :process) AND has_expired
       AND NOT EXISTS (SELECT 1 FROM series
                       CROSS JOIN snapshot
                           ON snapshot.stream = series.stream AND snapshot.series = series.id

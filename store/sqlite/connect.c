@@ -1,6 +1,7 @@
 #include "store/sqlite/connect.h"
 
 #include "base/file.h"
+#include "base/units.h"
 #include "store/sqlite/files.h"
 #include "store/sqlite/format.h"
 #include "store/sqlite/lock.h"
@@ -97,15 +98,29 @@ static struct error *file_upgrade(struct sqlite_store *db, size_t version)
     struct connection *connection = &db->connection;
     TRY(lock_take(db));
     struct error *error = NULL;
-    /* Only VACUUM changes this setting in a database that has a first page, even if no table. */
+    /* Each table and index takes a page at least, and a scrape dirties a page of several: small
+     * pages make both cheap. Only VACUUM changes these settings in a database with a first page. */
     if (version == 0)
-        error = connection_execute(connection, "PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
+        error = connection_execute(
+            connection, "PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
     if (!error && db->is_writable)
         error = connection_execute(connection, "PRAGMA journal_mode = WAL");
+    /* Otherwise each table that a migration drops is overwritten, by way of the log. */
     if (!error && version < store_migrations.count)
-        error = format_migrate(connection, &store_migrations);
+        error = connection_execute(connection, "PRAGMA secure_delete = FAST")
+                    ?: format_migrate(connection, &store_migrations);
     lock_release(db);
     return error;
+}
+
+static struct error *writer_configure(struct sqlite_store *db)
+{
+    int64_t page_bytes;
+    TRY(DB_VALUE(db, PAGE_SIZE, &page_bytes));
+    sqlite3_wal_autocheckpoint(db->connection.handle, (int)(4000 * KIB / page_bytes));
+    return connection_execute(&db->connection,
+                              "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304;"
+                              "PRAGMA cache_size = -16384; PRAGMA secure_delete = FAST");
 }
 
 struct error *sqlite_store_connect(struct sqlite_store *db, enum store_access access)
@@ -127,9 +142,5 @@ struct error *sqlite_store_connect(struct sqlite_store *db, enum store_access ac
         TRY(DB_VALUE(db, IS_IN_WAL_MODE, &is_in_wal_mode));
     if (is_old || !is_in_wal_mode)
         TRY(file_upgrade(db, version));
-    if (db->is_writable)
-        TRY(connection_execute(&db->connection,
-                               "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304;"
-                               "PRAGMA cache_size = -16384; PRAGMA secure_delete = FAST"));
-    return NULL;
+    return db->is_writable ? writer_configure(db) : NULL;
 }

@@ -1,10 +1,16 @@
 #include "store/sqlite/format.h"
 
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "embedded/sql_migrations.h"
 #include "embedded/sql_sqlite.h"
 #include "store/sqlite/gauge_migration.h"
+#include "store/sqlite/stack_migration.h"
 
 enum { APPLICATION_ID = 0x70706466 }; /* "ppdf" */
+enum { INSTRUCTIONS_BETWEEN_LOOKS = 100000 };
 
 const struct migrations store_migrations = {sql_migrations_files, SQL_MIGRATIONS_FILE_COUNT};
 
@@ -49,15 +55,66 @@ struct error *format_identify(struct connection *connection, const struct migrat
     return query_finish(&query);
 }
 
-static struct error *format_advance(struct connection *connection,
-                                    const struct migrations *migrations)
+/* What a person is told of a migration that takes a while. */
+struct progress {
+    struct connection *connection;
+    size_t version, statement, statement_count;
+    int64_t due_ns;
+    bool has_spoken;
+};
+
+static int progress_show(void *context)
 {
+    struct progress *progress = context;
+    int64_t now_ns = clock_monotonic_ns();
+    if (now_ns < progress->due_ns)
+        return 0;
+    log_message("upgrading %s to format %zu: step %zu of %zu%s", progress->connection->name,
+                progress->version, progress->statement, progress->statement_count,
+                progress->has_spoken ? "" : "; if this is stopped, the store stays as it was");
+    progress->has_spoken = true;
+    progress->due_ns = now_ns + 2 * SECOND_NS;
+    return 0;
+}
+
+/* The script's next statement, with the comments before it; NULL if there is none. */
+static const char *statement_take(struct arena *arena, const char **script)
+{
+    for (const char *end = *script; *end;) {
+        end += strcspn(end, ";");
+        end += *end == ';';
+        const char *statement = arena_text_part(arena, *script, (size_t)(end - *script));
+        if (sqlite3_complete(statement) || (!*end && statement[strspn(statement, "\n")])) {
+            *script = end;
+            return statement;
+        }
+    }
+    return NULL;
+}
+
+static struct error *migration_run(struct progress *progress, const char *script)
+{
+    SCOPED(arena_release) struct arena arena = {0};
+    text_vector statements = {0};
+    for (const char *statement; (statement = statement_take(&arena, &script));)
+        VECTOR_PUSH(&arena, &statements, statement);
+    progress->statement_count = statements.count;
+    for (progress->statement = 0; progress->statement < statements.count;)
+        TRY(connection_execute(progress->connection, statements.items[progress->statement++]));
+    return NULL;
+}
+
+static struct error *format_advance(struct progress *progress, const struct migrations *migrations)
+{
+    struct connection *connection = progress->connection;
     /* Another program may have migrated while this one waited. */
     size_t version = 0;
     TRY(format_identify(connection, migrations, &version));
-    for (; version < migrations->count; version++)
-        TRY_WRAP(connection_execute(connection, migrations->files[version].text),
-                 "migrating to format %zu", version + 1);
+    while (version < migrations->count) {
+        progress->version = ++version;
+        TRY_WRAP(migration_run(progress, migrations->files[version - 1].text),
+                 "migrating to format %zu", version);
+    }
     SCOPED(arena_release) struct arena arena = {0};
     return connection_execute(
         connection,
@@ -68,8 +125,15 @@ static struct error *format_advance(struct connection *connection,
 struct error *format_migrate(struct connection *connection, const struct migrations *migrations)
 {
     TRY(gauge_migration_register_functions(connection));
+    TRY(stack_migration_register_functions(connection));
     TRY(connection_execute(connection, "BEGIN IMMEDIATE"));
-    struct error *error = format_advance(connection, migrations);
+    struct progress progress = {connection, .due_ns = clock_monotonic_ns() + SECOND_NS};
+    sqlite3_progress_handler(connection->handle, INSTRUCTIONS_BETWEEN_LOOKS, progress_show,
+                             &progress);
+    struct error *error = format_advance(&progress, migrations);
+    sqlite3_progress_handler(connection->handle, 0, NULL, NULL);
+    if (!error && progress.has_spoken)
+        log_message("upgraded %s to format %zu", connection->name, migrations->count);
     connection_roll_back(connection);
     return error;
 }

@@ -29,3 +29,5 @@ MUST_USE struct error *value_rows_collect(struct query query, struct site_sums *
 /* Through a statement that takes :owner and one part. */
 MUST_USE struct error *rows_write(struct sqlite_store *db, const struct embedded_file *file,
                                   int64_t owner, const struct rows *rows);
+MUST_USE struct error *value_row_write(struct sqlite_store *db, const struct embedded_file *file,
+                                       int64_t owner, const struct value_row *row);

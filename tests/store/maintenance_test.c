@@ -133,6 +133,40 @@ static int64_t compact_size(struct store_fixture *fixture)
     return info.size_bytes;
 }
 
+/* An hour at a time, as a collector does it, so that the file is never rewritten whole. */
+static void downsampling_gives_its_room_back(void **state)
+{
+    enum { POD_COUNT = 4, SITE_COUNT = 200, HOUR_COUNT = 48, MINUTES_APART = 5 };
+    struct store_fixture *fixture = *state;
+    struct arena *arena = fixture->arena;
+    struct profile *heaps[POD_COUNT];
+    for (size_t pod = 0; pod < POD_COUNT; pod++) {
+        heaps[pod] = test_profile_new(arena, "heap", 0);
+        for (int site = 0; site < SITE_COUNT; site++)
+            test_heap_add(arena, heaps[pod], arena_printf(arena, "main.f%d", site),
+                          site < 40 ? MIB : 0, MIB);
+    }
+    assert_ok(store_begin(fixture->store));
+    for (int minute = 0; minute < 60 * HOUR_COUNT; minute += MINUTES_APART) {
+        for (size_t pod = 0; pod < POD_COUNT; pod++) {
+            for (int i = 0; i < 30; i++)
+                heaps[pod]->values[random_below(fixture->base, SITE_COUNT) * 4 + ALLOC_SPACE] +=
+                    MIB;
+            struct origin origin =
+                test_origin(arena_printf(arena, "pod%zu", pod), "v1", AT(minute));
+            assert_ok(store_put(fixture->store, &origin, heaps[pod], &(struct put_result){0}));
+        }
+    }
+    assert_ok(store_commit(fixture->store));
+    for (int hour = 2; hour <= HOUR_COUNT; hour++)
+        test_prune(fixture->store, (struct retention){.keep_raw_ns = HOUR_NS}, AT(60 * hour));
+    assert_sound(fixture->store, arena);
+    struct store_info info;
+    assert_ok(store_describe(fixture->store, arena, &info));
+    int64_t compact_bytes = compact_size(fixture);
+    assert_in_range(info.size_bytes, compact_bytes + 1, compact_bytes * 6 / 5);
+}
+
 /* Forty restarts, in each life of which a tenth of the sites change from minute to minute. */
 static void put_brief_processes(struct store_fixture *fixture, int life_minutes)
 {
@@ -410,6 +444,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STORE_TEST(thinning_spares_imports_and_keeps_the_mean_after_warm_up),
         STORE_TEST(expired_release_still_has_levels_and_rates),
+        STORE_TEST(downsampling_gives_its_room_back),
         STORE_TEST(size_limit_takes_old_detail_then_pins_then_summaries),
         STORE_TEST(size_limit_leaves_brief_processes_their_newest_snapshots),
         STORE_TEST(size_limit_is_met_though_scrapes_keep_arriving),

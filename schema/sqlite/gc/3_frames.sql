@@ -1,1 +1,3 @@
-DELETE FROM frame WHERE id NOT IN (SELECT value FROM stack, json_each(stack.frames));
+DELETE FROM frame
+WHERE id NOT IN (SELECT sum(value) OVER (PARTITION BY stack.id ORDER BY key)
+                 FROM stack, json_each(stack.frames));

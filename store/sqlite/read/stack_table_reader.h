@@ -12,7 +12,14 @@ struct stack_table_reader {
 
     struct arena scratch;
     /* Stored ids to indexes plus one; for a stack, to the index of a site that has it. */
-    struct id_map sites, stacks, frames, functions, mappings, label_sets;
+    struct id_map sites, stacks, mappings, label_sets;
+
+    /* Functions and frames are kept here as they are stored, and enter the stack table with the
+     * lines that a stack gives them. The maps give indexes plus one. */
+    VECTOR(struct stored_function) functions;
+    VECTOR(struct stored_frame) frames;
+    struct id_map function_ids, frame_ids;
+    struct map placed_functions, placed_frames; /* by a hash of their content */
 };
 
 /* The index of a stored site, which is added to the stack table if need be. */

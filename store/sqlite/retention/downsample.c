@@ -1,5 +1,5 @@
 #include "store/sqlite/delta_chain.h"
-#include "store/sqlite/retention/removal.h"
+#include "store/sqlite/retention/retention_pass.h"
 #include "store/sqlite/write/rollup.h"
 
 enum { BUCKETS_PER_CALL = 12 };
@@ -24,6 +24,7 @@ static struct error *bucket_downsample(struct sqlite_store *db, const struct ser
             members.items[count++] = *member;
     }
     TRY(delta_chain_remove(db, &series->sample_types, members.items, count));
+    repack_note_removed(&db->retention_pass->repack, members.items, count);
     progress->downsampled_count += count;
     return DB_RUN(db, BUCKET_DOWNSAMPLED, BIND_INTEGER("has_lost", count > 0),
                   BIND_INTEGER("id", bucket->id));

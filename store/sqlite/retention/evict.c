@@ -2,8 +2,11 @@
 #include "base/units.h"
 #include "store/sqlite/retention/retention_pass.h"
 
-/* A limit below this cannot be met, so it is no reason to give up summaries. */
-#define SMALLEST_LIMIT_BYTES (320 * KIB)
+#include <math.h>
+
+/* A limit that leaves less room than this cannot be met, so it is no reason to give up summaries.
+ */
+#define LEAST_ROOM_BYTES (32 * KIB)
 
 /* Gaps explain the holes in pins and summaries too, so a size limit spares one for so many of its
  * bytes: about a thirtieth of the store. */
@@ -33,7 +36,7 @@ static bool step_note_deletion(struct retention_step *step)
 
 static bool limit_can_be_met(const struct retention_step *step)
 {
-    return step->retention->max_bytes >= SMALLEST_LIMIT_BYTES;
+    return step->retention->max_bytes >= step->empty_bytes + LEAST_ROOM_BYTES;
 }
 
 /* The end of a process can pass unseen, and its last snapshot then has no pin. It goes with the
@@ -68,13 +71,27 @@ static int64_t step_blamed_bytes(const struct retention_step *step)
     return step->size_bytes - (step->pass->eviction > EVICT_DETAIL ? step->pass->arrived_bytes : 0);
 }
 
-/* Chooses the oldest snapshots to expire: half of what the excess suggests, since what they free is
- * only known afterwards. A counter checkpoint is as large as a pin, so the two go together, by age.
- */
+/* The share to give up in the next round: half of what the excess suggests, since what that frees
+ * is only known afterwards. Each round sweeps the whole store, so while the limit is far off and
+ * rounds free little, the share doubles. */
+static struct bind next_share(struct retention_step *step)
+{
+    struct retention_pass *pass = step->pass;
+    int64_t size_bytes = step_blamed_bytes(step),
+            excess_bytes = size_bytes - step->retention->max_bytes;
+    bool was_futile = pass->round_bytes && excess_bytes > size_bytes / 8 &&
+                      pass->round_bytes - size_bytes < excess_bytes / 4;
+    pass->futile_count = was_futile ? pass->futile_count + 1 : 0;
+    pass->round_bytes = size_bytes;
+    double share = fmax((double)excess_bytes / (double)size_bytes / 2, 1.0 / 64);
+    return BIND_REAL("share", fmin(ldexp(share, pass->futile_count), 1));
+}
+
+/* Chooses the oldest snapshots to expire. A counter checkpoint is as large as a pin, so the two go
+ * together, by age. */
 static struct error *evict_snapshots(struct retention_step *step, bool *out_has_any)
 {
-    double excess = 1 - (double)step->retention->max_bytes / (double)step_blamed_bytes(step);
-    struct bind share = BIND_REAL("share", MAX(excess / 2, 1.0 / 64));
+    struct bind share = next_share(step);
     struct removal_rule rule;
     TRY(rule_for_size(step, share, &rule));
     *out_has_any = true;
@@ -101,7 +118,7 @@ static struct error *evict_summary(struct retention_step *step, bool *out_has_an
     *out_has_any = false;
     if (!limit_can_be_met(step))
         return NULL;
-    TRY(DB_RUN(step->db, RELEASE_DELETE_OLDEST));
+    TRY(DB_RUN(step->db, RELEASES_DELETE_OLDEST, next_share(step)));
     *out_has_any = step_note_deletion(step);
     return NULL;
 }
@@ -125,6 +142,7 @@ struct error *step_measure(struct retention_step *step)
     TRY((pass->eviction <= EVICT_PINS ? evict_snapshots : evict_summary)(step, &has_any));
     if (!has_any) {
         pass->eviction++;
+        pass->round_bytes = 0;
         retention_pass_enter(pass, STAGE_GC);
     }
     return NULL;

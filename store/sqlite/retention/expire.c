@@ -3,7 +3,7 @@
  * does not grow with how long or how widely it ran. */
 #include "base/units.h"
 #include "store/sqlite/delta_chain.h"
-#include "store/sqlite/retention/removal.h"
+#include "store/sqlite/retention/retention_pass.h"
 #include "store/sqlite/write/rollup.h"
 
 enum { SNAPSHOTS_PER_CALL = 1000, SUMMARY_BUCKET_COUNT = 8, SUMMARY_PROCESS_COUNT = 16 };
@@ -125,12 +125,14 @@ static struct error *snapshots_expire(struct sqlite_store *db, const struct seri
     for (size_t i = 0; i < leaving->count; i++)
         TRY(DB_RUN(db, BUCKET_LOSES, BIND_INTEGER("snapshot", leaving->items[i].id)));
     TRY(delta_chain_remove(db, &series->sample_types, leaving->items, leaving->count));
+    repack_note_removed(&db->retention_pass->repack, leaving->items, leaving->count);
     db->transaction.uncollected_count += (int64_t)leaving->count;
     TRY(DB_RUN(db, SERIES_EXPIRE, BIND_INTEGER("until_unix_ns", until_ns),
                BIND_INTEGER("id", series->id)));
     TRY(summary_compact(db, series, until_ns));
     if (until_ns < series->last_unix_ns)
         return NULL;
+    TRY(DB_RUN(db, PROCESS_EXPIRE, BIND_INTEGER("id", series->process)));
     return DB_RUN(db, PROCESSES_DELETE_SURPLUS, BIND_INTEGER("process", series->process),
                   BIND_INTEGER("kept_count", SUMMARY_PROCESS_COUNT));
 }

@@ -15,8 +15,10 @@ enum { WORK_PER_STEP = 1000, WORK_PER_SERIES = 20, PAGES_PER_STEP = 4096 };
 
 void retention_pass_end(struct sqlite_store *db)
 {
-    if (db->retention_pass)
+    if (db->retention_pass) {
         gc_release(&db->retention_pass->gc);
+        repack_release(&db->retention_pass->repack);
+    }
     free(db->retention_pass);
     db->retention_pass = NULL;
 }
@@ -27,6 +29,7 @@ static struct error *step_measure_file(struct retention_step *step)
     TRY(sqlite_store_need_row(step->db, &query, "meta"));
     step->size_bytes = query_integer(&query, "size_bytes");
     step->free_page_count = query_integer(&query, "free_page_count");
+    step->empty_bytes = query_integer(&query, "empty_bytes");
     step->pass->used_bytes = query_integer(&query, "used_bytes");
     return query_finish(&query);
 }
@@ -109,7 +112,7 @@ static struct error *step_expire(struct retention_step *step)
         TRY(query_run(&step->db->connection, DB_FILE(TARGETS_EXPIRE), window));
         TRY(query_run(&step->db->connection, DB_FILE(TERMINATIONS_EXPIRE), window));
     }
-    retention_pass_enter(pass, pass->eviction == EVICT_NOTHING ? STAGE_DOWNSAMPLE : STAGE_GC);
+    retention_pass_enter(pass, pass->eviction == EVICT_NOTHING ? STAGE_DOWNSAMPLE : STAGE_REPACK);
     return NULL;
 }
 
@@ -120,9 +123,20 @@ static struct error *step_downsample(struct retention_step *step)
     TRY(step_walk_series(step, &is_done));
     if (!is_done)
         return NULL;
-    retention_pass_enter(step->pass, STAGE_GC);
+    retention_pass_enter(step->pass, STAGE_REPACK);
     int64_t longest_ns = MAX(step->retention->keep_ns, step->retention->keep_raw_ns);
     return longest_ns ? clock_jumps_tidy(step->db, step->now_unix_ns, longest_ns) : NULL;
+}
+
+static struct error *step_repack(struct retention_step *step)
+{
+    bool is_done;
+    TRY(repack_step(step->db, &step->pass->repack, &is_done));
+    if (is_done) {
+        repack_release(&step->pass->repack);
+        retention_pass_enter(step->pass, STAGE_GC);
+    }
+    return NULL;
 }
 
 /* About a tenth of the store, at a typical size of a snapshot. */
@@ -205,7 +219,8 @@ static bool rewrite_is_due(const struct retention_step *step)
 static struct error *step_run(struct retention_step *step)
 {
     static struct error *(*const stages[])(struct retention_step *) = {
-        [STAGE_EXPIRE] = step_expire, [STAGE_DOWNSAMPLE] = step_downsample, [STAGE_GC] = step_gc,
+        [STAGE_EXPIRE] = step_expire, [STAGE_DOWNSAMPLE] = step_downsample,
+        [STAGE_REPACK] = step_repack, [STAGE_GC] = step_gc,
         [STAGE_SHRINK] = step_shrink, [STAGE_MEASURE] = step_measure,
     };
     struct retention_pass *pass = step->pass;

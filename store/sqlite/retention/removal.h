@@ -1,7 +1,7 @@
 /* Retention. A pass is a series of short write transactions, so that a collector can write between
  * them:
  *
- *     expire -> downsample -> gc -> shrink -> measure, and again while the store is too large
+ *     expire -> downsample -> repack -> gc -> shrink -> measure, and again while it is too large
  *
  * Downsampling and expiry first roll up what they remove, so counts and means stay as they were. */
 #pragma once

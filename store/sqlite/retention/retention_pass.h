@@ -4,8 +4,17 @@
 
 #include "store/sqlite/retention/gc.h"
 #include "store/sqlite/retention/removal.h"
+#include "store/sqlite/retention/repack.h"
 
-enum stage { STAGE_EXPIRE, STAGE_DOWNSAMPLE, STAGE_GC, STAGE_SHRINK, STAGE_MEASURE, STAGE_DONE };
+enum stage {
+    STAGE_EXPIRE,
+    STAGE_DOWNSAMPLE,
+    STAGE_REPACK,
+    STAGE_GC,
+    STAGE_SHRINK,
+    STAGE_MEASURE,
+    STAGE_DONE
+};
 
 /* What a store that is too large gives up, in this order. */
 enum eviction { EVICT_NOTHING, EVICT_DETAIL, EVICT_PINS, EVICT_SUMMARIES };
@@ -15,6 +24,7 @@ struct retention_pass {
     enum eviction eviction;
     struct removal_rule rule;
     int64_t series; /* the last that this stage has finished */
+    struct repack repack;
     struct gc gc;
     bool is_compact; /* the file was rewritten, and nothing removed since */
 
@@ -22,6 +32,10 @@ struct retention_pass {
      * next would never come; and it is no reason for the next either. */
     int64_t last_id, arrived_bytes;
     int64_t used_bytes; /* when last measured */
+
+    /* The size before this eviction's last round, and how many rounds in a row freed little. */
+    int64_t round_bytes;
+    int futile_count;
 };
 
 /* One step. */
@@ -31,7 +45,7 @@ struct retention_step {
     const struct retention *retention;
     int64_t now_unix_ns;
     struct prune_progress progress;
-    int64_t size_bytes, free_page_count;
+    int64_t size_bytes, free_page_count, empty_bytes;
 };
 
 static inline void retention_pass_enter(struct retention_pass *pass, enum stage stage)

@@ -1,0 +1,1 @@
+DELETE FROM change WHERE snapshot BETWEEN :first AND :last;

@@ -1,0 +1,1 @@
+INSERT INTO file (hash, path) VALUES (:hash, :path);

@@ -1,0 +1,1 @@
+DELETE FROM file WHERE id NOT IN (SELECT file FROM function);

@@ -1,0 +1,1 @@
+UPDATE process SET has_expired = 1 WHERE id = :id;
