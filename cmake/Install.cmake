@@ -21,7 +21,7 @@ install(FILES deploy/systemd/pprof-diff.service deploy/systemd/pprof-diff-once.s
 install(FILES deploy/systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME pprof-diff.conf)
 install(FILES deploy/config.yaml deploy/cron deploy/prometheus/alerts.yml
         DESTINATION ${share}/pprof-diff)
-install(DIRECTORY deploy/rollouts DESTINATION ${share}/pprof-diff)
+install(DIRECTORY deploy/rollouts deploy/grafana DESTINATION ${share}/pprof-diff)
 install(DIRECTORY deploy/clickhouse DESTINATION ${share}/pprof-diff USE_SOURCE_PERMISSIONS)
 
 install(TARGETS pprofdiff LIBRARY COMPONENT library NAMELINK_COMPONENT development)

@@ -36,3 +36,6 @@ MUST_USE struct error *file_content_load(struct arena *arena, const char *path,
 
 /* Adds the profile to `out` as gzipped pprof. */
 MUST_USE struct error *profile_write(const struct profile *profile, struct buffer *out);
+
+/* The same without gzip. */
+MUST_USE struct error *profile_encode(const struct profile *profile, struct buffer *out);

@@ -202,7 +202,7 @@ static void add_strings(struct writer *writer, Pprof__Profile *out)
     }
 }
 
-struct error *profile_write(const struct profile *profile, struct buffer *out)
+struct error *profile_encode(const struct profile *profile, struct buffer *out)
 {
     SCOPED(writer_release) struct writer writer = {.stack_table = &profile->stack_table};
     Pprof__Profile message = PPROF__PROFILE__INIT;
@@ -214,7 +214,14 @@ struct error *profile_write(const struct profile *profile, struct buffer *out)
     size_t size = pprof__profile__get_packed_size(&message);
     if (size > INT32_MAX)
         return error_new(ERROR_TOO_LARGE, "the profile passes protobuf's limit of 2 GiB");
-    uint8_t *packed = ARENA_ARRAY(&writer.arena, uint8_t, size);
-    gzip_deflate((struct bytes){packed, pprof__profile__pack(&message, packed)}, out);
+    buffer_advance(out, pprof__profile__pack(&message, (uint8_t *)buffer_reserve(out, size)));
+    return NULL;
+}
+
+struct error *profile_write(const struct profile *profile, struct buffer *out)
+{
+    SCOPED(buffer_release) struct buffer encoded = {0};
+    TRY(profile_encode(profile, &encoded));
+    gzip_deflate(buffer_bytes(&encoded), out);
     return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "server/page.h"
+#include "server/querier/querier.h"
 
 #include <signal.h>
 
@@ -38,6 +39,7 @@ struct error *server_open(struct server *server, const struct server_options *op
     if (!subject->fixed_sides) {
         listener_add_routes(server->listener, command_routes, server->api);
         listener_add_routes(server->listener, flagger_routes, &server->flagger);
+        listener_add_routes(server->listener, querier_routes, server->api);
     }
     return NULL;
 }

@@ -7,14 +7,14 @@
 
 static const char *skip_spaces(const char *at)
 {
-    return at + strspn(at, " \t");
+    return at + strspn(at, " \t\r\n");
 }
 
 /* Quoted, or bare up to a comma: a shell often eats the quotes. */
 static struct error *read_value(struct arena *arena, const char **cursor, const char **out)
 {
     const char *at = *cursor;
-    if (*at != '"' && *at != '\'') {
+    if (*at != '"' && *at != '\'' && *at != '`') {
         size_t length = strcspn(at, ",}");
         *out = text_trim(arena, arena_text_part(arena, at, length));
         *cursor = at + length;
@@ -26,7 +26,7 @@ static struct error *read_value(struct arena *arena, const char **cursor, const 
         if (!*at)
             return error_new(ERROR_USAGE, "a quote is not closed");
         /* Any other backslash stays, for regular expressions. */
-        at += *at == '\\' && (at[1] == quote || at[1] == '\\');
+        at += quote != '`' && *at == '\\' && (at[1] == quote || at[1] == '\\');
         buffer_add_char(&value, *at);
     }
     *out = arena_text(arena, buffer_text(&value));
@@ -39,10 +39,13 @@ static struct error *read_matcher(struct arena *arena, const char **cursor, stru
     const char *at = *cursor;
     size_t length = strcspn(at, "=!~,} \t\"");
     *out = (struct matcher){.key = arena_text_part(arena, at, length)};
-    at = skip_spaces(at + length);
+    at += length;
+    if (!length && *at == '"')
+        TRY(read_value(arena, &at, &out->key));
+    at = skip_spaces(at);
     bool is_pattern = text_starts_with(at, "=~") || text_starts_with(at, "!~");
     out->is_negated = text_starts_with(at, "!=") || text_starts_with(at, "!~");
-    if (!length || (*at != '=' && !out->is_negated))
+    if (!*out->key || (*at != '=' && !out->is_negated))
         return error_new(ERROR_USAGE, "expected key=\"value\" (or !=, =~, !~) at '%s'", *cursor);
     *cursor = skip_spaces(at + 1 + (is_pattern || out->is_negated));
     TRY(read_value(arena, cursor, &out->value));

@@ -275,6 +275,38 @@ struct error *api_ask(struct api *api, struct request *request, result_reader *r
     return error;
 }
 
+static struct error *task_run(const struct api *api, const struct store_task *task,
+                              int64_t timeout_ns, struct store **store)
+{
+    SCOPED(allowance_end) struct allowance allowance;
+    allowance_begin(&allowance);
+    SCOPED(arena_release) struct arena arena = {0};
+    if (!*store)
+        TRY(store_open(api->subject.location, STORE_READ, store));
+    TRY(store_begin_read(*store, clock_monotonic_ns() + timeout_ns));
+    struct error *error = task->run(&arena, *store, task->context);
+    store_end_read(*store);
+    return error ? error : allowance_check();
+}
+
+struct error *api_read_store(struct api *api, const struct store_task *task)
+{
+    struct query_pool *pool = &api->pools[task->is_listing ? POOL_LISTINGS : POOL_REPORTS];
+    int64_t timeout_ns =
+        MIN(api->options.query_timeout_ns, task->timeout_ns ? task->timeout_ns : INT64_MAX);
+    struct permit permit = {0};
+    api->report_count += !task->is_listing;
+    struct error *error =
+        permit_acquire(pool->semaphore, clock_monotonic_ns() + timeout_ns, &permit);
+    if (!error)
+        error = task_run(api, task, timeout_ns, &pool->stores[permit.place]);
+    permit_release(&permit);
+    api->report_count -= !task->is_listing;
+    if (!task->is_listing)
+        memory_give_back();
+    return error;
+}
+
 static struct error *query_answer(void *context, const struct route *route,
                                   const struct http_call *call, struct http_response *response)
 {

@@ -43,6 +43,18 @@ typedef struct error *result_reader(void *context, const struct request *request
 MUST_USE struct error *api_ask(struct api *api, struct request *request, result_reader *read,
                                void *context);
 
+/* A query that is no report. `run` gets the store within a read transaction, and an arena that ends
+ * with the query. */
+struct store_task {
+    struct error *(*run)(struct arena *arena, struct store *store, void *context);
+    void *context;
+    bool is_listing;    /* so it does not wait behind comparisons */
+    int64_t timeout_ns; /* shortens the API's own; or 0 */
+};
+
+/* Runs the task in its turn, under the limits of all queries. The subject must be a store. */
+MUST_USE struct error *api_read_store(struct api *api, const struct store_task *task);
+
 /* Answers the queries that wait for their turn, and all later ones, with status 503. */
 void api_turn_away(struct api *api);
 

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "profile/gzip.h"
+#include "server/http/connect_error.h"
 #include "server/http/semaphore.h"
 #include "server/push/push.h"
 #include "server/push/quota.h"
@@ -221,32 +222,6 @@ static struct error *connect_answer(void *context, const struct route *route,
     if (error && error->kind == ERROR_BAD_INPUT)
         response->status = HTTP_BAD_REQUEST;
     return refusal_note(context, call, error);
-}
-
-/* A request that is too large is "invalid" and not "resource_exhausted", which clients retry. */
-static const char *connect_code(enum http_status status)
-{
-    switch (status) {
-    case HTTP_UNAUTHORIZED:
-        return "unauthenticated";
-    case HTTP_FORBIDDEN:
-        return "permission_denied";
-    case HTTP_TOO_MANY_REQUESTS:
-        return "resource_exhausted";
-    case HTTP_UNAVAILABLE:
-        return "unavailable";
-    case HTTP_METHOD_NOT_ALLOWED:
-    case HTTP_UNSUPPORTED_MEDIA_TYPE:
-        return "unimplemented";
-    default:
-        return status >= HTTP_INTERNAL_ERROR ? "internal" : "invalid_argument";
-    }
-}
-
-static void connect_extend_error(enum http_status status, json_t *document)
-{
-    json_put_text(document, "code", connect_code(status));
-    json_put_text(document, "message", json_get_text(document, "error"));
 }
 
 const struct route receiver_routes[] = {

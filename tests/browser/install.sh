@@ -1,7 +1,8 @@
 #!/bin/bash
-# Installs the locked development packages beside this script, unless they are there already.
+# Installs the locked development packages of a directory, by default this script's, unless they are
+# there already.
 set -euo pipefail
-cd "$(dirname "$0")"
+cd "${1:-$(dirname "$0")}"
 # The linters and the tests may call this at the same time.
 exec 9<package.json
 flock 9

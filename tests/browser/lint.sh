@@ -6,7 +6,7 @@ tests/browser/install.sh
 PATH=$PWD/tests/browser/node_modules/.bin:$PATH
 
 shopt -s nullglob
-scripts=({report,server}/web/*.js tests/browser/*.js bench/*.mjs)
+scripts=({report,server}/web/*.js tests/{browser,grafana}/*.js bench/*.mjs)
 others=({report,server}/web/*.{css,ts})
 mode=--check
 [[ ${1:-} == --fix ]] && mode=--write

@@ -29,7 +29,7 @@ declare -A order_in=(
     [diff]="* names/ side/ rows/ stats/ analysis/"
     [report]="formats.def options renderers escape width json/|text/ pictures/ *"
     [collector]="labels shard options config/ discovery/ target/ ingest/ scrape/ *"
-    [server]="http/ push/|api/|alerts/ *"
+    [server]="http/ push/|api/|alerts/ querier/ *"
     [cli]="* manual/"
 )
 
