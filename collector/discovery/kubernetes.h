@@ -5,7 +5,8 @@
 #include "collector/discovery/provider.h"
 
 /* Adds an address for each port of each container of a pod, with Prometheus's labels and a few on
- * limits and terminations. The pod's own containers come before its sidecars. */
+ * limits and terminations. The pod's own containers come before its sidecars. A pod without
+ * an IP has none, unless it has failed: then its host is NO_POD_IP. */
 void pod_add_addresses(struct arena *arena, const json_t *pod, address_list *out);
 
 struct cluster_access {

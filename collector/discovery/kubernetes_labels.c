@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "collector/discovery/kubernetes.h"
-#include "store/store.h"
+#include "collector/target/container.h"
 
 #define POD "__meta_kubernetes_pod_"
 
@@ -37,10 +37,14 @@ static const json_t *find_object(const json_t *array, const char *key, const cha
     return object;
 }
 
+static const json_t *ready_condition(const json_t *status)
+{
+    return find_object(json_object_get(status, "conditions"), "type", "Ready");
+}
+
 static const char *readiness(const json_t *status)
 {
-    const json_t *ready = find_object(json_object_get(status, "conditions"), "type", "Ready");
-    const char *word = json_get_text(ready, "status");
+    const char *word = json_get_text(ready_condition(status), "status");
     if (text_equal(word, "True"))
         return "true";
     return text_equal(word, "False") ? "false" : "unknown";
@@ -93,7 +97,7 @@ static const char *memory_limit(const json_t *object)
 }
 
 static void set_termination(struct arena *arena, label_list *labels, const char *prefix,
-                            const json_t *terminated, const char *reason)
+                            const json_t *terminated, const char *reason, const char *default_time)
 {
     if (!terminated)
         return;
@@ -101,7 +105,7 @@ static void set_termination(struct arena *arena, label_list *labels, const char 
     labels_set_prefixed(arena, labels, prefix, "exit_code",
                         number_text(arena, terminated, "exitCode"));
     labels_set_prefixed(arena, labels, prefix, "finished_at",
-                        arena_text(arena, json_get_text(terminated, "finishedAt")));
+                        arena_text(arena, json_get_text(terminated, "finishedAt") ?: default_time));
 }
 
 static void set_terminations(struct arena *arena, label_list *labels, const json_t *pod,
@@ -109,7 +113,7 @@ static void set_terminations(struct arena *arena, label_list *labels, const json
 {
     const json_t *last = json_object_get(json_object_get(status, "lastState"), "terminated");
     set_termination(arena, labels, POD "container_last_terminated_", last,
-                    json_get_text(last, "reason"));
+                    json_get_text(last, "reason"), NULL);
     const json_t *current = json_object_get(json_object_get(status, "state"), "terminated");
     const char *reason = json_get_text(current, "reason");
     if (!text_equal(reason, TERMINATION_OUT_OF_MEMORY)) {
@@ -118,7 +122,12 @@ static void set_terminations(struct arena *arena, label_list *labels, const json
             return;
         reason = json_get_text(json_object_get(pod, "status"), "reason") ?: reason; /* Evicted */
     }
-    set_termination(arena, labels, POD "container_terminated_", current, reason);
+    /* The kubelet gives no time for a container that it lost sight of, as in an eviction. */
+    const json_t *ready = ready_condition(json_object_get(pod, "status"));
+    set_termination(arena, labels, POD "container_terminated_", current, reason,
+                    text_equal(json_get_text(ready, "status"), "False")
+                        ? json_get_text(ready, "lastTransitionTime")
+                        : NULL);
 }
 
 /* The order in which a pod's containers are listed. */
@@ -158,7 +167,7 @@ static void add_container(struct arena *arena, label_list labels, const json_t *
     set_terminations(arena, &labels, pod, status);
 
     const char *ip = labels_get(&labels, POD "ip");
-    const char *host = strchr(ip, ':') ? arena_printf(arena, "[%s]", ip) : ip;
+    const char *host = !*ip ? NO_POD_IP : strchr(ip, ':') ? arena_printf(arena, "[%s]", ip) : ip;
     const json_t *ports = json_object_get(container, "ports");
     size_t count = MAX(json_array_size(ports), 1);
     for (size_t i = 0; i < count; i++) {
@@ -196,7 +205,9 @@ static void add_containers(struct arena *arena, const label_list *common, const 
 
 void pod_add_addresses(struct arena *arena, const json_t *pod, address_list *out)
 {
-    if (text_is_empty(json_get_text(json_object_get(pod, "status"), "podIP")))
+    const json_t *status = json_object_get(pod, "status");
+    if (text_is_empty(json_get_text(status, "podIP")) &&
+        !text_equal(json_get_text(status, "phase"), "Failed"))
         return;
     label_list common = pod_labels(arena, pod);
     for (enum container_role role = CONTAINER_DEFAULT; role <= CONTAINER_INIT; role++) {

@@ -28,23 +28,40 @@ static void notice_submit(struct scraper *scraper, struct notice *notice)
         notice_free(&notice->item);
 }
 
-void notices_report_terminations(struct scraper *scraper, const char *group,
-                                 const container_termination_list *terminations)
+/* Those of the group, and then those of failed pods, unless they would be named after a lost IP. */
+static target_vector known_targets(struct arena *arena, const struct scraper *scraper,
+                                   const char *group, const struct target_builder *failed)
 {
+    target_vector targets = {0};
+    for (size_t i = 0; i < scraper->active_targets.count; i++)
+        if (text_equal(scraper->active_targets.items[i]->group, group))
+            VECTOR_PUSH(arena, &targets, scraper->active_targets.items[i]->target);
+    for (size_t i = 0; failed && i < failed->targets.count; i++)
+        if (!strstr(failed->targets.items[i]->instance, NO_POD_IP))
+            VECTOR_PUSH(arena, &targets, failed->targets.items[i]);
+    return targets;
+}
+
+void notices_report_terminations(struct scraper *scraper, const char *group,
+                                 const struct target_builder *builder)
+{
+    const container_termination_list *terminations = &builder->terminations;
+    if (!terminations->count)
+        return;
     SCOPED(arena_release) struct arena scratch = {0};
+    target_vector targets = known_targets(&scratch, scraper, group, builder->failed);
     struct map by_container = {0};
-    for (size_t i = 0; terminations->count && i < scraper->active_targets.count; i++) {
-        const struct active_target *active = scraper->active_targets.items[i];
-        if (active->target->container && text_equal(active->group, group))
-            *map_insert(&scratch, &by_container, hash_text(active->target->container, 0), NULL) = i;
-    }
+    for (size_t i = 0; i < targets.count; i++)
+        if (targets.items[i]->container)
+            *map_insert(&scratch, &by_container, hash_text(targets.items[i]->container, 0), NULL) =
+                i;
     struct notice *notice = memory_allocate(sizeof *notice);
     for (size_t i = 0; i < terminations->count; i++) {
         const struct container_termination *found = &terminations->items[i];
         const uint64_t *index = map_find(&by_container, hash_text(found->container, 0));
         if (!index)
             continue;
-        const struct target *target = scraper->active_targets.items[*index]->target;
+        const struct target *target = targets.items[*index];
         struct termination termination = found->termination;
         termination.service = arena_text(&notice->arena, target->service);
         termination.instance = arena_text(&notice->arena, target->instance);

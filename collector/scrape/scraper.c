@@ -178,7 +178,7 @@ bool scraper_replace(struct scraper *scraper, const char *group, struct target_b
             VECTOR_PUSH(&scratch, &fresh, targets->items[i]);
     targets->count = 0;
     add_active_targets(&scratch, scraper, group, &fresh);
-    notices_report_terminations(scraper, group, &builder->terminations);
+    notices_report_terminations(scraper, group, builder);
     notices_report_retired(scraper, retired.items, retired.count);
     rebuild_schedule(scraper);
     transfers_wake(scraper->transfers);

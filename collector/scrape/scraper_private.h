@@ -100,7 +100,7 @@ static inline const char *endpoint_key(struct arena *arena, const struct target_
 
 /* Has the store note the terminations of the group's containers, retired ones included. */
 void notices_report_terminations(struct scraper *scraper, const char *group,
-                                 const container_termination_list *terminations);
+                                 const struct target_builder *builder);
 
 /* These have it note those of the endpoints that no active target polls. */
 void notices_report_retired(struct scraper *scraper, struct active_target **retired, size_t count);

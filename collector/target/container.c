@@ -38,6 +38,21 @@ bool container_is_sidecar(const label_list *labels)
     return text_equal(labels_get(labels, POD "container_sidecar"), "true");
 }
 
+bool container_has_lost_ip(const label_list *labels)
+{
+    return text_starts_with(labels_get(labels, "__address__"), NO_POD_IP);
+}
+
+bool container_before_failure(struct arena *arena, const label_list *labels, label_list *out)
+{
+    if (!text_equal(labels_get(labels, POD "phase"), "Failed"))
+        return false;
+    labels_merge(arena, out, labels);
+    labels_set(arena, out, POD "phase", "Running");
+    labels_set(arena, out, POD "ready", "true");
+    return true;
+}
+
 static const char *state_label(struct arena *arena, const label_list *labels, const char *state,
                                const char *name)
 {

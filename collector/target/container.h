@@ -4,6 +4,9 @@
 #include "collector/labels.h"
 #include "store/store.h"
 
+/* The host in the address of a pod that has given up its IP. It is never polled. */
+#define NO_POD_IP "no-pod-ip.invalid"
+
 /* Names one container of one pod; NULL for an address that is none. */
 const char *container_key(struct arena *arena, const label_list *labels);
 
@@ -12,6 +15,11 @@ int64_t container_memory_limit_bytes(const label_list *labels);
 
 /* Whether it is a mesh's proxy or the like, beside the pod's own program. */
 bool container_is_sidecar(const label_list *labels);
+
+bool container_has_lost_ip(const label_list *labels);
+
+/* If its pod has failed, gives the labels that it had while it ran. */
+bool container_before_failure(struct arena *arena, const label_list *labels, label_list *out);
 
 struct container_termination {
     const char *container;          /* its key */

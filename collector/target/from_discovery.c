@@ -169,10 +169,9 @@ static struct error *add_profile(struct target_builder *builder,
     return target_builder_add(builder, &labels, url, profile);
 }
 
-void target_builder_add_discovered(struct target_builder *builder, const label_list *labels,
-                                   struct error **first_error)
+static void add_profiles(struct target_builder *builder, const label_list *labels,
+                         struct error **first_error)
 {
-    container_add_terminations(&builder->arena, labels, &builder->terminations);
     for (size_t i = 0; i < builder->job->profiles.count; i++) {
         const struct profile_config *profile = &builder->job->profiles.items[i];
         if (!profile->is_enabled || !is_chosen(builder->options, profile))
@@ -183,4 +182,29 @@ void target_builder_add_discovered(struct target_builder *builder, const label_l
         else
             *first_error = error;
     }
+}
+
+/* Relabeling drops a pod that has failed, and the collector may not have been running before. */
+static void add_if_failed(struct target_builder *builder, const label_list *labels)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    label_list running = {0};
+    if (!container_before_failure(&scratch, labels, &running))
+        return;
+    if (!builder->failed) {
+        builder->failed = ARENA_NEW(&builder->arena, struct target_builder);
+        *builder->failed =
+            (struct target_builder){builder->options, builder->job, builder->components};
+    }
+    SCOPED(error_release) struct error *never_polled = NULL;
+    add_profiles(builder->failed, &running, &never_polled);
+}
+
+void target_builder_add_discovered(struct target_builder *builder, const label_list *labels,
+                                   struct error **first_error)
+{
+    container_add_terminations(&builder->arena, labels, &builder->terminations);
+    add_if_failed(builder, labels);
+    if (!container_has_lost_ip(labels))
+        add_profiles(builder, labels, first_error);
 }

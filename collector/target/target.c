@@ -256,5 +256,7 @@ void target_builder_release(struct target_builder *builder)
 {
     for (size_t i = 0; i < builder->targets.count; i++)
         target_free(builder->targets.items[i]);
+    if (builder->failed)
+        target_builder_release(builder->failed);
     arena_release(&builder->arena);
 }

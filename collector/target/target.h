@@ -44,6 +44,8 @@ struct target_builder {
     struct interner identities;              /* of `targets` */
     target_vector targets;                   /* to take them over, set the count to 0 */
     container_termination_list terminations; /* of every address, kept or not */
+    struct target_builder
+        *failed; /* the targets that failed pods were, to name their ends; or NULL */
 };
 
 /* Chooses the services of components that are new. For all of a job's addresses, before any is

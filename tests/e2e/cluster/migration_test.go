@@ -88,7 +88,8 @@ func testMigration(t *testing.T, c *cluster) {
 	if diff.Traffic != (pair{10, 20}) {
 		t.Errorf("the traffic is %v", diff.Traffic)
 	}
-	requireSameAnswers(t, tool, c.URL, "diff web@w1 web@w2 --warmup=0", "gate web@w1 web@w2 --warmup=0 --min-age=0")
+	requireSameAnswers(t, tool, c.URL, "diff web@w1 web@w2 --warmup=0", "gate web@w1 web@w2 --warmup=0 --min-age=0",
+		"memory web@w2", "postmortem --service=web")
 	harness.Contains(t, tool.Run("gate", "web@w1", "web@w2", "--warmup=0", "--db", c.URL).Stdout, "a larger cache")
 	harness.Contains(t, tool.OK("status", "--format=json", "--db", c.URL), "/debug/pprof/heap")
 }

@@ -106,4 +106,6 @@ func TestContainers(t *testing.T) {
 	api, port := harness.StartKubernetes(t), portOf(harness.StartShop(t, "release-1.4", "-build-info=false"))
 	t.Run("names", func(t *testing.T) { testNamesAsDeployed(t, newNamespace(t, api, "names"), port) })
 	t.Run("components", func(t *testing.T) { testComponents(t, newNamespace(t, api, "components"), port) })
+	t.Run("out of memory", func(t *testing.T) { testOutOfMemory(t, newNamespace(t, api, "oom")) })
+	t.Run("pods that end", func(t *testing.T) { testPodsThatEnd(t, newNamespace(t, api, "ends")) })
 }
