@@ -147,6 +147,7 @@ static struct error *cpu_binary_read(struct builder *builder, struct bytes input
     builder_set_sampling(builder, "cpu", "nanoseconds", header.period_ns);
     builder->drop_frames = profiler_frames;
     TRY(records_delimit(&header.records, &text.rest));
+    TRY(format_check_no_second_profile(text, NULL));
     TRY(header.is_java ? java_symbols_take(&space, &text)
                        : address_space_read_map(&space, text.rest));
     while (header.records.rest.size)

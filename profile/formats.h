@@ -40,3 +40,8 @@ bool is_chrome_trace(struct bytes text);
 
 /* Whether the input is a perf.data file, which only perf itself can read. */
 bool perf_data_has_magic(struct bytes input);
+
+/* Readers stop at a trailer or a memory map, and would never see what `>>` has put after it. `own`
+ * is the format of the first profile, or NULL if that is no text. */
+MUST_USE struct error *format_check_no_second_profile(struct lines lines,
+                                                      const struct text_format *own);

@@ -57,17 +57,22 @@ static const struct text_format *text_format_find(struct lines *lines)
     return FIND_FORMAT(formats_without_header, *lines);
 }
 
-/* Readers stop at a trailer or a memory map, and would never see what `>>` has put after it. */
-static struct error *check_single_profile(struct lines lines)
+static bool begins_profile(struct lines lines, const struct text_format *own)
 {
-    struct bytes line;
-    lines_take(&lines, &line);
-    while (lines_take(&lines, &line)) {
+    return bytes_start_with(lines.rest, "\x1f\x8b") || cpu_binary_format.matches(lines.rest) ||
+           bytes_start_with(lines.rest, "{\"nodes\":") ||
+           bytes_start_with(lines.rest, "{\"head\":") || FIND_FORMAT(formats_with_header, lines) ||
+           (own != &thread_text_format && thread_text_format.matches(lines));
+}
+
+struct error *format_check_no_second_profile(struct lines lines, const struct text_format *own)
+{
+    for (struct bytes line; lines_take(&lines, &line);) {
         line = bytes_trim(line);
         bool is_record = !line.size || isdigit(line.data[0]) || bytes_start_with(line, "#\t");
-        if (bytes_start_with(line, "\x1f\x8b") ||
-            (!is_record && FIND_FORMAT(formats_with_header, lines_back_to(lines, line))))
-            return error_wrap(joined_profiles_error(), "line %zu", lines.number);
+        if (!is_record && begins_profile(lines_back_to(lines, line), own))
+            return own ? error_wrap(joined_profiles_error(), "line %zu", lines.number)
+                       : joined_profiles_error();
     }
     return NULL;
 }
@@ -82,8 +87,11 @@ static struct error *text_read(struct builder *builder, struct bytes input)
     if (!format)
         return wrong_format_error(input, lines.rest, &builder->likeness);
     builder->likeness = format->likeness ? format->likeness(lines) : LIKENESS_CLEAR;
-    if (FIND_FORMAT(formats_with_header, lines))
-        TRY(check_single_profile(lines));
+    if (FIND_FORMAT(formats_with_header, lines) || format == &thread_text_format) {
+        struct lines below = lines;
+        lines_take(&below, &(struct bytes){0});
+        TRY(format_check_no_second_profile(below, format));
+    }
     struct error *error = format->read(builder, &lines);
     if (error)
         return lines.number ? error_wrap(error, "line %zu", lines.number) : error;

@@ -18,7 +18,7 @@ static const char *const entries[] = {
     "operator new*", "operator delete*", "_Znw*", "_Zna*", "_Zdl*", "_Zda*", "newImpl*",
     "fallback_impl*", "tc_new*", "tc_delete*", "tc_free*", "imalloc", "imalloc_body",
     "__rust_alloc*", "__rust_realloc", "__rust_dealloc", "__rustc::__rust_*", "__rg_*", "__rdl_*",
-    "MallocHook::*", "_ZN10MallocHook*",
+    "slow_alloc<*", "tcmalloc::tcmalloc_internal::SampleifyAllocation*", "MallocHook::*", "_ZN10MallocHook*",
     /* Sampling profilers unwind from within their signal handlers. */
     "perf_signal_handler", "pprof::profiler::perf_signal_handler*", "CpuProfiler::prof_handler*",
     "ProfileHandler::SignalHandler*", NULL};
@@ -28,7 +28,8 @@ static const char *const internals[] = {
     "tcmalloc::*", "_ZN8tcmalloc*", "TCMalloc*", "DoSampledAllocation*", "do_malloc*", "_mi_*",
     "snmalloc::*", "tikv_jemalloc*", "jemallocator::*", "jemalloc_pprof::*", "mimalloc::*",
     "_int_malloc", "_int_free*", "_int_realloc", "sysmalloc", "cfree", "HeapProfileTable::*",
-    "GetStackTrace*", "GetStackFrames*", "ProfileData::*", "_Unwind_Backtrace", "unw_backtrace",
+    "GetStackTrace*", "GetStackFrames*", "absl::GetStack*",
+    "ProfileData::*", "_Unwind_Backtrace", "unw_backtrace",
     "backtrace::*", "pprof::*", "_ZN9backtrace*", "_ZN5pprof*", "__restore_rt", "_sigtramp",
     "__kernel_rt_sigreturn", NULL};
 

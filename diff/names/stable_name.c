@@ -20,6 +20,9 @@ static const struct rule {
     {"compiler suffix", ".llvm.", "\\.llvm\\.[0-9A-F]+", ""},
     {"compiler suffix", ".__uniq.", "\\.__uniq\\.\\d+", ""},
     {"compiler suffix", ".", "^([\\w:$]+?|_Z.+?)(\\.(constprop|isra|part|lto_priv|specialized|cold|\\d+))*\\.\\d+(\\.cold)?$", "$1"},
+    {"generated name", "omp_", "(\\._omp_fn|omp_outlined\\.?)\\.\\d+$", "$1"},
+    {"generated name", "OUTLINED_", "^(_?OUTLINED_FUNCTION)_\\d+$", "$1"},
+    {"generated name", "julia_", "^(julia_.+)_\\d+$", "$1"},
 
     /* Rust: "shop::put::h0123456789abcdef", "shop[1a2b3c4d5e]::put", and both as symbols. */
     {"hash", "::h", "::h" HEX "{16}\\b", ""},
@@ -36,6 +39,7 @@ static const struct rule {
     {"generated name", "$Proxy", "(?:(?<=\\bproxy)\\d+([./]))?\\$Proxy\\d+", "$1$$Proxy"},
     {"generated name", "$$", "(\\$\\$\\w*(?:CGLIB|ByGuice)\\$\\$)-?" HEX "+", "$1"},
     {"generated name", "$", "(\\$(?:HibernateProxy|ByteBuddy|MockitoMock|auxiliary))\\$\\w+", "$1"},
+    {"generated name", "$", "(\\$[\\w-]+?__|\\$eval)\\d+(?=[$./]|$)", "$1"}, /* Clojure */
     {"generated name", "lambda_method", "\\blambda_method\\d+", "lambda_method"},
 
     /* Files that are unpacked or written for one run. */
@@ -49,11 +53,16 @@ static const struct rule {
     {"thread number", "tid", " ?\\btid[= ]\\d+", ""},
     {"thread number", "hread-", "(?<=[Tt]hread)-\\d+", ""},
 
+    /* Node's map for perf marks how far a function has been compiled: "JS:~put", "JS:*put". */
+    {"compiler tier", ":", "^(?:JS|LazyCompile|Function):[*~^+]?", "JS:"},
+
     {"address", "0x", "\\b0x[0-9a-fA-F]{6,}\\b", "0x"},
 
     /* "put (cache.py:12)", "cache.py:12 - put", and "put - cache.rb:12" or "cache.js:put:12:5". An
      * anonymous function has nothing but its line to be told from the next by. */
     {"line number", ":", "(:\\d+(-\\d+)?)+\\)$", ")"},
+    {"line number", ".py:", "(\\.py):\\d+(?=\\()", "$1"},
+    {"line number", ", line ", ", line \\d+", ""},
     {"line number", " - ", "^(\\S+):\\d+ - ", "$1 - "},
     {"line number", ":", "^(?!.*(?:\\(anonymous|::\\d))(.*?)(:\\d+)+$", "$1"},
 };
@@ -74,7 +83,7 @@ struct stabilizer *stabilizer_new(struct arena *arena)
 /* This spares most names every rule. */
 static bool may_be_unstable(const char *name)
 {
-    return strpbrk(name, "0123456789") || strstr(name, "clone .");
+    return strpbrk(name, "0123456789") || strstr(name, "clone .") || strstr(name, "::h");
 }
 
 struct stable_name stable_name_of(struct stabilizer *stabilizer, const char *name)

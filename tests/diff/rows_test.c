@@ -215,6 +215,7 @@ static void native_allocators_and_profilers_own_nothing(void **state)
         "hashbrown::raw::RawTable<T,A>::reserve_rehash;je_calloc;tcache_alloc_small_hard",
         "void std::vector<int>::_M_realloc_insert<int>(int&&);operator new(unsigned long);track",
         "_ZNSt6vectorIiSaIiEE7reserveEm;_Znwm;_ZN8tcmalloc24allocate_full_cpp_throw_oomEm",
+        "slow_alloc<tcmalloc::Policy<a> >;SampleifyAllocation;absl::GetStackTrace",
         "[libstdc++.so.6];[libtcmalloc.so.4]",
         "__restore_rt;perf_signal_handler;<pprof::backtrace::Trace>::trace;uw_step",
         "_sigtramp;CpuProfiler::prof_handler(int, siginfo_t*, void*, void*);GetPC",

@@ -154,9 +154,16 @@ static void profiles_joined_in_one_file_are_refused(void **state)
         JAVA_RECORDS " 0x01 a\n 0x02 b\n",
         "goroutine profile: total 1\n1 @ 0x10\n",
         "--- mutex:\ncycles/second=1\n4 1 @ 0x10\n",
+        "--- Thread 7f (name: a/1) stack: ---\n  0x4001\n" MEMORY_MAP,
     };
+    static const uint64_t cpu_words[] = {0, 3, 0, 10000, 0, 5, 1, 0x4001, 0, 1, 0};
+    const struct bytes cpu = {(const uint8_t *)cpu_words, sizeof cpu_words};
     for (size_t i = 0; i < COUNT_OF(profiles); i++) {
         struct bytes first = bytes_of(profiles[i]);
+        assert_refused(*state, joined(*state, first, cpu), "several profiles");
+        assert_refused(*state, joined(*state, cpu, first), "several profiles");
+        assert_refused(*state, joined(*state, first, bytes_of("{\"nodes\":[]}")),
+                       "several profiles");
         assert_int_equal(parse_bytes(*state, first)->warnings.count, 0);
         for (size_t j = 0; j < COUNT_OF(profiles); j++)
             assert_refused(*state, joined(*state, first, bytes_of(profiles[j])),
