@@ -3,8 +3,8 @@
 
 #include "store/store.h"
 
-/* The anchor of releases->items[newest], among one service's: the last accepted release up to it,
- * else the oldest of the last 20. */
+/* The anchor of releases->items[newest], among one service's: the last accepted release up to it
+ * that was not rolled back, else the oldest of the last 20. */
 size_t drift_find_anchor(const release_list *releases, size_t newest,
                          const acceptance_list *acceptances);
 

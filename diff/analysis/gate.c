@@ -4,10 +4,12 @@
 #include "base/units.h"
 #include "diff/analysis/check.h"
 #include "diff/analysis/drift.h"
+#include "diff/analysis/gate_holds.h"
+#include "diff/analysis/gate_sides.h"
 #include "diff/analysis/leak_signal.h"
+#include "diff/analysis/second_look.h"
 #include "diff/analysis/signals.h"
 #include "diff/analysis/warnings.h"
-#include "diff/side/freshness.h"
 
 #include <math.h>
 
@@ -55,34 +57,10 @@ struct scorecard gate_without_sides(struct arena *arena, const struct side *new,
                               .may_change = true};
 }
 
-/* Leaves out the processes that never reached that age, unless none did. */
-static struct side without_young(struct arena *arena, const struct side *side, int64_t age_ns)
-{
-    struct side kept = *side;
-    kept.ranges = (range_list){0};
-    struct map old_enough = {0};
-    for (const struct series_range *range = side->ranges.items;
-         range < side->ranges.items + side->ranges.count; range++)
-        if (range->series->last_unix_ns - range->series->started_unix_ns >= age_ns)
-            map_insert(arena, &old_enough, (uint64_t)range->series->process, NULL);
-    for (const struct series_range *range = side->ranges.items;
-         range < side->ranges.items + side->ranges.count; range++)
-        if (map_find(&old_enough, (uint64_t)range->series->process))
-            VECTOR_PUSH(arena, &kept.ranges, *range);
-    return kept.ranges.count && side->store ? kept : *side;
-}
-
-/* A cache that is still filling looks small beside a full one, so an older baseline is taken only
- * as far as the newer side has come. */
 static void cut_to_age(const struct gate_run *run, struct side *base)
 {
-    static const double unlike_ratio = 1.25;
-    int64_t age_ns = side_oldest_age_ns(&run->sides[1], NULL, NULL);
-    base->max_age_ns = 0;
-    if (run->context.options->matches_ages && base->has_whole_lives &&
-        (double)side_oldest_age_ns(base, NULL, NULL) > unlike_ratio * (double)age_ns &&
-        side_has_young_data(base, NULL, NULL, age_ns))
-        base->max_age_ns = age_ns;
+    if (run->context.options->matches_ages)
+        side_cut_to_age(base, &run->sides[1]);
 }
 
 static struct error *judge_drift(struct gate_run *run, struct judged_signal *out)
@@ -106,7 +84,7 @@ static struct error *judge_drift(struct gate_run *run, struct judged_signal *out
     }
     struct side *whole = ARENA_NEW(arena, struct side), *side = ARENA_NEW(arena, struct side);
     TRY(release_cache_side(&run->cache, arena, &run->sides[0], anchor, whole));
-    *side = without_young(arena, whole, run->options->min_age_ns);
+    *side = side_without_young(arena, whole, run->options->min_age_ns);
     cut_to_age(run, side);
     struct signal_context context = run->context;
     context.first = NULL;
@@ -151,8 +129,7 @@ static struct error *judge_budgets(struct gate_run *run)
 static bool is_needed(const struct gate_run *run, enum signal_kind kind)
 {
     const struct signal_limits *of = run->context.policy->of;
-    return of[kind].is_wanted ||
-           ((kind == SIGNAL_HEAP || kind == SIGNAL_GOROUTINES) && of[SIGNAL_MEMORY].is_wanted) ||
+    return of[kind].is_wanted || (kind == SIGNAL_HEAP && of[SIGNAL_MEMORY].is_wanted) ||
            ((kind == SIGNAL_HEAP || kind == SIGNAL_CPU) && run->options->budgets.count);
 }
 
@@ -165,9 +142,8 @@ static struct error *judge_signals(struct gate_run *run)
         if (!is_needed(run, kind)) {
             /* It stays absent, and is not listed. */
         } else if (kind == SIGNAL_MEMORY) {
-            TRY(signal_context_open(context, sides));
-            judged = signal_judge_memory(context, &run->signals.items[SIGNAL_HEAP].signal,
-                                         &run->signals.items[SIGNAL_GOROUTINES].signal);
+            TRY(signal_compare_memory(context, sides, &run->signals.items[SIGNAL_HEAP].signal,
+                                      &run->signals.items[SIGNAL_GOROUTINES].signal, &judged));
         } else if (kind == SIGNAL_LEAK) {
             TRY(leak_signal_judge(context->arena, run->given[0], run->given[1], context->options,
                                   context->policy->of[kind].tolerance, &judged.signal));
@@ -178,59 +154,8 @@ static struct error *judge_signals(struct gate_run *run)
         }
         VECTOR_PUSH(context->arena, &run->signals, judged);
     }
+    TRY(second_look_take(context, run->sides, run->signals.items));
     return judge_budgets(run);
-}
-
-/* What keeps the signals from having their own way. */
-struct holds {
-    const char *wrong_data; /* the sides are not the deploy in question, so nothing counts */
-    const char *youth;      /* start-up looks like anything, so only a gross rise counts */
-    const char *missing;    /* some of the deploy is unseen, so only a failure counts */
-};
-
-static const char *find_wrong_release(const struct gate_run *run)
-{
-    struct arena *arena = run->context.arena;
-    const struct side_summary *base = run->card->base, *new = run->card->new;
-    const char *expected = run->options->expected_release;
-    if (expected && !text_equal(expected, new->release))
-        return new->release ? arena_printf(arena, "waiting for %s; %s is %s", expected,
-                                           new->selector, new->release)
-                            : arena_printf(arena,
-                                           "--expect %s needs a newer side that is one stored "
-                                           "release, which %s is not",
-                                           expected, new->selector);
-    if (base->release && text_equal(base->service, new->service) &&
-        text_equal(base->release, new->release) && base->snapshot_count == new->snapshot_count &&
-        base->first_unix_ns == new->first_unix_ns)
-        return arena_printf(
-            arena, "both sides are %s; a lone operand is the baseline, so put previous before it",
-            new->release);
-    return NULL;
-}
-
-static struct error *find_holds(const struct gate_run *run, struct holds *out)
-{
-    struct arena *arena = run->context.arena;
-    const char *staleness = NULL;
-    for (size_t side = 0; side < 2; side++)
-        staleness = side_find_staleness(arena, run->given[side], NULL, run->context.now_unix_ns,
-                                        run->context.max_age_ns)
-                        ?: staleness;
-    /* With --expect, old data are still of the right deploy, which may have died of its fault. */
-    *out = (struct holds){find_wrong_release(run)
-                              ?: run->options->expected_release ? NULL
-                                                                : staleness};
-    int64_t age_ns = side_oldest_age_ns(run->given[1], NULL, NULL);
-    if (age_ns < run->options->min_age_ns)
-        out->youth = arena_printf(
-            arena,
-            "waiting for a process of %s to be %s old (--min-age); the oldest was seen for %s",
-            run->given[1]->description, duration_format(run->options->min_age_ns).text,
-            duration_format(age_ns - age_ns % SECOND_NS).text);
-    TRY(side_find_silent_target(arena, run->given[1], &out->missing));
-    out->missing = staleness ?: out->missing;
-    return NULL;
 }
 
 static void accept_rise(struct arena *arena, const struct acceptance *acceptance, bool is_leak,
@@ -254,7 +179,8 @@ static void list_signals(struct gate_run *run, const struct holds *holds)
         struct judged_signal judged = run->signals.items[i];
         struct signal *signal = &judged.signal;
         accept_rise(arena, acceptance, i == SIGNAL_LEAK, &judged);
-        if (holds->youth && signal->outcome == SIGNAL_FAILED && !judged.is_gross) {
+        bool may_be_start_up = holds->youth && !(i == SIGNAL_LEAK && holds->was_ever_old);
+        if (may_be_start_up && signal->outcome == SIGNAL_FAILED && !judged.is_gross) {
             signal->outcome = SIGNAL_UNDECIDED;
             signal->reason = arena_printf(arena, "%s, but that may be start-up", signal->reason);
         }
@@ -266,15 +192,28 @@ static void list_signals(struct gate_run *run, const struct holds *holds)
     }
 }
 
-/* The first with that outcome; but a leak explains the rises beside it, so it leads. */
+static double relative_rise(const struct signal *signal)
+{
+    const struct adjusted_change *change = &signal->estimate.adjusted;
+    return signal->unit && change->baseline > 0 ? change->delta / change->baseline : -INFINITY;
+}
+
+/* A leak explains the rises beside it. Of a pass, a rise that was let through is the news. */
+static bool leads_before(const struct signal *signal, const struct signal *earlier)
+{
+    if (signal->outcome == SIGNAL_PASSED)
+        return signal->estimate.is_significant && relative_rise(signal) > 0 &&
+               (!earlier->estimate.is_significant ||
+                relative_rise(signal) > relative_rise(earlier));
+    return signal->outcome == SIGNAL_FAILED && text_equal(signal->name, signal_name(SIGNAL_LEAK));
+}
+
 static const struct signal *find_leading(const struct scorecard *card, enum signal_outcome outcome)
 {
     const struct signal *found = NULL;
     for (const struct signal *signal = card->signals.items;
          signal < card->signals.items + card->signals.count; signal++)
-        if (signal->outcome == outcome &&
-            (!found ||
-             (outcome == SIGNAL_FAILED && text_equal(signal->name, signal_name(SIGNAL_LEAK)))))
+        if (signal->outcome == outcome && (!found || leads_before(signal, found)))
             found = signal;
     return found;
 }
@@ -285,20 +224,37 @@ static void conclude(struct arena *arena, const struct holds *holds, struct scor
                         *undecided = find_leading(card, SIGNAL_UNDECIDED),
                         *passed = find_leading(card, SIGNAL_PASSED);
     const struct signal *leading = failed ?: undecided ?: passed;
-    const char *hold = failed ? NULL : holds->missing ?: holds->youth;
+    const char *hold = failed ? NULL : holds->missing ?: holds->deaths ?: holds->youth;
     card->outcome = failed                         ? GATE_FAILED
                     : hold || undecided || !passed ? GATE_UNDECIDED
                                                    : GATE_PASSED;
     card->reason = hold
                        ?: leading
                           ? arena_printf(arena, "%s: %s", leading->name, leading->reason)
-                          : "the baseline has none of the signals, so there is nothing to judge";
+                          : "no signal could be judged: the baseline has none of those that count";
     card->leading_signal = leading && !hold ? leading->name : NULL;
-    card->is_provisional = holds->missing || holds->youth;
+    card->is_provisional = holds->missing || holds->deaths || holds->youth;
     card->cause = failed ? failed->cause : NULL;
     for (size_t i = 0; failed && !card->cause && i < card->signals.count; i++)
         card->cause =
             card->signals.items[i].outcome == SIGNAL_FAILED ? card->signals.items[i].cause : NULL;
+}
+
+static void warn_of_missing_pages(struct arena *arena, const side_gauges *gauges,
+                                  struct scorecard *card)
+{
+    size_t count = 0;
+    const char *instance = NULL;
+    for (size_t i = 0; i < gauges->count; i++) {
+        count += !gauges->items[i].points.count;
+        instance = gauges->items[i].points.count ? instance : gauges->items[i].series->instance;
+    }
+    if (count && count < gauges->count)
+        ADD_MESSAGE(
+            arena, &card->warnings,
+            "The metrics page is missing or has stopped for %zu of %zu newer processes, such "
+            "as %s, so their RSS is unseen.",
+            count, gauges->count, instance);
 }
 
 static void describe_conditions(struct gate_run *run)
@@ -315,6 +271,7 @@ static void describe_conditions(struct gate_run *run)
         ADD_MESSAGE(arena, &card->notes,
                     "The baseline ran for longer, so only the first %s of its processes count.",
                     duration_format(run->sides[0].max_age_ns).text);
+    warn_of_missing_pages(arena, &inputs->calibration->conditions->gauges[1], card);
     const struct verdict_details *heap = run->signals.items[SIGNAL_HEAP].details;
     if (!heap)
         return;
@@ -335,20 +292,22 @@ struct error *gate_decide(struct arena *arena, struct side *const sides[2],
                               .new = summarize(arena, sides[1]),
                               .may_change = sides[1]->is_stored};
     struct gate_run *run = ARENA_NEW(arena, struct gate_run);
-    *run = (struct gate_run){.context = {arena,
-                                         request->options,
-                                         policy,
-                                         {&run->cache, .false_alarm_rate = signal_false_alarm_rate},
-                                         request->now_unix_ns,
-                                         request->gate->max_age_ns},
-                             .options = request->gate,
-                             .given = sides,
-                             .sides = {without_young(arena, sides[0], request->gate->min_age_ns),
-                                       without_young(arena, sides[1], request->gate->min_age_ns)},
-                             .cache = {arena},
-                             .card = out};
+    *run =
+        (struct gate_run){.context = {arena,
+                                      request->options,
+                                      policy,
+                                      {&run->cache, .false_alarm_rate = signal_false_alarm_rate},
+                                      request->now_unix_ns,
+                                      request->gate->max_age_ns},
+                          .options = request->gate,
+                          .given = sides,
+                          .sides = {side_without_young(arena, sides[0], request->gate->min_age_ns),
+                                    side_as_deployed(arena, sides[1], request->gate->min_age_ns)},
+                          .cache = {arena},
+                          .card = out};
     struct holds holds;
-    TRY(find_holds(run, &holds));
+    TRY(holds_find(arena, sides, request->options, request->gate, request->now_unix_ns, &holds));
+    out->warnings = holds.warnings;
     if (holds.wrong_data) {
         out->outcome = GATE_UNDECIDED;
         out->reason = holds.wrong_data;

@@ -31,6 +31,7 @@ struct evidence {
     size_t cause_count;     /* of which that is the largest */
     const char *discounted; /* what the estimate was adjusted for, if not for traffic */
     bool is_rise_of_rows;
+    double hidden_rise; /* of rows, which falls offset that may be due to age */
 };
 
 static const char *percent_text(struct arena *arena, double share)
@@ -75,6 +76,29 @@ static const char *describe_remedy(const struct signal_context *context)
                : "; more replicas, or more time, would tell";
 }
 
+/* Why a rate that held for each process may still have risen for each request; or NULL. */
+static const char *doubt_rate(const struct signal_context *context, const struct estimate *total,
+                              double must_see_share)
+{
+    static const double many_more = 1.5;
+    const struct inputs *inputs = context->first;
+    const struct conditions *conditions = inputs->calibration->conditions;
+    if (conditions->traffic.source || !context->options->discounts_traffic)
+        return NULL;
+    const char *counter = side_gauges_request_counter(&conditions->gauges[0]);
+    if (counter && conditions->mean_readings[0][GAUGE_REQUESTS] > 0)
+        return arena_printf(context->arena,
+                            "the newer side does not count its requests in %s, as the baseline did",
+                            counter);
+    double base_count = inputs->sides[0].summary.replica_count,
+           ratio = base_count > 0 ? inputs->sides[1].summary.replica_count / base_count : 1;
+    if (ratio < many_more || ratio * total->new <= (1 + must_see_share) * total->base)
+        return NULL;
+    return arena_printf(
+        context->arena,
+        "%.1f times as many replicas run, and no request counter shows more traffic", ratio);
+}
+
 static void judge(const struct signal_context *context, enum signal_kind kind,
                   const struct evidence *evidence, struct judged_signal *out)
 {
@@ -89,6 +113,9 @@ static void judge(const struct signal_context *context, enum signal_kind kind,
         adjusted->high + (total->is_significant ? 0 : fmax(0, adjusted->baseline - total->new));
     struct signal *signal = &out->signal;
     const char *figure = describe(arena, evidence);
+    const char *doubt = kind == SIGNAL_ALLOC || kind == SIGNAL_CPU
+                            ? doubt_rate(context, total, limits->must_see)
+                            : NULL;
     signal->unit = evidence->unit;
     signal->estimate = *total;
     signal->outcome = SIGNAL_UNDECIDED;
@@ -100,6 +127,10 @@ static void judge(const struct signal_context *context, enum signal_kind kind,
         if (evidence->cause_count > 1)
             signal->reason = arena_printf(arena, "%s; %zu functions share the rise", signal->reason,
                                           evidence->cause_count);
+        if ((kind == SIGNAL_ALLOC || kind == SIGNAL_CPU) && context->options->discounts_traffic &&
+            !context->first->calibration->conditions->traffic.source && !evidence->cause)
+            signal->reason = arena_printf(
+                arena, "%s; if traffic rose, name its counter with --requests", signal->reason);
         out->is_gross = adjusted->low > must_see;
     } else if ((total->may_be_traffic || total->is_significant) &&
                total->new - adjusted->baseline > fmax(tolerated, evidence->least_change)) {
@@ -111,6 +142,17 @@ static void judge(const struct signal_context *context, enum signal_kind kind,
             arena_printf(arena, "%s, but a rise of %s is not ruled out%s", figure,
                          rise_text(arena, largest_rise, adjusted->baseline, evidence->unit),
                          describe_remedy(context));
+    } else if (doubt) {
+        signal->reason =
+            arena_printf(arena, "%s, but %s; name a counter with --requests, or pass --traffic off",
+                         figure, doubt);
+    } else if (evidence->hidden_rise > tolerated) {
+        signal->cause = evidence->cause;
+        signal->reason = arena_printf(
+            arena,
+            "%s, but some functions rose by %s, and what fell may only be younger than the "
+            "baseline",
+            figure, rise_text(arena, evidence->hidden_rise, adjusted->baseline, evidence->unit));
     } else {
         signal->outcome = SIGNAL_PASSED;
         signal->reason = evidence->rise > 0
@@ -156,6 +198,13 @@ static struct evidence evidence_of_profiles(const struct verdict_details *detail
         evidence.rise = rows_rise;
         evidence.is_rise_of_rows = true;
     }
+    if (details->verdict == VERDICT_NO_CHANGE && details->doubt == DOUBT_TRAFFIC)
+        evidence.rise = 0;
+    if (inputs->has_unlike_ages && inputs->temporality == TEMPORALITY_LEVEL &&
+        !details->causes.moves.count &&
+        side_oldest_age_ns(inputs->sides[0].side, NULL, NULL) >
+            side_oldest_age_ns(inputs->sides[1].side, NULL, NULL))
+        evidence.hidden_rise = details->rise;
     return evidence;
 }
 
@@ -190,7 +239,9 @@ static struct error *open_inputs(struct signal_context *context, const struct si
     return NULL;
 }
 
-struct error *signal_context_open(struct signal_context *context, struct side *const sides[2])
+/* Opens context->first, if no signal has. */
+static struct error *signal_context_open(struct signal_context *context,
+                                         struct side *const sides[2])
 {
     const struct inputs *inputs;
     const struct signal_source *heap = &sources[SIGNAL_HEAP];
@@ -244,7 +295,7 @@ static struct error *compare_profiles(struct signal_context *context, enum signa
 
 static bool has_gauge(const struct inputs *inputs, size_t side, enum quantity quantity)
 {
-    return !isnan(inputs->calibration->conditions->mean_readings[side][quantities[quantity].gauge]);
+    return inputs->calibration->conditions->mean_readings[side][quantities[quantity].gauge] > 0;
 }
 
 static void wait_for_gauge(const struct signal_context *context, enum quantity quantity,
@@ -253,11 +304,11 @@ static void wait_for_gauge(const struct signal_context *context, enum quantity q
     bool has_some = has_gauge(context->first, 1, quantity);
     wait_for_data(
         out,
-        arena_printf(context->arena,
-                     has_some
-                         ? "too few readings of %s yet"
-                         : "the newer side's metrics page does not give %s, as the baseline's does",
-                     quantities[quantity].label));
+        arena_printf(
+            context->arena,
+            has_some ? "too few of the newer processes, or of their readings, give %s yet"
+                     : "the newer side's metrics page does not give %s now, as the baseline's did",
+            quantities[quantity].label));
 }
 
 struct error *signal_compare(struct signal_context *context, enum signal_kind kind,
@@ -299,7 +350,7 @@ static double rss_explained(const double *reading, const struct memory_parts *ba
                        (goroutines->unit ? goroutines->estimate.delta * stack_bytes : 0));
 }
 
-struct judged_signal signal_judge_memory(const struct signal_context *context,
+static struct judged_signal judge_memory(const struct signal_context *context,
                                          const struct signal *heap, const struct signal *goroutines)
 {
     /* RSS counts the pages of the binary that happen to be mapped, which can differ by this much.
@@ -321,7 +372,9 @@ struct judged_signal signal_judge_memory(const struct signal_context *context,
     bool has_parts =
         memory_parts_of(readings[0], heap->unit ? heap->estimate.base : NAN, &parts[0]) &&
         memory_parts_of(readings[1], heap->unit ? heap->estimate.new : NAN, &parts[1]);
-    double explained = rss_explained(readings[0], has_parts ? parts : NULL, heap, goroutines);
+    double explained = rss_explained(
+        readings[0], has_parts ? parts : NULL,
+        context->policy->of[SIGNAL_HEAP].is_wanted ? heap : &(struct signal){0}, goroutines);
     bool has_new_gogc =
         fabs(readings[1][GAUGE_GOGC_PERCENT] - readings[0][GAUGE_GOGC_PERCENT]) >= 1;
     double outside = has_parts      ? parts[1].other - parts[0].other
@@ -345,4 +398,13 @@ struct judged_signal signal_judge_memory(const struct signal_context *context,
             context->arena, "%s; %s", out.signal.reason,
             memory_parts_explain(context->arena, &parts[0], &parts[1], readings[0], readings[1]));
     return out;
+}
+
+struct error *signal_compare_memory(struct signal_context *context, struct side *const sides[2],
+                                    const struct signal *heap, const struct signal *goroutines,
+                                    struct judged_signal *out)
+{
+    TRY(signal_context_open(context, sides));
+    *out = judge_memory(context, heap, goroutines);
+    return NULL;
 }

@@ -25,11 +25,9 @@ struct judged_signal {
 MUST_USE struct error *signal_compare(struct signal_context *context, enum signal_kind kind,
                                       struct side *const sides[2], struct judged_signal *out);
 
-/* RSS, beyond what the heap and the goroutines explain. Those signals may be absent. */
-struct judged_signal signal_judge_memory(const struct signal_context *context,
-                                         const struct signal *heap,
-                                         const struct signal *goroutines);
-
-/* Opens context->first, if no signal has. */
-MUST_USE struct error *signal_context_open(struct signal_context *context,
-                                           struct side *const sides[2]);
+/* RSS, beyond what the heap and the goroutines explain. Those signals may be absent, and one that
+ * is not wanted explains nothing. */
+MUST_USE struct error *signal_compare_memory(struct signal_context *context,
+                                             struct side *const sides[2], const struct signal *heap,
+                                             const struct signal *goroutines,
+                                             struct judged_signal *out);

@@ -8,19 +8,24 @@ const char *side_find_staleness(struct arena *arena, const struct side *side, co
                                 int64_t now_unix_ns, int64_t max_age_ns)
 {
     int64_t newest_ns = 0, interval_ns = 0;
+    size_t most_count = 1;
     for (size_t i = 0; side->means_now && i < side->ranges.count; i++) {
         const struct series *series = side->ranges.items[i].series;
         if (!side_range_has(side, &side->ranges.items[i], kind, NULL))
             continue;
         newest_ns = MAX(newest_ns, series->last_unix_ns);
-        if (series->snapshot_count > 1)
-            interval_ns = (series->last_unix_ns - series->first_unix_ns) /
-                          (int64_t)(series->snapshot_count - 1);
+        if (series->snapshot_count <= most_count)
+            continue;
+        most_count = series->snapshot_count;
+        interval_ns = (series->last_unix_ns - series->first_unix_ns) / (int64_t)(most_count - 1);
     }
     int64_t limit_ns = max_age_ns ? max_age_ns : MAX(5 * MINUTE_NS, 3 * interval_ns),
             age_ns = now_unix_ns - newest_ns;
-    if (!newest_ns || age_ns <= limit_ns)
+    if (!newest_ns || llabs(age_ns) <= limit_ns)
         return NULL;
+    if (age_ns < 0)
+        return arena_printf(arena, "the newest snapshot of %s is dated %s ahead; a clock is wrong",
+                            side->description, duration_format(-age_ns).text);
     return arena_printf(arena, "the newest %s of %s is %s old, past the --max-age of %s",
                         kind ? arena_printf(arena, "%s profile", kind) : "snapshot",
                         side->description, duration_format(age_ns).text,

@@ -3,11 +3,16 @@
 #include "base/map.h"
 #include "base/text.h"
 
+struct stay {
+    int64_t first_ns, overdue_ns;
+};
+
 /* An unbroken stretch in which a release had some process. */
 struct run {
     const char *release;
     int64_t arrived_ns, last_ns;
-    int64_t overdue_ns; /* it counts as running until then: a scrape or two may be late */
+    int64_t overdue_ns;        /* it counts as running until then: a scrape or two may be late */
+    VECTOR(struct stay) stays; /* one for each of its series */
 };
 typedef VECTOR(struct run) run_list;
 
@@ -31,22 +36,32 @@ static run_list find_runs(struct arena *arena, const series_list *all)
         uint32_t release = interner_add_text(arena, &releases, series->release);
         struct run *run =
             release < newest_runs.count ? &runs.items[newest_runs.items[release]] : NULL;
-        if (run && (run == &runs.items[runs.count - 1] || series->first_unix_ns <= run->last_ns)) {
-            run->last_ns = MAX(run->last_ns, series->last_unix_ns);
-            run->overdue_ns = MAX(run->overdue_ns, overdue_time(series, &interval_ns));
-            continue;
+        if (!run || (run != &runs.items[runs.count - 1] && series->first_unix_ns > run->last_ns)) {
+            if (!run)
+                VECTOR_PUSH(arena, &newest_runs, 0);
+            newest_runs.items[release] = (uint32_t)runs.count;
+            VECTOR_PUSH(arena, &runs, (struct run){series->release, series->first_unix_ns});
+            run = &runs.items[runs.count - 1];
         }
-        if (!run)
-            VECTOR_PUSH(arena, &newest_runs, 0);
-        newest_runs.items[release] = (uint32_t)runs.count;
-        VECTOR_PUSH(arena, &runs,
-                    (struct run){series->release, series->first_unix_ns, series->last_unix_ns,
-                                 overdue_time(series, &interval_ns)});
+        struct stay stay = {series->first_unix_ns, overdue_time(series, &interval_ns)};
+        VECTOR_PUSH(arena, &run->stays, stay);
+        run->last_ns = MAX(run->last_ns, series->last_unix_ns);
+        run->overdue_ns = MAX(run->overdue_ns, stay.overdue_ns);
     }
     return runs;
 }
 
-/* The run of another release that was still going, or ended last, when this one arrived. */
+static size_t count_running(const struct run *run, int64_t time_ns)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < run->stays.count; i++)
+        count +=
+            run->stays.items[i].first_ns <= time_ns && time_ns <= run->stays.items[i].overdue_ns;
+    return count;
+}
+
+/* The run of another release that was still going, or ended last, when this one arrived. Of
+ * several, the largest and then the oldest: a canary that never took over is no baseline. */
 static const struct run *run_before(const run_list *runs, const struct run *arrival)
 {
     const struct run *before = NULL;
@@ -55,6 +70,16 @@ static const struct run *run_before(const run_list *runs, const struct run *arri
             (!before || MIN(run->overdue_ns, arrival->arrived_ns) >=
                             MIN(before->overdue_ns, arrival->arrived_ns)))
             before = run;
+    if (!before)
+        return NULL;
+    int64_t time_ns = MIN(before->last_ns, arrival->arrived_ns);
+    for (size_t i = (size_t)(before - runs->items); i-- > 0;) {
+        const struct run *run = &runs->items[i];
+        if (run->overdue_ns >= time_ns && run->last_ns > before->arrived_ns &&
+            !text_equal(run->release, arrival->release) &&
+            count_running(run, time_ns) >= count_running(before, time_ns))
+            before = run;
+    }
     return before;
 }
 

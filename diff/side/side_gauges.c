@@ -83,6 +83,26 @@ struct error *side_read_gauges(struct arena *arena, const struct side *side,
     return NULL;
 }
 
+void side_gauges_drop_stopped(side_gauges *gauges, int64_t max_age_ns)
+{
+    enum { MISSED_COUNT = 4 };
+    for (struct process_gauges *process = gauges->items; process < gauges->items + gauges->count;
+         process++) {
+        gauge_point_list *points = &process->points;
+        const struct series *series = process->series;
+        if (points->count < 2)
+            continue;
+        int64_t last_ns = points->items[points->count - 1].time_unix_ns,
+                spacing_ns =
+                    (last_ns - points->items[0].time_unix_ns) / (int64_t)(points->count - 1),
+                end_ns = max_age_ns
+                             ? MIN(series->last_unix_ns, series->started_unix_ns + max_age_ns)
+                             : series->last_unix_ns;
+        if (end_ns - last_ns > MISSED_COUNT * spacing_ns)
+            points->count = 0;
+    }
+}
+
 void side_gauges_mean(const side_gauges *gauges, double out[GAUGE_COUNT])
 {
     for (size_t gauge = 0; gauge < GAUGE_COUNT; gauge++) {

@@ -16,6 +16,10 @@ MUST_USE struct error *side_read_gauges(struct arena *arena, const struct side *
                                         const struct side_query *query, size_t most_count,
                                         side_gauges *out);
 
+/* Empties the points of each process whose page stopped well before its profiles did, for they say
+ * nothing of its end. `max_age_ns` is the one that they were read with. */
+void side_gauges_drop_stopped(side_gauges *gauges, int64_t max_age_ns);
+
 /* The mean over the processes that have it, of each gauge. */
 void side_gauges_mean(const side_gauges *gauges, double out[GAUGE_COUNT]);
 

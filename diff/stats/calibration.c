@@ -55,6 +55,8 @@ static struct error *conditions_read(const struct inputs *inputs, struct release
         out->max_ages_ns[side] = query.max_age_ns;
         TRY(side_read_gauges(inputs->arena, inputs->sides[side].side, &query, MOST_GAUGE_PROCESSES,
                              &out->gauges[side]));
+        if (side == 1 && inputs->sides[side].side->store)
+            side_gauges_drop_stopped(&out->gauges[side], query.max_age_ns);
         side_gauges_mean(&out->gauges[side], out->mean_readings[side]);
     }
     out->traffic = traffic_from_counters(inputs->arena, out->gauges);

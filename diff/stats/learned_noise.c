@@ -42,10 +42,10 @@ void evidence_add_step(struct arena *arena, struct noise_evidence *evidence,
     double step = log(after.moments.mean / (before.moments.mean * factor));
     double known = known_variance(before) + known_variance(after) +
                    (pow(traffic.error, 2) + width * width / 12) / (factor * factor);
-    VECTOR_PUSH(
-        arena, &evidence->steps,
-        (struct deviation){step * step, known,
-                           1 / (double)before.process_count + 1 / (double)after.process_count, 1});
+    VECTOR_PUSH(arena, &evidence->steps,
+                (struct deviation){
+                    step * step, known,
+                    1 / (double)before.process_count + 1 / (double)after.process_count, 1, step});
 }
 
 /* The variance that the deviations show beyond what is known of them. */
@@ -131,6 +131,25 @@ struct moments moments_without_spread(struct moments moments, size_t process_cou
     return moments;
 }
 
+/* The usual step of a total that rises with nearly every release; otherwise 0. That is drift, and
+ * only what differs from it is noise. */
+static double usual_rise(const struct noise_evidence *evidence)
+{
+    static const double sign_test_z = 2.2;
+    const deviation_list *steps = &evidence->steps;
+    if (steps->count != evidence->step_count)
+        return 0;
+    SCOPED(arena_release) struct arena scratch = {0};
+    VECTOR(double) changes = {0};
+    double lead = 0;
+    for (size_t i = 0; i < steps->count; i++) {
+        VECTOR_PUSH(&scratch, &changes, steps->items[i].change);
+        lead += steps->items[i].change > 0 ? 1 : -1;
+    }
+    VECTOR_SORT(&changes, compare_numbers);
+    return lead > sign_test_z * sqrt((double)steps->count) ? changes.items[changes.count / 2] : 0;
+}
+
 struct learned_noise noise_learn(const struct noise_evidence *evidence, double default_spread,
                                  double z)
 {
@@ -143,8 +162,10 @@ struct learned_noise noise_learn(const struct noise_evidence *evidence, double d
 
     SCOPED(arena_release) struct arena scratch = {0};
     deviation_list steps = {0};
+    double rise = usual_rise(evidence);
     for (size_t i = 0; i < evidence->steps.count; i++) {
         struct deviation step = evidence->steps.items[i];
+        step.square = pow(step.change - rise, 2);
         step.known_variance += step.replica_share * replica_variance;
         if (step.square <=
             fmax(pow(largest_step_spreads, 2) * usual, outlier_z * outlier_z * step.known_variance))

@@ -17,6 +17,7 @@ struct deviation {
     double known_variance; /* the part of that which sampling and fluctuation explain */
     double replica_share;  /* for a step: how much of the replicas' variance it holds */
     double degrees;
+    double change; /* for a step: the root of `square`, with its sign */
 };
 typedef VECTOR(struct deviation) deviation_list;
 

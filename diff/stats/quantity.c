@@ -53,6 +53,9 @@ static struct sample sample_at(const gauge_point_list *points, size_t index, enu
          */
         sample.traffic = (sample.traffic + rate_until(points, index + 1, GAUGE_REQUESTS)) / 2;
     }
+    /* A page prints 0 for what its platform cannot measure. */
+    if (quantity != QUANTITY_REQUESTS && point->of[gauge] <= 0)
+        sample.value = NAN;
     if (quantity == QUANTITY_DERIVED_HEAP && !isnan(sample.value))
         *refusal = live_heap_derive(point->of, &sample.value) ?: *refusal;
     sample.value *= quantities[quantity].scale;

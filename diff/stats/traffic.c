@@ -58,8 +58,9 @@ static const struct row_stats *mean_rows(struct arena *arena, const struct group
 
 double traffic_guess_ratio(const struct inputs *allocation)
 {
-    /* A row tells if it is known this well, and has moved if by this factor beyond its error. */
-    static const double largest_error = 0.2, least_factor = 1.15;
+    /* A row tells if it is known this well, and has moved if by this factor beyond its error. A
+     * rough row must move further. */
+    static const double largest_error = 0.2, least_factor = 1.15, rough_error = 0.45, rough_z = 1.5;
     enum { FEWEST_MOVED = 5 };
     SCOPED(arena_release) struct arena scratch = {0};
     struct inputs inputs = *allocation;
@@ -76,10 +77,10 @@ double traffic_guess_ratio(const struct inputs *allocation)
         double error = sqrt(base[key].sampling / pow(base[key].mean, 2) +
                             new[key].sampling / pow(new[key].mean, 2));
         double change = log(new[key].mean / base[key].mean);
-        if (error > largest_error)
+        if (error > rough_error)
             continue;
         telling_count++;
-        if (fabs(change) > log(least_factor) + error)
+        if (fabs(change) > log(least_factor) + (error > largest_error ? rough_z : 1) * error)
             VECTOR_PUSH(&scratch, change > 0 ? &rises : &falls, fabs(change));
     }
     ratio_list *moved = rises.count >= falls.count ? &rises : &falls;

@@ -1,5 +1,6 @@
 #include "diff/stats/verdict.h"
 
+#include "base/text.h"
 #include "diff/rows/location.h"
 
 #include <math.h>
@@ -129,6 +130,28 @@ static bool is_fall_unsupported(const struct inputs *inputs, const struct estima
            total->adjusted.high > -needed_share * fmin(change, 1.5) * fabs(total->base);
 }
 
+/* And so it can rise when traffic falls by more than half. A function that is all but new is no
+ * such case. */
+static bool is_rise_unsupported(const struct inputs *inputs, const struct verdict_details *details)
+{
+    static const double small_ratio = 0.45, needed_share = 0.4, new_factor = 10;
+    const struct comparison *comparison = &details->comparison;
+    const struct estimate *total = &details->judged_total;
+    double ratio = inputs->calibration ? inputs->calibration->traffic_ratio : 1;
+    if (ratio > small_ratio || inputs->temporality != TEMPORALITY_LEVEL ||
+        !text_equal(inputs->measure.kind, "heap") ||
+        total->low > needed_share * fmin(-log(ratio), 1.5) * fabs(total->base))
+        return false;
+    for (size_t i = count_movers(comparison, fmax(comparison->min_change, total->delta / 2));
+         i-- > 0;) {
+        uint32_t key = comparison->order.items[i];
+        struct estimate row = comparison_estimate(comparison, key);
+        if (is_judged_row(comparison, key) && row.is_significant && row.new > new_factor *row.base)
+            return false;
+    }
+    return true;
+}
+
 static enum doubt find_doubt(const struct inputs *inputs, const struct verdict_details *details)
 {
     /* A comparison that could miss a rise of this share has hardly seen anything. */
@@ -139,7 +162,7 @@ static enum doubt find_doubt(const struct inputs *inputs, const struct verdict_d
     if (details->verdict == VERDICT_IMPROVED && is_fall_unsupported(inputs, total))
         return DOUBT_TRAFFIC_FALL;
     if (details->verdict == VERDICT_REGRESSED)
-        return DOUBT_NONE;
+        return is_rise_unsupported(inputs, details) ? DOUBT_TRAFFIC : DOUBT_NONE;
     if (total->may_be_traffic)
         return total->delta < 0 && inputs->calibration->traffic_ratio > 1 ? DOUBT_TRAFFIC_FALL
                                                                           : DOUBT_TRAFFIC;
@@ -171,7 +194,7 @@ struct error *verdict_decide_grouped(const struct inputs *inputs, bool is_whole,
     TRY(find_causes(out));
     out->verdict = decide(out);
     out->doubt = find_doubt(inputs, out);
-    if (out->verdict == VERDICT_IMPROVED &&
+    if ((out->verdict == VERDICT_IMPROVED || out->verdict == VERDICT_REGRESSED) &&
         (out->doubt == DOUBT_TRAFFIC_FALL || out->doubt == DOUBT_TRAFFIC))
         out->verdict = VERDICT_NO_CHANGE;
     if (out->verdict != VERDICT_REGRESSED && out->verdict != VERDICT_MIXED)

@@ -10,6 +10,7 @@
 
 enum {
     LEARNING_COUNT = 2,
+    SETTLING_COUNT = 10, /* a small rise counts once this many releases have taught their noise */
     JUDGED_COUNT = 30,
     FIRST_LOOK_MINUTE = 11,
     LOOK_COUNT = 4,
@@ -92,7 +93,8 @@ static void release(struct history *history, enum change change, struct score *s
         deployment_run(history->deployment, FIRST_LOOK_MINUTE + (LOOK_COUNT - 1) * LOOK_MINUTES);
     if (change)
         deployment_accept(history->deployment, name);
-    if (!score)
+    bool is_small = change != NOTHING && change != GROSS;
+    if (!score || (is_small && history->release_count <= SETTLING_COUNT))
         return;
     score->counts[change]++;
     for (enum change metric = HEAP; change == NOTHING && metric <= CPU; metric++) {
@@ -159,13 +161,11 @@ static void a_rough_service_raises_no_more_alarms(void **state)
                                           .crowding = 0.5});
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_steady_service_shows_small_rises),
         TEST(a_rough_service_raises_no_more_alarms),
     };
-    if (argc > 1)
-        cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

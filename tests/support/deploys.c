@@ -65,6 +65,12 @@ static double held_bytes(const struct deployment *deployment, size_t site)
     return mib * MIB * (1 + plan->heap_gain);
 }
 
+static bool counts_requests(const struct deployment *deployment)
+{
+    return !deployment->temperament.lacks_request_counter &&
+           !deployment->plan.loses_request_counter;
+}
+
 void deployment_release(struct deployment *deployment, const char *name, struct release_plan plan)
 {
     const struct temperament *temperament = &deployment->temperament;
@@ -86,7 +92,23 @@ void deployment_release(struct deployment *deployment, const char *name, struct 
         for (size_t gauge = 0; gauge < GAUGE_COUNT; gauge++)
             replica->gauges[gauge] = NAN;
         replica->gauges[GAUGE_ALLOCATED_BYTES] = replica->gauges[GAUGE_CPU_SECONDS] = 0;
-        replica->gauges[GAUGE_REQUESTS] = temperament->lacks_request_counter ? NAN : 0;
+        replica->gauges[GAUGE_REQUESTS] = counts_requests(deployment) ? 0 : NAN;
+    }
+}
+
+void deployment_change(struct deployment *deployment, struct release_plan plan)
+{
+    struct deployment before = *deployment;
+    deployment->plan = plan;
+    deployment->plan.replica_count = before.plan.replica_count;
+    for (int i = 0; i < before.plan.replica_count; i++) {
+        struct replica *replica = &deployment->replicas[i];
+        for (size_t site = 0; site < SITE_COUNT; site++) {
+            double rise = fmax(0, held_bytes(deployment, site) - held_bytes(&before, site)),
+                   added = random_poisson(deployment->fixture, replica->size * rise / sample_bytes);
+            replica->kept[site] += added;
+            replica->allocated[site] += added;
+        }
     }
 }
 
@@ -197,16 +219,18 @@ void deployment_run(struct deployment *deployment, int minute_count)
             double load = next_load(deployment, replica);
             observe_heap(deployment, replica, load, heap);
             observe_cpu(deployment, replica, load, cpu);
-            struct origin origin = {
-                TRANSPORT_SCRAPE,
-                "api",
-                arena_printf(&scratch, "pod-%d", i),
-                .time_unix_ns = deployment->now_unix_ns,
-                deployment->release,
-                RELEASE_FROM_LABEL,
-                deployment->started_unix_ns,
-                .gauges = deployment->temperament.lacks_gauges ? NULL : replica->gauges,
-                deployment->temperament.lacks_request_counter ? NULL : "http_requests_total"};
+            struct origin origin = {TRANSPORT_SCRAPE,
+                                    "api",
+                                    arena_printf(&scratch, "pod-%d", i),
+                                    .time_unix_ns = deployment->now_unix_ns,
+                                    deployment->release,
+                                    RELEASE_FROM_LABEL,
+                                    deployment->started_unix_ns,
+                                    .gauges = deployment->temperament.lacks_gauges ||
+                                                      deployment->plan.loses_page
+                                                  ? NULL
+                                                  : replica->gauges,
+                                    counts_requests(deployment) ? "http_requests_total" : NULL};
             struct put_result result;
             assert_ok(store_put(store, &origin, heap, &result));
             origin.gauges = NULL;

@@ -24,6 +24,7 @@ struct release_plan {
     double outside_mib;  /* of RSS, outside Go */
     double gogc;         /* 0 for 100 */
     int replica_count;   /* 0 for 3 */
+    bool loses_page, loses_request_counter;
 };
 
 /* The service "api" in the fixture's store. Its heap is about 200 MiB. */
@@ -32,6 +33,9 @@ struct deployment *deployment_new(struct fixture *fixture, struct temperament te
 
 /* Replaces the running processes. A name that ran before is a rollback. */
 void deployment_release(struct deployment *deployment, const char *name, struct release_plan plan);
+
+/* The running processes behave otherwise from now on. They stay as many. */
+void deployment_change(struct deployment *deployment, struct release_plan plan);
 
 /* Stores a heap profile of each process for every minute, and a CPU profile for every other. */
 void deployment_run(struct deployment *deployment, int minute_count);
