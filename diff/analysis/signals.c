@@ -158,6 +158,7 @@ static void judge(const struct signal_context *context, enum signal_kind kind,
         signal->reason = evidence->rise > 0
                              ? arena_printf(arena, "%s, within the tolerance of %g%%", figure,
                                             100 * limits->tolerance)
+                         : adjusted->delta > tolerated ? arena_printf(arena, "%s, within noise", figure)
                              : figure;
     }
 }

@@ -150,6 +150,14 @@ static double usual_rise(const struct noise_evidence *evidence)
     return lead > sign_test_z * sqrt((double)steps->count) ? changes.items[changes.count / 2] : 0;
 }
 
+static bool has_only_risen(const deviation_list *steps)
+{
+    for (size_t i = 0; i < steps->count; i++)
+        if (steps->items[i].change <= 0)
+            return false;
+    return true;
+}
+
 struct learned_noise noise_learn(const struct noise_evidence *evidence, double default_spread,
                                  double z)
 {
@@ -182,6 +190,12 @@ struct learned_noise noise_learn(const struct noise_evidence *evidence, double d
     double degrees =
         learned > 0 ? fmax(FEWEST_LEARNED_STEPS, step_count * pow(whole / learned, 2)) : INFINITY;
     double widening = degrees < 1000 ? pow(critical_t(z, degrees) / z, 2) - 1 : 0;
-    return (struct learned_noise){evidence->step_count + 1, sqrt(replica_variance),
+    struct learned_noise noise = {evidence->step_count + 1, sqrt(replica_variance),
                                   sqrt(deploy_variance + widening * whole)};
+    /* A few rises and no fall may be drift as well as noise, so they must not widen the default. */
+    bool is_wider = default_step_share * replica_variance + pow(noise.deploy_spread, 2) >
+                    default_step_share * usual;
+    if (is_wider && rise == 0 && has_only_risen(&evidence->steps))
+        return (struct learned_noise){.spread = fmax(default_spread, noise.spread)};
+    return noise;
 }
