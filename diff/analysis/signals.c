@@ -59,6 +59,8 @@ static const char *describe(struct arena *arena, const struct evidence *evidence
     if (fabs(total->adjusted.delta - total->delta) <= 0.02 * fabs(total->base) ||
         total->may_be_traffic)
         return text;
+    if (total->adjusted.delta == 0 && !evidence->discounted)
+        return arena_printf(arena, "%s, in line with traffic", text);
     return arena_printf(
         arena, "%s, or %s %s", text,
         rise_text(arena, total->adjusted.delta, total->adjusted.baseline, evidence->unit),
@@ -155,11 +157,11 @@ static void judge(const struct signal_context *context, enum signal_kind kind,
             figure, rise_text(arena, evidence->hidden_rise, adjusted->baseline, evidence->unit));
     } else {
         signal->outcome = SIGNAL_PASSED;
-        signal->reason = evidence->rise > 0
-                             ? arena_printf(arena, "%s, within the tolerance of %g%%", figure,
-                                            100 * limits->tolerance)
-                         : adjusted->delta > tolerated ? arena_printf(arena, "%s, within noise", figure)
-                             : figure;
+        signal->reason =
+            evidence->rise > 0 ? arena_printf(arena, "%s, within the tolerance of %g%%", figure,
+                                              100 * limits->tolerance)
+            : adjusted->delta > tolerated ? arena_printf(arena, "%s, within noise", figure)
+                                          : figure;
     }
 }
 
