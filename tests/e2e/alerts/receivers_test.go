@@ -1,9 +1,12 @@
 package alerts
 
 import (
+	"bytes"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -17,9 +20,18 @@ func startAlertmanager(t *testing.T, r *rig, address string) *webhook {
 	config := r.WriteFile("alertmanager.yml", `
 route: {receiver: hook, group_by: ['...'], group_wait: 0s, group_interval: 1s}
 receivers: [{name: hook, webhook_configs: [{url: "`+hook.URL+`"}]}]`)
-	Start(t, exec.Command(Debian(t, "prometheus-alertmanager", "prometheus-alertmanager"),
-		"--config.file="+config, "--storage.path="+t.TempDir(), "--web.listen-address="+address,
-		"--cluster.listen-address="))
+	// Debian's build reads its templates from a fixed path, which an unpacked package does not fill.
+	// In this copy the path is relative.
+	unpacked := Debian(t, "prometheus-alertmanager", "prometheus-alertmanager")
+	program, err := os.ReadFile(unpacked)
+	Must(t, err)
+	copied := filepath.Join(t.TempDir(), "alertmanager")
+	Must(t, os.WriteFile(copied, bytes.ReplaceAll(program,
+		[]byte("/usr/share/prometheus/alertmanager"), []byte("..///share/prometheus/alertmanager")), 0o755))
+	command := exec.Command(copied, "--config.file="+config, "--storage.path="+t.TempDir(),
+		"--web.listen-address="+address, "--cluster.listen-address=")
+	command.Dir = filepath.Dir(unpacked)
+	Start(t, command)
 	WaitForPort(t, address)
 	return hook
 }
