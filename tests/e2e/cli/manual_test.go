@@ -20,7 +20,7 @@ var (
 	systemPath   = regexp.MustCompile(` /(backups|etc|tmp|var)/`)
 	collects     = regexp.MustCompile(`^pprof-diff (collect|serve) .*(--config|:6060)`)
 	// These run until they are stopped, name a server, need a profiled binary or ask a question.
-	cannotRun = regexp.MustCompile(`^pprof-diff (collect|serve|view|db (delete|ship))\b|://|:\d|\$url|--binary`)
+	cannotRun = regexp.MustCompile(`^pprof-diff (collect|serve|view|db (delete|ship))\b|://|:\d|\$url|--binary|--token-file`)
 )
 
 // manualWorld has the releases, labels, functions and files that the manual speaks of.
@@ -47,12 +47,14 @@ func manualWorld(t *testing.T) *harness.Tool {
 		start := time.Now().Add(-release.age)
 		for minute := 0; minute < 30; minute++ {
 			for i, profile := range []harness.Profile{cpu, goroutines, heap(release.pages, minute)} {
-				tool.WriteProfile(fmt.Sprintf("%s.d/%d-%d", release.name, minute, i),
+				tool.WriteProfile(fmt.Sprintf("%s.d/%d-%d.pb.gz", release.name, minute, i),
 					profile.At(start.Add(time.Duration(60*minute+i)*time.Second)))
 			}
+			tool.WriteFile(fmt.Sprintf("%s.d/%d-2.metrics", release.name, minute),
+				fmt.Sprintf("process_resident_memory_bytes %d\n", release.pages<<21))
 		}
 		tool.OK("import", release.name+".d", "--service", "api", "--release", release.name,
-			"--label", "track="+release.track)
+			"--label", "track="+release.track, "--instance", "api-7d9f")
 	}
 
 	for _, name := range strings.Fields("before.pb.gz before.prof old.data heap.pb.gz heaps/v1.4/1 mem.prof") {
@@ -65,7 +67,15 @@ func manualWorld(t *testing.T) *harness.Tool {
 	for _, name := range strings.Fields("config.yaml etc/pprof-diff/config.yaml fleet.yaml parca.yaml targets.yml") {
 		tool.WriteFile(name, readFile(t, "deploy/config.yaml"))
 	}
+	for _, name := range strings.Fields("old/api/v1/heap-20240301T120000.txt old/api/v1/pod-20240301T130000.txt nodes/1/heap.pprof") {
+		tool.WriteProfile(name, heap(10, 0))
+	}
+	harness.Output(t, tool.Dir, "sh", "-ec", `zip -qr debug.zip nodes
+		tar czf before.tar.gz before.pb.gz
+		tar czf after.tar.gz after.pb.gz
+		tar czf vault-debug.tar.gz release-1.5.d`)
 	tool.WriteFile("token", "secret")
+	tool.WriteFile("slack-url", "http://127.0.0.1:1/hook")
 	harness.Must(t, os.Mkdir(tool.Path("backups"), 0o755))
 	tool.OK("top", "mem.prof", "--json", "base.json")
 	return tool
@@ -114,6 +124,9 @@ func TestTheManualsCommandsRun(t *testing.T) {
 				runCount++
 			}
 			tool.WriteFile("history.db", store)
+			if strings.Contains(line, " --undo") {
+				tool.OK("accept", "release-1.5", "--reason=to be undone")
+			}
 			result := runLine(t, tool, line, moreFlags)
 			isAnswer := result.Status == 0 || result.Status == 1 && strings.HasPrefix(line, "pprof-diff check") ||
 				result.Status%2 == 1 && strings.HasPrefix(line, "pprof-diff gate")
@@ -146,10 +159,11 @@ func TestTheManualsRequestsAreAnswered(t *testing.T) {
 func TestTheManualsConfigurationsAreValid(t *testing.T) {
 	tool := harness.New(t)
 	tool.WriteFile("secret", "of the sample for OAuth 2")
+	ofKubernetes := regexp.MustCompile(`^(annotations|args|strategy):`)
 	topEntry := regexp.MustCompile(`(?m)^[^#\s].*\n(?: .*\n)*`)
 	for _, text := range topEntry.FindAllString(strings.Join(samples(t, "yaml"), ""), -1) {
 		switch {
-		case strings.HasPrefix(text, "annotations:"): // of a pod
+		case ofKubernetes.MatchString(text):
 			continue
 		case strings.HasPrefix(text, "- "):
 			text = "scrape_configs:\n" + text
