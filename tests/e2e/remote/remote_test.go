@@ -70,6 +70,7 @@ func TestEveryReportIsTheSameThroughAServer(t *testing.T) {
 		"check --leaks", "gate", "gate --tolerance heap=90% --tolerance alloc=90%", "gate --expect v3",
 		"history", "leaks", "why pages.prerender", "top v1 --top 1", "source prerender", "export v2",
 		"list releases", "list snapshots v1 --last 2", "diff --json -",
+		"memory", "memory v1 --format csv", "postmortem", "postmortem --format json", "fleet --format csv",
 		"diff v1 v9", "top --metric nothing", "diff --focus (", "list nothing",
 	} {
 		here, there := s.host.Run(strings.Fields(line)...), s.client.Run(strings.Fields(line)...)

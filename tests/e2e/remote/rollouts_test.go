@@ -45,6 +45,10 @@ func TestArgoRolloutsGetsThreeOutcomesAndNoError(t *testing.T) {
 	}
 	success := shipped(t, "argo.yaml", `successCondition: result == "(\w+)"`)[0]
 	failure := shipped(t, "argo.yaml", `failureCondition: result == "(\w+)"`)[0]
+	s.host.Import(running("other", "v1", "pod_template_hash=zzz", 2, 0))
+	if status, body := call(t, "GET", s.url+"/api/v1/gate?service=shop", "reader", ""); status != 404 {
+		t.Errorf("a service that was never collected: %d %s", status, body)
+	}
 	s.host.Import(running("shop", "v1", "pod_template_hash=aaa", 60, 0))
 	expect("bbb", "undecided")
 	s.host.Import(running("shop", "v2", "pod_template_hash=bbb", 25, 0))
