@@ -2,6 +2,9 @@
 #include "cli/command.h"
 #include "server/server.h"
 
+/* For the profiles that the page's viewer sends. */
+enum { MAX_UPLOAD_BYTES = 32 * MIB };
+
 struct view_options {
     struct server_options server;
     const char *db, *service;
@@ -28,7 +31,8 @@ static const struct flag_group view_groups[] = {
 
 static struct error *view_run(struct invocation *invocation)
 {
-    const struct view_options *options = invocation->options;
+    struct view_options *options = invocation->options;
+    options->server.receiver.max_body_bytes = MAX_UPLOAD_BYTES;
     SCOPED(fixed_sides_release)
     struct fixed_sides sides = {.db = options->db, .service = options->service};
     SCOPED(server_close) struct server server = {0};

@@ -36,7 +36,8 @@ struct table_options {
 struct diff_options {
     enum row_key by;
     const char *metric, *kind;
-    const char *unit; /* no flag: set where several questions must have one unit */
+    const char *stack_id; /* for why: the row among those of its function; or NULL */
+    const char *unit;     /* no flag: set where several questions must have one unit */
     int64_t top_count;
     bool lists_all;
     int64_t warmup_ns; /* negative for the default rule */

@@ -1,6 +1,11 @@
 #include "diff/result.h"
 
+#include "base/hash.h"
 #include "base/units.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -80,4 +85,14 @@ const struct stack_set *result_stacks(const struct result *result)
     if (result->type == RESULT_DIFF)
         return result->diff->stacks;
     return result->type == RESULT_TOP ? result->top->stacks : NULL;
+}
+
+struct short_text location_stack_id(const struct location *location)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < location->frames.count; i++)
+        hash = hash_bytes(location->frames.items[i], strlen(location->frames.items[i]), hash);
+    struct short_text id;
+    snprintf(id.text, sizeof id.text, "%016" PRIx64, hash);
+    return id;
 }

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "base/units.h"
 #include "diff/noise_model.h"
 #include "diff/status.h"
 
@@ -85,8 +86,10 @@ struct memory_parts {
 };
 
 struct side_summary {
-    const char *selector;          /* as the user wrote it */
-    const char *description;       /* what it resolved to, in a phrase, without the counts below */
+    const char *selector;    /* as the user wrote it */
+    const char *description; /* what it resolved to, in a phrase, without the counts below */
+    const char
+        *lasting_selector; /* of a stored side, one that no deploy or clock changes; or NULL */
     const char *service, *release; /* NULL unless there is exactly one */
     size_t process_count, snapshot_count, observation_count;
     size_t stale_count, warmup_count; /* snapshots that were left out, by cause */
@@ -104,6 +107,9 @@ struct location {
     const char *dso;    /* the base name of its mapping, or "" */
     text_vector frames; /* by stack: leaf first */
 };
+
+/* Of a row by stack: what tells it from the other rows of its function, in any comparison. */
+struct short_text location_stack_id(const struct location *location);
 
 /* Whole stacks, for flame graphs, call graphs, folded output and source. Names are filtered,
  * transformed and paired, and each distinct stack appears once. */
@@ -465,7 +471,9 @@ struct result {
         const struct postmortem_result *postmortem;
         const struct fleet_result *fleet;
     };
-    const struct profile *profile; /* the newer side, if it was asked for */
+    const struct profile *profile;      /* the newer side, if it was asked for */
+    const struct result *other_metrics; /* the same diff or top of each, for HTML */
+    size_t other_metric_count;
 };
 
 /* "diff", "top", "snapshots"... */

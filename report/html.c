@@ -33,6 +33,9 @@ static void add_data(const struct result *result, const struct report_options *o
     json_object_del(document, "saved");
     if (options->flame_layout == FLAME_BY_CHANGE)
         json_put_text(document, "flame_width", "change");
+    json_t *others = json_put(document, "other_metrics", json_array());
+    for (size_t i = 0; i < result->other_metric_count; i++)
+        json_push(others, report_to_json(&result->other_metrics[i], true));
     SCOPED(buffer_release) struct buffer json = {0};
     json_write(document, false, &json);
 

@@ -6,7 +6,9 @@
 #include "request/session.h"
 #include "request/sides.h"
 
-enum { STATUS_GAP_COUNT = 10, STATUS_PIN_COUNT = 10 };
+#include <inttypes.h>
+
+enum { STATUS_GAP_COUNT = 10, STATUS_PIN_COUNT = 10, SEARCH_BATCH_COUNT = 5000 };
 
 static struct error *read_filter(const struct request *request, struct store_filter *out)
 {
@@ -97,15 +99,76 @@ static struct error *list_side(struct session *session, const char *side,
     return NULL;
 }
 
+static struct error *list_queried(struct session *session, struct snapshot_query query,
+                                  snapshot_list *out)
+{
+    const text_vector *operands = &session->request->operands;
+    return operands->count > 1 ? list_side(session, operands->items[1], query, out)
+                               : store_list_snapshots(session->store, session->arena, &query, out);
+}
+
+static bool has_words(const struct snapshot_info *snapshot, const text_vector *words)
+{
+    SCOPED(buffer_release) struct buffer text = {0};
+    buffer_printf(&text, "%" PRId64 " %s %s %s %s%s%s", snapshot->id,
+                  time_format(snapshot->time_unix_ns).text, snapshot->release, snapshot->instance,
+                  snapshot->kind, snapshot->is_pinned ? " pinned" : "",
+                  snapshot->is_stale ? " stale" : "");
+    for (size_t i = 0; i < words->count; i++)
+        if (!strcasestr(buffer_text(&text), words->items[i]))
+            return false;
+    return true;
+}
+
+/* Adds the matches, newest first, among the snapshots that end at query->filter.until_unix_ns, and
+ * moves that end back: to 0 if there are no more. */
+static struct error *search_batch(struct session *session, const text_vector *words,
+                                  struct snapshot_query *query, snapshot_list *found)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct session reader = *session;
+    reader.arena = &scratch;
+    snapshot_list batch;
+    TRY(list_queried(&reader, *query, &batch));
+    /* A full batch may have only some of the snapshots of its oldest time. The next has them all.
+     */
+    int64_t cut_ns = batch.count == query->newest_count ? batch.items[0].time_unix_ns : 0;
+    if (cut_ns && cut_ns == query->filter.until_unix_ns)
+        query->newest_count *= 2;
+    query->filter.until_unix_ns = cut_ns;
+    for (size_t i = batch.count; i-- > 0 && (!cut_ns || batch.items[i].time_unix_ns > cut_ns);) {
+        struct snapshot_info snapshot = batch.items[i];
+        if (!has_words(&snapshot, words))
+            continue;
+        const char **texts[] = {&snapshot.service, &snapshot.release, &snapshot.instance,
+                                &snapshot.kind,    &snapshot.metric,  &snapshot.unit};
+        for (size_t j = 0; j < COUNT_OF(texts); j++)
+            *texts[j] = arena_text(session->arena, *texts[j]);
+        VECTOR_PUSH(session->arena, found, snapshot);
+    }
+    return NULL;
+}
+
 static struct error *list_snapshots(struct session *session, const struct store_filter *filter,
                                     snapshot_list *out)
 {
     const struct request *request = session->request;
     struct snapshot_query query = {*filter, (size_t)request->newest_count, request->step_ns,
                                    request->lists_pinned};
-    if (request->operands.count > 1)
-        return list_side(session, request->operands.items[1], query, out);
-    return store_list_snapshots(session->store, session->arena, &query, out);
+    if (text_is_empty(request->words))
+        return list_queried(session, query, out);
+    if (request->step_ns)
+        return error_new(ERROR_USAGE, "--match searches every snapshot, so it takes no --step");
+    text_vector words = text_split(session->arena, request->words, ' ');
+    size_t wanted_count = query.newest_count ?: SIZE_MAX;
+    snapshot_list found = {0};
+    query.newest_count = SEARCH_BATCH_COUNT;
+    do
+        TRY(search_batch(session, &words, &query, &found));
+    while (query.filter.until_unix_ns && found.count < wanted_count);
+    for (size_t i = MIN(found.count, wanted_count); i-- > 0;)
+        VECTOR_PUSH(session->arena, out, found.items[i]);
+    return NULL;
 }
 
 struct error *session_answer_list(struct session *session, struct result *out)

@@ -62,6 +62,11 @@ static const struct flag fleet_flags[] = {
     {0},
 };
 
+static const struct flag why_flags[] = {
+    {"stack-id", "ID", NULL, flag_parse_text, FIELD(diff.stack_id), "the row by stack that has this stack_id in JSON"},
+    {0},
+};
+
 static const struct flag check_flags[] = {
     {"leaks", NULL, NULL, flag_parse_bool, FIELD(checks_leaks), "gate on leaks within one side instead"},
     {0},
@@ -74,6 +79,8 @@ static const struct flag list_flags[] = {
     {"kind", "KIND", NULL, flag_parse_text, FIELD(diff.kind), "only snapshots of this kind"},
     {"last", "N", NULL, flag_parse_count, FIELD(newest_count), "only the newest N snapshots"},
     {"step", "D", NULL, flag_parse_duration, FIELD(step_ns), "only one snapshot of each process in every period D, the last"},
+    {"match", "WORDS", NULL, flag_parse_text, FIELD(words),
+     "only snapshots with each word in their ID, time, release, instance or kind; or 'pinned' or 'stale'"},
     {"pinned", NULL, NULL, flag_parse_bool, FIELD(lists_pinned), "only the last snapshots of processes that vanished"},
     {0},
 };
@@ -124,7 +131,7 @@ const struct flag_group request_groups[][REQUEST_GROUP_COUNT] = {
                       {"Data", compare_flags, 0}, WARMUP, NOISE, PAIRING, FILES, TABLES},
     [REQUEST_HISTORY] = {{"Range", history_flags, 0}, STORE, MEASURE, RATES, ROWS, NOISE, PAIRING, FILTERS, TABLES},
     [REQUEST_LEAKS] = {STORE, MEASURE, ROWS, NOISE, {"Statistics", leak_flags, FIELD(diff)}, FILTERS, FILES, TABLES},
-    [REQUEST_WHY] = {STORE, MEASURE, RATES, ROWS, NOISE, PAIRING, FILTERS, FILES, TABLES},
+    [REQUEST_WHY] = {STORE, MEASURE, RATES, ROWS, {"Rows", why_flags, 0}, NOISE, PAIRING, FILTERS, FILES, TABLES},
     [REQUEST_TOP] = {STORE, MEASURE, RATES, ROWS, NOISE, FILTERS, FILES, PICTURES, SAVE},
     [REQUEST_SOURCE] = {{"Source", source_flags, FIELD(source)}, STORE, MEASURE, RATES, ROWS, NOISE, PAIRING, FILTERS, FILES, TABLES},
     [REQUEST_EXPORT] = {STORE, MEASURE, FILTERS, FILES, {"Output", export_flags, 0}},

@@ -33,6 +33,12 @@ struct remote_options {
 /* Fills a struct remote_options. */
 extern const struct flag remote_flags[];
 
+/* A profile that came with the request. */
+struct upload {
+    const char *name;
+    struct bytes content;
+};
+
 struct request {
     enum request_type type;
     text_vector operands;
@@ -42,6 +48,7 @@ struct request {
     bool wants_stacks;  /* for a second report, whatever `report` needs */
     bool wants_profile; /* fill result.profile */
     bool wants_saved;   /* fill top.saved */
+    VECTOR(struct upload) uploads; /* if there are any, each side is the name of one */
     int64_t deadline_monotonic_ns; /* or 0 */
     struct store *store;           /* an open store to use in place of `db`; or NULL */
 
@@ -49,7 +56,7 @@ struct request {
     const char *request_counter;          /* on the metrics pages in directories */
     const char *compare;                  /* diff, check */
     const char *since, *until, *function; /* history; list takes the first two as times */
-    const char *release;                  /* list */
+    const char *release, *words;          /* list */
     bool checks_leaks, lists_pinned;
     const char *output_path, *json_path, *html_path,
         *profile_path;             /* for the command line to write */

@@ -63,6 +63,7 @@ static struct error *answer_diff(struct session *session, struct result *out)
         mind_lone_current(session->arena, diff);
     if (diff->gate)
         TRY(session_qualify_check(session, sides, diff));
+    session_add_other_metrics(session, sides, out);
     return keep_profile(session, sides[1], out);
 }
 
@@ -95,6 +96,7 @@ static struct error *answer_top(struct session *session, struct result *out)
     TRY(top_list(&inputs, wanted_stacks(request), top));
     if (request->wants_saved)
         TRY(baseline_write(session->arena, side, &request->diff, &top->saved));
+    session_add_other_metrics(session, &side, out);
     return keep_profile(session, side, out);
 }
 

@@ -122,6 +122,22 @@ static struct error *open_url(struct session *session, const char *url, struct s
     return NULL;
 }
 
+static struct error *open_upload(struct session *session, const char *name, struct side *out)
+{
+    const struct request *request = session->request;
+    for (size_t i = 0; i < request->uploads.count; i++) {
+        if (!text_equal(request->uploads.items[i].name, name))
+            continue;
+        struct profile *profile;
+        TRY_WRAP(profile_parse(session->arena, request->uploads.items[i].content, &request->parse,
+                               &profile),
+                 "%s", name);
+        side_from_profile(session->arena, profile, name, out);
+        return NULL;
+    }
+    return error_new(ERROR_USAGE, "the form has no part named '%s'", name);
+}
+
 static struct resolve_context resolve_context_of(const struct request *request, struct store *store,
                                                  const char *likely_service)
 {
@@ -149,6 +165,10 @@ static struct error *open_stored(struct session *session, const char *text, stru
     session->likely_service = resolved.service;
     *out = side_of_store(session->arena, session->store, text, resolved.ranges);
     out->description = resolved.description;
+    out->lasting_selector =
+        resolved.selector->service || !text_equal(resolved.service, session->request->service)
+            ? arena_printf(session->arena, "%s@%s", resolved.service, resolved.lasting_selector)
+            : resolved.lasting_selector;
     out->has_whole_lives = resolved.release;
     out->means_now = resolved.means_now;
     out->selector_parts = resolved.selector;
@@ -167,6 +187,8 @@ static struct error *open_side(struct session *session, const char *text, struct
 {
     if (!*text)
         return error_new(ERROR_USAGE, "a side is empty; is a variable not set?");
+    if (session->request->uploads.count)
+        return open_upload(session, text, out);
     bool is_file = text_starts_with(text, "file:") || text_equal(text, "-");
     if (session->request->is_remote && (is_file || has_scheme(text)))
         return error_new(ERROR_USAGE, "over HTTP a side is never a file or a URL");

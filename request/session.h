@@ -52,3 +52,6 @@ MUST_USE struct error *session_answer_fleet(struct session *session, struct resu
 
 MUST_USE struct error *session_answer_list(struct session *session, struct result *out);
 MUST_USE struct error *session_answer_status(struct session *session, struct result *out);
+
+/* For a diff or a top of these sides that is to be HTML, fills result->other_metrics. */
+void session_add_other_metrics(struct session *session, struct side **sides, struct result *result);

@@ -138,6 +138,22 @@ static void name_other_rows(struct arena *arena, const struct top_n *rows,
                     rows->rows.count > 1 + names.count ? ", ..." : "");
 }
 
+static struct error *choose_stack(struct inputs *inputs, const struct wanted *wanted,
+                                  struct choice *out)
+{
+    inputs->measure.by = BY_STACK;
+    TRY(verdict_decide(inputs, &out->details));
+    struct top_n rows = find_rows(&out->details, wanted);
+    for (size_t i = 0; i < rows.rows.count; i++) {
+        out->key = rows.rows.items[i].key;
+        struct location location = location_of_key(&out->details.grouping, out->key);
+        if (text_equal(location_stack_id(&location).text, inputs->options->stack_id))
+            return NULL;
+    }
+    return error_new(ERROR_NOT_FOUND, "'%s' has no stack with the ID %s on either side",
+                     wanted->text, inputs->options->stack_id);
+}
+
 static struct error *choose_row(struct inputs *inputs, const struct wanted *wanted,
                                 struct why_result *result, struct choice *out)
 {
@@ -286,7 +302,8 @@ struct error *why_explain(struct arena *arena, struct side *const sides[2], cons
     *out = (struct why_result){.sides = {inputs.sides[0].summary, inputs.sides[1].summary}};
     warnings_describe_measure(&inputs, &out->warnings, &out->notes);
     struct choice choice = {.caller = NO_INDEX};
-    TRY(choose_row(&inputs, &wanted, out, &choice));
+    TRY(options->stack_id ? choose_stack(&inputs, &wanted, &choice)
+                          : choose_row(&inputs, &wanted, out, &choice));
     TRY(regex_check(wanted.pattern));
     out->measure = inputs.measure;
     out->row = verdict_row(&choice.details, choice.key);
@@ -297,6 +314,7 @@ struct error *why_explain(struct arena *arena, struct side *const sides[2], cons
     used->by = inputs.measure.by;
     used->kind = inputs.measure.kind;
     used->metric = inputs.measure.metric;
-    *row_options = choice.caller == NO_INDEX ? used : NULL;
+    /* A history follows rows by name, so it would add up all of a function's stacks. */
+    *row_options = choice.caller == NO_INDEX && !options->stack_id ? used : NULL;
     return NULL;
 }

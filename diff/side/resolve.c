@@ -72,6 +72,8 @@ static void take_release(struct picker *picker, const series_list *series, const
 {
     picker->out->ranges = ranges_of(picker->arena, series, release, 0);
     picker->out->release = release;
+    picker->out->lasting_selector =
+        arena_printf(picker->arena, "release:%s%s", release, picker->selector.matchers_text);
     picker->out->description =
         arena_printf(picker->arena, "%s of %s%s", release_wording(picker->arena, release),
                      picker->service, picker->selector.matchers_text);
@@ -108,6 +110,7 @@ static struct error *pick_snapshot(struct picker *picker, int64_t id)
     const struct series *found = series.items;
     picker->service = found->service;
     picker->out->ranges = ranges_of(picker->arena, &series, NULL, id);
+    picker->out->lasting_selector = arena_printf(picker->arena, "snap:%" PRId64, id);
     picker->out->description =
         arena_printf(picker->arena, "snapshot %" PRId64 " of %s, %s, instance %s, at %s", id,
                      found->service, release_wording(picker->arena, found->release),
@@ -160,10 +163,14 @@ static struct error *pick_window(struct picker *picker, const char *start, const
     TRY(need_service(picker));
     TRY(find_series(picker, filter, &series));
     picker->out->ranges = ranges_of(picker->arena, &series, NULL, 0);
+    int64_t until_ns = *end ? filter.until_unix_ns : now;
     picker->out->description = arena_printf(
         picker->arena, "%s%s from %s to %s UTC", picker->service, picker->selector.matchers_text,
         time_format(*start ? filter.since_unix_ns : series.items[0].first_unix_ns).text,
-        time_format(*end ? filter.until_unix_ns : now).text);
+        time_format(until_ns).text);
+    picker->out->lasting_selector = arena_printf(
+        picker->arena, "%s..%s%s", *start ? time_format_rfc3339(filter.since_unix_ns).text : "",
+        time_format_rfc3339(until_ns).text, picker->selector.matchers_text);
     return NULL;
 }
 
@@ -251,16 +258,47 @@ static struct error *pick_target(struct picker *picker)
                                   : pick_other(picker, &releases);
 }
 
+/* The longest name of a release that the text begins with, if matchers or nothing follow it. */
+static const char *find_leading_release(const release_list *releases, const char *text)
+{
+    const char *longest = "";
+    for (size_t i = 0; i < releases->count; i++) {
+        const char *name = releases->items[i].name;
+        if (text_starts_with(text, name) && strchr("{", text[strlen(name)]) &&
+            strlen(name) > strlen(longest))
+            longest = name;
+    }
+    return longest;
+}
+
+/* A release may have an @ or a brace in its name, as an image reference has. */
+static struct error *parse_beside_releases(struct arena *arena, const char *text,
+                                           const release_list *releases, struct selector *out)
+{
+    static const char prefix[] = "release:";
+    if (candidates_with_release(arena, releases, text).count)
+        return NULL;
+    const char *start = strstr(text, prefix);
+    bool is_named = start && start < strchrnul(text, '{') && (start == text || start[-1] == '@');
+    const char *name = is_named ? find_leading_release(releases, start + strlen(prefix)) : "";
+    if (!strchr(name, '{'))
+        return selector_parse(arena, text, out);
+    TRY(selector_parse(arena,
+                       arena_printf(arena, "%.*s%s%s", (int)(start - text), text, prefix,
+                                    start + strlen(prefix) + strlen(name)),
+                       out));
+    out->target = name;
+    return NULL;
+}
+
 static struct error *picker_open(struct arena *arena, const struct resolve_context *context,
                                  const char *text, struct picker *out)
 {
     *out = (struct picker){arena, context, text, {.target = text, .matchers_text = ""}};
-    /* A release may have an @ or a brace in its name, as an image reference has. */
     release_list releases = {0};
     if (strpbrk(text, "@{"))
         TRY(store_list_releases(context->store, arena, context->service, &releases));
-    if (!candidates_with_release(arena, &releases, text).count)
-        TRY(selector_parse(arena, text, &out->selector));
+    TRY(parse_beside_releases(arena, text, &releases, &out->selector));
     out->service = out->selector.service ? out->selector.service : context->service;
     return candidates_check_service(arena, context->store, out->service);
 }

@@ -6,6 +6,7 @@
 
 struct resolved_side {
     const char *description;
+    const char *lasting_selector;  /* as in struct side_summary, without the service */
     const char *service, *release; /* release is NULL unless the side is one */
     const struct selector *selector;
     bool means_now;    /* as in struct side */

@@ -208,6 +208,7 @@ static void summarize_ranges(const struct side *side, const range_list *ranges,
     const struct series *first = ranges->items[0].series;
     *out = (struct side_summary){.selector = side->selector,
                                  .description = side->description,
+                                 .lasting_selector = side->lasting_selector,
                                  .process_count = ranges->count,
                                  .replica_count = count_replicas(ranges),
                                  .first_unix_ns = INT64_MAX};

@@ -27,9 +27,10 @@ struct side_data {
 
 struct side {
     const char *selector, *description;
-    struct store *store;  /* NULL if `side_data` hold all there is */
-    range_list ranges;    /* of every kind */
-    bool is_stored;       /* of the user's store, so it has a service and releases */
+    const char *lasting_selector; /* as in its summary */
+    struct store *store;          /* NULL if `side_data` hold all there is */
+    range_list ranges;            /* of every kind */
+    bool is_stored;               /* of the user's store, so it has a service and releases */
     bool has_known_kinds; /* otherwise it has one guessed kind, and is whichever is asked for */
     bool has_whole_lives; /* no window or snapshot was asked for, so it may be cut to a like age */
     bool means_now;       /* it is `current`, or only matchers, so its data should be recent */

@@ -36,6 +36,7 @@ json_t *side_to_json(const struct side_summary *side)
         return json_null();
     json_t *object = json_object();
     json_put_text(object, "selector", side->selector);
+    json_put_text(object, "lasting_selector", side->lasting_selector);
     json_put_text(object, "description", side->description);
     json_put_text(object, "service", side->service);
     json_put_text(object, "release", side->release);
@@ -166,8 +167,10 @@ void put_location(json_t *object, const struct location *location)
         json_put_text(object, "via", location->via);
     if (location->dso && *location->dso)
         json_put_text(object, "dso", location->dso);
-    if (location->frames.count)
-        json_put(object, "frames", texts_to_json(&location->frames));
+    if (!location->frames.count)
+        return;
+    json_put(object, "frames", texts_to_json(&location->frames));
+    json_put_text(object, "stack_id", location_stack_id(location).text);
 }
 
 void put_confidence(json_t *object, bool is_confident)

@@ -7,9 +7,11 @@
 #include "request/run.h"
 #include "server/api/answer_cache.h"
 #include "server/api/sharing.h"
+#include "server/http/multipart.h"
 #include "server/http/semaphore.h"
 
 #include <stdatomic.h>
+#include <ctype.h>
 
 /* Far fewer than there may be connections, so that queries never take the places of pushes. */
 enum { MAX_RUNNING_QUERIES = 64, MAX_WAITING_QUERIES = 64, SIDE_POOL_PLACE_COUNT = 2 };
@@ -114,6 +116,23 @@ void api_close(struct api **api)
     *api = NULL;
 }
 
+/* "api-heap-snap-812.pb.gz" */
+static const char *export_name(struct arena *arena, const struct request *request)
+{
+    const char *const parts[] = {request->service, request->diff.kind,
+                                 text_base_name(request->operands.items[0])};
+    SCOPED(buffer_release) struct buffer name = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        for (const char *at = parts[i] ?: ""; *at; at++) {
+            if (at == parts[i] && name.size)
+                buffer_add_char(&name, '-');
+            buffer_add(&name, isalnum((unsigned char)*at) || *at == '.' ? at : "-", 1);
+        }
+    }
+    return arena_printf(arena, "%.200s%s", buffer_text(&name),
+                        text_ends_with(buffer_text(&name), ".pb.gz") ? "" : ".pb.gz");
+}
+
 static void response_describe(const struct request *request, const struct http_call *call,
                               struct http_response *response)
 {
@@ -121,7 +140,8 @@ static void response_describe(const struct request *request, const struct http_c
     if (request->type == REQUEST_EXPORT) {
         response->content_type = "application/octet-stream";
         http_add_header(call, response, "Content-Disposition",
-                        "attachment; filename=\"profile.pb.gz\"");
+                        arena_printf(call->arena, "attachment; filename=\"%s\"",
+                                     export_name(call->arena, request)));
         return;
     }
     response->content_type = format->content_type;
@@ -141,7 +161,7 @@ static struct error *request_read(const struct api *api, struct request *request
     allowance_begin(&allowance);
     SCOPED(arena_release) struct arena arena = {0};
     struct result result;
-    if (!api->subject.fixed_sides && !*store)
+    if (!api->subject.fixed_sides && !request->uploads.count && !*store)
         TRY(store_open(api->subject.location, STORE_READ, store));
     request->store = *store;
     request->parse = api->subject.parse;
@@ -167,7 +187,8 @@ static enum pool_kind pool_of(const struct request *request)
 
 static void query_key(const struct http_call *call, struct buffer *out)
 {
-    buffer_add_text(out, call->path);
+    /* An answer about a body is never shared. */
+    buffer_printf(out, "%s %p", call->path, call->body.size ? (const void *)call : NULL);
     for (size_t i = 0; i < call->query.count; i++)
         buffer_printf(out, "%c%s%c%s", '\0', call->query.items[i].name, '\0',
                       call->query.items[i].value);
@@ -307,6 +328,17 @@ struct error *api_read_store(struct api *api, const struct store_task *task)
     return error;
 }
 
+static struct error *uploads_read(const struct http_call *call, struct request *request)
+{
+    form_parts parts;
+    TRY(multipart_parse(call->arena, http_find(&call->headers, "Content-Type") ?: "", call->body,
+                        &parts));
+    for (size_t i = 0; i < parts.count; i++)
+        VECTOR_PUSH(call->arena, &request->uploads,
+                    (struct upload){parts.items[i].name, parts.items[i].content});
+    return parts.count ? NULL : error_new(ERROR_USAGE, "the form has no profile");
+}
+
 static struct error *query_answer(void *context, const struct route *route,
                                   const struct http_call *call, struct http_response *response)
 {
@@ -314,7 +346,9 @@ static struct error *query_answer(void *context, const struct route *route,
     const struct query_shape *shape = route->detail;
     struct api_query query;
     TRY(query_parse(call->arena, shape, &call->query, &query));
-    if (api->subject.fixed_sides)
+    if (shape->operands & QUERY_UPLOADS)
+        TRY(uploads_read(call, query.request));
+    else if (api->subject.fixed_sides)
         TRY(fixed_sides_bind(call->arena, api->subject.fixed_sides, shape, &query));
     TRY(query_complete(call->arena, shape, &query));
     TRY(request_answer(api, call, query.request, response));
@@ -333,6 +367,8 @@ static struct error *info_answer(void *context, const struct route *route,
     json_put_text(info, "program_version", PPROF_DIFF_VERSION);
     json_put_text(info, "mode", fixed_sides ? "view" : "store");
     json_put_text(info, "writes", write_access_names[call->write_access]);
+    json_put_bool(info, "has_source",
+                  ((const struct api *)context)->options.source.source_paths.count);
     json_t *sides = json_put(info, "sides", json_array());
     for (size_t i = 0; fixed_sides && i < fixed_sides->side_count; i++)
         json_push(sides, json_from_text(fixed_sides->sides[i].name));
@@ -377,6 +413,10 @@ const struct route api_routes[] = {
     QUERY_ROUTE("services", REQUEST_LIST, QUERY_SIDE, "services"),
     QUERY_ROUTE("releases", REQUEST_LIST, QUERY_SIDE, "releases"),
     QUERY_ROUTE("snapshots", REQUEST_LIST, QUERY_SIDE, "snapshots"),
+    {"POST", "/api/v1/files/diff", PRIVILEGE_READ, query_answer,
+     &(const struct query_shape){REQUEST_DIFF, QUERY_PAIR | QUERY_UPLOADS}},
+    {"POST", "/api/v1/files/top", PRIVILEGE_READ, query_answer,
+     &(const struct query_shape){REQUEST_TOP, QUERY_SIDE | QUERY_UPLOADS}},
     {"GET", "/api/v1/info", PRIVILEGE_READ, info_answer},
     {"GET", "/api/v1/openapi.json", PRIVILEGE_READ, description_answer},
     {0},

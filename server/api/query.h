@@ -6,9 +6,10 @@
 
 /* The parameters that stand for operands. Every other parameter is a flag. */
 enum query_operands {
-    QUERY_FUNCTION = 1, /* `function` */
-    QUERY_SIDE = 2,     /* `side` */
-    QUERY_PAIR = 4,     /* `base` and `new` */
+    QUERY_FUNCTION = 1,  /* `function` */
+    QUERY_SIDE = 2,      /* `side` */
+    QUERY_PAIR = 4,      /* `base` and `new` */
+    QUERY_UPLOADS = 256, /* those name parts of the body, which is a form of profiles */
 };
 
 struct query_shape {
