@@ -2,9 +2,15 @@
 
 import { svg } from "./dom.js";
 import { formatTime, formatValue } from "./format.js";
+import { clip } from "./names.js";
 
 export const PLOT = { left: 72, right: 12, top: 26, bottom: 28 };
 
+export const CHARACTER_WIDTH = 7;
+
+const LONGEST_LABEL = 20;
+const LABEL_GAP = 6;
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact" });
 const BREAK_WIDTH = 14;
 const LABEL_WIDTH = 120;
 const MAX_BREAKS = 12;
@@ -15,6 +21,30 @@ const TICK_STEPS_MS = [
   ...[1, 2, 5, 10, 30, 60, 120, 360, 720].map((minutes) => minutes * MINUTE_MS),
   ...[1, 2, 7, 14, 30].map((days) => days * DAY_MS),
 ];
+
+/**
+ * Places labels along a line, from their `x`. Where they would overlap, the vital ones win, and
+ * then the later ones. The others get null.
+ * @param {{text: string, x: number, isVital: boolean}[]} labels
+ * @param {number} width of the chart
+ * @param {number} [anchor] the share of a label that is to the left of its `x`
+ */
+export function placeLabels(labels, width, anchor = 0) {
+  /** @type {({text: string, x: number, end: number} | null)[]} */
+  const placed = labels.map(() => null);
+  const order = [...labels.keys()].sort(
+    (a, b) => Number(labels[b].isVital) - Number(labels[a].isVital) || b - a,
+  );
+  for (const index of order) {
+    const text = clip(labels[index].text, LONGEST_LABEL);
+    const length = text.length * CHARACTER_WIDTH;
+    const x = Math.min(labels[index].x - anchor * length, width - length);
+    const end = x + length + LABEL_GAP;
+    if (placed.every((other) => !other || end <= other.x || x >= other.end))
+      placed[index] = { text, x, end };
+  }
+  return placed;
+}
 
 /**
  * A round step that gives at most six grid lines.
@@ -40,7 +70,7 @@ function roundStep(range, unit) {
 export function valueAxis(values, unit, width, height) {
   const least = values.reduce((a, b) => Math.min(a, b), 0);
   const most = values.reduce((a, b) => Math.max(a, b), 0) || (least ? 0 : 1);
-  const step = roundStep(most - least, unit);
+  const step = roundStep((most - least) * (height < 200 ? 2 : 1), unit);
   const [first, last] = [Math.floor(least / step), Math.ceil(most / step)];
   const span = height - PLOT.top - PLOT.bottom;
   const y = (/** @type {number} */ value) =>
@@ -48,7 +78,9 @@ export function valueAxis(values, unit, width, height) {
 
   const element = svg("g", { class: "axis" });
   for (let tick = first; tick <= last; tick++) {
-    const label = formatValue(tick * step, unit).replace(/\.0+(?!\d)/, "");
+    const label = formatValue(tick * step, unit)
+      .replace(/\.0+(?!\d)/, "")
+      .replace(/\d+(,\d{3}){2,}/, () => COMPACT.format(Math.abs(tick * step)));
     element.append(
       svg("path", { d: `M${PLOT.left} ${y(tick * step)}H${width - PLOT.right}` }),
       svg("text", { x: PLOT.left - 8, y: y(tick * step) + 4, "text-anchor": "end" }, label),

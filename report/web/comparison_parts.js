@@ -76,12 +76,19 @@ export function comparisonTitle({ base, new: next }) {
 /**
  * A release that came back in a rollback began before the other, but also ended after it.
  * @param {{base: Side | null, new: Side | null}} report
- * @param {import("./parts.js").Links} links
  */
-export function orderWarning({ base, new: next }, { swapped }) {
+export function isReversed({ base, new: next }) {
   const isLater = (/** @type {"first_seen" | "last_seen"} */ end) =>
     Date.parse(base?.[end] ?? "") > Date.parse(next?.[end] ?? "");
-  if (!isLater("first_seen") || !isLater("last_seen")) return null;
+  return isLater("first_seen") && isLater("last_seen");
+}
+
+/**
+ * @param {{base: Side | null, new: Side | null}} report
+ * @param {import("./parts.js").Links} links
+ */
+export function orderWarning(report, { swapped }) {
+  if (!isReversed(report)) return null;
   return html(
     "p",
     { class: "warning" },

@@ -40,10 +40,14 @@ interface Traffic {
   source: string;
 }
 
+/** All but `rss` are null where the metrics page gives only that. */
 type MemoryParts = Record<"rss" | "live" | "garbage" | "stacks" | "runtime" | "other", number>;
+
+type MemoryPoint = MemoryParts & { time: string; traffic: number | null };
 
 interface Side {
   selector: string;
+  lasting_selector?: string | null;
   description: string | null;
   service: string | null;
   release: string | null;
@@ -64,6 +68,7 @@ interface Place {
   via?: string;
   dso?: string;
   frames?: string[];
+  stack_id?: string;
 }
 
 interface Gate {
@@ -224,6 +229,14 @@ interface Growth {
   points: Point[];
 }
 
+interface LeakRow extends Place, Growth {
+  unit?: string;
+  young?: boolean;
+  onset?: string | null;
+  instances?: string[];
+  remark?: string | null;
+}
+
 interface LeaksDocument extends Measure, Remarks {
   type: "leaks";
   verdict: string;
@@ -232,11 +245,97 @@ interface LeaksDocument extends Measure, Remarks {
   window_seconds: number;
   collections: number;
   total: Growth;
-  rows: (Place & Growth)[];
+  rows: LeakRow[];
+  beside?: LeakRow[];
+  reason?: string | null;
+  instance?: string | null;
+  memory_points?: MemoryPoint[];
+  memory_change?: string | null;
+  limit_source?: string | null;
   other: { count: number };
   limit: number | null;
   seconds_left: number | null;
   advice: string | null;
+}
+
+interface MemoryDocument extends Remarks {
+  type: "memory";
+  side: Side;
+  memory: MemoryParts;
+  change: string | null;
+  points: MemoryPoint[];
+  processes: {
+    instance: string;
+    release: string;
+    last_seen: string;
+    memory: MemoryParts | null;
+    peak_rss: number | null;
+    limit: number | null;
+    gomemlimit: number | null;
+    points: MemoryPoint[];
+  }[];
+}
+
+type DeathRow = Place & { base: number; new: number; delta: number };
+
+interface Death {
+  service: string;
+  instance: string;
+  release: string | null;
+  process: number | null;
+  time: string;
+  started: string | null;
+  last_seen: string | null;
+  cause: string;
+  reason: string;
+  exit_code: number | null;
+  restarts: number | null;
+  memory: MemoryParts | null;
+  memory_points: MemoryPoint[];
+  limit: number | null;
+  limit_source: string | null;
+  onset: string | null;
+  growth: string | null;
+  memory_change: string | null;
+  rows: DeathRow[];
+  goroutines: DeathRow[];
+  snapshot: number | null;
+  snapshot_time: string | null;
+}
+
+interface PostmortemDocument extends Remarks {
+  type: "postmortem";
+  deaths: Death[];
+  other: { count: number };
+}
+
+interface Trouble {
+  kind: "death" | "leak" | "gate";
+  signal: string | null;
+  cause: string | null;
+  text: string;
+}
+
+interface FleetService {
+  service: string;
+  release: string;
+  previous: string | null;
+  last_seen: string;
+  processes: number;
+  rss: number | null;
+  total_rss: number | null;
+  peak_rss: number | null;
+  live: number | null;
+  troubles: Trouble[];
+  change: { of: string; base: number; delta: number; reason: string | null } | null;
+  limit: number | null;
+  advice: { limit: number; gomemlimit: number } | null;
+}
+
+interface FleetDocument extends Remarks {
+  type: "fleet";
+  since: string;
+  services: FleetService[];
 }
 
 interface WhyPart {
@@ -351,6 +450,9 @@ interface Documents {
   top: TopDocument;
   history: HistoryDocument;
   leaks: LeaksDocument;
+  memory: MemoryDocument;
+  postmortem: PostmortemDocument;
+  fleet: FleetDocument;
   why: WhyDocument;
   source: SourceDocument;
   status: StatusDocument;

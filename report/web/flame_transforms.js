@@ -58,7 +58,7 @@ export function transformForm() {
     const suffix = action.value === "rename" ? `=>${replacement.value}` : "";
     const text = `${action.value}:${pattern.value}${suffix}`;
     const fault = faultOf(text);
-    if (fault) return fill(hint, html("span", { class: "change bad" }, fault));
+    if (fault) return fill(hint, html("span", { class: "fault" }, fault));
     writeState({ transform: [...readState().getAll("transform"), text], zoom: null });
     pattern.value = replacement.value = "";
     explain();

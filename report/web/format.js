@@ -104,12 +104,17 @@ export function formatTime(time) {
   return time === null ? UNKNOWN : new Date(time).toISOString().slice(0, 19).replace("T", " ");
 }
 
-/**
- * @param {string | null} time
- * @param {number} [nowMs]
- */
-export function formatAge(time, nowMs = Date.now()) {
+/** @param {string | null} time */
+export function formatAge(time) {
   if (time === null) return "never";
-  const seconds = (nowMs - Date.parse(time)) / 1000;
+  const seconds = (Date.now() - Date.parse(time)) / 1000;
   return seconds < -60 ? formatTime(time) : `${formatDuration(Math.max(seconds, 0))} ago`;
+}
+
+/**
+ * A clause from the server as a sentence. A name that it begins with keeps its case.
+ * @param {string} clause
+ */
+export function sentence(clause) {
+  return `${clause.replace(/^[a-z](?=[a-z]*[ ,])/, (letter) => letter.toUpperCase())}.`;
 }

@@ -2,7 +2,7 @@
 
 import { comparisonTitle, orderWarning, trafficFigure } from "./comparison_parts.js";
 import { html } from "./dom.js";
-import { formatCount, formatGrowth, formatInterval, formatValue } from "./format.js";
+import { formatCount, formatGrowth, formatInterval, formatValue, sentence } from "./format.js";
 import { fitSentence } from "./names.js";
 import {
   badge,
@@ -106,7 +106,7 @@ export function gateView(gate, links, action) {
       [
         html("h1", {}, next ? comparisonTitle({ base, new: next }) : "Scorecard"),
         muted(`exit status ${gate.exit_status}${learned}`),
-        html("p", { class: "answer" }, `${fitSentence(gate.reason)}.`),
+        html("p", { class: "answer" }, sentence(fitSentence(gate.reason))),
         cause &&
           html(
             "p",

@@ -7,16 +7,18 @@ import {
   formatDuration,
   formatInterval,
   formatShare,
+  formatTime,
+  sentence,
   formatValue,
 } from "./format.js";
-import { shortName } from "./names.js";
+import { processMemoryCharts } from "./memory_chart.js";
+import { fitSentence, shortName } from "./names.js";
 import {
   badge,
   card,
   emptyState,
   figure,
   gateCard,
-  intervalBars,
   muted,
   notesCard,
   placeCell,
@@ -32,17 +34,18 @@ import { sparkline, TimeChart, toSamples } from "./time_chart.js";
 
 const CHARTED_ROW_COUNT = 5;
 
-/** @param {Growth} growth */
-function asChange({ per_hour: perHour, interval, status }) {
-  return { delta: perHour ?? 0, interval, significant: status === "leak" };
-}
-
 /** @param {LeaksDocument} leaks */
 function leaksSummary(leaks) {
   const { side, total, unit, seconds_left: secondsLeft } = leaks;
   return summary(
     leaks.verdict,
-    [html("h1", {}, side.service && `${side.service}: `, sideName(side)), muted(leaks.metric)],
+    [
+      html("h1", {}, side.service && `${side.service}: `, sideName(side)),
+      muted(leaks.metric),
+      ...[leaks.reason, leaks.memory_change].map(
+        (clause) => clause && html("p", { class: "answer" }, sentence(fitSentence(clause))),
+      ),
+    ],
     [
       sideFigure("Now, per process", side, unit, total.now ?? side.total),
       figure(
@@ -55,8 +58,16 @@ function leaksSummary(leaks) {
         formatDuration(leaks.window_seconds),
         formatCount(leaks.collections, "observation"),
       ),
-      secondsLeft !== null &&
-        figure(`Reaches ${formatValue(leaks.limit, unit)} in`, formatDuration(secondsLeft)),
+      secondsLeft === null
+        ? leaks.limit === null &&
+          leaks.verdict === "LEAK" &&
+          figure("Time left", "–", "No limit is known")
+        : figure(
+            `Reaches ${formatValue(leaks.limit, leaks.limit_source === "--limit" ? unit : "bytes")} in`,
+            formatDuration(secondsLeft),
+            leaks.instance,
+            leaks.limit_source !== "--limit" && `limit from ${leaks.limit_source}`,
+          ),
     ],
     warningList(leaks.warnings),
     leaks.advice && html("p", { class: "advice" }, leaks.advice),
@@ -73,20 +84,19 @@ function growthChart({ total, rows, unit, metric }) {
 }
 
 /**
- * @param {LeaksDocument} leaks
+ * @param {string} id
+ * @param {LeakRow[]} rows
+ * @param {string} usualUnit
  * @param {import("./parts.js").Links} links
+ * @param {number} [otherCount]
  */
-function growthTable({ rows, unit, other, verdict }, links) {
-  if (!rows.length) {
-    return verdict === "INSUFFICIENT DATA"
-      ? emptyState("Too little data to tell", "A leak is not ruled out.")
-      : emptyState("No function grows steadily");
-  }
-  const bar = intervalBars(rows.map(asChange), unit);
+function growthTable(id, rows, usualUnit, links, otherCount = 0) {
+  const unitOf = (/** @type {LeakRow} */ row) => row.unit ?? usualUnit;
+  const detail = (/** @type {string} */ text) => html("div", { class: "detail" }, text);
   return dataTable({
-    id: "rows",
+    id,
     rows,
-    text: (row) => [row.name, row.file, row.status].join(" "),
+    text: (row) => [row.name, row.file, row.status, row.instances].join(" "),
     columns: [
       {
         label: "Name",
@@ -94,31 +104,60 @@ function growthTable({ rows, unit, other, verdict }, links) {
         order: (row) => row.name,
         cell: (row) => placeCell(row, links.row?.(row)),
       },
-      { label: "Status", order: (row) => row.status, cell: (row) => badge(row.status) },
-      numberColumn(
-        "Per hour",
-        (row) => row.per_hour,
-        (rate) => formatChange(rate, unit),
-      ),
-      { label: "95% interval", style: "bars", cell: (row) => bar(asChange(row)) },
-      numberColumn(
-        "Now",
-        (row) => row.now,
-        (now) => formatValue(now, unit),
-      ),
+      {
+        label: "Status",
+        order: (row) => row.status,
+        cell: (row) => [
+          badge(row.status),
+          row.young && detail("too young to call"),
+          row.remark && detail(row.remark),
+        ],
+      },
+      {
+        label: "Per hour",
+        style: "number",
+        order: (row) => row.per_hour,
+        cell: (row) => [
+          formatChange(row.per_hour, unitOf(row)),
+          detail(formatInterval(row.interval, unitOf(row))),
+        ],
+      },
+      {
+        label: "Since (UTC)",
+        style: "tight",
+        order: (row) => row.onset ?? null,
+        cell: ({ onset, instances = [] }) =>
+          onset && [
+            formatTime(onset).slice(0, 16),
+            html(
+              "div",
+              { class: "detail", title: instances.join(", ") },
+              `in ${instances.length === 1 ? instances[0] : formatCount(instances.length, "instance")}`,
+            ),
+          ],
+      },
+      {
+        label: "Now",
+        style: "number",
+        order: (row) => row.now,
+        cell: (row) => formatValue(row.now, unitOf(row)),
+      },
       numberColumn(
         "Kept",
         (row) => row.kept_share,
         (share) => share !== null && formatShare(share, 1),
       ),
-      {
-        label: "Course",
-        style: "bars",
-        cell: (row) => sparkline(row.points, toneOf(row.status)),
-      },
+      { label: "Course", style: "bars", cell: (row) => sparkline(row.points, toneOf(row.status)) },
     ],
-    footer: other.count ? { Name: formatCount(other.count, "other row") } : undefined,
+    footer: otherCount ? { Name: formatCount(otherCount, "other row") } : undefined,
   });
+}
+
+/** @param {LeaksDocument} leaks */
+function nothingGrows({ verdict }) {
+  return verdict === "INSUFFICIENT DATA"
+    ? emptyState("Too little data to tell", "A leak is not ruled out.")
+    : emptyState("No function grows steadily");
 }
 
 /**
@@ -126,11 +165,18 @@ function growthTable({ rows, unit, other, verdict }, links) {
  * @param {import("./parts.js").Links} links
  */
 export function leaksView(leaks, links) {
+  const { rows, unit, beside = [] } = leaks;
+  const memory = processMemoryCharts({ ...leaks, limit: unit === "bytes" ? leaks.limit : null });
   return stack(
     leaksSummary(leaks),
     gateCard(leaks.gate),
+    card(
+      "What grows",
+      rows.length ? growthTable("rows", rows, unit, links, leaks.other.count) : nothingGrows(leaks),
+    ),
+    beside.length > 0 && card("What else grows", growthTable("beside", beside, unit, {})),
     growthChart(leaks),
-    card("What grows", growthTable(leaks, links)),
+    memory.length > 0 && card(`RSS of ${leaks.instance}`, memory),
     notesCard(leaks.notes),
   );
 }

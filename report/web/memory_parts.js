@@ -45,7 +45,7 @@ function partsBar(label, parts, fullBytes) {
 }
 
 /** @param {[label: string, parts: MemoryParts][]} sides one or two */
-export function memoryTable(sides) {
+function memoryTable(sides) {
   /** @typedef {(typeof MEMORY_PARTS)[number]} Row */
   const bytes = (/** @type {number | null} */ size) => formatValue(size, "bytes");
   const change = (/** @type {keyof MemoryParts} */ key) =>
@@ -79,7 +79,11 @@ export function memoryTable(sides) {
   return [...sides.map(([label, parts]) => partsBar(label, parts, fullBytes)), table];
 }
 
-/** @param {[label: string, parts: MemoryParts][]} sides */
+/**
+ * Nothing if the metrics page gave only RSS.
+ * @param {[label: string, parts: MemoryParts][]} sides
+ */
 export function memoryCard(sides) {
-  return card("The parts of RSS", memoryTable(sides));
+  const isKnown = sides.every(([, parts]) => parts.garbage !== null);
+  return isKnown && card("The parts of RSS", memoryTable(sides));
 }

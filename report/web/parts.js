@@ -9,7 +9,7 @@ import { watchState } from "./state.js";
 
 /**
  * An `href` is asked again whenever the URL changes, and a click scrolls to what `reveals` selects.
- * @typedef {string | {href: () => string, reveals: string}} Address
+ * @typedef {string | {href: () => string, reveals?: string}} Address
  */
 
 /**
@@ -34,6 +34,10 @@ const TONES = {
   failed: "bad",
   failing: "bad",
   critical: "bad",
+  died: "bad",
+  crashed: "bad",
+  evicted: "bad",
+  "out of memory": "bad",
   improved: "good",
   removed: "good",
   mixed: "mixed",
@@ -221,7 +225,8 @@ export function gateCard(gate) {
 export function linkTo(address, attributes, ...children) {
   if (!address) return html("span", attributes, ...children);
   if (typeof address === "string") return html("a", { ...attributes, href: address }, ...children);
-  const onclick = () => document.querySelector(address.reveals)?.scrollIntoView();
+  const { reveals } = address;
+  const onclick = reveals && (() => document.querySelector(reveals)?.scrollIntoView());
   const link = html("a", { ...attributes, onclick }, ...children);
   watchState(link, () => (link.href = address.href()));
   return link;

@@ -1,16 +1,14 @@
 // Release by release: a column for each mean, coloured by its verdict, with its uncertainty and the
 // course of the total through the release's time.
 
-import { PLOT, valueAxis } from "./axes.js";
+import { CHARACTER_WIDTH, placeLabels, PLOT, valueAxis } from "./axes.js";
 import { fill, html, onWidth, svg } from "./dom.js";
 import { formatChange, formatTime, formatValue } from "./format.js";
 import { toneOf } from "./parts.js";
-import { fitText } from "./time_chart.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
 const HEIGHT = 240;
 const MAX_COLUMN_WIDTH = 120;
-const LEAST_LABELLED_WIDTH = 72;
 const Z_95 = 1.96;
 
 /** @param {HistoryRelease} release */
@@ -35,20 +33,21 @@ function tooltipRows({ total, deciding, change, verdict, first_seen: firstSeen }
 
 /**
  * @param {HistoryRelease} release
- * @param {{centre: number, band: number, y: (value: number) => number}} place
+ * @param {{centre: number, band: number, label?: string, y: (value: number) => number}} place
  * @param {string} unit
  */
-function column(release, { centre, band, y }, unit) {
+function column(release, { centre, band, label, y }, unit) {
   const width = Math.min(0.7 * band, MAX_COLUMN_WIDTH);
   const left = centre - width / 2;
   const [low, high] = bounds(release);
   const total = release.total ?? 0;
+  const mean = formatValue(release.total, unit);
   const course = release.points.map(
     ({ value }, i, all) => `${left + (width * i) / (all.length - 1)},${y(value)}`,
   );
   const peak = Math.max(high, ...release.points.map(({ value }) => value));
-  const text = (/** @type {number} */ top, /** @type {string} */ label) =>
-    svg("text", { x: centre, y: top, "text-anchor": "middle" }, label);
+  const text = (/** @type {number} */ top, /** @type {string} */ words) =>
+    svg("text", { x: centre, y: top, "text-anchor": "middle" }, words);
   return svg(
     "g",
     {
@@ -61,8 +60,8 @@ function column(release, { centre, band, y }, unit) {
     svg("path", { class: "mean", d: `M${left} ${y(total)}h${width}` }),
     course.length > 1 && svg("polyline", { points: course.join(" ") }),
     high > low && svg("path", { d: `M${centre - 4} ${y(low)}h8m-4 0V${y(high)}m-4 0h8` }),
-    band >= LEAST_LABELLED_WIDTH && text(y(peak) - 7, formatValue(release.total, unit)),
-    text(HEIGHT - PLOT.bottom + 18, fitText(release.name, band - 4)),
+    band >= mean.length * CHARACTER_WIDTH && text(y(peak) - 7, mean),
+    label && text(HEIGHT - PLOT.bottom + 18, label),
   );
 }
 
@@ -76,8 +75,18 @@ export function releaseChart({ releases, unit, metric }) {
   onWidth(plot, (width) => {
     const { y, element: grid } = valueAxis(values, unit, width, HEIGHT);
     const band = (width - PLOT.left - PLOT.right) / releases.length;
+    const centres = releases.map((_, i) => PLOT.left + band * (i + 0.5));
+    const labels = placeLabels(
+      releases.map(({ name, verdict }, i) => ({
+        text: name,
+        x: centres[i],
+        isVital: verdict === "REGRESSED",
+      })),
+      width,
+      0.5,
+    );
     const columns = releases.map((release, i) =>
-      column(release, { centre: PLOT.left + band * (i + 0.5), band, y }, unit),
+      column(release, { centre: centres[i], band, label: labels[i]?.text, y }, unit),
     );
     const attributes = { width, height: HEIGHT, role: "img", "aria-label": `${metric} by release` };
     fill(plot, svg("svg", attributes, grid, columns));

@@ -44,8 +44,14 @@ function lineRows(line, { has_base: hasBase, unit }) {
 /**
  * @param {SourceFunction} subject
  * @param {SourceDocument} source
+ * @param {string} advice
  */
-function listing(subject, source) {
+function listing(subject, source, advice) {
+  const hasText = subject.lines.some(({ text }) => text !== null);
+  const lines = subject.lines.filter((line) => hasText || line.base_cum || line.new_cum);
+  const reason = subject.file
+    ? `${subject.file} was not found. ${advice}`
+    : "The profile names no file.";
   const labels = source.has_base ? ["Before", "After", "Change"] : ["Flat", "Cumulative"];
   const headings = [...labels, source.disassembly ? "Address" : "Line"];
   const total = source.has_base
@@ -66,7 +72,7 @@ function listing(subject, source) {
     html(
       "tbody",
       {},
-      subject.lines.flatMap((line) => lineRows(line, source)),
+      lines.flatMap((line) => lineRows(line, source)),
     ),
   );
   return html(
@@ -74,16 +80,20 @@ function listing(subject, source) {
     {},
     html("div", {}, html("strong", {}, functionName(subject.name)), " ", total),
     html("div", { class: "detail" }, subject.path ?? subject.file),
+    !hasText && html("p", { class: "warning" }, html("strong", {}, "No source text "), reason),
     html("div", { class: "scroller", tabindex: 0 }, table),
   );
 }
 
-/** @param {SourceDocument} source */
-export function sourceView(source) {
+/**
+ * @param {SourceDocument} source
+ * @param {string} advice what to do about a file that was not found
+ */
+export function sourceView(source, advice) {
   const { functions, other, notes } = source;
   return stack(
     warningList(source.warnings),
-    functions.map((subject) => listing(subject, source)),
+    functions.map((subject) => listing(subject, source, advice)),
     !functions.length && emptyState("No function with samples matches", source.pattern),
     other.count > 0 && muted(`${formatCount(other.count, "smaller function")} left out.`),
     notes.map((note) => html("p", { class: "detail" }, note)),

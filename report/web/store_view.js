@@ -1,11 +1,20 @@
 // What is stored, and how collection goes.
 
 import { html } from "./dom.js";
-import { formatAge, formatTime, formatValue } from "./format.js";
-import { badge, card, emptyState, figure, muted, stack, summary } from "./parts.js";
+import { formatTime, formatValue } from "./format.js";
+import { badge, card, emptyState, figure, linkTo, muted, stack, summary } from "./parts.js";
 import { dataTable, numberColumn, textColumn } from "./table.js";
+import { age } from "./ticks.js";
 
 /** @template Row @typedef {import("./table.js").Column<Row>} Column */
+
+/**
+ * @typedef {object} StoreLinks
+ * @property {(service: string) => string} [service]
+ * @property {(target: Target) => string} [target] its snapshots
+ * @property {(snapshot: Snapshot) => string} [snapshot]
+ * @property {(target: Target) => import("./dom.js").Child} [action] what can be done with a target
+ */
 
 /** @param {number | null} count */
 const wholeNumber = (count) => formatValue(count, "count");
@@ -50,17 +59,34 @@ export function releasesTable(releases) {
 }
 
 /**
+ * With `actions` the snapshots are one service's, and the server has searched them.
  * @param {Snapshot[]} snapshots
+ * @param {StoreLinks} [links]
  * @param {Column<Snapshot>} [actions]
  */
-export function snapshotsTable(snapshots, actions) {
+export function snapshotsTable(snapshots, links = {}, actions) {
+  const words = (/** @type {Snapshot} */ row) =>
+    [
+      row.id,
+      row.service,
+      row.release,
+      row.instance,
+      row.kind,
+      formatTime(row.time),
+      row.pinned ? "pinned" : "",
+      row.stale ? "stale" : "",
+    ].join(" ");
   return dataTable({
     id: "snapshots",
     rows: snapshots,
-    text: (row) =>
-      [row.id, row.service, row.release, row.instance, row.kind, formatTime(row.time)].join(" "),
+    text: actions ? undefined : words,
     columns: [
-      numberColumn("ID", (row) => row.id, String),
+      {
+        label: "ID",
+        style: "number",
+        order: (row) => row.id,
+        cell: (row) => linkTo(links.snapshot?.(row), {}, String(row.id)),
+      },
       textColumn("Time (UTC)", (row) => formatTime(row.time)),
       !actions && textColumn("Service", (row) => row.service),
       textColumn("Release", (row) => row.release),
@@ -68,11 +94,7 @@ export function snapshotsTable(snapshots, actions) {
       {
         label: "Kind",
         order: (row) => row.kind,
-        cell: (row) => [
-          row.kind,
-          row.stale && muted(" · as before"),
-          row.pinned && muted(" · pinned"),
-        ],
+        cell: (row) => [row.kind, row.stale && muted(" · stale"), row.pinned && muted(" · pinned")],
       },
       {
         label: "Total",
@@ -88,8 +110,11 @@ export function snapshotsTable(snapshots, actions) {
 /** The most pressing first. */
 const STATES = ["failing", "ok", "idle", "gone"];
 
-/** @param {StatusDocument} status */
-function targetsTable({ targets, now }) {
+/**
+ * @param {StatusDocument} status
+ * @param {StoreLinks} links
+ */
+function targetsTable({ targets, services }, links) {
   if (!targets.length) {
     return emptyState(
       "Nothing has been scraped",
@@ -97,11 +122,12 @@ function targetsTable({ targets, now }) {
       html("code", {}, "pprof-diff serve api=http://localhost:6060"),
     );
   }
-  const age = (/** @type {string | null} */ time) => formatAge(time, Date.parse(now));
+  const stored = new Set(services.map(({ name }) => name));
   return dataTable({
     id: "targets",
     rows: [...targets].sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state)),
-    text: (target) => [target.service, target.instance, target.kind, target.last_error].join(" "),
+    text: (target) =>
+      [target.service, target.instance, target.kind, target.state, target.last_error].join(" "),
     columns: [
       {
         label: "State",
@@ -110,10 +136,20 @@ function targetsTable({ targets, now }) {
       },
       {
         label: "Target",
+        style: "heading",
         order: (target) => `${target.service} ${target.instance}`,
         cell: (target) => [
-          html("span", { class: "label" }, `${target.service} `),
-          `${target.instance}, ${target.kind}`,
+          linkTo(
+            stored.has(target.service) ? links.service?.(target.service) : null,
+            { class: "label" },
+            target.service,
+          ),
+          " ",
+          linkTo(
+            target.last_success && links.target?.(target),
+            {},
+            `${target.instance}, ${target.kind}`,
+          ),
           html("div", { class: "detail" }, target.url),
         ],
       },
@@ -134,6 +170,7 @@ function targetsTable({ targets, now }) {
               ]
             : muted("none"),
       },
+      links.action ? { label: "", style: "number", cell: links.action } : false,
     ],
   });
 }
@@ -153,8 +190,11 @@ function gapsTable(gaps) {
   });
 }
 
-/** @param {StatusDocument} status */
-export function statusView(status) {
+/**
+ * @param {StatusDocument} status
+ * @param {StoreLinks} links
+ */
+export function statusView(status, links) {
   const { store, targets, services, gaps, pinned } = status;
   const [upCount, failingCount] = ["ok", "failing"].map(
     (state) => targets.filter((target) => target.state === state).length,
@@ -169,8 +209,9 @@ export function statusView(status) {
         figure("Store", formatValue(store.size_bytes, "bytes"), store.location),
       ],
     ),
-    card("Targets", targetsTable(status)),
+    card("Targets", targetsTable(status, links)),
     gaps.length > 0 && card("Missed scrapes", gapsTable(gaps)),
-    pinned.length > 0 && card("Last snapshots of processes that vanished", snapshotsTable(pinned)),
+    pinned.length > 0 &&
+      card("Last snapshots of processes that vanished", snapshotsTable(pinned, links)),
   );
 }

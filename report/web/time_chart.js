@@ -1,44 +1,46 @@
-// Values through time, as lines. Releases and restarts are marks on it, and the user may drag out
-// windows of time.
+// Values through time, as lines, with any layers of marks. The user may drag out windows of time.
 
-import { PLOT, TimeScale, valueAxis } from "./axes.js";
+import { CHARACTER_WIDTH, PLOT, TimeScale, valueAxis } from "./axes.js";
 import { fill, html, onWidth, svg } from "./dom.js";
 import { formatTime, formatValue } from "./format.js";
+import { legendKey } from "./time_layers.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
-/** @typedef {{time: number, value: number}} Sample its time in milliseconds */
-/** @typedef {{label: string, samples: Sample[], release?: string}} Line those of a label share a colour */
+/** @typedef {{time: number, value: number, details?: string[][]}} Sample its time in milliseconds */
 /** @typedef {{label: string, from: number, to: number}} TimeWindow */
+
+/**
+ * Those of a label share a colour, unless they have a `style`. A "faint" one is not in the legend.
+ * @typedef {{label: string, samples: Sample[], release?: string, style?: string}} Line
+ */
+
+/**
+ * @typedef {object} Layer
+ * @property {(plot: {scale: TimeScale, y: (value: number) => number, width: number, bottom: number}) => SVGElement[]} draw
+ * @property {import("./dom.js").Child[]} keys for the legend
+ * @property {number[]} [values] that the axis must reach
+ * @property {boolean} [isBehind] the lines
+ */
 
 /**
  * @typedef {object} Chart
  * @property {string} title
  * @property {string} unit
  * @property {Line[]} lines at least one, and none empty
- * @property {{label: string, time: number}[]} [releases] oldest first
- * @property {Sample[]} [restarts]
+ * @property {Layer[]} [layers]
+ * @property {number[][]} [times] of another chart's lines, to share its axis
+ * @property {number} [height]
  * @property {(from: number, to: number) => void} [onDrag]
  */
 
-const HEIGHT = 280;
+const USUAL_HEIGHT = 280;
 const COLOUR_COUNT = 6;
 const MAX_LEGEND_ENTRIES = 12;
 const LEAST_DRAG = 4;
-const CHARACTER_WIDTH = 7;
 
 /** @param {Point[]} points */
 export function toSamples(points) {
   return points.map(({ time, value }) => ({ time: Date.parse(time), value }));
-}
-
-/**
- * A label that fits in `width`, or none.
- * @param {string} label
- * @param {number} width
- */
-export function fitText(label, width) {
-  const room = Math.floor(width / CHARACTER_WIDTH);
-  return label.length <= room ? label : room < 4 ? "" : `${label.slice(0, room - 1)}…`;
 }
 
 /**
@@ -82,8 +84,12 @@ export class TimeChart {
   /** @param {Chart} chart */
   constructor(chart) {
     this.chart = chart;
+    this.height = chart.height ?? USUAL_HEIGHT;
+    this.layers = chart.layers ?? [];
+    this.times = chart.times ?? chart.lines.map(({ samples }) => samples.map(({ time }) => time));
     this.labels = [...new Set(chart.lines.map(({ label }) => label))];
-    this.scale = this.#scaleFor(PLOT.left + PLOT.right);
+    this.scale = new TimeScale(this.times, PLOT.left + PLOT.right);
+    this.#plot.style.height = `${this.height}px`;
     this.#plot.classList.toggle("draggable", Boolean(chart.onDrag));
     this.element = html("div", {}, this.#plot, this.#legend());
     onWidth(this.#plot, (width) => this.#draw(width));
@@ -95,32 +101,25 @@ export class TimeChart {
     this.#drawWindows(windows);
   }
 
-  /** @param {number} width */
-  #scaleFor(width) {
-    const times = this.chart.lines.map(({ samples }) => samples.map(({ time }) => time));
-    return new TimeScale(times, width);
-  }
-
-  /** @param {string} label */
-  #colourOf(label) {
-    return `series-${this.labels.indexOf(label) % COLOUR_COUNT}`;
+  /** @param {Line} line */
+  #styleOf({ label, style }) {
+    return style ?? `series-${this.labels.indexOf(label) % COLOUR_COUNT}`;
   }
 
   #legend() {
-    const entries = this.labels
+    const named = this.chart.lines.filter(({ style }) => style !== "faint");
+    const styles = new Map(named.map((line) => [line.label, this.#styleOf(line)]));
+    const keys = [...styles]
       .slice(0, MAX_LEGEND_ENTRIES)
-      .map((label) =>
-        html("span", {}, html("i", { class: `key ${this.#colourOf(label)}` }), label),
-      );
-    const moreCount = this.labels.length - entries.length;
+      .map(([label, style]) => legendKey(label, style));
     return html(
       "div",
       { class: "legend" },
-      entries,
-      moreCount > 0 && html("span", {}, `and ${moreCount} more`),
-      Boolean(this.chart.releases?.length) && html("span", {}, "┆ release"),
-      Boolean(this.chart.restarts?.length) && html("span", {}, "◇ restart"),
-      html("span", {}, "Times are UTC"),
+      keys,
+      styles.size > keys.length && legendKey(`and ${styles.size - keys.length} more`),
+      named.length < this.chart.lines.length && legendKey("Each process", "faint"),
+      this.layers.flatMap((layer) => layer.keys),
+      legendKey("Times are UTC"),
     );
   }
 
@@ -128,39 +127,26 @@ export class TimeChart {
    * @param {Line} line
    * @param {(value: number) => number} y
    */
-  #linePath({ label, samples }, y) {
+  #linePath(line, y) {
+    const { samples } = line;
     const steps = samples.map(({ time, value }, i) => {
       const isJoined =
         i && this.scale.stretchAt(time) === this.scale.stretchAt(samples[i - 1].time);
       const corner = `${this.scale.x(time).toFixed(1)} ${y(value).toFixed(1)}`;
       return isJoined ? `L${corner}` : `M${corner}h0`;
     });
-    const className = `line ${this.#colourOf(label)} ${samples.length === 1 ? "lone" : ""}`;
+    const className = `line ${this.#styleOf(line)} ${samples.length === 1 ? "lone" : ""}`;
     return svg("path", { class: className, d: steps.join("") });
   }
 
   /** @param {number} width */
-  #releaseMarks(width) {
-    const releases = this.chart.releases ?? [];
-    return releases.map(({ label, time }, i) => {
-      const x = this.scale.x(time);
-      const room = (releases[i + 1] ? this.scale.x(releases[i + 1].time) : width) - x - 8;
-      return svg(
-        "g",
-        { class: "release-mark" },
-        svg("title", {}, label),
-        svg("path", { d: `M${x} 4V${HEIGHT - PLOT.bottom}` }),
-        svg("text", { x: x + 5, y: 15 }, fitText(label, room)),
-      );
-    });
-  }
-
-  /** @param {number} width */
   #draw(width) {
-    const { title, unit, lines, restarts = [] } = this.chart;
+    const { title, unit, lines } = this.chart;
+    const { height, layers } = this;
     const values = lines.flatMap(({ samples }) => samples.map(({ value }) => value));
-    const { y, element: grid } = valueAxis(values, unit, width, HEIGHT);
-    this.scale = this.#scaleFor(width);
+    const reached = values.concat(layers.flatMap((layer) => layer.values ?? []));
+    const { y, element: grid } = valueAxis(reached, unit, width, height);
+    this.scale = new TimeScale(this.times, width);
     this.#dots = lines.flatMap((line) =>
       line.samples.map((sample) => ({
         x: this.scale.x(sample.time),
@@ -169,17 +155,17 @@ export class TimeChart {
         sample,
       })),
     );
-    const diamonds = restarts.map(({ time, value }) =>
-      svg("path", { class: "restart", d: `M${this.scale.x(time)} ${y(value) - 5}l5 5-5 5-5-5z` }),
-    );
+    const plot = { scale: this.scale, y, width, bottom: height - PLOT.bottom };
+    const drawn = (/** @type {boolean} */ isBehind) =>
+      layers
+        .filter((layer) => Boolean(layer.isBehind) === isBehind)
+        .flatMap((layer) => layer.draw(plot));
     const picture = svg(
       "svg",
-      { width, height: HEIGHT, role: "img", "aria-label": title },
-      [grid, this.scale.axis(HEIGHT), this.#windowLayer],
-      this.#releaseMarks(width),
+      { width, height, role: "figure", "aria-label": title },
+      [grid, this.scale.axis(height), ...drawn(true), this.#windowLayer],
       lines.map((line) => this.#linePath(line, y)),
-      diamonds,
-      this.#cursor,
+      [this.#cursor, ...drawn(false)],
     );
     fill(this.#plot, picture);
     this.#drawWindows(this.#windows);
@@ -187,7 +173,7 @@ export class TimeChart {
 
   /** @param {TimeWindow[]} windows */
   #drawWindows(windows) {
-    const bottom = HEIGHT - PLOT.bottom;
+    const bottom = this.height - PLOT.bottom;
     const shapes = windows.map(({ label, from, to }) => {
       const x = this.scale.x(from);
       const width = Math.max(this.scale.x(to) - x, 0);
@@ -195,7 +181,7 @@ export class TimeChart {
         "g",
         { class: "window" },
         svg("rect", { x, y: PLOT.top, width, height: bottom - PLOT.top }),
-        svg("text", { x: x + 5, y: bottom - 7 }, fitText(label, width)),
+        svg("text", { x: x + 5, y: bottom - 7 }, width > label.length * CHARACTER_WIDTH && label),
       );
     });
     fill(this.#windowLayer, shapes);
@@ -220,7 +206,8 @@ export class TimeChart {
 
   /** @param {PointerEvent} event */
   #startDrag(event) {
-    if (!this.chart.onDrag || event.button) return;
+    const isOnLink = event.target instanceof Element && event.target.closest("a");
+    if (!this.chart.onDrag || event.button || isOnLink) return;
     this.#dragStart = this.#position(event).x;
     this.#plot.setPointerCapture(event.pointerId);
   }
@@ -241,6 +228,7 @@ export class TimeChart {
     this.#cursor.setAttribute("r", "4");
     showTooltip(event.clientX, event.clientY, nearest.line.label, [
       ["Value", formatValue(nearest.sample.value, this.chart.unit)],
+      ...(nearest.sample.details ?? []),
       ["Time", formatTime(nearest.sample.time)],
       ...(nearest.line.release ? [["Release", nearest.line.release]] : []),
     ]);

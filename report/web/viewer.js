@@ -1,121 +1,160 @@
-// Shows any JSON document of pprof-diff: the one in a report, one that the user opens, or the demo.
-// A file is read in the browser and goes nowhere.
+// Shows what the user opens: a JSON report, which is read in the browser and goes nowhere, or one
+// or two profiles, which need a server to read them.
 
-import { diffView } from "./diff_view.js";
+import { isReversed } from "./comparison_parts.js";
+import { checkBox } from "./controls.js";
 import { fill, html, messageOf } from "./dom.js";
-import { gateView } from "./gate_view.js";
-import { historyView } from "./history_view.js";
-import { leaksView } from "./leaks_view.js";
 import { card, emptyState, errorState, stack } from "./parts.js";
-import { sourceView } from "./source_view.js";
+import { metricSwitch, reportView } from "./report_view.js";
 import { readState, watchParameters, writeState } from "./state.js";
-import { releasesTable, servicesTable, snapshotsTable, statusView } from "./store_view.js";
-import { topView } from "./top_view.js";
-import { whyView } from "./why_view.js";
+
+/**
+ * @typedef {object} Sources
+ * @property {() => Promise<ReportDocument>} loadDemo
+ * @property {(files: File[], metric: string | null) => Promise<DiffDocument | TopDocument>} [readProfiles]
+ */
 
 const JSON_VERSION = 1;
 
-/**
- * Throws if it is no document of ours.
- * @param {ReportDocument} report
- * @returns {HTMLElement}
- */
-export function reportView(report) {
-  switch (report.type) {
-    case "diff":
-      return diffView(report, {});
-    case "gate":
-      return gateView(report, {});
-    case "top":
-      return topView(report, {});
-    case "history":
-      return historyView(report);
-    case "leaks":
-      return leaksView(report, {});
-    case "why":
-      return whyView(report, {});
-    case "source":
-      return card("Source", sourceView(report));
-    case "status":
-      return statusView(report);
-    case "services":
-      return card("Services", servicesTable(report.services));
-    case "releases":
-      return card("Releases", releasesTable(report.releases));
-    case "snapshots":
-      return card("Snapshots", snapshotsTable(report.snapshots));
-    default:
-      throw new Error("It is not a report of pprof-diff.");
-  }
-}
+/** @type {Map<string, File[]>} all that was opened, by its key in the URL, for the back button */
+const opened = new Map();
 
 /**
- * Windows PowerShell redirects output as UTF-16.
+ * Null if it is not one. Windows PowerShell redirects output as UTF-16.
  * @param {File} file
+ * @returns {Promise<ReportDocument | null>}
  */
 async function readReport(file) {
   const bytes = new Uint8Array(await file.arrayBuffer());
-  const text = new TextDecoder(
-    bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8",
-  ).decode(bytes);
-  if (!text.trimStart().startsWith("{")) throw new Error("It is not a JSON document.");
+  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
+  const text = new TextDecoder(encoding).decode(bytes);
+  if (!text.trimStart().startsWith("{")) return null;
   const report = JSON.parse(text);
   if (report.type && report.version > JSON_VERSION) throw new Error("A newer pprof-diff wrote it.");
-  return report;
+  return report.type && report.version ? report : null;
 }
 
-function howToWrite() {
-  return html(
-    "p",
-    {},
-    "Write one with ",
-    html("code", {}, "pprof-diff diff BEFORE AFTER --stacks -o diff.json"),
-  );
+/** @param {Sources} sources */
+function howToWrite({ readProfiles }) {
+  /** @type {(purpose: string, text: string) => HTMLElement} */
+  const command = (purpose, text) => html("p", {}, purpose, html("code", {}, text));
+  return [
+    command(
+      "To write a report with its flame graph: ",
+      "pprof-diff diff BEFORE AFTER --stacks -o diff.json",
+    ),
+    !readProfiles && command("To look at profiles: ", "pprof-diff view BEFORE AFTER"),
+  ];
 }
 
 /**
- * @param {() => Promise<ReportDocument>} loadDemo
+ * The older of two profiles is the baseline, unless the user says otherwise.
+ * @param {File[]} files
+ * @param {URLSearchParams} state
+ * @param {NonNullable<Sources["readProfiles"]>} read
+ */
+async function profilesView(files, state, read) {
+  const metric = state.get("metric");
+  let report = await read(files, metric);
+  if (report.type === "diff" && isReversed(report) !== state.has("swap"))
+    report = await read(files.toReversed(), metric);
+  const controls = html(
+    "div",
+    { class: "toolbar" },
+    metricSwitch(report.metrics ?? [], metric ? "" : report.metric),
+    files.length > 1 && checkBox("swap", "Swap", "Compare them the other way round"),
+  );
+  return stack(controls, reportView(report));
+}
+
+/**
+ * @param {File[]} files
+ * @param {URLSearchParams} state
+ * @param {Sources} sources
+ */
+async function filesView(files, state, { readProfiles }) {
+  const report = files.length === 1 && (await readReport(files[0]));
+  if (report) return reportView(report);
+  if (!readProfiles) throw new Error("It is not a report of pprof-diff in JSON.");
+  if (files.length > 2) throw new Error("Open one profile, or two to compare.");
+  return profilesView(files, state, readProfiles);
+}
+
+/**
+ * @param {URLSearchParams} state
+ * @param {Sources} sources
+ */
+async function chosenView(state, sources) {
+  const files = opened.get(state.get("file") ?? "");
+  try {
+    if (files) return await filesView(files, state, sources);
+    if (state.has("demo")) return reportView(await sources.loadDemo());
+  } catch (error) {
+    const cause = error instanceof TypeError ? "Some of its fields are missing." : messageOf(error);
+    const name = files?.map((file) => file.name).join(" and ") ?? "the demo";
+    return errorState(`Cannot show ${name}`, cause, ...howToWrite(sources));
+  }
+  const advice = sources.readProfiles
+    ? "Open or drop one profile, two to compare, or a JSON report. Profiles go to this server, which keeps nothing."
+    : "Open a JSON report or drop it here. It is read in this browser and sent nowhere.";
+  const title = state.has("file") ? "The file was closed with its page" : "Nothing is open";
+  return card("Viewer", emptyState(title, advice, ...howToWrite(sources)));
+}
+
+/** @param {File[]} files */
+function open(files) {
+  if (!files.length) return;
+  const key = Math.random().toString(36).slice(2, 8);
+  opened.set(
+    key,
+    files.toSorted((a, b) => a.lastModified - b.lastModified),
+  );
+  startWith({ file: key });
+}
+
+/**
+ * The last document's zoom and filters mean nothing in the next.
+ * @param {import("./state.js").Changes} choice
+ */
+function startWith(choice) {
+  const stale = [...readState().keys()].filter((name) => name !== "view");
+  writeState({ ...Object.fromEntries(stale.map((name) => [name, null])), ...choice });
+}
+
+/**
+ * @param {Sources} sources
  * @param {import("./dom.js").Child} [extra] goes beside the buttons
  */
-export function viewer(loadDemo, extra) {
-  const output = html("div");
-
-  /**
-   * @param {string} name
-   * @param {Promise<ReportDocument>} loading
-   */
-  async function show(name, loading) {
-    try {
-      fill(output, reportView(await loading));
-    } catch (error) {
-      const cause =
-        error instanceof TypeError ? "Some of its fields are missing." : messageOf(error);
-      fill(output, errorState(`Cannot show ${name}`, cause, howToWrite()));
-    }
-  }
-
-  /** @param {File | undefined} file */
-  function open(file) {
-    if (!file) return;
-    // The last document's zoom and filters mean nothing in this one.
-    const stale = [...readState().keys()].filter((name) => name !== "view");
-    writeState(Object.fromEntries(stale.map((name) => [name, null])));
-    void show(file.name, readReport(file));
-    picker.value = "";
-  }
-
+export function viewer(sources, extra) {
+  /** @type {File[]} what the chosen files are added to */
+  let kept = [];
   const picker = html("input", {
     type: "file",
-    accept: ".json,application/json",
+    multiple: Boolean(sources.readProfiles),
     hidden: true,
-    onchange: () => open(picker.files?.[0]),
+    onchange: () => {
+      open([...kept, ...(picker.files ?? [])]);
+      picker.value = "";
+    },
   });
+  const pick = (/** @type {File[]} */ files) => {
+    kept = files;
+    picker.click();
+  };
+  const shown = () => opened.get(readState().get("file") ?? "") ?? [];
+  const another = html("button", { hidden: true, onclick: () => pick(shown()) }, "Compare with…");
+  const output = html("div");
   const element = stack(
     html(
       "div",
       { class: "toolbar" },
-      html("button", { class: "primary", onclick: () => picker.click() }, "Open diff.json"),
-      html("button", { onclick: () => writeState({ demo: "true" }) }, "Load demo"),
+      html(
+        "button",
+        { class: "primary", onclick: () => pick([]) },
+        sources.readProfiles ? "Open files" : "Open diff.json",
+      ),
+      another,
+      html("button", { onclick: () => startWith({ demo: "true" }) }, "Load demo"),
       [picker, extra],
     ),
     output,
@@ -123,13 +162,18 @@ export function viewer(loadDemo, extra) {
   element.addEventListener("dragover", (event) => event.preventDefault());
   element.addEventListener("drop", (event) => {
     event.preventDefault();
-    open(event.dataTransfer?.files[0]);
+    open([...(event.dataTransfer?.files ?? [])]);
   });
-  watchParameters(element, ["demo"], (state) => {
-    const advice =
-      "Open a JSON report or drop it here. It is read in this browser and sent nowhere.";
-    if (state.has("demo")) void show("the demo", loadDemo());
-    else fill(output, card("Viewer", emptyState("No report is open", advice, howToWrite())));
+  let turn = 0;
+  watchParameters(element, ["demo", "file", "metric", "swap"], async (state) => {
+    const own = ++turn;
+    output.ariaBusy = "true";
+    const content = await chosenView(state, sources);
+    if (own !== turn) return;
+    output.ariaBusy = null;
+    another.hidden =
+      !sources.readProfiles || shown().length !== 1 || /\.json$/i.test(shown()[0].name);
+    fill(output, content);
   });
   return element;
 }

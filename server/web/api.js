@@ -3,7 +3,15 @@
 import { withChanges } from "../../report/web/state.js";
 
 /** @typedef {import("../../report/web/state.js").Changes} Query */
-/** @typedef {{mode: "store" | "view", sides: string[]}} Info */
+
+/**
+ * @typedef {object} Info
+ * @property {"store" | "view"} mode
+ * @property {string[]} sides
+ * @property {"off" | "denied" | "allowed"} writes
+ * @property {boolean} has_source
+ */
+
 /** @typedef {Documents & {info: Info}} Answers */
 
 // Going from a comparison to one of its functions and back asks the same question three times.
@@ -35,12 +43,12 @@ export function apiUrl(route, query) {
 /**
  * Throws an ApiError unless the server answers with success.
  * @param {string} url
- * @param {AbortSignal} [signal]
+ * @param {RequestInit} [request]
  */
-export async function fetchOk(url, signal) {
+export async function fetchOk(url, request) {
   // Without the user and password that the page's own address may hold, which fetch refuses.
   const address = new URL(url, location.origin + location.pathname);
-  const response = await fetch(address, { signal }).catch(() => {
+  const response = await fetch(address, request).catch(() => {
     throw new ApiError("The server does not answer. Is pprof-diff still running?", 0);
   });
   if (response.ok) return response;
@@ -52,18 +60,52 @@ export async function fetchOk(url, signal) {
  * @template {keyof Answers} Route
  * @param {Route} route
  * @param {Query} query
- * @param {AbortSignal} [signal]
  * @returns {Promise<Answers[Route]>}
  */
-export async function ask(route, query, signal) {
+export async function ask(route, query) {
   const url = apiUrl(route, query);
   const known = remembered.get(url);
-  if (known && known.untilMs > performance.now()) return known.answer;
-  const answer = await (await fetchOk(url, signal)).json();
+  if (known && known.untilMs > Date.now()) return known.answer;
+  const answer = await (await fetchOk(url)).json();
   remembered.delete(url);
-  remembered.set(url, { answer, untilMs: performance.now() + REMEMBERED_MS });
+  remembered.set(url, { answer, untilMs: Date.now() + REMEMBERED_MS });
   if (remembered.size > REMEMBERED_COUNT) remembered.delete([...remembered.keys()][0]);
   return answer;
+}
+
+/**
+ * The same, but null if the store has no such thing.
+ * @template {keyof Answers} Route
+ * @param {Route} route
+ * @param {Query} query
+ */
+export function askIfAny(route, query) {
+  return ask(route, query).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
+}
+
+export function forgetAnswers() {
+  remembered.clear();
+}
+
+/**
+ * The report on one profile, or the comparison of two.
+ * @param {File[]} files
+ * @param {string | null} metric
+ * @returns {Promise<DiffDocument | TopDocument>}
+ */
+export async function readProfiles(files, metric) {
+  const names = files.map(({ name }) => name.replace(/["\\\r\n]/g, "_"));
+  if (names[0] === names[1]) names[1] += " (2)";
+  const body = new FormData();
+  files.forEach((file, i) => body.append(names[i], file));
+  const sides = files.length > 1 ? { base: names[0], new: names[1] } : { side: names[0] };
+  const url = apiUrl(files.length > 1 ? "files/diff" : "files/top", {
+    ...sides,
+    metric,
+    top: "200",
+    stacks: "true",
+  });
+  return (await fetchOk(url, { method: "POST", body })).json();
 }
 
 /**
@@ -82,13 +124,4 @@ export function pick(state, names) {
  */
 export function exactPattern(name) {
   return `^${name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`;
-}
-
-/**
- * A release as a side, with the prefix wherever its name could be read as something else.
- * @param {string} name
- */
-export function releaseSide(name) {
-  const isPlain = /^[\w+-]+(\.[\w+-]+)*$/.test(name) && !/^(current|previous|latest)$/.test(name);
-  return isPlain ? name : `release:${name}`;
 }

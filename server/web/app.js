@@ -1,46 +1,45 @@
 // The page of `serve` and `view`. The parameter `view` of the URL's fragment names what is shown;
 // each view then follows its own parameters.
 
-import { fill, html } from "../../report/web/dom.js";
-import { emptyState } from "../../report/web/parts.js";
+import { copyButton } from "../../report/web/controls.js";
+import { fill, html, moveFocusTo } from "../../report/web/dom.js";
+import { emptyState, muted } from "../../report/web/parts.js";
 import { installShell } from "../../report/web/shell.js";
-import { watchParameters } from "../../report/web/state.js";
+import { watchParameters, watchState } from "../../report/web/state.js";
 import { statusView } from "../../report/web/store_view.js";
 import { viewer } from "../../report/web/viewer.js";
-import { ask, fetchOk } from "./api.js";
-import { link } from "./links.js";
+import { ask, fetchOk, readProfiles } from "./api.js";
+import { fleetPage } from "./fleet_page.js";
+import { functionPage, sideFunctionPage } from "./function_pages.js";
+import { freshLink, link, PARENT_VIEWS, STORE_LINKS } from "./links.js";
 import { loader } from "./loader.js";
 import { loadKinds } from "./pickers.js";
-import {
-  comparePage,
-  functionPage,
-  leaksPage,
-  profilePage,
-  sideFunctionPage,
-} from "./report_pages.js";
-import { servicesPage } from "./services_page.js";
+import { comparePage, deathsPage, leaksPage, profilePage, scorecardPage } from "./report_pages.js";
 import { snapshotsPage } from "./snapshots_page.js";
 import { timelinePage } from "./timeline_page.js";
+import { profileNowButton } from "./writes.js";
 
 /** @typedef {import("../../report/web/dom.js").Child} Child */
 /** @typedef {import("./api.js").Info} Info */
 
 /**
  * What there is to choose from: a service's releases and kinds, or else the sides of `view`.
- * @typedef {{releases: Release[], kinds: string[], sides: string[]}} Scope
+ * @typedef {{info: Info, releases: Release[], kinds: string[]}} Scope
  */
 
-/** @typedef {{title: string, tab?: string, show: (scope: Scope) => Child[]}} ScopedView */
+/** @typedef {{title: string, show: (scope: Scope) => Child[]}} ScopedView */
 
 /** @type {Map<string, ScopedView>} */
 const SCOPED_VIEWS = new Map([
   ["timeline", { title: "Timeline", show: timelinePage }],
+  ["scorecard", { title: "Scorecard", show: scorecardPage }],
   ["compare", { title: "Compare", show: comparePage }],
   ["profile", { title: "Profile", show: profilePage }],
   ["leaks", { title: "Leaks", show: leaksPage }],
+  ["deaths", { title: "Deaths", show: deathsPage }],
   ["snapshots", { title: "Snapshots", show: snapshotsPage }],
-  ["function", { title: "Function", tab: "compare", show: functionPage }],
-  ["side-function", { title: "Function", tab: "profile", show: sideFunctionPage }],
+  ["function", { title: "Function", show: functionPage }],
+  ["side-function", { title: "Function", show: sideFunctionPage }],
 ]);
 
 /**
@@ -53,41 +52,77 @@ function tab(title, href, isCurrent) {
 }
 
 /**
- * The links keep the kind and metric, so they follow the URL.
- * @param {string[]} names
+ * The links keep what their views can use, so they follow the URL.
  * @param {string} current
  */
-function scopedTabs(names, current) {
-  const element = html("nav", { class: "tabs", "aria-label": "Views" });
-  const chosen = SCOPED_VIEWS.get(current)?.tab ?? current;
-  watchParameters(element, ["kind", "metric"], () =>
-    fill(
-      element,
-      names.map((name) => tab(SCOPED_VIEWS.get(name)?.title ?? name, link(name), name === chosen)),
-    ),
-  );
-  return element;
+function scopedTabs(current) {
+  const tabs = [...SCOPED_VIEWS]
+    .filter(([name]) => !PARENT_VIEWS[name])
+    .map(([name, { title }]) => {
+      const element = tab(title, "#", name === (PARENT_VIEWS[current] ?? current));
+      watchState(element, () => (element.href = link(name)));
+      return element;
+    });
+  return html("nav", { class: "tabs", "aria-label": "Views" }, tabs);
 }
 
 /**
+ * @param {Info} info
  * @param {string} name
  * @param {ScopedView} view
  * @param {string} service
  */
-function servicePage(name, view, service) {
-  const tabs = scopedTabs(["timeline", "compare", "profile", "leaks", "snapshots"], name);
-  const body = loader([], async (_, signal) => {
-    const [{ releases }, kinds] = await Promise.all([
-      ask("releases", { service }, signal),
-      loadKinds(service, signal),
-    ]);
-    if (releases.length) return view.show({ releases, kinds, sides: [] });
-    return emptyState(
-      `Nothing is stored for ${service}`,
-      html("a", { href: "#" }, "See all services"),
-    );
+function servicePage(info, name, view, service) {
+  const body = loader({
+    isFixed: true,
+    load: () => Promise.all([ask("releases", { service }), loadKinds(service)]),
+    draw: ([{ releases }, kinds]) =>
+      releases.length
+        ? view.show({ info, releases, kinds })
+        : emptyState(
+            `Nothing is stored for ${service}`,
+            html("a", { href: freshLink(null) }, "See all services"),
+          ),
   });
-  return [html("div", { class: "service-bar" }, html("strong", {}, service), tabs), body];
+  const tools = html(
+    "div",
+    { class: "toolbar" },
+    html(
+      "a",
+      { href: freshLink("targets", { service }) },
+      info.writes === "off" ? "Its targets" : "Profile now",
+    ),
+    copyButton("Copy link", () => location.origin + location.pathname + location.hash),
+  );
+  return [
+    html("div", { class: "service-bar" }, html("strong", {}, service), scopedTabs(name), tools),
+    body,
+  ];
+}
+
+/**
+ * @param {Info} info
+ * @param {string | null} service
+ */
+function targetsPage(info, service) {
+  const action =
+    info.writes === "off"
+      ? undefined
+      : (/** @type {Target} */ target) => profileNowButton(info, target);
+  return [
+    service &&
+      html(
+        "p",
+        {},
+        `The targets of ${service}. `,
+        html("a", { href: freshLink("targets") }, "See all"),
+      ),
+    loader({
+      load: () => ask("status", { service }),
+      draw: (status) => statusView(status, { ...STORE_LINKS, action }),
+    }),
+    !action && muted("To profile a target now, start the server with --write-token-file."),
+  ];
 }
 
 function openPage() {
@@ -97,7 +132,7 @@ function openPage() {
     { href: "viewer.html", download: "pprof-diff-viewer.html" },
     "Download this viewer as one file",
   );
-  return [viewer(loadDemo, offline)];
+  return [viewer({ loadDemo, readProfiles }, offline)];
 }
 
 /**
@@ -121,18 +156,14 @@ function route(info, state) {
   const [view, service] = [SCOPED_VIEWS.get(name), state.get("service")];
   if (name === "open") return ["Open", openPage()];
   if (view && info.mode === "view")
-    return [view.title, view.show({ releases: [], kinds: [], sides: info.sides })];
-  if (view && service) return [`${view.title} · ${service}`, servicePage(name, view, service)];
-  if (name === "services") return ["Services", servicesPage()];
-  if (name === "targets") {
-    return [
-      "Targets",
-      [loader([], async (_, signal) => statusView(await ask("status", {}, signal)))],
-    ];
-  }
+    return [view.title, view.show({ info, releases: [], kinds: [] })];
+  if (view && service)
+    return [`${view.title} · ${service}`, servicePage(info, name, view, service)];
+  if (name === "services") return ["Fleet", fleetPage()];
+  if (name === "targets") return ["Targets", targetsPage(info, service)];
   return [
     "Not found",
-    [emptyState("There is no such view", html("a", { href: "#" }, "Go to the start"))],
+    [emptyState("There is no such view", html("a", { href: freshLink(null) }, "Go to the start"))],
   ];
 }
 
@@ -142,37 +173,39 @@ function route(info, state) {
  */
 function mainTabs(info, state) {
   const name = viewName(info, state);
-  const open = tab("Open", "#view=open", name === "open");
+  const open = tab("Open", freshLink("open"), name === "open");
   if (info.mode === "store") {
     const isService = name !== "targets" && name !== "open";
     return [
-      tab("Services", "#", isService),
-      tab("Targets", "#view=targets", name === "targets"),
+      tab("Fleet", freshLink(null), isService),
+      tab("Targets", freshLink("targets"), name === "targets"),
       open,
     ];
   }
-  const current = SCOPED_VIEWS.get(name)?.tab ?? name;
+  const current = PARENT_VIEWS[name] ?? name;
   return [
-    info.sides.length > 1 && tab("Compare", "#view=compare", current === "compare"),
-    tab("Profile", "#view=profile", current === "profile"),
+    info.sides.length > 1 && tab("Compare", freshLink("compare"), current === "compare"),
+    tab("Profile", freshLink("profile"), current === "profile"),
     open,
   ];
 }
 
 const navigation = html("nav", { class: "tabs", "aria-label": "Main" });
 const main = installShell(navigation);
-const application = loader([], async (_, signal) => {
-  const info = await ask("info", {}, signal);
+
+/** @param {Info} info */
+function application(info) {
   const page = html("div", { class: "stack" });
-  watchParameters(page, ["view", "service", "function"], (state) => {
+  watchParameters(page, ["view", "service", "function", "stack"], (state) => {
     const [title, content] = route(info, state);
     document.title = `${title} · pprof-diff`;
     fill(navigation, mainTabs(info, state));
     fill(page, content);
     // The link that was followed is gone, so the keyboard starts again from the content.
-    if (page.isConnected) main.focus({ preventScroll: true });
+    if (page.isConnected) moveFocusTo(main);
     scrollTo(0, 0);
   });
   return page;
-});
-fill(main, application);
+}
+
+fill(main, loader({ load: () => ask("info", {}), draw: application, isFixed: true }));

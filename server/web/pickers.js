@@ -2,7 +2,8 @@
 
 import { fill, html } from "../../report/web/dom.js";
 import { readState, watchParameters, writeState } from "../../report/web/state.js";
-import { ask, releaseSide } from "./api.js";
+import { ask } from "./api.js";
+import { releaseSide } from "./links.js";
 
 /** @typedef {import("../../report/web/controls.js").Choice} Choice */
 
@@ -56,6 +57,17 @@ export class DropDown {
 }
 
 /**
+ * @param {Release[]} releases oldest first
+ * @returns {Choice[]}
+ */
+function sideChoices(releases) {
+  const words = releases.length > 1 ? ["current", "previous", "latest"] : ["current", "latest"];
+  /** @type {Choice[]} */
+  const named = releases.map((release) => [releaseSide(release.name), release.name]);
+  return [...words.map(asChoice), ...named.reverse()];
+}
+
+/**
  * A list of releases, with a field for any other side.
  * @param {string} name
  * @param {string} label
@@ -63,13 +75,10 @@ export class DropDown {
  * @param {string} fallback
  */
 export function sidePicker(name, label, releases, fallback) {
-  const words = releases.length > 1 ? ["current", "previous", "latest"] : ["current", "latest"];
-  /** @type {Choice[]} */
-  const named = releases.map((release) => [releaseSide(release.name), release.name]);
-  const list = new DropDown(name, label).offer(
-    [...words.map(asChoice), ...named.reverse()],
-    fallback,
-  );
+  const list = new DropDown(name, label).offer(sideChoices(releases), fallback);
+  // Releases come while the page is open.
+  list.select.addEventListener("pointerenter", update);
+  list.select.addEventListener("focus", update);
   const input = html("input", {
     "aria-label": `${label}, typed`,
     placeholder: "6h..now",
@@ -85,6 +94,13 @@ export function sidePicker(name, label, releases, fallback) {
   );
   watchParameters(input, [name], (state) => (input.value = state.get(name) ?? ""));
 
+  async function update() {
+    const service = readState().get("service");
+    const now = await ask("releases", { service }).catch(() => ({ releases }));
+    if (now.releases.length !== releases.length)
+      list.offer(sideChoices((releases = now.releases)), fallback);
+  }
+
   function swap() {
     list.select.hidden = input.hidden;
     input.hidden = !input.hidden;
@@ -98,37 +114,53 @@ export function sidePicker(name, label, releases, fallback) {
 /**
  * The kinds of profile among a service's newest snapshots, heap first.
  * @param {string} service
- * @param {AbortSignal} signal
  */
-export async function loadKinds(service, signal) {
-  const { snapshots } = await ask("snapshots", { service, last: SNAPSHOTS_FOR_KINDS }, signal);
+export async function loadKinds(service) {
+  const { snapshots } = await ask("snapshots", { service, last: SNAPSHOTS_FOR_KINDS });
   const kinds = [...new Set(snapshots.map(({ kind }) => kind))].sort();
   return kinds.sort((a, b) => Number(b === "heap") - Number(a === "heap"));
 }
 
-/** @param {string[]} kinds */
+/**
+ * What was chosen among the snapshots of one kind means nothing in another.
+ * @param {string[]} kinds
+ */
 export function kindPicker(kinds) {
-  return new DropDown("kind", "Kind", { metric: null }).offer(kinds.map(asChoice));
+  const ofKind = { metric: null, from: null, until: null, zoom: null, through: null, source: null };
+  return new DropDown("kind", "Kind", ofKind).offer(kinds.map(asChoice));
+}
+
+/** @param {import("./app.js").Scope} scope */
+export function pairPickers({ info, releases }) {
+  if (info.sides.length) return [];
+  return [
+    sidePicker("base", "Before", releases, releases.length > 1 ? "previous" : ""),
+    sidePicker("new", "After", releases, "current"),
+  ];
+}
+
+/** @param {import("./app.js").Scope} scope */
+export function oneSidePicker({ info: { sides }, releases }) {
+  if (!sides.length) return sidePicker("side", "Side", releases, "current");
+  return new DropDown("side", "Side").offer(sides.map(asChoice), sides.at(-1)).element;
 }
 
 /** Kind, metric and row key. What the server chose by default is known only from its answer. */
 export class MeasurePickers {
-  #metric = new DropDown("metric", "Metric");
-  #by = new DropDown("by", "Rows by");
-  #kind;
-  #kinds;
+  metric = new DropDown("metric", "Metric");
+  by = new DropDown("by", "Rows by");
 
   /** @param {string[]} kinds */
   constructor(kinds) {
-    this.#kinds = kinds;
-    this.#kind = kindPicker(kinds);
-    this.elements = [this.#kind.element, this.#metric.element, this.#by.element];
+    this.kinds = kinds;
+    this.kind = kindPicker(kinds);
+    this.elements = [this.kind.element, this.metric.element, this.by.element];
   }
 
   /** @param {Measure} measure */
   show({ kind, metric, metrics = [metric], by }) {
-    if (this.#kinds.length) this.#kind.offer(this.#kinds.map(asChoice), kind);
-    this.#metric.offer(metrics.map(asChoice), metric);
-    this.#by.offer(ROW_KEYS.map(asChoice), by);
+    if (this.kinds.length) this.kind.offer(this.kinds.map(asChoice), kind);
+    this.metric.offer(metrics.map(asChoice), metric);
+    this.by.offer(ROW_KEYS.map(asChoice), by);
   }
 }

@@ -1,213 +1,231 @@
 // The pages that show one report each, under the controls that choose it.
 
-import { checkBox } from "../../report/web/controls.js";
+import { checkBox, textField } from "../../report/web/controls.js";
 import { diffView } from "../../report/web/diff_view.js";
 import { html } from "../../report/web/dom.js";
-import { serviceHistory } from "../../report/web/history_view.js";
+import { gateView } from "../../report/web/gate_view.js";
 import { leaksView } from "../../report/web/leaks_view.js";
-import { card, emptyState, functionName } from "../../report/web/parts.js";
+import { emptyState, linkTo } from "../../report/web/parts.js";
+import { deathKey, postmortemView } from "../../report/web/postmortem_view.js";
 import { readState } from "../../report/web/state.js";
 import { topView } from "../../report/web/top_view.js";
-import { whyView } from "../../report/web/why_view.js";
-import { apiUrl, ask, exactPattern, pick } from "./api.js";
-import { link, MEASURE, PAIR, releasesLink } from "./links.js";
+import { apiUrl, ask, pick } from "./api.js";
+import {
+  comparisonLinks,
+  lastProfileLink,
+  link,
+  liveLink,
+  MEASURE,
+  PAIR,
+  signalLink,
+} from "./links.js";
 import { loader } from "./loader.js";
-import { DropDown, MeasurePickers, sidePicker } from "./pickers.js";
+import { MeasurePickers, oneSidePicker, pairPickers } from "./pickers.js";
 import { pictureTabs } from "./picture_tabs.js";
+import { downloads, functionOfRow, pairQuery, pinSides, sideQuery } from "./subjects.js";
+import { acceptanceButtons } from "./writes.js";
 
-/** @typedef {import("./api.js").Query} Query */
 /** @typedef {import("./app.js").Scope} Scope */
 
 const ROWS_PER_SECTION = "200";
 
+/** The others add up what happened, so they cannot leak. */
+const LEAKING_KINDS = /^(heap|goroutine)/;
+const LEAKING_METRICS = /^(inuse_|goroutine)/;
+
+/** @param {URLSearchParams} state */
+function rowChoices(state) {
+  return { ...pick(state, ["by", "all"]), top: ROWS_PER_SECTION };
+}
+
 /**
- * @param {string} route
- * @param {Query} query
- * @param {boolean} hasFlameGraph
+ * A page's URL names its releases, so this is the way back to whatever is newest.
+ * @param {Scope} scope
+ * @param {string} view
  */
-function downloads(route, query, hasFlameGraph) {
-  /** @type {(label: string, format: string, extension: string) => HTMLElement} */
-  const file = (label, format, extension) =>
-    html(
-      "a",
-      { href: apiUrl(route, { ...query, format }), download: `${route}.${extension}` },
-      label,
-    );
-  return html(
-    "div",
-    { class: "toolbar muted" },
-    "Download",
-    file("HTML report", "html", "html"),
-    hasFlameGraph && file("Flame graph", "flamegraph", "svg"),
-    file("JSON", "json", "json"),
-    file("CSV", "csv", "csv"),
+function latestDeployLink({ releases }, view) {
+  return (
+    releases.length > 1 && linkTo(liveLink(view, { base: null, new: null }), {}, "Latest deploy")
   );
 }
 
-/**
- * @param {Scope} scope
- * @param {URLSearchParams} state
- */
-function pairOf({ sides }, state) {
-  return {
-    base: state.get("base") ?? sides[0] ?? "previous",
-    new: state.get("new") ?? sides[1] ?? "current",
-  };
-}
-
-/**
- * @param {Scope} scope
- * @param {URLSearchParams} state
- */
-function sideOf({ sides }, state) {
-  return { side: state.get("side") ?? sides.at(-1) ?? "current" };
-}
-
-/**
- * The function that a row stands for. A package, a module or a type has none.
- * @param {string | undefined} name
- * @param {string | null} by
- */
-function functionOfRow(name, by) {
-  if (!name || by === "package" || by === "module" || by === "type") return null;
-  return by === "line" ? name.replace(/ \S+:\d+$/, "") : name;
-}
-
-/** @param {Scope} scope */
-function oneSidePicker({ sides, releases }) {
-  if (!sides.length) return sidePicker("side", "Side", releases, "current");
-  return new DropDown("side", "Side").offer(
-    sides.map((side) => [side, side]),
-    sides.at(-1),
-  ).element;
-}
-
-/** @param {Scope} scope */
-export function pairPickers({ sides, releases }) {
-  if (sides.length) return [];
-  return [
-    sidePicker("base", "Before", releases, releases.length > 1 ? "previous" : ""),
-    sidePicker("new", "After", releases, "current"),
-  ];
+function oneRelease() {
+  const timeline = html("a", { href: link("timeline") }, "the timeline");
+  return emptyState(
+    "One release so far",
+    "To compare two windows of time, drag them out on ",
+    timeline,
+    ".",
+  );
 }
 
 /** @param {Scope} scope */
 export function comparePage(scope) {
   const measure = new MeasurePickers(scope.kinds);
-  const report = loader([...MEASURE, ...PAIR, "by", "all"], async (state, signal) => {
-    if (scope.releases.length === 1 && !state.has("base")) {
-      const timeline = html("a", { href: link("timeline") }, "the timeline");
-      return emptyState(
-        "One release so far",
-        "To compare two windows of time, drag them out on ",
-        timeline,
-        ".",
-      );
-    }
-    const query = { ...pick(state, MEASURE), ...pairOf(scope, state) };
-    const rowQuery = { ...query, ...pick(state, ["by", "all"]), top: ROWS_PER_SECTION };
-    const diff = await ask("diff", { ...rowQuery, stacks: "true" }, signal);
-    measure.show(diff);
-    const row = (/** @type {Place} */ { name }) =>
-      link("function", { function: name }, [...PAIR, "by"]);
-    const pictures = pictureTabs({
-      route: "diff",
-      query,
-      report: diff,
-      through: null,
-      firstFunction: functionOfRow(diff.rows[0]?.name, diff.by),
-    });
-    return [
-      diffView(
-        diff,
-        { row, function: (name) => link("function", { function: name }, PAIR) },
-        pictures,
-      ),
-      downloads("diff", rowQuery, true),
-    ];
+  const pin = pinSides(scope);
+  const report = loader({
+    names: [...MEASURE, ...PAIR, "by", "all"],
+    async load(state) {
+      const hasChoice = scope.releases.length !== 1 || state.has("base");
+      if (!hasChoice && (await ask("releases", pick(state, ["service"]))).releases.length === 1)
+        return null;
+      return ask("diff", { ...pairQuery(scope, state), ...rowChoices(state), stacks: "true" });
+    },
+    pin: (diff) => (diff && pin?.(diff)) ?? {},
+    draw(diff, state) {
+      if (!diff) return oneRelease();
+      measure.show(diff);
+      const query = pairQuery(scope, state);
+      const firstFunction = diff.causes?.[0]?.name ?? functionOfRow(diff.rows[0]?.name, diff.by);
+      const pictures = pictureTabs({
+        info: scope.info,
+        route: "diff",
+        query,
+        report: diff,
+        through: null,
+        firstFunction,
+      });
+      return [
+        diffView(diff, comparisonLinks("compare", query), pictures),
+        downloads("diff", { ...query, ...rowChoices(state) }, true),
+      ];
+    },
   });
   const all = checkBox("all", "Rows within noise", "List them too");
-  return [html("div", { class: "toolbar" }, pairPickers(scope), measure.elements, all), report];
+  return [
+    html(
+      "div",
+      { class: "toolbar" },
+      pairPickers(scope),
+      measure.elements,
+      all,
+      latestDeployLink(scope, "compare"),
+    ),
+    report,
+  ];
 }
 
-/** @param {Place} row */
-function sideFunctionLink({ name }) {
-  return link("side-function", { function: name }, ["side", "by"]);
+/** @param {Scope} scope */
+export function scorecardPage(scope) {
+  const sides = ["service", ...PAIR];
+  const report = loader({
+    names: sides,
+    load: (state) => ask("gate", pick(state, sides)),
+    pin: pinSides(scope),
+    draw(gate, state) {
+      const query = pick(state, sides);
+      /** @type {import("../../report/web/gate_view.js").GateLinks} */
+      const links = {
+        ...comparisonLinks("scorecard", query),
+        signal: (signal, cause) => signalLink(query, signal, cause),
+      };
+      return [
+        gateView(gate, links, acceptanceButtons(scope.info, gate)),
+        downloads("gate", query, false),
+      ];
+    },
+  });
+  return [
+    html("div", { class: "toolbar" }, pairPickers(scope), latestDeployLink(scope, "scorecard")),
+    report,
+  ];
 }
 
 /** @param {Scope} scope */
 export function profilePage(scope) {
   const measure = new MeasurePickers(scope.kinds);
-  const report = loader([...MEASURE, "side", "by"], async (state, signal) => {
-    const query = { ...pick(state, MEASURE), ...sideOf(scope, state) };
-    const rowQuery = { ...query, by: state.get("by"), top: ROWS_PER_SECTION };
-    const top = await ask("top", { ...rowQuery, stacks: "true" }, signal);
-    measure.show(top);
-    const row = (/** @type {Place} */ { name }) =>
-      link("side-function", { function: name, by: top.by }, ["side"]);
-    const pictures = pictureTabs({
-      route: "top",
-      query,
-      report: top,
-      through: null,
-      firstFunction: functionOfRow(top.rows[0]?.name, top.by),
-    });
-    const footer = downloads("top", rowQuery, true);
-    const exported = apiUrl("export", { ...query, metric: null, kind: top.kind });
-    footer.append(html("a", { href: exported, download: true }, "pprof"));
-    return [topView(top, { row }, pictures), footer];
+  const report = loader({
+    names: [...MEASURE, "side", "by"],
+    load: (state) =>
+      ask("top", { ...sideQuery(scope, state), ...rowChoices(state), stacks: "true" }),
+    pin: pinSides(scope),
+    draw(top, state) {
+      measure.show(top);
+      const query = sideQuery(scope, state);
+      const row = (/** @type {Place} */ { name }) =>
+        liveLink("side-function", { function: name, by: top.by });
+      const firstFunction = functionOfRow(top.rows[0]?.name, top.by);
+      const pictures = pictureTabs({
+        info: scope.info,
+        route: "top",
+        query,
+        report: top,
+        through: null,
+        firstFunction,
+      });
+      const footer = downloads("top", { ...query, ...rowChoices(state) }, true);
+      const exported = apiUrl("export", { ...query, metric: null, kind: top.kind });
+      footer.append(html("a", { href: exported, download: true }, "pprof"));
+      return [topView(top, { row }, pictures), footer];
+    },
   });
   return [html("div", { class: "toolbar" }, oneSidePicker(scope), measure.elements), report];
 }
 
 /** @param {Scope} scope */
 export function leaksPage(scope) {
-  const measure = new MeasurePickers(scope.kinds);
-  const report = loader([...MEASURE, "side", "by"], async (state, signal) => {
-    const query = { ...pick(state, [...MEASURE, "by"]), ...sideOf(scope, state) };
-    const leaks = await ask("leaks", query, signal);
-    measure.show(leaks);
-    return [leaksView(leaks, { row: sideFunctionLink }), downloads("leaks", query, false)];
+  const measure = new MeasurePickers(scope.kinds.filter((kind) => LEAKING_KINDS.test(kind)));
+  const queryOf = (/** @type {URLSearchParams} */ state) => ({
+    ...sideQuery(scope, state),
+    ...pick(state, ["by", "limit"]),
   });
-  return [html("div", { class: "toolbar" }, oneSidePicker(scope), measure.elements), report];
-}
-
-/**
- * One row of a comparison.
- * @param {Scope} scope
- */
-export function functionPage(scope) {
-  const report = loader([...MEASURE, ...PAIR, "by", "function"], async (state, signal) => {
-    const query = { ...pick(state, MEASURE), ...pairOf(scope, state) };
-    const why = await ask("why", { ...query, ...pick(state, ["by", "function"]) }, signal);
-    const name = functionOfRow(why.row.name, why.by);
-    const pictures = pictureTabs({ route: "diff", query, through: name, firstFunction: name });
-    return whyView(why, { releases: releasesLink }, pictures);
+  const report = loader({
+    names: [...MEASURE, "side", "by", "limit"],
+    load: (state) => ask("leaks", queryOf(state)),
+    pin: pinSides(scope),
+    draw(leaks, state) {
+      const { kind, by, metrics = [] } = leaks;
+      measure.show({
+        ...leaks,
+        metrics: [...metrics.filter((name) => LEAKING_METRICS.test(name)), "rss"],
+      });
+      const row = (/** @type {Place} */ { name }) =>
+        leaks.metric === "rss"
+          ? undefined
+          : link("side-function", { function: name, kind, by, picture: "source" });
+      return [leaksView(leaks, { row }), downloads("leaks", queryOf(state), false)];
+    },
   });
   return [
-    html("a", { href: link("compare", {}, [...PAIR, "by"]) }, "← The whole comparison"),
+    html(
+      "div",
+      { class: "toolbar" },
+      oneSidePicker(scope),
+      measure.elements,
+      textField("limit", "Limit", "2GiB"),
+    ),
     report,
   ];
 }
 
 /**
- * One row of a side, which has nothing to be compared with.
+ * The newest deaths, and the chosen one however many came after it.
  * @param {Scope} scope
+ * @param {URLSearchParams} state
  */
-export function sideFunctionPage(scope) {
-  const state = readState();
-  const name = state.get("function") ?? "";
-  const query = { ...pick(state, MEASURE), ...sideOf(scope, state) };
-  const through = functionOfRow(name, state.get("by"));
-  const history = () =>
-    loader([], async (_, signal) => {
-      const rows = { ...pick(state, [...MEASURE, "by"]), function: exactPattern(name) };
-      const { services } = await ask("history", rows, signal);
-      return services.flatMap((service) => serviceHistory(service, { releases: releasesLink }));
-    });
-  return [
-    html("h1", {}, functionName(name)),
-    pictureTabs({ route: "top", query, through, firstFunction: through }),
-    scope.releases.length > 0 && card("History", history()),
-  ];
+async function loadDeaths({ releases }, state) {
+  const [service, key] = [state.get("service"), state.get("death")];
+  const newest = await ask("postmortem", { service, since: releases[0]?.first_seen });
+  if (!key || newest.deaths.some((death) => deathKey(death) === key)) return newest;
+  const timeMs = Date.parse(key.split(" ")[0]);
+  if (!timeMs) return newest;
+  const [since, until] = [timeMs - 1e3, timeMs + 1e3].map((time) => new Date(time).toISOString());
+  const { deaths } = await ask("postmortem", { service, since, until, top: "0" });
+  return {
+    ...newest,
+    deaths: [...newest.deaths, ...deaths.filter((death) => deathKey(death) === key)],
+  };
+}
+
+/** @param {Scope} scope */
+export function deathsPage(scope) {
+  const report = loader({
+    names: ["death"],
+    load: (state) => loadDeaths(scope, state),
+    pin: ({ deaths }) => ({
+      death: readState().get("death") ?? (deaths[0] && deathKey(deaths[0])),
+    }),
+    draw: (postmortem) => postmortemView(postmortem, { profile: lastProfileLink }),
+  });
+  return [report];
 }

@@ -1,37 +1,57 @@
 // A service's snapshots: compare any two, look at one, or download it.
 
+import { searchBox } from "../../report/web/controls.js";
 import { fill, html } from "../../report/web/dom.js";
 import { card, emptyState } from "../../report/web/parts.js";
-import { stateLink, watchParameters, writeState } from "../../report/web/state.js";
+import {
+  readState,
+  stateLink,
+  watchParameters,
+  watchState,
+  writeState,
+} from "../../report/web/state.js";
 import { snapshotsTable } from "../../report/web/store_view.js";
-import { apiUrl, ask } from "./api.js";
+import { apiUrl, ask, pick } from "./api.js";
 import { link } from "./links.js";
 import { loader } from "./loader.js";
 import { kindPicker } from "./pickers.js";
 
 const BATCH_COUNT = 1000;
+const TYPING_PAUSE_MS = 250;
+
+/**
+ * Whichever was chosen first, the older snapshot is the baseline.
+ * @param {string} from "ID TIME"
+ * @param {Snapshot} snapshot
+ */
+function comparisonLink(from, { id, kind, time }) {
+  const [fromId, fromTime] = from.split(" ");
+  const sides = [`snap:${fromId}`, `snap:${id}`];
+  if (Date.parse(fromTime) > Date.parse(time)) sides.reverse();
+  return link("compare", { kind, base: sides[0], new: sides[1] });
+}
 
 /** @param {Snapshot} snapshot */
-function actions({ id, service, kind }) {
+function actions(snapshot) {
+  const { id, service, kind, time } = snapshot;
   const side = `snap:${id}`;
   const diff = html("a", { class: "diff-action" });
-  watchParameters(diff, ["from"], (state) => {
+  watchState(diff, (state) => {
     const from = state.get("from");
-    const isChosen = from === String(id);
+    const isChosen = from?.split(" ")[0] === String(id);
     fill(diff, isChosen ? "Cancel" : from ? "…to this" : "Diff to…");
     diff.href =
       from && !isChosen
-        ? link("compare", { kind, base: `snap:${from}`, new: side })
-        : stateLink({ from: isChosen ? null : String(id) });
+        ? comparisonLink(from, snapshot)
+        : stateLink({ from: isChosen ? null : `${id} ${time}` });
     diff.classList.toggle("chosen", isChosen);
   });
-  const download = `${service}-${kind}-${id}.pb.gz`;
   return html(
     "div",
     { class: "actions" },
     diff,
     html("a", { href: link("profile", { kind, side }) }, "View"),
-    html("a", { href: apiUrl("export", { service, kind, side }), download }, "Download"),
+    html("a", { href: apiUrl("export", { service, kind, side }), download: true }, "Download"),
   );
 }
 
@@ -39,7 +59,7 @@ function instruction() {
   const element = html("span", { class: "muted", role: "status" });
   watchParameters(element, ["from"], (state) => {
     const from = state.get("from");
-    fill(element, from && `Snapshot ${from} is Before. Choose “…to this” on another.`);
+    fill(element, from && `Snapshot ${from.split(" ")[0]} is chosen. Press “…to this” on another.`);
   });
   return element;
 }
@@ -61,18 +81,25 @@ function paging(state, snapshots) {
 
 /** @param {import("./app.js").Scope} scope */
 export function snapshotsPage({ kinds }) {
-  const list = loader(["kind", "until"], async (state, signal) => {
-    const query = {
-      service: state.get("service"),
-      kind: state.get("kind") ?? kinds[0],
-      until: state.get("until"),
-      last: String(BATCH_COUNT),
-    };
-    const { snapshots } = await ask("snapshots", query, signal);
-    const table = snapshots.length
-      ? snapshotsTable([...snapshots].reverse(), { label: "", style: "number", cell: actions })
-      : emptyState("No snapshots", "Try another kind.");
-    return card("Snapshots", table, paging(state, snapshots));
+  const list = loader({
+    names: ["kind", "until", "match"],
+    async load(state) {
+      const match = state.get("match");
+      if (match) await new Promise((done) => setTimeout(done, TYPING_PAUSE_MS));
+      if (match !== readState().get("match")) return [];
+      const query = { ...pick(state, ["service", "until"]), match, last: String(BATCH_COUNT) };
+      return (await ask("snapshots", { ...query, kind: state.get("kind") ?? kinds[0] })).snapshots;
+    },
+    draw(snapshots, state) {
+      const table = snapshots.length
+        ? snapshotsTable(snapshots.toReversed(), {}, { label: "", style: "number", cell: actions })
+        : emptyState("No snapshots", "Try another kind, or fewer words.");
+      return card("Snapshots", table, paging(state, snapshots));
+    },
   });
-  return [html("div", { class: "toolbar" }, kindPicker(kinds).element, instruction()), list];
+  const search = searchBox("match", "Instance, release, time or “pinned”");
+  return [
+    html("div", { class: "toolbar wide" }, kindPicker(kinds).element, search, instruction()),
+    list,
+  ];
 }

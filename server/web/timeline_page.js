@@ -1,20 +1,24 @@
-// A service through time: a line for each process, and then release by release.
+// A service through time: what regressed, its memory against the limit, and release by release.
 
 import { html } from "../../report/web/dom.js";
-import { serviceHistory } from "../../report/web/history_view.js";
-import { card, emptyState } from "../../report/web/parts.js";
+import { formatCount, sentence } from "../../report/web/format.js";
+import { historyHeadlines, releaseByRelease } from "../../report/web/history_view.js";
+import { sideMemoryCharts } from "../../report/web/memory_chart.js";
+import { card, emptyState, linkTo, muted, warningList } from "../../report/web/parts.js";
 import { readState, watchParameters, writeState } from "../../report/web/state.js";
-import { TimeChart } from "../../report/web/time_chart.js";
-import { ask, pick } from "./api.js";
-import { link, MEASURE, PAIR, releasesLink } from "./links.js";
+import { TimeChart, toSamples } from "../../report/web/time_chart.js";
+import { deathLayer, deployLayer, restartLayer } from "../../report/web/time_layers.js";
+import { ask, askIfAny, pick } from "./api.js";
+import { findDeploys } from "./deploys.js";
+import { deathLink, historyLinks, liveLink, MEASURE, PAIR } from "./links.js";
 import { loader } from "./loader.js";
-import { DropDown, kindPicker } from "./pickers.js";
-import { pairPickers } from "./report_pages.js";
+import { DropDown, MeasurePickers, pairPickers } from "./pickers.js";
 
 /** @typedef {import("./app.js").Scope} Scope */
+/** @typedef {Awaited<ReturnType<typeof loadTimeline>>} Timeline */
 
 const HOUR_MS = 3600e3;
-const USUAL_RELEASE_COUNT = 8;
+const USUAL_RELEASE_COUNT = 50;
 const POINTS_ACROSS = 400;
 const MAX_POINTS = 20000;
 
@@ -104,7 +108,7 @@ function chosenWindows(state) {
 }
 
 /**
- * The first drag chooses Before, the second After, and the third starts again.
+ * Two drags choose two windows, of which the earlier is Before. A third starts again.
  * @param {number} fromMs
  * @param {number} toMs
  */
@@ -112,65 +116,169 @@ function chooseWindow(fromMs, toMs) {
   const chosen = chosenWindows(readState());
   const side = windowSide(fromMs, toMs);
   const isSecond = chosen.length === 1 && chosen[0].label === "Before";
-  writeState(isSecond ? { new: side } : { base: side, new: null });
+  if (!isSecond) writeState({ base: side, new: null });
+  else if (fromMs >= chosen[0].from) writeState({ new: side });
+  else writeState({ base: side, new: readState().get("base") });
 }
 
 /**
  * @param {Scope} scope
  * @param {URLSearchParams} state
- * @param {AbortSignal} signal
  */
-async function loadChart({ releases, kinds }, state, signal) {
+async function loadTimeline({ kinds }, state) {
+  const [service, kind] = [state.get("service"), state.get("kind") ?? kinds[0]];
+  const { releases } = await ask("releases", { service });
   const startMs = rangeStartMs(releases, state.get("range"));
-  const query = {
-    service: state.get("service"),
-    kind: state.get("kind") ?? kinds[0],
-    since: new Date(startMs).toISOString(),
-    step: thinningStep(releases, startMs),
+  const since = new Date(startMs).toISOString();
+  const earlierCount = releases.filter((release) => Date.parse(release.last_seen) < startMs).length;
+  const isWhole = startMs <= Date.parse(releases[0].first_seen);
+  const [{ snapshots }, history, memory, postmortem, latest] = await Promise.all([
+    ask("snapshots", { service, kind, since, step: thinningStep(releases, startMs) }),
+    askIfAny("history", { ...pick(state, MEASURE), kind, since: isWhole ? null : since }),
+    askIfAny("memory", { service, side: `${since}..`, top: "0" }),
+    ask("postmortem", { service, since }),
+    askIfAny("top", { service, kind, side: "latest", top: "1" }),
+  ]);
+  return {
+    releases,
+    earlierCount,
+    snapshots,
+    history: history?.services[0],
+    warnings: history?.warnings ?? [],
+    // Its side ends at the time of asking, which would make every answer a new one.
+    memory: memory && {
+      points: memory.points,
+      processes: memory.processes,
+      change: memory.change,
+      notes: memory.notes,
+    },
+    postmortem,
+    metrics: latest?.metrics,
   };
-  const { snapshots } = await ask("snapshots", query, signal);
-  const newest = snapshots.at(-1);
-  if (!newest)
-    return emptyState("No snapshots in this time", "Choose a longer range, or another kind.");
+}
 
-  const title = `${newest.metric} of each replica`;
-  const chart = new TimeChart({
-    title,
-    unit: newest.unit,
-    ...toLines(snapshots.filter(({ metric }) => metric === newest.metric)),
-    releases: releases
-      .filter((release) => Date.parse(release.last_seen) >= startMs)
-      .map((release) => ({ label: release.name, time: Date.parse(release.first_seen) })),
+/**
+ * Snapshots carry the total of one metric. Any other is drawn from the history, by release.
+ * @param {Timeline} timeline
+ * @returns {Pick<import("../../report/web/time_chart.js").Chart, "title" | "unit" | "lines" | "layers">}
+ */
+function profileChart({ snapshots, history }) {
+  const { metric, unit } = history ?? snapshots[snapshots.length - 1];
+  const own = snapshots.filter((snapshot) => snapshot.metric === metric && snapshot.unit === unit);
+  if (own.length || !history) {
+    const { lines, restarts } = toLines(own);
+    return { title: `${metric} of each replica`, unit, lines, layers: [restartLayer(restarts)] };
+  }
+  const lines = history.releases
+    .filter(({ points }) => points.length)
+    .map(({ name, points }) => ({ label: name, samples: toSamples(points) }));
+  return { title: `${metric} per process`, unit, lines };
+}
+
+/**
+ * All share one axis of time, and windows can be dragged out on any.
+ * @param {Timeline} timeline
+ */
+function charts(timeline) {
+  const { snapshots, releases, history, memory, postmortem } = timeline;
+  const { lines } = toLines(snapshots);
+  const regressed = new Set(
+    history?.releases.filter(({ verdict }) => verdict === "REGRESSED").map(({ name }) => name),
+  );
+  const deploys = deployLayer(
+    findDeploys(lines, releases).map((deploy) => ({
+      ...deploy,
+      hasRegressed: !deploy.isRollback && regressed.has(deploy.release),
+    })),
+  );
+  const marks = (/** @type {boolean} */ isOfRss) => [
+    deploys,
+    deathLayer(postmortem.deaths, deathLink, isOfRss),
+  ];
+  const shared = {
+    times: lines.map(({ samples }) => samples.map(({ time }) => time)),
     onDrag: chooseWindow,
+  };
+  const profile = profileChart(timeline);
+  const ofMemory = memory ? sideMemoryCharts(memory, { ...shared, layers: marks(true) }) : [];
+  const ofProfile = new TimeChart({
+    ...profile,
+    ...shared,
+    layers: [...(profile.layers ?? []), ...marks(false)],
   });
-  watchParameters(chart.element, PAIR, (now) => chart.showWindows(chosenWindows(now)));
-  return [html("h2", {}, title), chart.element];
+  for (const chart of [...ofMemory, ofProfile]) {
+    watchParameters(chart.element, PAIR, (state) => chart.showWindows(chosenWindows(state)));
+  }
+  return [
+    memory && html("h2", {}, "The parts of RSS, per process"),
+    memory?.change && html("p", {}, sentence(memory.change)),
+    ...ofMemory.map(({ element }) => element),
+    ...(memory?.notes ?? []).map((note) => html("p", { class: "detail" }, note)),
+    html("h2", {}, profile.title),
+    ofProfile.element,
+  ];
+}
+
+/** @param {Timeline} timeline */
+function headlines({ history, warnings, postmortem, earlierCount }) {
+  const deathCount = postmortem.deaths.length + postmortem.other.count;
+  const lines = [
+    ...(history?.releases.length ? historyHeadlines(history, historyLinks()) : []),
+    deathCount > 0 &&
+      html(
+        "p",
+        {},
+        html(
+          "a",
+          { class: "label", href: deathLink(postmortem.deaths[0]) },
+          formatCount(deathCount, "death"),
+        ),
+        " in this time",
+        postmortem.other.count > 0 && `; the newest ${postmortem.deaths.length} are marked`,
+      ),
+    earlierCount > 0 && muted(`This leaves out ${formatCount(earlierCount, "earlier release")}.`),
+    ...warningList(warnings),
+  ];
+  return lines.some(Boolean) && card("What happened", lines);
 }
 
 /** @param {Scope} scope */
 function compareBar(scope) {
-  const go = html("a", { class: "button primary" }, "Compare");
+  const go = linkTo(liveLink("compare"), { class: "button primary" }, "Compare");
   const hint = html(
     "span",
     { class: "detail" },
-    "Pick two releases, or drag out two windows on the chart.",
+    "Pick two releases, or drag out two windows on a chart.",
   );
-  watchParameters(go, [...MEASURE, ...PAIR], () => (go.href = link("compare", {}, PAIR)));
   return html("div", { class: "toolbar inset" }, pairPickers(scope), go, hint);
 }
 
 /** @param {Scope} scope */
 export function timelinePage(scope) {
   const range = new DropDown("range", "Show").offer(RANGES);
-  const chart = loader(["kind", "range"], (state, signal) => loadChart(scope, state, signal));
-  const history = loader([...MEASURE, "range"], async (state, signal) => {
-    const since = new Date(rangeStartMs(scope.releases, state.get("range"))).toISOString();
-    const { services } = await ask("history", { ...pick(state, MEASURE), since }, signal);
-    return services.flatMap((service) => serviceHistory(service, { releases: releasesLink }));
+  const measure = new MeasurePickers(scope.kinds);
+  const page = loader({
+    names: [...MEASURE, "range"],
+    load: (state) => loadTimeline(scope, state),
+    draw(timeline) {
+      const { history, metrics, releases } = timeline;
+      if (history) measure.show({ ...history, metrics });
+      if (!timeline.snapshots.length)
+        return emptyState("No snapshots in this time", "Choose a longer range, or another kind.");
+      return [
+        headlines(timeline),
+        html(
+          "section",
+          { class: "card", "aria-label": "Timeline" },
+          charts(timeline),
+          compareBar({ ...scope, releases }),
+        ),
+        history && card("Releases", releaseByRelease(history, historyLinks())),
+      ];
+    },
   });
   return [
-    html("div", { class: "toolbar" }, kindPicker(scope.kinds).element, range.element),
-    html("section", { class: "card", "aria-label": "Timeline" }, chart, compareBar(scope)),
-    card("Releases", history),
+    html("div", { class: "toolbar" }, measure.kind.element, measure.metric.element, range.element),
+    page,
   ];
 }
