@@ -10,6 +10,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { launchBrowser, withPage, Workspace } from "../tests/browser/harness.js";
+import { cpuClock, print } from "./page_timing.mjs";
 
 const LOAD_COUNT = 5;
 const ZOOMS_PER_LOAD = 10;
@@ -47,29 +48,6 @@ async function timeZooms(canvas, count) {
     if (location.hash.includes("zoom=")) times.push(zoomMs, await click(0.5, 0));
   }
   return times;
-}
-
-/**
- * Returns a function that gives the CPU time, in milliseconds, that the page has used so far.
- * @param {import("../tests/browser/harness.js").Page} page
- */
-async function cpuClock(page) {
-  const session = await page.context().newCDPSession(page);
-  await session.send("Performance.enable", { timeDomain: "threadTicks" });
-  return async () => {
-    const { metrics } = await session.send("Performance.getMetrics");
-    return 1e3 * (metrics.find(({ name }) => name === "TaskDuration")?.value ?? NaN);
-  };
-}
-
-/**
- * @param {string} label
- * @param {number[]} times
- */
-function print(label, times) {
-  const sorted = times.map(Math.round).sort((a, b) => a - b);
-  const median = sorted[sorted.length >> 1];
-  console.log(`${label}: median ${median} ms, worst ${sorted.at(-1)} ms, of ${sorted.length}`);
 }
 
 const [before, after, ...flags] = process.argv.slice(2);

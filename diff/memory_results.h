@@ -71,6 +71,14 @@ struct fleet_change {
     const char *reason; /* which part grew; or NULL */
 };
 
+/* A sentence of a service's `attention`, taken apart. */
+struct trouble {
+    const char *kind;   /* "death", "leak" or "gate" */
+    const char *signal; /* of a gate; otherwise NULL */
+    const char *cause;  /* a function, or NULL */
+    const char *text;
+};
+
 struct fleet_service {
     const char *service, *release;
     int64_t last_unix_ns;
@@ -80,6 +88,8 @@ struct fleet_service {
     text_vector attention;
     struct fleet_change change;
     struct sizing advice;
+    VECTOR(struct trouble) troubles;
+    const char *previous; /* the release before; or NULL */
 };
 
 struct fleet_result {

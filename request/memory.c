@@ -38,6 +38,8 @@ struct error *session_answer_postmortem(struct session *session, struct result *
     options.warmup_ns = request->diff.warmup_ns;
     struct postmortem_request question = {.service = request->service, .options = &options};
     TRY(parse_since(request, &question.since_unix_ns));
+    if (request->until)
+        TRY_WRAP(time_parse(request->until, clock_unix_ns(), &question.until_unix_ns), "--until");
     struct side *side = NULL;
     TRY(request->operands.count ? session_open_one_side(session, &side) : open_services(session));
     if (side && !side->store)

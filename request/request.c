@@ -54,6 +54,7 @@ static const struct flag memory_flags[] = {
 
 static const struct flag postmortem_flags[] = {
     {"since", "TIME", NULL, flag_parse_text, FIELD(since), "only deaths at this time or later"},
+    {"until", "TIME", NULL, flag_parse_text, FIELD(until), "only deaths at this time or earlier"},
     {0},
 };
 

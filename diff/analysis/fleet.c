@@ -168,6 +168,7 @@ static struct error *review_service(struct arena *arena, const struct fleet_requ
         arena, &scratch, request, entry, lives_of(&scratch, &all), rollout_find(&series)};
     const struct life *end = review.lives.items + review.lives.count;
     entry->release = arena_text(arena, review.rollout.current);
+    entry->previous = review.rollout.previous ? arena_text(arena, review.rollout.previous) : NULL;
     for (const struct life *life = review.lives.items; life < end; life++)
         entry->last_unix_ns = MAX(entry->last_unix_ns, life->last_unix_ns);
     for (const struct life *life = review.lives.items; life < end; life++) {

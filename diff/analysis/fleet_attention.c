@@ -20,6 +20,16 @@ enum { SCREENED_PROCESS_COUNT = 8 };
 /* A signal is judged in full if its gauge rose by this share of the tolerance. */
 static const double screening_share = 0.8;
 
+/* The cause and the text are copied. */
+static void add_trouble(struct service_review *review, struct trouble trouble)
+{
+    struct arena *arena = review->arena;
+    ADD_MESSAGE(arena, &review->entry->attention, "%s: %s", trouble.kind, trouble.text);
+    trouble.cause = trouble.cause ? arena_text(arena, trouble.cause) : NULL;
+    trouble.text = arena_text(arena, trouble.text);
+    VECTOR_PUSH(arena, &review->entry->troubles, trouble);
+}
+
 static struct error *find_deaths(struct service_review *review)
 {
     const struct fleet_request *request = review->request;
@@ -37,11 +47,14 @@ static struct error *find_deaths(struct service_review *review)
     for (size_t i = 0; i < endings.count; i++)
         review->was_starved |= endings.items[i].death.cause == DEATH_OOM;
     review->was_starved |= last->growth != NULL;
-    ADD_MESSAGE(review->arena, &review->entry->attention, "death: %s%s at %s UTC, when %s%s%s",
-                endings.count > 1 ? arena_printf(review->scratch, "%zu, the last ", endings.count)
-                                  : "",
-                last->instance, time_format(last->time_unix_ns).text, last->reason,
-                last->growth ? "; " : "", last->growth ?: "");
+    const char *text = arena_printf(
+        review->scratch, "%s%s at %s UTC, when %s%s%s",
+        endings.count > 1 ? arena_printf(review->scratch, "%zu times, last ", endings.count) : "",
+        last->instance, time_format(last->time_unix_ns).text, last->reason,
+        last->growth ? "; " : "", last->growth ?: "");
+    add_trouble(review, (struct trouble){
+                            "death", NULL,
+                            last->rows.count ? last->rows.items[0].location.name : NULL, text});
     return NULL;
 }
 
@@ -99,9 +112,10 @@ static struct error *find_leak(struct service_review *review, const struct accep
     if (!clause || (acceptance && acceptance->excuses_leaks))
         return NULL;
     double seconds = leaks.limit.seconds_left;
-    ADD_MESSAGE(review->arena, &review->entry->attention, "leak: %s%s%s", clause,
-                seconds < 1e9 ? "; its limit is reached in " : "",
-                seconds < 1e9 ? duration_format((int64_t)ceil(seconds) * SECOND_NS).text : "");
+    const char *text = arena_printf(
+        review->scratch, "%s%s%s", clause, seconds < 1e9 ? "; its limit is reached in " : "",
+        seconds < 1e9 ? duration_format((int64_t)ceil(seconds) * SECOND_NS).text : "");
+    add_trouble(review, (struct trouble){"leak", NULL, leaks.cause, text});
     return NULL;
 }
 
@@ -234,11 +248,14 @@ static struct error *judge_deploy(struct service_review *review, const acceptanc
         &(struct gate_request){review->request->options, &gate, review->entry->last_unix_ns},
         &card));
     for (const struct signal *signal = card.signals.items;
-         signal < card.signals.items + card.signals.count; signal++)
-        if (signal->outcome == SIGNAL_FAILED)
-            ADD_MESSAGE(review->arena, &review->entry->attention, "gate: %s fails on %s: %s%s%s",
-                        review->rollout.current, signal->name, signal->reason,
-                        signal->cause ? "; the cause is " : "", signal->cause ?: "");
+         signal < card.signals.items + card.signals.count; signal++) {
+        if (signal->outcome != SIGNAL_FAILED)
+            continue;
+        const char *text = arena_printf(
+            review->scratch, "%s fails on %s: %s%s%s", review->rollout.current, signal->name,
+            signal->reason, signal->cause ? "; the cause is " : "", signal->cause ?: "");
+        add_trouble(review, (struct trouble){"gate", signal->name, signal->cause, text});
+    }
     return NULL;
 }
 

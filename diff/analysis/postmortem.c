@@ -220,7 +220,8 @@ struct error *postmortem_list(struct arena *arena, const struct postmortem_reque
     size_t most_count =
         request->options->top_count ? (size_t)request->options->top_count : SIZE_MAX;
     for (struct ending *ending = endings.items; ending < endings.items + endings.count; ending++) {
-        if (!is_on_side(side, &ending->death))
+        if (!is_on_side(side, &ending->death) ||
+            (request->until_unix_ns && ending->death.time_unix_ns > request->until_unix_ns))
             continue;
         if (out->deaths.count == most_count) {
             out->other_count++;

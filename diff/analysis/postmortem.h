@@ -9,6 +9,7 @@ struct postmortem_request {
     const struct side *side; /* only its processes; or NULL */
     int64_t since_unix_ns;   /* or 0 */
     const struct diff_options *options;
+    int64_t until_unix_ns; /* or 0 */
 };
 
 MUST_USE struct error *postmortem_list(struct arena *arena,

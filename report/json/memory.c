@@ -121,6 +121,15 @@ static json_t *fleet_service_to_json(const struct fleet_service *entry)
     json_put(object, "memory",
              isnan(entry->parts.rss) ? json_null() : memory_parts_to_json(&entry->parts));
     json_put(object, "attention", texts_to_json(&entry->attention));
+    json_t *troubles = json_put(object, "troubles", json_array());
+    for (size_t i = 0; i < entry->troubles.count; i++) {
+        json_t *trouble = json_push(troubles, json_object());
+        json_put_text(trouble, "kind", entry->troubles.items[i].kind);
+        json_put_text(trouble, "signal", entry->troubles.items[i].signal);
+        json_put_text(trouble, "cause", entry->troubles.items[i].cause);
+        json_put_text(trouble, "text", entry->troubles.items[i].text);
+    }
+    json_put_text(object, "previous", entry->previous);
     json_put_count(object, "deaths", entry->death_count);
     json_t *change = json_put(object, "change", entry->change.of ? json_object() : json_null());
     if (entry->change.of) {

@@ -329,6 +329,7 @@ interface FleetService {
   troubles: Trouble[];
   change: { of: string; base: number; delta: number; reason: string | null } | null;
   limit: number | null;
+  gomemlimit: number | null;
   advice: { limit: number; gomemlimit: number } | null;
 }
 

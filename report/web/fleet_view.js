@@ -49,9 +49,10 @@ function troubleCell(service, links) {
 }
 
 /** @param {FleetService} service */
-function limitCell({ limit, peak_rss: peak, advice }) {
+function limitCell({ limit, gomemlimit, peak_rss: peak, advice }) {
   return [
-    limit ? bytes(limit) : advice && "none",
+    limit || gomemlimit ? bytes(limit || gomemlimit) : "unknown",
+    !limit && gomemlimit ? detail("GOMEMLIMIT") : null,
     limit && peak ? detail(`peak ${formatShare(peak, limit)}`) : null,
     advice &&
       html(

@@ -65,7 +65,7 @@ function leaksSummary(leaks) {
         : figure(
             `Reaches ${formatValue(leaks.limit, leaks.limit_source === "--limit" ? unit : "bytes")} in`,
             formatDuration(secondsLeft),
-            leaks.instance,
+            leaks.instance && `first in ${leaks.instance}`,
             leaks.limit_source !== "--limit" && `limit from ${leaks.limit_source}`,
           ),
     ],

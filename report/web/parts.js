@@ -166,9 +166,8 @@ export function sideFigure(label, side, unit, value = side.total) {
 
 /** @param {Side} side */
 export function sideName(side) {
-  return side.release && side.snapshots > 1 && !/\.\.|\{/.test(side.selector)
-    ? side.release
-    : side.selector;
+  const isNarrowed = /\.\.|\{/.test(side.selector.replace(side.release ?? "", ""));
+  return side.release && side.snapshots > 1 && !isNarrowed ? side.release : side.selector;
 }
 
 /**

@@ -37,7 +37,13 @@ function lineRows(line, { has_base: hasBase, unit }) {
     html("td", { class: "muted" }, line.address ?? String(line.line || "?")),
     html("td", { class: "text" }, line.text),
   );
-  const gap = () => html("tr", {}, html("td", { colspan: values.length + 1, class: "muted" }, "⋮"));
+  const gap = () =>
+    html(
+      "tr",
+      {},
+      values.map(() => html("td")),
+      html("td", { class: "muted" }, "⋮"),
+    );
   return line.follows_gap ? [gap(), row] : [row];
 }
 
@@ -59,7 +65,7 @@ function listing(subject, source, advice) {
     : formatValue(subject.new_cum, source.unit);
   const table = html(
     "table",
-    { class: "listing" },
+    { class: source.has_base ? "listing compared" : "listing" },
     html(
       "thead",
       {},

@@ -10,8 +10,8 @@
 #include "server/http/multipart.h"
 #include "server/http/semaphore.h"
 
-#include <stdatomic.h>
 #include <ctype.h>
+#include <stdatomic.h>
 
 /* Far fewer than there may be connections, so that queries never take the places of pushes. */
 enum { MAX_RUNNING_QUERIES = 64, MAX_WAITING_QUERIES = 64, SIDE_POOL_PLACE_COUNT = 2 };
@@ -208,7 +208,7 @@ static bool query_depends_on_time(const struct http_call *call)
 static bool stamp_take(struct api *api, const struct http_call *call, enum request_type type,
                        struct answer_stamp *out)
 {
-    if (api->subject.fixed_sides || store_is_cluster(api->subject.location) ||
+    if (api->subject.fixed_sides || call->body.size || store_is_cluster(api->subject.location) ||
         !(type == REQUEST_DIFF || type == REQUEST_TOP || type == REQUEST_HISTORY ||
           type == REQUEST_LEAKS || type == REQUEST_WHY))
         return false;

@@ -70,12 +70,6 @@ export function fleetPage() {
       return [...warningList(silence), fleetView(fleet, FLEET_LINKS)];
     },
   });
-  return [
-    page,
-    html(
-      "div",
-      { class: "toolbar" },
-      new DropDown("since", "Period").offer(PERIODS, USUAL_PERIOD).element,
-    ),
-  ];
+  const period = new DropDown("since", "Period").offer(PERIODS, USUAL_PERIOD);
+  return [html("div", { class: "toolbar" }, period.element), page];
 }

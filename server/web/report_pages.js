@@ -12,6 +12,7 @@ import { topView } from "../../report/web/top_view.js";
 import { apiUrl, ask, pick } from "./api.js";
 import {
   comparisonLinks,
+  lastingSides,
   lastProfileLink,
   link,
   liveLink,
@@ -105,12 +106,24 @@ export function comparePage(scope) {
   ];
 }
 
+/**
+ * A gate does not judge `current` once its data are old. The page's link will name the releases, so
+ * it shows their scorecard, and keeps the gate's reason as a warning.
+ * @param {import("./api.js").Query} query
+ */
+async function loadScorecard(query) {
+  const gate = await ask("gate", query);
+  if (gate.signals.length || !gate.base || !gate.new) return gate;
+  const named = await ask("gate", { ...query, ...lastingSides(gate) });
+  return named.signals.length ? { ...named, warnings: [gate.reason, ...named.warnings] } : gate;
+}
+
 /** @param {Scope} scope */
 export function scorecardPage(scope) {
   const sides = ["service", ...PAIR];
   const report = loader({
     names: sides,
-    load: (state) => ask("gate", pick(state, sides)),
+    load: (state) => loadScorecard(pick(state, sides)),
     pin: pinSides(scope),
     draw(gate, state) {
       const query = pick(state, sides);
@@ -192,7 +205,7 @@ export function leaksPage(scope) {
       { class: "toolbar" },
       oneSidePicker(scope),
       measure.elements,
-      textField("limit", "Limit", "2GiB"),
+      textField("limit", "Limit", "such as 2GiB"),
     ),
     report,
   ];

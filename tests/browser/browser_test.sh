@@ -1,5 +1,5 @@
 #!/bin/bash
-# Drives the HTML report and the web page in Chromium. Arguments go to `node --test`.
+# Drives the HTML report and the web page in Chromium, and in Firefox. Arguments go to `node --test`.
 set -euo pipefail
 cd "$(dirname "$0")"
 source ../support/skip.sh

@@ -4,6 +4,8 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -16,10 +18,38 @@ export const PROGRAM = resolve(
 );
 
 const ROW_HEIGHT = 20;
+const WAIT_MS = Number(process.env.WAIT_MS ?? 60e3);
+
+/** @param {string} program */
+export function pathOf(program) {
+  return execFileSync("sh", ["-c", 'command -v "$0"', program]).toString().trim();
+}
+
+/**
+ * Waits until something is true of a server.
+ * @param {() => Promise<unknown>} check
+ */
+export async function until(check) {
+  const deadlineMs = Date.now() + WAIT_MS;
+  while (!(await check())) {
+    assert.ok(Date.now() < deadlineMs, `never true: ${check}`);
+    await new Promise((done) => setTimeout(done, 100));
+  }
+}
+
+/** @param {number} port of loopback */
+export function untilListening(port) {
+  return until(() => {
+    const socket = connect(port, "127.0.0.1");
+    return once(socket, "connect").then(
+      () => socket.destroy(),
+      () => false,
+    );
+  });
+}
 
 export function launchBrowser() {
-  const executablePath =
-    process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+  const executablePath = process.env.CHROMIUM ?? pathOf("chromium");
   return chromium.launch({
     executablePath,
     chromiumSandbox: process.getuid?.() !== 0,
@@ -85,13 +115,37 @@ export class Workspace {
   }
 
   /**
+   * Starts a program that runs until stopServers().
+   * @param {string} program
+   * @param {string[]} args
+   */
+  spawn(program, args) {
+    const server = spawn(program, args, this.#options);
+    this.#servers.push(server);
+    return server;
+  }
+
+  /**
+   * Starts a target with a heap endpoint. It cannot answer during run().
+   * @param {() => Buffer} profile
+   */
+  async serveProfiles(profile) {
+    const server = createServer((request, response) => {
+      if (request.url?.startsWith("/debug/pprof/heap")) response.end(profile());
+      else response.writeHead(404).end();
+    });
+    await once(server.listen(0, "127.0.0.1").unref(), "listening");
+    const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+    return { address: `127.0.0.1:${port}`, stop: () => server.close().closeAllConnections() };
+  }
+
+  /**
    * Starts `serve` or `view` on a free port of loopback, and returns its URL.
    * @param {string[]} args
    * @returns {Promise<string>}
    */
   start(...args) {
-    const server = spawn(PROGRAM, [...args, "--listen", "127.0.0.1:0"], this.#options);
-    this.#servers.push(server);
+    const server = this.spawn(PROGRAM, [...args, "--listen", "127.0.0.1:0"]);
     return new Promise((found, failed) => {
       let output = "";
       for (const stream of [server.stdout, server.stderr]) {
@@ -102,6 +156,10 @@ export class Workspace {
       }
       server.on("exit", () => failed(new Error(`the server ended: ${output}`)));
     });
+  }
+
+  get newestPid() {
+    return this.#servers.at(-1)?.pid;
   }
 
   async stopServers() {
@@ -129,7 +187,7 @@ export async function withPage(browser, url, use, { allowed, ...options } = {}) 
   const page = await context.newPage();
   /** @type {string[]} */
   const faults = [];
-  page.setDefaultTimeout(Number(process.env.WAIT_MS ?? 60e3));
+  page.setDefaultTimeout(WAIT_MS);
   page.on("console", (entry) => allowed?.test(entry.text()) || faults.push(entry.text()));
   page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
   page.on("request", (request) => {
@@ -152,7 +210,7 @@ export async function withPage(browser, url, use, { allowed, ...options } = {}) 
  */
 export async function pointAtFrame(page, row, share) {
   const canvas = page.locator(".flame-canvas[data-rows] canvas");
-  await canvas.scrollIntoViewIfNeeded();
+  await canvas.evaluate((element) => element.scrollIntoView({ block: "center" }));
   const box = await canvas.boundingBox();
   assert.ok(box);
   await page.mouse.move(box.x + share * box.width, box.y + (row + 0.5) * ROW_HEIGHT);
@@ -191,4 +249,40 @@ export async function settled(page) {
   await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
   await page.locator("main > *").first().waitFor();
   await page.locator("[aria-busy]").first().waitFor({ state: "detached" });
+}
+
+/**
+ * @param {Page} page
+ * @param {string | RegExp} name of a link
+ */
+export async function follow(page, name) {
+  await page.getByRole("link", { name }).first().click();
+  await settled(page);
+}
+
+/**
+ * @param {Page} page
+ * @param {string} name of a card
+ */
+export function regionText(page, name) {
+  return page.getByRole("region", { name, exact: true }).innerText();
+}
+
+/** @param {Page} page */
+export function focusedText(page) {
+  return page.evaluate(() =>
+    document.activeElement === document.body ? "" : (document.activeElement?.textContent ?? ""),
+  );
+}
+
+/**
+ * Zooms to a place in the flame graph.
+ * @param {Page} page
+ * @param {number} row
+ * @param {number} share
+ */
+export async function clickFrame(page, row, share) {
+  await pointAtFrame(page, row, share);
+  await page.mouse.down();
+  await page.mouse.up();
 }

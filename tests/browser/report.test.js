@@ -1,14 +1,13 @@
-// The HTML report, its flame graph and the static viewer, opened from files.
+// The HTML report and its flame graph, opened from files.
 
 import assert from "node:assert/strict";
-import { dirname, join } from "node:path";
 import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
 import {
+  clickFrame,
   hueOfFrame,
   launchBrowser,
   pointAtFrame,
-  PROGRAM,
+  regionText,
   tooltipText,
   withPage,
   Workspace,
@@ -76,9 +75,7 @@ for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
 
 test("a zoom is in the URL: it outlives a reload, and the back button undoes it", () =>
   withPage(browser, usual, async (page) => {
-    await pointAtFrame(page, 2, 0.3);
-    await page.mouse.down();
-    await page.mouse.up();
+    await clickFrame(page, 2, 0.3);
     assert.match(await pointAtFrame(page, 3, 0.95), /^main\.put /);
     await page.reload();
     assert.match(await pointAtFrame(page, 2, 0.9), /^main\.cache /);
@@ -204,6 +201,90 @@ test("the table sorts and filters, and a row narrows the flame graph", () =>
     assert.match(await pointAtFrame(page, 2, 0.1), /^main\.index /);
   }));
 
+test("narrowed to a row, shares are still of all, and a second click returns to the graph", () =>
+  withPage(
+    browser,
+    usual,
+    async (page) => {
+      for (let click = 0; click < 2; click++) {
+        await page.locator("tbody").getByRole("link", { name: "main.index" }).click();
+        assert.ok(
+          await page
+            .locator("canvas")
+            .evaluate((canvas) => canvas.getBoundingClientRect().top < innerHeight),
+        );
+      }
+      assert.doesNotMatch(page.url(), /search/);
+      assert.match(
+        await pointAtFrame(page, 2, 0.5),
+        /^main\.index .*After 10\.0 MiB 10\.0% of all/,
+      );
+      await page.getByLabel("Search frames").fill("index|pool");
+      await page.getByText("Found 1 function. With callees: 10.0 MiB (10.0% of all)").waitFor();
+    },
+    { viewport: { width: 1280, height: 400 } },
+  ));
+
+test("search says which of its matches are too narrow to draw", () => {
+  const stacks = { "main.wide": 4096 * MIB, "main.width": 4096 };
+  return withPage(browser, `${diffReport("narrow", stacks, stacks)}#search=wid`, (page) =>
+    page.getByText("Found 2 functions, 1 too narrow to draw.").waitFor(),
+  );
+});
+
+const GENERIC = `a.io/list.Map[${"go.shape.struct { Key a.io/b.T; Values []int }, ".repeat(40)}].Put`;
+const HUGE = 4096 * 10 ** 12;
+const generic = diffReport(
+  "generic",
+  { [`main.read|${GENERIC}`]: HUGE / 4 },
+  { [`main.read|${GENERIC}`]: HUGE, [`main.write|${GENERIC}|main.grow`]: HUGE },
+);
+
+test("a frame leads to its callers, and its whole name can be copied", () =>
+  withPage(
+    browser,
+    generic,
+    async (page) => {
+      await clickFrame(page, 2, 0.2);
+      await page.getByRole("button", { name: "Copy name" }).click();
+      assert.equal(await page.evaluate(() => navigator.clipboard.readText()), GENERIC);
+      await page.getByRole("button", { name: "Callers", exact: true }).click();
+      assert.match(
+        await pointAtFrame(page, 1, 0.9),
+        /^a\.io\/list\.Map\[…\]\.Put .*100\.0% of all Total/,
+      );
+      assert.match(await pointAtFrame(page, 2, 0.9), /^main\.write /);
+    },
+    { permissions: ["clipboard-read"] },
+  ));
+
+test("on a phone, long names and totals of 13 digits stay on the screen and apart", () =>
+  withPage(
+    browser,
+    `${generic}#metric=inuse_objects`,
+    async (page) => {
+      assert.match(await regionText(page, "Summary"), /2,000,000,000,000/);
+      assert.doesNotMatch(await page.innerText("main"), /go\.shape/);
+      await pointAtFrame(page, 2, 0.2);
+      const box = await page.locator(".tooltip").boundingBox();
+      assert.ok(box && box.y + box.height <= 640 && box.x + box.width <= 360, JSON.stringify(box));
+      assert.equal(
+        await page
+          .locator(".figure, html")
+          .evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth).length),
+        0,
+      );
+    },
+    { viewport: { width: 360, height: 640 } },
+  ));
+
+test("the report switches to another metric", () =>
+  withPage(browser, usual, async (page) => {
+    await page.getByRole("button", { name: "inuse_objects" }).click();
+    assert.match(await regionText(page, "Changes by owner"), /main\.put[^]*\+10,240/);
+    assert.match(await pointAtFrame(page, 3, 0.3), /^main\.put .*After 15,360/);
+  }));
+
 test("hostile names stay text", () => {
   const name = `main.F</script><!--<img src=x onerror="console.log('ran')">&amp;`;
   const url = diffReport(
@@ -232,29 +313,3 @@ test("without scripts the report shows its text", () =>
       javaScriptEnabled: false,
     },
   ));
-
-const staticViewer = pathToFileURL(join(dirname(PROGRAM), "web", "viewer.html")).href;
-
-test("the static viewer loads its demo", () =>
-  withPage(browser, staticViewer, async (page) => {
-    await page.getByRole("button", { name: "Load demo" }).click();
-    await page.getByRole("link", { name: "main.prerenderPages" }).first().waitFor();
-    assert.match(await pointAtFrame(page, 0, 0.5), /^all /);
-  }));
-
-test("the static viewer opens diff.json, and says what is wrong with another file", () =>
-  withPage(browser, staticViewer, async (page) => {
-    const json = workspace.run("diff", "usual.0.pb", "usual.1.pb", "--format", "json");
-    /** @type {[content: string | Buffer, expected: string][]} */
-    const files = [
-      [json, "main.put"],
-      ["heap profile: 1", "not a JSON document"],
-      [Buffer.from(`\ufeff${json}`, "utf16le"), "main.put"],
-      ['{"name": "a package"}', "not a report of pprof-diff"],
-      ['{"version": 1, "type": "diff"}', "fields are missing"],
-    ];
-    for (const [content, expected] of files) {
-      await page.locator("input[type=file]").setInputFiles(workspace.write("diff.json", content));
-      await page.getByText(expected).first().waitFor();
-    }
-  }));

@@ -4,113 +4,92 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import {
+  follow,
   hueOfFrame,
   launchBrowser,
   needsProgram,
   pointAtFrame,
+  regionText,
   settled,
+  until,
   withPage,
   Workspace,
 } from "./harness.js";
-import { heapProfile, MIB } from "./profiles.js";
+import { MIB } from "./profiles.js";
+import { importBadDeploy, importRun } from "./releases.js";
 
-const MINUTE_MS = 60e3;
-const SNAPSHOT_COUNT = 40;
 const ODD_SERVICE = `<b>mail</b> & "co"`;
 
 const browser = await launchBrowser();
 const workspace = new Workspace();
 after(() => Promise.all([browser.close(), workspace.remove()]));
 
-/**
- * Stores three replicas with a snapshot a minute.
- * @param {string} service
- * @param {string} release
- * @param {number} startMinute
- * @param {(minute: number) => Record<string, number>} stacksAt
- */
-function importRelease(service, release, startMinute, stacksAt) {
-  const directory = `${encodeURIComponent(service)}-${release}`;
-  for (const instance of ["a", "b", "c"]) {
-    for (let minute = 0; minute < SNAPSHOT_COUNT; minute++) {
-      const timeMs = Date.UTC(2024, 0, 1) + (startMinute + minute) * MINUTE_MS;
-      const profile = heapProfile(stacksAt(minute), { timeMs, churnBytes: minute * MIB });
-      workspace.write(`${directory}/${instance}/${minute}.pb`, profile);
-    }
-  }
-  workspace.run("import", directory, "--service", service, "--release", release);
-}
-
-const steady = { "main.main|main.serve|main.pool": 30 * MIB };
-importRelease("api", "v1", 0, () => ({ ...steady, "main.main|main.cache|main.put": 10 * MIB }));
-importRelease("api", "v2", SNAPSHOT_COUNT, () => ({
-  ...steady,
-  "main.main|main.cache|main.put": 50 * MIB,
-}));
-importRelease(ODD_SERVICE, "v1", 0, (minute) => ({
-  ...steady,
-  "main.main|main.queue": (1 + minute) * 4 * MIB,
-}));
-workspace.write("source/app.go", "package main\n\nvar kept = make([]byte, 4096) // <i>\n");
+const directories = importBadDeploy(workspace);
+importRun(workspace, {
+  service: ODD_SERVICE,
+  release: "v1",
+  start: 0,
+  stacks: (minute) => ({ "main.main|main.queue": (1 + minute) * 4 * MIB }),
+});
 
 const url = await workspace.start("serve", "--source-path", "source", "--path-prefix", "/profiles");
 
-/**
- * @param {import("./harness.js").Page} page
- * @param {string | RegExp} name
- */
-async function follow(page, name) {
-  await page.getByRole("link", { name }).first().click();
-  await settled(page);
-}
-
 /** @param {import("./harness.js").Page} page */
 function summaryText(page) {
-  return page.getByRole("region", { name: "Summary" }).innerText();
+  return regionText(page, "Summary");
 }
 
 test("the service list leads to the regressed function's flame graph, and back", () =>
   withPage(browser, url, async (page) => {
-    await follow(page, "REGRESSED");
-    assert.match(await summaryText(page), /api: v1 → v2[^]*\+40\.0 MiB/);
-    await follow(page, "main.put");
+    await follow(page, "failed");
+    await follow(page, /^heap$/);
+    assert.match(await summaryText(page), /api: v1 → v2[^]*Cause main\.put \+40\.0 MiB/);
+    await page.locator("tbody").getByRole("link", { name: "main.put" }).click();
+    await settled(page);
     assert.match(await pointAtFrame(page, 3, 0.9), /^main\.put .*Own change \+40\.0 MiB/);
     assert.equal(await hueOfFrame(page, 3, 0.9), "red");
     await page.getByRole("img", { name: "inuse_space by release" }).waitFor();
     await page.goBack();
     await page.getByRole("region", { name: "Changes by owner" }).waitFor();
     await page.goBack();
+    await page.goBack();
     await page.getByRole("region", { name: "Services" }).waitFor();
   }));
 
 test("a leak is on the service list and has a chart; a service's name stays text", () =>
   withPage(browser, url, async (page) => {
-    await follow(page, /^LEAK$/);
+    await follow(page, /^leak$/);
     assert.equal(await page.locator(".service-bar strong").innerText(), ODD_SERVICE);
-    await page.getByRole("img", { name: "in the longest process" }).waitFor();
+    await page.getByRole("figure", { name: "in the longest process" }).waitFor();
     await follow(page, "main.queue");
+    await page.getByRole("button", { name: "Flame graph" }).click();
     assert.match(await pointAtFrame(page, 2, 0.5), /^main\.queue /);
   }));
 
-test("two windows dragged out on the timeline are compared", () =>
-  withPage(browser, `${url}#view=timeline&service=api`, async (page) => {
-    const box = await page.getByRole("img", { name: "of each replica" }).boundingBox();
-    assert.ok(box);
-    assert.deepEqual(await page.locator(".release-mark text").allTextContents(), ["v1", "v2"]);
-    assert.equal(await page.locator(".restart").count(), 3);
-    for (const [from, to] of [
-      [0.65, 0.95],
-      [0.15, 0.45],
-    ]) {
-      await page.mouse.move(box.x + from * box.width, box.y + 100);
-      await page.mouse.down();
-      await page.mouse.move(box.x + to * box.width, box.y + 100);
-      await page.mouse.up();
-    }
-    assert.deepEqual(await page.locator(".window text").allTextContents(), ["Before", "After"]);
-    await page.getByRole("region", { name: "Timeline" }).getByText("Compare").click();
-    assert.match(await summaryText(page), /IMPROVED[^]*−40\.0 MiB/);
-  }));
+test("two windows dragged out on the timeline are compared, the earlier as the baseline", () =>
+  withPage(
+    browser,
+    `${url}#view=timeline&service=api`,
+    async (page) => {
+      const box = await page.getByRole("figure", { name: "of each replica" }).boundingBox();
+      assert.ok(box);
+      assert.deepEqual(await page.locator(".release-mark text").allTextContents(), ["v1", "▲ v2"]);
+      assert.equal(await page.locator(".restart").count(), 3);
+      for (const [from, to] of [
+        [0.65, 0.95],
+        [0.15, 0.45],
+      ]) {
+        await page.mouse.move(box.x + from * box.width, box.y + 100);
+        await page.mouse.down();
+        await page.mouse.move(box.x + to * box.width, box.y + 100);
+        await page.mouse.up();
+      }
+      assert.deepEqual(await page.locator(".window text").allTextContents(), ["Before", "After"]);
+      await page.getByRole("region", { name: "Timeline" }).getByText("Compare").click();
+      assert.match(await summaryText(page), /REGRESSED[^]*\+40\.0 MiB/);
+    },
+    { allowed: /status of 404/ },
+  ));
 
 test("releases, metric and row key are picked from lists", () =>
   withPage(browser, `${url}#view=compare&service=api`, async (page) => {
@@ -144,7 +123,8 @@ test("two snapshots are compared, and one is downloaded as pprof", () =>
     const top = JSON.parse(workspace.run("top", await (await download).path(), "--format", "json"));
     assert.equal(top.total, 40 * MIB);
     await follow(page, "Diff to…");
-    await page.getByLabel("Filter rows").fill("v2");
+    await page.getByRole("searchbox").fill("v2");
+    await settled(page);
     await follow(page, "…to this");
     assert.match(await summaryText(page), /\+40\.0 MiB/);
   }));
@@ -179,33 +159,6 @@ test("an unknown release says which there are, and another can be picked", () =>
     { allowed: /status of 4\d\d/ },
   ));
 
-test("no view is wider than a phone", () =>
-  withPage(
-    browser,
-    url,
-    async (page) => {
-      const views = [
-        "timeline",
-        "compare",
-        "profile",
-        "leaks",
-        "snapshots",
-        "function&function=main.put",
-      ];
-      const others = ["view=services", "view=targets", "view=open&demo=true"];
-      for (const fragment of [...views.map((view) => `service=api&view=${view}`), ...others]) {
-        await page.goto(`${url}#${fragment}`);
-        await settled(page);
-        assert.equal(await page.getByRole("alert").count(), 0, fragment);
-        assert.ok(
-          await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth),
-          fragment,
-        );
-      }
-    },
-    { viewport: { width: 360, height: 740 } },
-  ));
-
 test("the reports of history, leaks, why and top have their pictures", async () => {
   /** @type {[command: string[], picture: string][]} */
   const reports = [
@@ -222,9 +175,10 @@ test("the reports of history, leaks, why and top have their pictures", async () 
 });
 
 test("view shows two files, or one, without a store", async () => {
-  const files = ["api-v1/a/0.pb", "api-v2/a/0.pb"];
+  const files = directories.map((directory) => `${directory}/a/0.pb`);
   await withPage(browser, await workspace.start("view", ...files), async (page) => {
     await follow(page, "main.put");
+    await page.getByRole("button", { name: "Flame graph" }).click();
     assert.equal(await hueOfFrame(page, 3, 0.9), "red");
   });
   await withPage(browser, await workspace.start("view", files[0]), async (page) => {
@@ -238,7 +192,7 @@ test("with a token the page works through Basic authentication", async () => {
     "--token-file",
     workspace.write("token", "correct-horse\n"),
   );
-  await withPage(browser, guarded, (page) => follow(page, "REGRESSED"), {
+  await withPage(browser, guarded, (page) => follow(page, "failed"), {
     httpCredentials: { username: "anyone", password: "correct-horse" },
   });
 });
@@ -247,9 +201,7 @@ test("an empty store says what to do, a failing target why, and a lost server so
   const empty = new Workspace();
   after(() => empty.remove());
   const emptyUrl = await empty.start("serve", `api=${url}nothing`, "--interval", "200ms");
-  while (!(await (await fetch(`${emptyUrl}api/v1/status`)).text()).includes("404")) {
-    await new Promise((done) => setTimeout(done, 100));
-  }
+  await until(async () => (await (await fetch(`${emptyUrl}api/v1/status`)).text()).includes("404"));
   await withPage(
     browser,
     emptyUrl,

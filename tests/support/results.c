@@ -386,6 +386,9 @@ static const struct fleet_result *make_fleet(const struct maker *maker)
                                   .advice = {NAN, NAN, "it is still growing"}};
     VECTOR_PUSH(maker->arena, &entry.attention,
                 text(maker, "leak: cache.Put grew by 21.0 MiB an hour for 20m"));
+    VECTOR_PUSH(maker->arena, &entry.troubles,
+                (struct trouble){"leak", NULL, text(maker, "cache.Put"),
+                                 text(maker, "cache.Put grew by 21.0 MiB an hour for 20m")});
     VECTOR_PUSH(maker->arena, &fleet->services, entry);
     VECTOR_PUSH(maker->arena, &fleet->services,
                 (struct fleet_service){text(maker, "search"), text(maker, "v7"), point.time_unix_ns,
