@@ -250,3 +250,28 @@ test("a name that is not UTF-8 does not spoil the answer", async () => {
   const { flamegraph } = await connect(url, true).selectMergeStacktraces(inUse(99, 101));
   assert.deepEqual(flamegraph.names, ["total", "bad\\xff"]);
 });
+
+test("queries obey the limits and the budget, and the push token reads nothing", async () => {
+  const stacks = Array.from({ length: 30000 }, (_, i) => `f${i};a;b;c;d;e;f;g;h;i 1\n`);
+  const path = workspace.write("wide.folded", stacks.join(""));
+  workspace.run("import", path, "--service", "wide", "--time", "2024-01-01T00:05");
+  const tight = await workspace.start(
+    "serve",
+    "--query-memory=16MiB",
+    `--token-file=${workspace.write("token", TOKEN)}`,
+    `--push-token-file=${workspace.write("push-token", "only-for-pushes")}`,
+  );
+  const client = connect(tight, true);
+  const wide = {
+    ...inUse(0, 20),
+    profileTypeID: "process_cpu:samples:count:cpu:nanoseconds",
+    labelSelector: '{service_name="wide"}',
+  };
+  await assert.rejects(client.selectMergeStacktraces(wide), { message: /--query-memory/ });
+  const { flamegraph } = await client.selectMergeStacktraces(inUse(10, 20));
+  assert.equal(Number(flamegraph.total), 60 * MIB);
+  await assert.rejects(client.labelValues({ name: "x".repeat(300e3) }), { message: /256 KiB/ });
+  await assert.rejects(connect(tight, true, "only-for-pushes").profileTypes({}), {
+    message: /token/,
+  });
+});
