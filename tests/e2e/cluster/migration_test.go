@@ -61,7 +61,7 @@ func importWithPages(tool *harness.Tool) {
 			profile.Time = start.Add(time.Duration(6*r+i) * time.Minute)
 			tool.WriteProfile(fmt.Sprintf("w%d/%d.pb.gz", r, i), profile)
 			tool.WriteFile(fmt.Sprintf("w%d/%d.metrics", r, i), fmt.Sprintf(
-				"go_gc_heap_live_bytes %d\njobs_total %d\n", 4096*(4000*r+i), 600*r*i))
+				"process_resident_memory_bytes 9e7\ngo_gc_heap_live_bytes %d\njobs_total %d\n", 4096*(4000*r+i), 600*r*i))
 		}
 		tool.OK("import", fmt.Sprint("w", r), "--service=web", "--instance=a", fmt.Sprint("--release=w", r), "--requests=jobs")
 	}
