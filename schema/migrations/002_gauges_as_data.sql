@@ -84,7 +84,7 @@ CREATE TABLE clock_jump (
 
 -- Smaller dictionaries. A file's path is stored once, a frame is found by its columns, and the
 -- other rows by half of their hash. The pragma lets a table take the name of one that views use.
--- The functions hash_file() and differences() are in store/sqlite/stack_migration.c.
+-- The functions that do this are in store/sqlite/compact_migration.c.
 PRAGMA legacy_alter_table = ON;
 
 CREATE TABLE file (
@@ -154,7 +154,42 @@ DROP TABLE site;
 ALTER TABLE new_site RENAME TO site;
 CREATE INDEX site_by_hash ON site (hash >> 32);
 
+-- One row for each snapshot that changed anything: see store/sqlite/packed_changes.h.
+CREATE TABLE new_change (
+    snapshot INTEGER PRIMARY KEY REFERENCES snapshot,
+    packed BLOB NOT NULL
+) STRICT;
+INSERT INTO new_change
+SELECT snapshot, pack_changes(site, part, v0, v1, v2, v3) FROM change GROUP BY snapshot;
+DROP TABLE change;
+ALTER TABLE new_change RENAME TO change;
+
 PRAGMA legacy_alter_table = OFF;
+
+-- The sums pass through JSON because a view with GROUP BY, once joined, is worked out for every
+-- snapshot in the store. This one does only those that are asked for.
+DROP VIEW sample_values;
+CREATE VIEW sample_values (snapshot, metric, stack, value) AS
+SELECT snapshot.id, metric.name, CAST(cell.key AS INTEGER), cell.value
+FROM snapshot
+JOIN stream ON stream.id = snapshot.stream
+JOIN layout_metric AS metric ON metric.layout = stream.layout
+CROSS JOIN json_each((
+    SELECT json_group_object(CAST(stack AS TEXT), amount)
+    FROM (SELECT site.stack, sum(term.amount) AS amount
+          FROM (SELECT sum(json_extract(entry.value, '$[0]'))
+                           OVER (PARTITION BY link.id ORDER BY entry.key) AS site,
+                       json_extract(entry.value, '$[' || (metric.position + 1) || ']') AS amount
+                FROM snapshot AS link
+                CROSS JOIN change ON change.snapshot = link.id
+                CROSS JOIN json_each('[[' || replace(replace(replace(replace(
+                    rtrim(hex(change.packed), 'F'), 'A', ','), 'B', ',-'), 'C', '],['), 'D', ',0')
+                    || ']]') AS entry
+                WHERE link.chain = snapshot.chain AND link.id <= snapshot.id) AS term
+          CROSS JOIN site ON site.id = term.site
+          WHERE term.amount <> 0
+          GROUP BY site.stack)
+    WHERE amount <> 0)) AS cell;
 
 -- The ids pass through JSON for the reason that the sums of sample_values do.
 DROP VIEW stack_frames;

@@ -1,2 +1,1 @@
-INSERT INTO change (snapshot, site, part, v0, v1, v2, v3)
-VALUES (:owner, :site, :part, :v0, :v1, :v2, :v3);
+INSERT INTO change (snapshot, packed) VALUES (:snapshot, :packed);

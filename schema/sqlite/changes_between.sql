@@ -1,2 +1,3 @@
-SELECT snapshot, site, part, v0, v1, v2, v3 FROM change WHERE snapshot BETWEEN :first AND :last
-ORDER BY snapshot, site, part;
+SELECT snapshot, packed FROM change
+WHERE snapshot BETWEEN :first AND :last AND length(packed) <= :longest_bytes
+ORDER BY snapshot;

@@ -38,7 +38,7 @@ static struct error *site_translate(struct ship_batch *batch, int64_t *site)
     bool is_new;
     uint64_t *hash = map_insert(&batch->arena, &batch->site_hashes, (uint64_t)*site, &is_new);
     if (is_new) {
-        TRY(DB_VALUE(batch->db, SHIP_SITE_HASH, (int64_t *)hash, BIND_INTEGER("id", *site)));
+        TRY(DB_VALUE(batch->db, SITE_HASH, (int64_t *)hash, BIND_INTEGER("id", *site)));
         map_insert(&batch->sent->arena, &batch->sent->hashes, *hash, &is_new);
     }
     if (is_new) {

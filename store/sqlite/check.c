@@ -4,6 +4,7 @@
 #include "embedded/sql_sqlite_check.h"
 #include "store/content_hash.h"
 #include "store/maintenance.h"
+#include "store/sqlite/packed_changes.h"
 #include "store/sqlite/sqlite_store.h"
 
 #include <inttypes.h>
@@ -43,27 +44,41 @@ static struct error *check_run(struct sqlite_store *db, struct arena *arena,
     return check_finish(&query, arena, out);
 }
 
+struct site_hashes {
+    struct arena *arena;
+    struct map by_id;
+};
+
+/* A missing site has the hash 0, and so spoils the sum. */
+static struct error *changes_add_hash(struct sqlite_store *db, struct site_hashes *sites,
+                                      struct bytes packed, uint64_t *sum)
+{
+    for (struct change_unpacker run = {packed}; change_unpacker_next(&run);) {
+        bool is_new;
+        uint64_t *hash = map_insert(sites->arena, &sites->by_id, (uint64_t)run.site, &is_new);
+        if (is_new)
+            TRY(DB_VALUE(db, SITE_HASH, (int64_t *)hash, BIND_INTEGER("id", run.site)));
+        *sum += content_values_hash(*hash + run.first_column, run.values, run.count);
+    }
+    return NULL;
+}
+
 /* The hash is linear in the values, so it can be summed along a chain as they are. */
 static struct error *check_values(struct sqlite_store *db, struct arena *arena, text_vector *out)
 {
-    struct query query = DB_QUERY(db, CHANGES_ALL);
+    SCOPED(arena_release) struct arena scratch = {0};
+    struct site_hashes sites = {&scratch};
+    SCOPED(query_close) struct query query = DB_QUERY(db, CHANGES_ALL);
     int64_t chain = 0;
     uint64_t sum = 0;
     size_t end = out->count + MAX_PROBLEM_COUNT;
-    for (bool has_row = query_next(&query); has_row && out->count < end;) {
+    while (out->count < end && query_next(&query)) {
         int64_t id = query_integer(&query, "id");
         uint64_t wanted = (uint64_t)query_integer(&query, "hash");
         if (chain != query_integer(&query, "chain"))
             sum = 0;
         chain = query_integer(&query, "chain");
-        do {
-            int64_t values[] = {query_integer(&query, "v0"), query_integer(&query, "v1"),
-                                query_integer(&query, "v2"), query_integer(&query, "v3")};
-            uint64_t first_column = query_count(&query, "part") * COUNT_OF(values);
-            sum += content_values_hash((uint64_t)query_integer(&query, "site_hash") + first_column,
-                                       values, COUNT_OF(values));
-            has_row = query_next(&query);
-        } while (has_row && query_integer(&query, "id") == id);
+        TRY(changes_add_hash(db, &sites, query_blob(&query, "packed"), &sum));
         if (sum != wanted && !query.error)
             VECTOR_PUSH(
                 arena, out,

@@ -1,30 +1,44 @@
 #include "store/sqlite/delta_chain.h"
 
-#include "store/sqlite/value_rows.h"
+#include "store/sqlite/packed_changes.h"
 
 #include <string.h>
 
-static bool wants_column(const struct site_sums *site_sums, size_t column)
+struct error *delta_chain_write(struct sqlite_store *db, int64_t snapshot,
+                                const struct rows *changes)
 {
-    return column < site_sums->rows.width &&
-           (!site_sums->metrics || site_sums->metrics[column].temporality != TEMPORALITY_COUNTER);
+    SCOPED(change_packer_release) struct change_packer packer = {0};
+    for (size_t i = 0; i < changes->count; i++)
+        change_packer_add(&packer, *rows_at(changes, i), 0, rows_at(changes, i) + 1,
+                          changes->width);
+    if (!packer.packed.size)
+        return NULL;
+    return DB_RUN(db, CHANGE_ADD, BIND_INTEGER("snapshot", snapshot),
+                  BIND_BLOB("packed", buffer_bytes(&packer.packed)));
 }
 
-/* The changes of a chain's snapshots with ids in (after, through], as far as the sums want them. */
-static struct query changes_query(struct sqlite_store *db, const struct site_sums *site_sums,
-                                  int64_t chain, int64_t after, int64_t through)
+/* The changes of a chain's snapshots with ids in (after, through]. */
+static struct query changes_query(struct sqlite_store *db, int64_t chain, int64_t after,
+                                  int64_t through)
 {
-    bool wants_all = wants_column(site_sums, 0) || wants_column(site_sums, 1) ||
-                     site_sums->rows.width > PART_WIDTH;
-    return QUERY(&db->connection, wants_all ? DB_FILE(CHAIN_CHANGES) : DB_FILE(CHAIN_LEVEL_CHANGES),
-                 BIND_INTEGER("chain", chain), BIND_INTEGER("after", after),
-                 BIND_INTEGER("through", through));
+    return DB_QUERY(db, CHAIN_CHANGES, BIND_INTEGER("chain", chain), BIND_INTEGER("after", after),
+                    BIND_INTEGER("through", through));
+}
+
+static void run_add(const struct change_unpacker *run, int64_t weight, struct site_sums *out)
+{
+    site_sums_add(out, run->site, weight, run->first_column, run->values, run->count);
 }
 
 static struct error *delta_chain_add(struct sqlite_store *db, struct site_sums *site_sums,
                                      int64_t chain, int64_t after, int64_t through)
 {
-    return value_rows_collect(changes_query(db, site_sums, chain, after, through), site_sums);
+    struct query query = changes_query(db, chain, after, through);
+    while (query_next(&query))
+        for (struct change_unpacker run = {query_blob(&query, "packed")};
+             change_unpacker_next(&run);)
+            run_add(&run, 1, site_sums);
+    return query_finish(&query);
 }
 
 static int snapshot_compare_chained(const void *left, const void *right)
@@ -49,10 +63,13 @@ static struct error *chain_sum_fresh(struct sqlite_store *db, struct chain_curso
     for (size_t i = 1; i < count; i++) {
         weight -= !snapshots[i - 1].is_stale;
         struct query query =
-            changes_query(db, out, cursor->held.chain, cursor->held.id, snapshots[i].id);
-        for (struct value_batch batch; value_batch_read(&query, &batch);) {
-            value_batch_add(&batch, 1, &cursor->values);
-            value_batch_add(&batch, weight, out);
+            changes_query(db, cursor->held.chain, cursor->held.id, snapshots[i].id);
+        while (query_next(&query)) {
+            for (struct change_unpacker run = {query_blob(&query, "packed")};
+                 change_unpacker_next(&run);) {
+                run_add(&run, 1, &cursor->values);
+                run_add(&run, weight, out);
+            }
         }
         TRY(query_finish(&query));
         cursor->held = snapshots[i];
@@ -116,7 +133,7 @@ static struct error *delta_chain_merge_forward(struct sqlite_store *db,
     TRY(delta_chain_add(db, &site_sums, first->chain, first->id - 1, heir));
     struct rows changes = site_sums_sorted(&arena, &site_sums);
     TRY(DB_RUN(db, CHANGES_DELETE, BIND_INTEGER("snapshot", heir)));
-    return rows_write(db, DB_FILE(CHANGE_ADD), heir, &changes);
+    return delta_chain_write(db, heir, &changes);
 }
 
 struct error *delta_chain_remove(struct sqlite_store *db, const struct sample_types *sample_types,

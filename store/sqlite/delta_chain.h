@@ -8,6 +8,10 @@
 
 #include "store/sqlite/records.h"
 
+/* Stores a snapshot's changes, which are in the order of their sites. */
+MUST_USE struct error *delta_chain_write(struct sqlite_store *db, int64_t snapshot,
+                                         const struct rows *changes);
+
 /* The values of the snapshot that was read last, from which a later one of its chain is cheap. */
 struct chain_cursor {
     struct site_sums values;

@@ -6,8 +6,8 @@
 #include "base/units.h"
 #include "embedded/sql_migrations.h"
 #include "embedded/sql_sqlite.h"
+#include "store/sqlite/compact_migration.h"
 #include "store/sqlite/gauge_migration.h"
-#include "store/sqlite/stack_migration.h"
 
 enum { APPLICATION_ID = 0x70706466 }; /* "ppdf" */
 enum { INSTRUCTIONS_BETWEEN_LOOKS = 100000 };
@@ -59,7 +59,7 @@ struct error *format_identify(struct connection *connection, const struct migrat
 struct progress {
     struct connection *connection;
     size_t version, statement, statement_count;
-    int64_t due_ns;
+    int64_t due_ns, page_bytes;
     bool has_spoken;
 };
 
@@ -69,8 +69,13 @@ static int progress_show(void *context)
     int64_t now_ns = clock_monotonic_ns();
     if (now_ns < progress->due_ns)
         return 0;
-    log_message("upgrading %s to format %zu: step %zu of %zu%s", progress->connection->name,
-                progress->version, progress->statement, progress->statement_count,
+    int page_count, unused;
+    sqlite3_db_status(progress->connection->handle, SQLITE_DBSTATUS_CACHE_MISS, &page_count,
+                      &unused, false);
+    log_message("upgrading %s to format %zu: step %zu of %zu, %s read%s",
+                progress->connection->name, progress->version, progress->statement,
+                progress->statement_count,
+                value_format((double)page_count * (double)progress->page_bytes, "bytes").text,
                 progress->has_spoken ? "" : "; if this is stopped, the store stays as it was");
     progress->has_spoken = true;
     progress->due_ns = now_ns + 2 * SECOND_NS;
@@ -110,6 +115,7 @@ static struct error *format_advance(struct progress *progress, const struct migr
     /* Another program may have migrated while this one waited. */
     size_t version = 0;
     TRY(format_identify(connection, migrations, &version));
+    TRY(QUERY_VALUE(connection, &sql_sqlite_files[SQL_SQLITE_PAGE_SIZE], &progress->page_bytes));
     while (version < migrations->count) {
         progress->version = ++version;
         TRY_WRAP(migration_run(progress, migrations->files[version - 1].text),
@@ -125,7 +131,7 @@ static struct error *format_advance(struct progress *progress, const struct migr
 struct error *format_migrate(struct connection *connection, const struct migrations *migrations)
 {
     TRY(gauge_migration_register_functions(connection));
-    TRY(stack_migration_register_functions(connection));
+    TRY(compact_migration_register_functions(connection));
     TRY(connection_execute(connection, "BEGIN IMMEDIATE"));
     struct progress progress = {connection, .due_ns = clock_monotonic_ns() + SECOND_NS};
     sqlite3_progress_handler(connection->handle, INSTRUCTIONS_BETWEEN_LOOKS, progress_show,

@@ -266,12 +266,11 @@ int64_t query_integer(struct query *query, const char *column)
     return sqlite3_column_int64(query->statement->handle, column_find(query, column));
 }
 
-size_t query_integers(struct query *query, int64_t *out)
+void query_integers(struct query *query, int64_t *out)
 {
     const struct statement *statement = query->statement;
     for (int i = 0; i < statement->column_count; i++)
         out[i] = sqlite3_column_int64(statement->handle, i);
-    return (size_t)statement->column_count;
 }
 
 size_t query_count(struct query *query, const char *column)

@@ -97,8 +97,8 @@ double query_real(struct query *query, const char *column);
 const char *query_text(struct query *query, const char *column);
 struct bytes query_blob(struct query *query, const char *column);
 
-/* Every column in turn, for the few queries that give millions of rows. Returns their number. */
-size_t query_integers(struct query *query, int64_t *out);
+/* Every column in turn, for the few queries that give millions of rows. */
+void query_integers(struct query *query, int64_t *out);
 
 /* A copy of a text column. The second is for one that may be NULL, and then gives NULL. */
 const char *query_copy(struct query *query, struct arena *arena, const char *column);

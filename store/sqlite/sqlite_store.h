@@ -11,7 +11,7 @@
  * site is a stack with its sample labels and object size, and is stored once, in the dictionary
  * tables.) The process's heap snapshots are a series. Here is one metric of them, the bytes in use:
  *
- *     snapshot  time     A   B   C    its rows in the table `change`
+ *     snapshot  time     A   B   C    its rows of changes
  *        1      09:00   10   4   1    A +10, B +4, C +1
  *        2      09:20   10   6   1    B +2
  *        3      09:40   10   8   1    B +2
@@ -20,7 +20,7 @@
  *        6      10:40   12  10   1    B +2
  *        7      11:00   12  10   2    C +1
  *
- * DELTA CHAINS (delta_chain.h)
+ * DELTA CHAINS (delta_chain.h, packed_changes.h)
  *
  * Few sites change between two scrapes, so a snapshot is stored as its differences from the one
  * before. The seven snapshots form a delta chain, of 8 rows instead of 21. To read a snapshot, add
@@ -63,7 +63,7 @@
  * imports and both ends of the series. Here it deletes snapshots 2, 4 and 5. Their rows are merged
  * forward into the next snapshot of the chain, which so keeps its values:
  *
- *     snapshot  time     A   B   C    its rows in the table `change`
+ *     snapshot  time     A   B   C    its rows of changes
  *        1      09:00   10   4   1    A +10, B +4, C +1
  *        3      09:40   10   8   1    B +4
  *        6      10:40   12  10   1    A +2, B +2

@@ -5,12 +5,10 @@
 bool value_batch_read(struct query *query, struct value_batch *out)
 {
     for (out->count = 0; out->count < COUNT_OF(out->rows) && query_next(query); out->count++) {
-        int64_t cells[2 + PART_WIDTH] = {0};
-        bool is_whole = query_integers(query, cells) == COUNT_OF(cells);
+        int64_t cells[2 + PART_WIDTH];
+        query_integers(query, cells);
         out->rows[out->count] =
-            is_whole
-                ? (struct value_row){cells[0], cells[1], {cells[2], cells[3], cells[4], cells[5]}}
-                : (struct value_row){cells[0], 0, {0, 0, cells[1], cells[2]}};
+            (struct value_row){cells[0], cells[1], {cells[2], cells[3], cells[4], cells[5]}};
     }
     return out->count > 0;
 }
@@ -29,8 +27,8 @@ struct error *value_rows_collect(struct query query, struct site_sums *out)
     return query_finish(&query);
 }
 
-struct error *value_row_write(struct sqlite_store *db, const struct embedded_file *file,
-                              int64_t owner, const struct value_row *row)
+static struct error *value_row_write(struct sqlite_store *db, const struct embedded_file *file,
+                                     int64_t owner, const struct value_row *row)
 {
     return QUERY_RUN(&db->connection, file, BIND_INTEGER("owner", owner),
                      BIND_INTEGER("site", row->site), BIND_INTEGER("part", row->part),

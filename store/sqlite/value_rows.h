@@ -1,4 +1,4 @@
-/* The rows of the tables `change` and `rollup`. Each holds one *part* of a site's values: four
+/* The rows of the table `rollup`. Each holds one *part* of a site's values: four
  * columns, which is all of them for most profiles. */
 #pragma once
 
@@ -7,7 +7,7 @@
 
 enum { PART_WIDTH = 4 };
 
-/* The columns of a query that reads such rows are these, in this order; or only site, v2 and v3. */
+/* The columns of a query that reads such rows are these, in this order. */
 struct value_row {
     int64_t site, part, values[PART_WIDTH];
 };
@@ -29,5 +29,3 @@ MUST_USE struct error *value_rows_collect(struct query query, struct site_sums *
 /* Through a statement that takes :owner and one part. */
 MUST_USE struct error *rows_write(struct sqlite_store *db, const struct embedded_file *file,
                                   int64_t owner, const struct rows *rows);
-MUST_USE struct error *value_row_write(struct sqlite_store *db, const struct embedded_file *file,
-                                       int64_t owner, const struct value_row *row);

@@ -112,7 +112,7 @@ static void size_limit_takes_old_detail_then_pins_then_summaries(void **state)
 {
     struct store_fixture *fixture = *state;
     put_releases(fixture);
-    assert_false(shrink_to(fixture, limit_with(fixture, 1230)).has_cost_pins);
+    assert_false(shrink_to(fixture, limit_with(fixture, 540)).has_cost_pins);
     snapshot_list left = test_snapshots(fixture->store, fixture->arena);
     assert_true(left.items[0].is_pinned && left.items[0].time_unix_ns == AT(57));
     assert_int_equal(left.items[left.count - 60].time_unix_ns, AT(420));
@@ -191,10 +191,10 @@ static void put_brief_processes(struct store_fixture *fixture, int life_minutes)
 static void size_limit_leaves_brief_processes_their_newest_snapshots(void **state)
 {
     struct store_fixture *fixture = *state;
-    for (int life_minutes = 3; life_minutes <= 12; life_minutes *= 2) {
+    for (int life_minutes = 4; life_minutes <= 16; life_minutes *= 2) {
         store_fixture_reopen(fixture, arena_printf(fixture->arena, "%d.db", life_minutes));
         put_brief_processes(fixture, life_minutes);
-        int64_t max_bytes = compact_size(fixture) * 95 / 100;
+        int64_t max_bytes = compact_size(fixture) * 98 / 100;
         shrink_to(fixture, max_bytes);
         assert_in_range(compact_size(fixture), max_bytes * 95 / 100, max_bytes);
         snapshot_list left = test_snapshots(fixture->store, fixture->arena);
@@ -262,12 +262,12 @@ static void pins_from_long_ago_do_not_slow_the_size_limit(void **state)
 {
     struct store_fixture *fixture = *state;
     put_releases(fixture);
-    int usual_count = count_steps(fixture, limit_with(fixture, 1230), 0);
+    int usual_count = count_steps(fixture, limit_with(fixture, 540), 0);
     store_fixture_reopen(fixture, "old.db");
     test_put_minutes(fixture, test_origin("a", "old", AT(-10)), 1);
     sql(fixture, "UPDATE meta SET last_snapshot = 500000000");
     put_releases(fixture);
-    assert_in_range(count_steps(fixture, limit_with(fixture, 1230), 0), 1, 2 * usual_count);
+    assert_in_range(count_steps(fixture, limit_with(fixture, 540), 0), 1, 2 * usual_count);
 }
 
 /* Nobody says that these have ended: each pushed under a name of its own, as pods do. */
@@ -359,7 +359,7 @@ static void brief_reader_does_not_put_the_size_limit_off(void **state)
     pthread_t thread;
     assert_int_equal(pthread_create(&thread, NULL, end_read_soon, fixture->reader), 0);
     struct prune_progress progress = test_prune(
-        fixture->store, (struct retention){.max_bytes = limit_with(fixture, 1230)}, AT(500));
+        fixture->store, (struct retention){.max_bytes = limit_with(fixture, 540)}, AT(500));
     pthread_join(thread, NULL);
     assert_false(progress.is_put_off);
 }
@@ -414,7 +414,7 @@ static void deleting_leaves_no_trace_even_in_another_writers_memory(void **state
 static void backup_is_whole_and_check_finds_each_damage(void **state)
 {
     static const char *const damages[][2] = {
-        {"UPDATE change SET v0 = v0 + 1 WHERE snapshot = 7", "snapshot 7 lacks"},
+        {"UPDATE change SET packed = x'1A1F' WHERE snapshot = 7", "snapshot 7 lacks"},
         {"UPDATE rollup SET v3 = 1", "not the sum"},
         {"DELETE FROM function", "missing function"},
         {"DELETE FROM frame", "missing frame"},

@@ -1,8 +1,15 @@
 #include "store/sqlite/retention/gc.h"
 
 #include "embedded/sql_sqlite_gc.h"
+#include "store/sqlite/packed_changes.h"
 
 enum { OWNERS_PER_STEP = 2000, SITES_PER_STEP = 20000 };
+
+static void gc_mark_site(struct gc *gc, int64_t site)
+{
+    if (site > 0 && site <= gc->last_site)
+        gc->is_used[site / 8] |= (uint8_t)(1U << site % 8);
+}
 
 /* Marks the sites of the next owners after *cursor, which stays where it is if there are none. */
 static struct error *gc_mark(struct sqlite_store *db, struct gc *gc,
@@ -11,10 +18,14 @@ static struct error *gc_mark(struct sqlite_store *db, struct gc *gc,
     struct query query = QUERY(&db->connection, file, BIND_INTEGER("after", *cursor),
                                BIND_INTEGER("count", OWNERS_PER_STEP));
     while (query_next(&query)) {
-        int64_t site = query_integer(&query, "site");
         *cursor = MAX(*cursor, query_integer(&query, "owner"));
-        if (site > 0 && site <= gc->last_site)
-            gc->is_used[site / 8] |= (uint8_t)(1U << site % 8);
+        if (file == DB_FILE(ROLLUP_SITES)) {
+            gc_mark_site(gc, query_integer(&query, "site"));
+            continue;
+        }
+        for (struct change_unpacker run = {query_blob(&query, "packed")};
+             change_unpacker_next(&run);)
+            gc_mark_site(gc, run.site);
     }
     return query_finish(&query);
 }

@@ -1,12 +1,13 @@
 #include "store/sqlite/retention/repack.h"
 
-#include "store/sqlite/value_rows.h"
+enum { IDS_PER_BLOCK = 64, ROWS_PER_STEP = 1000, RUNS_PER_STEP = 100 };
 
-enum { IDS_PER_BLOCK = 64, ROWS_PER_STEP = 20000, RUNS_PER_STEP = 100 };
+/* A longer row is mostly in pages of its own, which are full. */
+enum { LONGEST_BYTES = 16384 };
 
 struct change {
     int64_t snapshot;
-    struct value_row row;
+    struct bytes packed;
 };
 
 void repack_note_removed(struct repack *repack, const struct snapshot *snapshots, size_t count)
@@ -21,24 +22,23 @@ void repack_note_removed(struct repack *repack, const struct snapshot *snapshots
 }
 
 /* Adds the number of rows to *row_count. */
-static struct error *changes_rewrite(struct sqlite_store *db, const struct bind *range,
+static struct error *changes_rewrite(struct sqlite_store *db, struct bind first, struct bind last,
                                      size_t *row_count)
 {
     SCOPED(arena_release) struct arena arena = {0};
     VECTOR(struct change) changes = {0};
+    const struct bind *range = BINDS(first, last, BIND_INTEGER("longest_bytes", LONGEST_BYTES));
     struct query query = query_open(&db->connection, DB_FILE(CHANGES_BETWEEN), range);
     while (query_next(&query)) {
-        int64_t cells[3 + PART_WIDTH];
-        query_integers(&query, cells);
-        VECTOR_PUSH(&arena, &changes,
-                    (struct change){
-                        cells[0], {cells[1], cells[2], {cells[3], cells[4], cells[5], cells[6]}}});
+        struct bytes packed = query_blob(&query, "packed");
+        packed.data = arena_copy(&arena, packed.data, packed.size);
+        VECTOR_PUSH(&arena, &changes, (struct change){query_integer(&query, "snapshot"), packed});
     }
     TRY(query_finish(&query));
     TRY(query_run(&db->connection, DB_FILE(CHANGES_DELETE_BETWEEN), range));
     for (size_t i = 0; i < changes.count; i++)
-        TRY(value_row_write(db, DB_FILE(CHANGE_ADD), changes.items[i].snapshot,
-                            &changes.items[i].row));
+        TRY(DB_RUN(db, CHANGE_ADD, BIND_INTEGER("snapshot", changes.items[i].snapshot),
+                   BIND_BLOB("packed", changes.items[i].packed)));
     *row_count += changes.count;
     return NULL;
 }
@@ -59,7 +59,7 @@ static struct error *repack_run(struct sqlite_store *db, struct repack *repack, 
     while (repack->done_count <= last &&
            blocks[repack->done_count] < (repack->last_id + 1) / IDS_PER_BLOCK)
         repack->done_count++;
-    return changes_rewrite(db, BINDS(first, BIND_INTEGER("last", repack->last_id)), row_count);
+    return changes_rewrite(db, first, BIND_INTEGER("last", repack->last_id), row_count);
 }
 
 static int block_compare(const void *a, const void *b)

@@ -3,7 +3,6 @@
 #include "base/units.h"
 #include "store/sqlite/delta_chain.h"
 #include "store/sqlite/gauge_samples.h"
-#include "store/sqlite/value_rows.h"
 #include "store/sqlite/write/identity.h"
 #include "store/sqlite/write/pins.h"
 #include "store/sqlite/write/reassign_processes.h"
@@ -51,7 +50,7 @@ static struct error *put_write(struct put *put)
                BIND_INTEGER("transport", snapshot->transport),
                BIND_INTEGER("is_stale", snapshot->is_stale)));
     db->transaction.last_snapshot = snapshot->id;
-    TRY(rows_write(db, DB_FILE(CHANGE_ADD), snapshot->id, &changes));
+    TRY(delta_chain_write(db, snapshot->id, &changes));
     TRY(gauge_samples_put(db, snapshot, put->origin));
     /* Intervals have nothing in common from one to the next. */
     if (!sample_types_has_temporality(put->sample_types, TEMPORALITY_LEVEL) &&

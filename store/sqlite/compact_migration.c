@@ -1,7 +1,8 @@
-#include "store/sqlite/stack_migration.h"
+#include "store/sqlite/compact_migration.h"
 
 #include "base/buffer.h"
 #include "store/content_hash.h"
+#include "store/sqlite/packed_changes.h"
 
 #include <inttypes.h>
 
@@ -35,12 +36,45 @@ static void differences(sqlite3_context *context, int count, sqlite3_value **val
     sqlite3_result_text(context, buffer_text(&out), -1, SQLITE_TRANSIENT);
 }
 
-struct error *stack_migration_register_functions(struct connection *connection)
+/* The aggregate pack_changes(site, part, v0, v1, v2, v3), of rows in that order. */
+enum { SITE, PART, FIRST_VALUE, OLD_PART_WIDTH = 4 };
+
+static void pack_changes_step(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    struct change_packer *packer = sqlite3_aggregate_context(context, sizeof *packer);
+    if (!packer) {
+        sqlite3_result_error_nomem(context);
+        return;
+    }
+    int64_t part[OLD_PART_WIDTH];
+    for (int i = 0; i < OLD_PART_WIDTH; i++)
+        part[i] = sqlite3_value_int64(values[FIRST_VALUE + i]);
+    change_packer_add(packer, sqlite3_value_int64(values[SITE]),
+                      (size_t)(uint8_t)sqlite3_value_int(values[PART]) * OLD_PART_WIDTH, part,
+                      OLD_PART_WIDTH);
+}
+
+static void pack_changes_finish(sqlite3_context *context)
+{
+    struct change_packer *packer = sqlite3_aggregate_context(context, 0);
+    if (!packer)
+        return;
+    sqlite3_result_blob64(context, buffer_text(&packer->packed), packer->packed.size,
+                          SQLITE_TRANSIENT);
+    change_packer_release(packer);
+}
+
+struct error *compact_migration_register_functions(struct connection *connection)
 {
     int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_DIRECTONLY;
     sqlite3 *handle = connection->handle;
     int code = sqlite3_create_function(handle, "hash_file", 1, flags, NULL, hash_file, NULL, NULL)
                    ?: sqlite3_create_function(handle, "differences", 1, flags, NULL, differences,
                                               NULL, NULL);
+    code =
+        code
+            ?: sqlite3_create_function(handle, "pack_changes", FIRST_VALUE + OLD_PART_WIDTH, flags,
+                                       NULL, NULL, pack_changes_step, pack_changes_finish);
     return code == SQLITE_OK ? NULL : connection_error(connection, code);
 }

@@ -1,6 +1,0 @@
-/* The SQL functions with which format 2 rewrites the dictionaries of format 1. */
-#pragma once
-
-#include "store/sqlite/query.h"
-
-MUST_USE struct error *stack_migration_register_functions(struct connection *connection);
