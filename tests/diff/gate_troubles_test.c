@@ -2,6 +2,8 @@
 #include "tests/support/gating.h"
 #include "tests/support/results.h"
 
+#include <math.h>
+
 #define NOW "--max-age=100000h"
 
 static const struct release_plan usual = {0};
@@ -157,10 +159,9 @@ static void a_rise_in_every_release_is_not_learned_as_noise(void **state)
 {
     struct fixture *fixture = *state;
     struct deployment *deployment = deployment_new(fixture, steady);
-    double size = 1;
-    for (int i = 1; i <= 10; i++, size *= 1.09) {
+    for (int i = 1; i <= 10; i++) {
         deployment_release(deployment, arena_printf(&fixture->arena, "v%d", i),
-                           (struct release_plan){.heap_gain = size - 1});
+                           (struct release_plan){.heap_gain = pow(1.09, i - 1) - 1});
         deployment_run(deployment, 12);
     }
     assert_gate(fixture, "v9 v10 --signals=heap", GATE_FAILED, "heap", "over the tolerance");
