@@ -91,7 +91,8 @@ static void list_suspects(struct searcher *searcher)
         add_suspect(searcher, (struct suspect){SUBJECT_GOROUTINES, &gauges[COURSE_GOROUTINES],
                                                false, &search->goroutines.table});
     /* Garbage is left out: it follows the live heap, or fills the room that GOMEMLIMIT gives it. */
-    static const size_t parts[] = {COURSE_STACKS, COURSE_RUNTIME, COURSE_OTHER, COURSE_UNSPLIT_RSS};
+    static const size_t parts[] = {COURSE_STACKS, COURSE_RUNTIME, COURSE_OTHER, COURSE_SLACK,
+                                   COURSE_UNSPLIT_RSS};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         add_suspect(searcher, (struct suspect){SUBJECT_RSS, &gauges[parts[i]]});
 }
@@ -167,6 +168,21 @@ const char *growth_describe_pace(struct arena *arena, double per_hour, int64_t r
                         value_format(is_count ? round(amount) : amount, unit).text,
                         is_count && noun ? " " : "", is_count && noun ? noun : "",
                         is_hourly ? "an hour for" : "in", duration_format(rise_ns).text);
+}
+
+const char *rise_describe_doubt(const struct rise *rise)
+{
+    static const char *const doubts[] = {
+        [RISE_DOUBT_AGE] = "too young to call",
+        [RISE_DOUBT_HEIGHT] = "not yet past what it held before",
+        [RISE_DOUBT_TRAFFIC] = "hard to tell from the rise in traffic",
+        [RISE_DOUBT_LULL] = "perhaps only resting while the traffic is low",
+        [RISE_DOUBT_NOISE] = "too noisy to tell whether it has slowed down",
+        [RISE_DOUBT_JUMP] = "a jump with too few readings after it",
+        [RISE_DOUBT_STAIRS] = "a series of jumps that may not be over",
+    };
+    return rise->precedent.kind == PRECEDENT_HIGHER ? "not yet past what earlier releases held"
+                                                    : doubts[rise->trend.doubt];
 }
 
 int64_t rise_onset_unix_ns(const struct growth *growth, const struct rise *rise)

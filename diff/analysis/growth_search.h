@@ -56,3 +56,6 @@ int64_t rise_onset_unix_ns(const struct growth *growth, const struct rise *rise)
 
 /* For how long a rise was seen. */
 int64_t rise_length_ns(const struct rise *rise);
+
+/* Why a rise of the status GROWTH_YOUNG is not called a leak, in words that follow "which is". */
+const char *rise_describe_doubt(const struct rise *rise);

@@ -13,12 +13,10 @@ static const char *remark_on(const struct rise *rise)
         return "came and went before";
     case PRECEDENT_ALIKE:
         return "earlier releases grew alike";
-    case PRECEDENT_HIGHER:
-        return "not yet past what earlier releases held";
     default:
-        return rise->trend.follows_traffic    ? "follows traffic"
-               : rise->status == GROWTH_YOUNG ? "too young to call"
-                                              : NULL;
+        return rise->status == GROWTH_YOUNG  ? rise_describe_doubt(rise)
+               : rise->trend.follows_traffic ? "follows traffic"
+                                             : NULL;
     }
 }
 

@@ -73,7 +73,8 @@ static const char *describe_meaning(struct arena *arena, const struct found_rise
                                 "and is not yet past the %s that the baseline held; waiting for it "
                                 "to stop or to pass that",
                                 value_format(precedent->ends_at, unit).text);
-        return "which is too young to call; waiting for it to stop or to go on";
+        return arena_printf(arena, "which is %s; waiting for it to stop or to go on",
+                            rise_describe_doubt(found->rise));
     default:
         if (precedent->kind == PRECEDENT_NONE)
             return "and keeps growing";

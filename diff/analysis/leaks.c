@@ -108,9 +108,7 @@ static struct gate_rule judge_subject(const struct leak_report *report, size_t s
             worst ? ", but " : "", worst ? describe_growth(arena, worst) : "");
     } else if (status == GROWTH_YOUNG) {
         rule.reason = arena_printf(arena, "%s, which is %s", describe_growth(arena, worst),
-                                   worst->growth->worst->precedent.kind == PRECEDENT_HIGHER
-                                       ? "not yet past what earlier releases held"
-                                       : "too young to call");
+                                   rise_describe_doubt(worst->growth->worst));
     } else if (status == GROWTH_FILLING) {
         rule.outcome = GATE_PASSED;
         rule.reason = arena_printf(
@@ -344,12 +342,17 @@ static void add_notes(const struct leak_report *report)
     if (gauges->process_count == GAUGED_PROCESS_COUNT)
         ADD_MESSAGE(arena, &result->notes, "Gauges were followed in the newest %d processes.",
                     GAUGED_PROCESS_COUNT);
-    if (!isnan(result->limit.seconds_left) && !result->memory.count &&
-        text_equal(result->measure.unit, "bytes"))
-        VECTOR_PUSH(arena, &result->notes,
-                    "RSS was not collected, so the limit is held against the live heap. Without "
-                    "GOMEMLIMIT a Go process takes about twice that, so it meets a container's "
-                    "limit sooner.");
+    if (!isnan(result->limit.seconds_left) && text_equal(result->measure.unit, "bytes"))
+        ADD_MESSAGE(arena, &result->notes, "The limit is held against %s%s", result->limit.held,
+                    result->memory.count
+                        ? "."
+                        : ", because RSS was not collected. Without GOMEMLIMIT a Go process takes "
+                          "about twice that, so it meets a container's limit sooner.");
+    const struct suspect *goroutines =
+        find_worst(report->search, SUBJECT_GOROUTINES, SUBJECT_GOROUTINES);
+    if (goroutines && goroutines->growth->status == GROWTH_LEAK)
+        ADD_MESSAGE(arena, &result->warnings, "goroutines leak: %s; see leaks --kind goroutine",
+                    describe_growth(arena, goroutines));
     if (result->verdict == VERDICT_LEAK && result->release && !result->side.release)
         ADD_MESSAGE(arena, &result->warnings, "%s holds several releases; the leak is in %s",
                     result->side.selector, result->release);

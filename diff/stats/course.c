@@ -1,5 +1,7 @@
 #include "diff/stats/course.h"
 
+#include "base/units.h"
+
 #include <math.h>
 
 struct course course_part(const struct course *course, size_t first, size_t end)
@@ -77,6 +79,23 @@ struct extremes course_extremes(const struct course *course, int64_t width_ns)
         count -= points[first].count;
     }
     return extremes;
+}
+
+double course_hours_between(const struct course *course, double low, double high)
+{
+    const struct course_point *points = course->points.items;
+    int64_t twice_ns = 0;
+    for (size_t i = 0; i < course->points.count; i++)
+        if (points[i].value >= low && points[i].value <= high)
+            twice_ns += points[MIN(i + 1, course->points.count - 1)].time_unix_ns -
+                        points[i ? i - 1 : 0].time_unix_ns;
+    return (double)twice_ns / 2 / HOUR_NS;
+}
+
+bool course_has_climbed(const struct course *course, double from, double rise, double hours)
+{
+    /* A like rise spends half its time in the middle half of its height. A spike jumps over it. */
+    return course_hours_between(course, from + rise / 4, from + 3 * rise / 4) >= hours / 6;
 }
 
 struct course course_pool(struct arena *arena, const struct course *courses, size_t count)

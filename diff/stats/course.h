@@ -40,5 +40,11 @@ struct extremes {
 };
 struct extremes course_extremes(const struct course *course, int64_t width_ns);
 
+/* For how long its value was from `low` to `high`. */
+double course_hours_between(const struct course *course, double low, double high);
+
+/* Whether it may have gone through such a rise, at a pace that is anything like it. */
+bool course_has_climbed(const struct course *course, double from, double rise, double hours);
+
 /* The mean of courses that have points and about the same length, point by point. */
 struct course course_pool(struct arena *arena, const struct course *courses, size_t count);

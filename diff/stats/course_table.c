@@ -15,6 +15,9 @@
 static const double heap_drift_share = 0.02, count_drift_share = 0.03, rss_drift_share = 0.05;
 static const double file_drift = 8 * MIB, part_drift = 2 * MIB;
 
+/* A sound heap takes at most this many times the collector's goal. */
+static const double usual_heap_ratio = 1.25;
+
 struct course_table course_table_new(struct arena *arena, const struct series **processes,
                                      size_t count)
 {
@@ -179,6 +182,7 @@ void course_table_add_gauge_rows(struct course_table *table)
         [COURSE_STACKS] = {{"stacks"}, "bytes", .is_judged = true},
         [COURSE_RUNTIME] = {{"the runtime's tables"}, "bytes", .is_judged = true},
         [COURSE_OTHER] = {{"memory outside Go"}, "bytes", .is_judged = true},
+        [COURSE_SLACK] = {{"idle and fragmented heap"}, "bytes", .is_judged = true},
         [COURSE_RSS] = {{"RSS"}, "bytes", .is_judged = true},
         [COURSE_UNSPLIT_RSS] = {{"RSS"}, "bytes", .is_judged = true},
         [COURSE_GOROUTINES] = {{"goroutines"}, "count", .is_judged = true},
@@ -188,7 +192,8 @@ void course_table_add_gauge_rows(struct course_table *table)
         [COURSE_GARBAGE] = {.drift_share = rss_drift_share, .drift = part_drift},
         [COURSE_STACKS] = {.drift_share = rss_drift_share, .drift = part_drift},
         [COURSE_RUNTIME] = {.drift_share = rss_drift_share, .drift = part_drift},
-        [COURSE_OTHER] = {.drift_share = rss_drift_share, .drift = file_drift},
+        [COURSE_OTHER] = {.drift_share = rss_drift_share, .drift = file_drift, .is_lasting = true},
+        [COURSE_SLACK] = {.drift_share = rss_drift_share, .drift = file_drift},
         [COURSE_RSS] = {.drift_share = rss_drift_share, .drift = file_drift},
         [COURSE_UNSPLIT_RSS] = {.drift_share = rss_drift_share, .drift = file_drift},
         [COURSE_GOROUTINES] = {.drift_share = count_drift_share, .is_count = true},
@@ -199,7 +204,7 @@ void course_table_add_gauge_rows(struct course_table *table)
         row.rule = rules[i];
         add_row(table, row);
     }
-    for (size_t i = COURSE_STACKS; i <= COURSE_OTHER; i++)
+    for (size_t i = COURSE_STACKS; i <= COURSE_SLACK; i++)
         table->rows.items[i].witnesses = table->rows.items[COURSE_RSS].courses;
 }
 
@@ -225,12 +230,14 @@ void course_table_add_gauges(struct course_table *table, size_t process,
                           ? live_heap_of(reading) - live_heap_doubt(reading)
                           : reading[GAUGE_LIVE_HEAP_BYTES];
         double files = fmax(0, reading[GAUGE_RSS_BYTES] - reading[GAUGE_RSS_ANON_BYTES]);
+        double slack = parts.live + parts.garbage - usual_heap_ratio * reading[GAUGE_NEXT_GC_BYTES];
         const double values[GAUGE_COURSE_COUNT] = {
             [COURSE_LIVE] = live,
             [COURSE_GARBAGE] = parts.garbage,
             [COURSE_STACKS] = parts.stacks,
             [COURSE_RUNTIME] = parts.runtime,
             [COURSE_OTHER] = parts.other - files,
+            [COURSE_SLACK] = slack < 0 ? 0 : slack,
             [COURSE_RSS] = reading[GAUGE_RSS_BYTES],
             [COURSE_UNSPLIT_RSS] = isnan(parts.rss) ? reading[GAUGE_RSS_BYTES] - files : NAN,
             [COURSE_GOROUTINES] = reading[GAUGE_GOROUTINES],

@@ -36,6 +36,7 @@ enum {
     COURSE_STACKS,
     COURSE_RUNTIME,
     COURSE_OTHER,
+    COURSE_SLACK, /* of the garbage, what lies far beyond the collector's goal */
     COURSE_RSS,
     COURSE_UNSPLIT_RSS, /* only of processes whose page does not give the parts */
     COURSE_GOROUTINES,

@@ -41,7 +41,8 @@ static const char *limit_text(struct arena *arena, double bytes)
     return isnan(bytes) ? "none" : arena_text(arena, value_format(bytes, "bytes").text);
 }
 
-static const char *explain_garbage(struct arena *arena, const double *before, const double *after)
+static const char *explain_garbage(struct arena *arena, double change, const double *before,
+                                   const double *after)
 {
     if (fabs(before[GAUGE_GOGC_PERCENT] - after[GAUGE_GOGC_PERCENT]) >= 1)
         return arena_printf(arena, "GOGC went from %s to %s",
@@ -52,6 +53,10 @@ static const char *explain_garbage(struct arena *arena, const double *before, co
     if (isnan(old_limit) != isnan(new_limit) || fabs(new_limit / old_limit - 1) > 0.01)
         return arena_printf(arena, "GOMEMLIMIT went from %s to %s", limit_text(arena, old_limit),
                             limit_text(arena, new_limit));
+    if ((after[GAUGE_HEAP_INUSE_BYTES] - after[GAUGE_HEAP_ALLOC_BYTES]) -
+            (before[GAUGE_HEAP_INUSE_BYTES] - before[GAUGE_HEAP_ALLOC_BYTES]) >
+        change / 2)
+        return "the heap is fragmented; a few objects that live long keep many pages in use";
     return "a higher GOGC does that, as do bursts of allocation; GOMEMLIMIT bounds it";
 }
 
@@ -80,7 +85,7 @@ const char *memory_parts_explain(struct arena *arena, const struct memory_parts 
     } parts[] = {
         {live + following, live, "the live heap", "a heap profile shows who allocated it"},
         {garbage - following, garbage, "garbage and idle heap",
-         explain_garbage(arena, reading_before, reading_after)},
+         explain_garbage(arena, garbage, reading_before, reading_after)},
         {after->stacks - before->stacks, after->stacks - before->stacks, "stacks",
          explain_stacks(arena, reading_before, reading_after)},
         {after->runtime - before->runtime, after->runtime - before->runtime,

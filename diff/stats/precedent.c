@@ -180,6 +180,19 @@ static bool is_faster(const struct question *question, const struct survey *surv
     return excess_per_hour(question, survey) > faster_z * sqrt(variance);
 }
 
+/* A spike that came and went says nothing about a long, steady rise. */
+static bool has_like_climb(const struct trend *trend, const struct course *earlier, size_t count)
+{
+    for (const struct course *course = earlier; course < earlier + count; course++) {
+        double lowest = INFINITY;
+        for (size_t i = 0; i < course->points.count; i++)
+            lowest = fmin(lowest, course->points.items[i].value);
+        if (course_has_climbed(course, lowest, trend->stretch.rise, trend->stretch.hours))
+            return true;
+    }
+    return trend->shape != TREND_GROWING;
+}
+
 struct precedent precedent_find(const struct course *course, const struct trend *trend,
                                 const struct trend_rule *rule, bool is_pool,
                                 const struct course *earlier, size_t earlier_count)
@@ -205,7 +218,9 @@ struct precedent precedent_find(const struct course *course, const struct trend 
     bool is_alike = survey.pace.per_hour >= unlike_share * whole.pace.per_hour &&
                     !is_faster(&whole, &survey, rule) && !is_faster(&late, &late_survey, rule);
     if (is_below && survey.fall >= recurring_share * trend->stretch.rise) {
-        precedent.kind = PRECEDENT_RECURRING;
+        precedent.kind =
+            has_like_climb(trend, earlier, earlier_count) ? PRECEDENT_RECURRING : PRECEDENT_HIGHER;
+        precedent.ends_at = fmax(survey.peak, now->value);
     } else if (is_alike) {
         precedent.kind =
             survey.has_ended && survey.has_outlived ? PRECEDENT_ENDED : PRECEDENT_ALIKE;

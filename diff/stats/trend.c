@@ -1,6 +1,7 @@
 #include "diff/stats/trend.h"
 
 #include "base/units.h"
+#include "diff/stats/jumps.h"
 
 #include <math.h>
 
@@ -20,6 +21,9 @@ static const double rising_share = 0.2;
 /* A rise is young before it has lasted this long, or this share of the course if that is less. */
 static const int64_t grown_up_ns = 10 * MINUTE_NS;
 static const double grown_up_share = 0.2;
+
+/* A rise that no line fits, or that traffic may explain, counts from this share of the process. */
+static const double large_share = 0.25;
 
 static double square(double value)
 {
@@ -80,15 +84,70 @@ static bool still_rises(const struct stretch *stretch, const struct trend_rule *
                last_share * pace * stretch_hours(stretch, last - 2, last);
 }
 
-/* A figure that comes and goes returns to heights that it had before. */
-static bool reaches_new_heights(const struct course *course, size_t first,
+enum height { HEIGHT_RECURRING, HEIGHT_LOWER, HEIGHT_NEW };
+
+/* A figure that comes and goes returns to heights that it had before, by the way that it took
+ * before. A spike, as at a process's start, is no such precedent. */
+static enum height judge_height(const struct course *course, size_t first,
                                 const struct stretch *stretch)
 {
     struct course before = course_part(course, 0, first);
-    int64_t width_ns = (int64_t)(stretch->hours * HOUR_NS / 4);
-    return stretch->parts[stretch->part_count - 1].value -
-               course_extremes(&before, width_ns).peak >=
-           stretch->rise / 2;
+    const struct course_point *now = &stretch->parts[stretch->part_count - 1];
+    struct extremes extremes = course_extremes(&before, (int64_t)(stretch->hours * HOUR_NS / 4));
+    /* What has been freed since is sampled anew. */
+    double near = now->value - stretch->rise / 2 -
+                  (extremes.fall >= stretch->rise ? 2 * sqrt(now->variance) : 0);
+    if (extremes.peak <= near)
+        return HEIGHT_NEW;
+    if (stretch->rise < widest_wander * course->size ||
+        course_has_climbed(&before, now->value - stretch->rise, stretch->rise, stretch->hours))
+        return HEIGHT_RECURRING;
+    return course_hours_between(&before, near, INFINITY) < stretch->hours / 3 ? HEIGHT_NEW
+                                                                              : HEIGHT_LOWER;
+}
+
+/* Memory for requests is soon freed, and is at most in proportion to them. */
+static bool may_hide_behind_traffic(const struct course *course, const struct stretch *stretch,
+                                    const struct trend_rule *rule)
+{
+    const struct course_point *first = stretch->parts, *last = first + stretch->part_count - 1;
+    /* What is freed is sampled anew for each reading, so it scatters as much as sampling does. */
+    bool is_kept = rule->is_lasting || stretch->scatter_variance * last->count < last->variance / 8;
+    return stretch->rise >= large_share * course->size &&
+           (is_kept || last->value * first->traffic > 1.5 * first->value * last->traffic);
+}
+
+/* For a rise whose later half fell short: whether it is at its highest, and the shortfall is one
+ * that sampling alone could give. */
+static bool may_hide_in_noise(const struct stretch *stretch, const struct trend_rule *rule)
+{
+    size_t last = stretch->part_count - 1, middle = (last + 1) / 2;
+    double pace = stretch->rise / stretch->hours;
+    for (size_t i = 0; i < last; i++)
+        if (stretch_rise(stretch, i, last) <= 0)
+            return false;
+    return rule->has_noise &&
+           stretch_rise(stretch, last - 2, last) >=
+               late_share * pace * stretch_hours(stretch, last - 2, last) &&
+           pace * stretch_hours(stretch, middle, last) - stretch_rise(stretch, middle, last) <
+               2 * sqrt(stretch_sampling_variance(stretch, middle, last));
+}
+
+/* A leak for each request rests when no requests come. This tells whether it has risen in step
+ * with those that came, and whether they have nearly ceased. */
+static bool rests_with_traffic(const struct stretch *stretch)
+{
+    size_t last = stretch->part_count - 1;
+    double served[STRETCH_PART_COUNT] = {0};
+    for (size_t i = 0; i < last; i++)
+        served[i + 1] =
+            served[i] + stretch_hours(stretch, i, i + 1) *
+                            (stretch->parts[i].traffic + stretch->parts[i + 1].traffic) / 2;
+    for (size_t i = 1; i < last; i++)
+        if (fabs(stretch_rise(stretch, 0, i) / stretch_rise(stretch, 0, last) -
+                 served[i] / served[last]) > 0.15)
+            return false;
+    return stretch->parts[last].traffic < last_share * served[last] / stretch->hours;
 }
 
 /* Any short stretch of a cache that fills ever more slowly looks straight. */
@@ -115,21 +174,38 @@ static bool is_grown_up(const struct course *course, size_t first, const struct 
                fmin((double)grown_up_ns, grown_up_share * (double)course_span_ns(course));
 }
 
-/* `penalty` is how many candidates share the chance of a false alarm with this one. */
-static struct trend try_onset(const struct course *course, const struct trend_rule *rule,
-                              size_t first, double penalty)
+static void raise_doubt(struct trend *trend, enum trend_doubt doubt)
+{
+    trend->shape = TREND_YOUNG;
+    trend->doubt = doubt;
+}
+
+static struct trend measure_since(const struct course *course, const struct trend_rule *rule,
+                                  size_t first)
 {
     struct trend trend = {.chance = 1,
                           .onset = first,
                           .onset_unix_ns = course->points.items[first].time_unix_ns,
                           .stretch = stretch_measure(course, first)};
     const struct stretch *stretch = &trend.stretch;
-    double variance = trend_variance(course, stretch, rule);
     trend.per_hour = stretch->part_count > 1 ? stretch->rise / stretch->hours : NAN;
-    trend.error_per_hour = sqrt(variance) / stretch->hours;
+    trend.error_per_hour = sqrt(trend_variance(course, stretch, rule)) / stretch->hours;
+    return trend;
+}
+
+/* `penalty` is how many candidates share the chance of a false alarm with this one. */
+static struct trend try_onset(const struct course *course, const struct trend_rule *rule,
+                              size_t first, double penalty)
+{
+    struct trend trend = measure_since(course, rule, first);
+    const struct stretch *stretch = &trend.stretch;
     if (stretch->part_count < GROWTH_COLLECTION_COUNT || stretch->rise <= 0 ||
-        stretch->rise < rule->min_change || !reaches_new_heights(course, first, stretch))
+        stretch->rise < rule->min_change)
         return trend;
+    enum height height = judge_height(course, first, stretch);
+    if (height == HEIGHT_RECURRING)
+        return trend;
+    double variance = trend_variance(course, stretch, rule);
     double jump_variance =
         rule->has_noise ? base_variance(course, stretch, rule) + stretch->step_variance : 0;
     trend.chance = penalty * chance_of(stretch->rise, fmin(variance, jump_variance));
@@ -139,14 +215,78 @@ static struct trend try_onset(const struct course *course, const struct trend_ru
     double own_rise = stretch->rise - stretch_traffic_share(stretch) *
                                           stretch->parts[stretch->part_count - 1].value;
     double own_chance = penalty * chance_of(own_rise, variance);
-    if (own_chance > rule->chance || own_rise < rule->min_change) {
-        trend.follows_traffic = own_rise < stretch->rise / 2;
-    } else if (rises_in_steps(stretch) && still_rises(stretch, rule) &&
-               !is_tail_of_faster_rise(course, first, stretch)) {
-        trend.shape = is_grown_up(course, first, stretch) ? TREND_GROWING : TREND_YOUNG;
-        trend.chance = own_chance;
+    bool is_own = own_chance <= rule->chance && own_rise >= rule->min_change,
+         is_stepwise = rises_in_steps(stretch) && !is_tail_of_faster_rise(course, first, stretch),
+         is_old = is_grown_up(course, first, stretch);
+    trend.follows_traffic = !is_own && own_rise < stretch->rise / 2;
+    if (is_stepwise && still_rises(stretch, rule)) {
+        if (is_own) {
+            trend.shape = is_old ? TREND_GROWING : TREND_YOUNG;
+            trend.chance = own_chance;
+        } else if (is_old && own_rise < stretch->rise &&
+                   may_hide_behind_traffic(course, stretch, rule)) {
+            raise_doubt(&trend, RISE_DOUBT_TRAFFIC);
+        }
+    } else if (is_old && rests_with_traffic(stretch)) {
+        raise_doubt(&trend, RISE_DOUBT_LULL);
+    } else if (is_old && is_own && is_stepwise && may_hide_in_noise(stretch, rule)) {
+        raise_doubt(&trend, RISE_DOUBT_NOISE);
     }
+    if (height == HEIGHT_LOWER && trend.shape == TREND_GROWING)
+        raise_doubt(&trend, RISE_DOUBT_HEIGHT);
+    else if (height == HEIGHT_LOWER)
+        trend.shape = TREND_FLAT;
     return trend;
+}
+
+/* Old points are means of many readings, in which a burst of this height shows as a bump. */
+static bool may_hold_burst(const struct course *course, double height, double noise)
+{
+    const struct course_point *points = course->points.items;
+    for (size_t i = 0; i + 2 < course->points.count; i++) {
+        double fall = points[i].value - fmin(points[i + 1].value, points[i + 2].value);
+        if (fall > noise && fall * points[i].count >= height / 2)
+            return true;
+    }
+    return false;
+}
+
+/* Large jumps have ended only once the course has been level for longer than it was between them,
+ * or than it was unseen before the last. Changes *trend if they have not. */
+static void judge_jumps(const struct course *course, const struct trend_rule *rule,
+                        struct trend *trend)
+{
+    enum { LEVEL_READING_COUNT = 4, STAIR_COUNT = 3 };
+    static const double sure_z = 4, pause_ratio = 2.2;
+    const struct course_point *points = course->points.items, *last = course_last(course);
+    double noise = sqrt(2 * last->variance + square(rule->drift) + rule->is_count * last->value),
+           large = fmax(fmax(rule->min_change, large_share * course->size), sure_z * noise);
+    struct jumps jumps = jumps_find(course, fmax(large / 4, (last->value - points->value) / 12));
+    if (jumps.height < large)
+        return;
+    int64_t level_ns = last->time_unix_ns - points[jumps.after_last].time_unix_ns,
+            jump_ns =
+                points[jumps.after_last].time_unix_ns - points[jumps.before_last].time_unix_ns;
+    struct course before = course_part(course, 0, jumps.before_last + 1),
+                  after = course_part(course, jumps.after_last, course->points.count);
+    bool is_fresh =
+             (course_reading_count(&after) < LEVEL_READING_COUNT || level_ns < jump_ns / 2) &&
+             last->value - course_extremes(&before, 0).peak >= large &&
+             !may_hold_burst(&before, jumps.last_height, fmax(2 * noise, large / 4)),
+         is_stairs = jumps.count >= STAIR_COUNT &&
+                     jumps.last_height >= jumps.height / (double)jumps.count / 2 &&
+                     (double)level_ns < pause_ratio * (double)jumps.longest_pause_ns &&
+                     last->value - course_extremes(&before, 0).peak >= jumps.last_height / 2;
+    if (!is_fresh && !is_stairs)
+        return;
+    struct trend found =
+        measure_since(course, rule, is_stairs ? jumps.before_first : jumps.before_last);
+    const struct course_point *start = &points[found.onset];
+    if (!(found.per_hour > 0) || last->value * start->traffic < 1.25 * start->value * last->traffic)
+        return;
+    *trend = found;
+    trend->chance = chance_of(jumps.height, square(noise));
+    raise_doubt(trend, is_stairs ? RISE_DOUBT_STAIRS : RISE_DOUBT_JUMP);
 }
 
 /* The sum of squares that a level, and from `onset_ns` on a straight rise, leave unexplained.
@@ -240,7 +380,11 @@ struct trend trend_find(const struct course *course, const struct trend_rule *ru
             (trend.shape && trend.shape == best.shape && trend.chance < best.chance))
             best = trend;
     }
-    return best.shape ? refine_onset(course, rule, &best, fmax(penalty, 2)) : best;
+    if (best.shape)
+        best = refine_onset(course, rule, &best, fmax(penalty, 2));
+    if (best.shape < TREND_YOUNG && course->points.count >= STRETCH_PART_COUNT)
+        judge_jumps(course, rule, &best);
+    return best;
 }
 
 bool trend_has_rising_minima(const struct course *course, double min_change)

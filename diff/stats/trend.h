@@ -13,8 +13,19 @@ enum { LEAK_COLLECTION_COUNT = 16, GROWTH_COLLECTION_COUNT = 4 };
 enum trend_shape {
     TREND_FLAT,
     TREND_GREW,    /* but in a jump or two, or it has stopped, or traffic explains it */
-    TREND_YOUNG,   /* it is rising, but has not done so for long */
+    TREND_YOUNG,   /* it may be a leak, but there is a doubt */
     TREND_GROWING, /* it keeps rising, step after step, to heights that it never had */
+};
+
+/* Why a rise is no more than TREND_YOUNG. */
+enum trend_doubt {
+    RISE_DOUBT_AGE,     /* it has not risen for long */
+    RISE_DOUBT_HEIGHT,  /* the process has held more before */
+    RISE_DOUBT_TRAFFIC, /* it rises with the traffic, but not as memory for requests does */
+    RISE_DOUBT_LULL,    /* it has paused, and so has the traffic */
+    RISE_DOUBT_NOISE,   /* it may have slowed down, or sampling may hide that it goes on */
+    RISE_DOUBT_JUMP,    /* it has only just jumped */
+    RISE_DOUBT_STAIRS,  /* it has jumped again and again, and the next time may still come */
 };
 
 struct trend_rule {
@@ -25,10 +36,13 @@ struct trend_rule {
     /* However smooth it looks, the figure is taken to wander by this share, and by this much. */
     double drift_share, drift;
     bool is_count; /* and by its square root */
+
+    bool is_lasting; /* it is not known to shrink again when the traffic does */
 };
 
 struct trend {
     enum trend_shape shape;
+    enum trend_doubt doubt;
     double chance;          /* that noise alone gives such a rise at some onset */
     size_t onset;           /* the index of the last point before the rise, or 0 */
     int64_t onset_unix_ns;  /* between that point and the next */

@@ -123,6 +123,7 @@ static void goroutines_are_checked_beside_the_heap(void **state)
     assert_int_equal(leaks->verdict, VERDICT_LEAK);
     assert_int_equal(leaks->gate->outcome, GATE_FAILED);
     assert_non_null(strstr(leaks->summary, "main.watch grew by 300 goroutines an hour"));
+    assert_true(any_contains(&leaks->warnings, "goroutines leak: main.watch"));
     assert_int_equal(ask(fixture, REQUEST_LEAKS, "--kind=goroutine").leaks->verdict, VERDICT_LEAK);
 }
 
@@ -169,6 +170,7 @@ static void a_leak_that_begins_late_has_its_onset_pace_and_time_left(void **stat
     assert_near(row->per_hour / MIB, 1200, 120);
     /* RSS is twice the heap of 2600 MiB, and gains twice its pace. */
     assert_string_equal(leaks->limit.source, "container");
+    assert_true(any_contains(&leaks->notes, "The limit is held against RSS."));
     assert_near(leaks->limit.seconds_left / 60, (8192 - 5300) / 41., 15);
 }
 

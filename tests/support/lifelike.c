@@ -63,6 +63,7 @@ static double live_a_minute(struct run *run, double phase)
     run->rate = 100 *
                 ((process->traffic ? process->traffic : 1) + process->traffic_gain * run->minute) *
                 (1 + 0.1 * sin(run->minute / 8 + phase)) * (1 + 0.05 * random_normal(run->fixture));
+    run->rate *= process->traffic_at ? process->traffic_at(run->minute) : 1;
     run->requests += 60 * run->rate;
     run->stray = 0.9 * run->stray + sqrt(1 - 0.9 * 0.9) * random_normal(run->fixture);
     if (random_uniform(run->fixture) < 0.1)
@@ -77,7 +78,10 @@ static double live_a_minute(struct run *run, double phase)
         else if (site < SITE_COUNT - 1)
             resample(run, site, 0.2 * process->heap_mib / WORKER_COUNT * run->rate / 100, 1);
         else
-            resample(run, site, shape_at(run, &process->suspect, &run->bursts[0]), turnover);
+            resample(run, site,
+                     process->suspect_at ? process->suspect_at(run->minute)
+                                         : shape_at(run, &process->suspect, &run->bursts[0]),
+                     turnover);
         live += run->truth[site];
     }
     return live * (1 + 0.01 * random_normal(run->fixture));
@@ -92,13 +96,14 @@ static void read_gauges(struct run *run, double live, double gauges[GAUGE_COUNT]
     double heap = live * (1 + gogc / 100) * (1 + 0.03 * random_normal(run->fixture));
     if (process->gomemlimit_mib)
         heap = fmax(live, fmin(heap, 0.9 * process->gomemlimit_mib));
-    double held = heap + stacks + 4 + heap / 50;
+    double fragments = process->fragments_at ? process->fragments_at(run->minute) : 0;
+    double held = heap + fragments + stacks + 4 + heap / 50;
     gauge_reading_clear(gauges);
     gauges[GAUGE_LIVE_HEAP_BYTES] = round(live * MIB);
     gauges[GAUGE_GOGC_PERCENT] = gogc;
     gauges[GAUGE_GOROUTINES] = goroutines;
     gauges[GAUGE_REQUESTS] = round(run->requests);
-    gauges[GAUGE_HEAP_INUSE_BYTES] = round(0.75 * heap * MIB);
+    gauges[GAUGE_HEAP_INUSE_BYTES] = round((0.75 * heap + fragments) * MIB);
     gauges[GAUGE_HEAP_IDLE_BYTES] = round(0.25 * heap * MIB);
     gauges[GAUGE_HEAP_RELEASED_BYTES] = 0;
     gauges[GAUGE_STACK_SYS_BYTES] = round(stacks * MIB);
@@ -109,6 +114,13 @@ static void read_gauges(struct run *run, double live, double gauges[GAUGE_COUNT]
         process->container_mib ? process->container_mib * MIB : NAN;
     gauges[GAUGE_MEMORY_LIMIT_BYTES] =
         process->gomemlimit_mib ? process->gomemlimit_mib * MIB : NAN;
+    if (process->has_old_page || process->fragments_at) {
+        gauges[GAUGE_NEXT_GC_BYTES] = round(heap * MIB);
+        gauges[GAUGE_HEAP_ALLOC_BYTES] = round(0.75 * heap * MIB);
+    }
+    if (process->has_old_page)
+        gauges[GAUGE_LIVE_HEAP_BYTES] = gauges[GAUGE_GOGC_PERCENT] =
+            gauges[GAUGE_MEMORY_LIMIT_BYTES] = NAN;
 }
 
 void lifelike_put(struct fixture *fixture, struct store *store, struct lifelike process)

@@ -25,6 +25,10 @@ struct lifelike {
     struct shape goroutines, outside;
     double gogc, container_mib, gomemlimit_mib; /* 0 for 100, and for none */
     bool lacks_gauges;
+    bool has_old_page; /* with the collector's goal, but not GOGC, GOMEMLIMIT or the live heap */
+
+    /* Of a minute, where no `struct shape` will do; or NULL. The first two are in MiB. */
+    double (*suspect_at)(double), (*fragments_at)(double), (*traffic_at)(double);
 };
 
 /* Stores a snapshot for each minute. The store must have an open write transaction. */
