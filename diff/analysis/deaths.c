@@ -55,12 +55,14 @@ static int64_t grace_ns(const struct life *life)
     return MAX(handover_ns, FAILED_SCRAPE_COUNT * life->interval_ns);
 }
 
-static bool is_deploy(const struct inquiry *inquiry, const struct life *life)
+/* Whether a deploy explains its end, if a release that ends within `retiring_ns` was retired. */
+static bool is_deploy_within(const struct inquiry *inquiry, const struct life *life,
+                             int64_t retiring_ns)
 {
     const life_list *lives = inquiry->search->lives;
     uint32_t own = interner_find_text(&inquiry->releases, life->series->release);
     int64_t end_ns = life->last_unix_ns, until_ns = end_ns + grace_ns(life);
-    bool is_retired = inquiry->spans.items[own].last_unix_ns < end_ns + rollout_ns;
+    bool is_retired = inquiry->spans.items[own].last_unix_ns < end_ns + retiring_ns;
     for (size_t i = own + 1; is_retired && i < inquiry->spans.count; i++)
         if (inquiry->spans.items[i].first_unix_ns <= until_ns &&
             inquiry->spans.items[i].last_unix_ns > end_ns)
@@ -75,6 +77,19 @@ static bool is_deploy(const struct inquiry *inquiry, const struct life *life)
             return true;
     }
     return false;
+}
+
+static bool is_deploy(const struct inquiry *inquiry, const struct life *life)
+{
+    return is_deploy_within(inquiry, life, rollout_ns);
+}
+
+/* Nothing replaced it, and others of its release still run, as they do beside a canary. */
+static bool has_ended_alone(const struct inquiry *inquiry, const struct life *life)
+{
+    uint32_t own = interner_find_text(&inquiry->releases, life->series->release);
+    return inquiry->spans.items[own].last_unix_ns + grace_ns(life) >= inquiry->newest_unix_ns &&
+           !is_deploy_within(inquiry, life, grace_ns(life));
 }
 
 static bool has_left_discovery(const struct inquiry *inquiry, const char *instance,
@@ -272,9 +287,11 @@ static struct error *judge_end(struct inquiry *inquiry, const struct life *life)
         return NULL;
     if (has_restarted(inquiry, life))
         add_death(inquiry, life, (struct death){.reason = "it restarted with the same release"});
-    else if (is_deploy(inquiry, life) || has_left_discovery(inquiry, life->series->instance,
-                                                            life->last_unix_ns, grace_ns(life)))
+    else if (has_left_discovery(inquiry, life->series->instance, life->last_unix_ns,
+                                grace_ns(life)))
         return NULL;
+    else if (is_deploy(inquiry, life))
+        return has_ended_alone(inquiry, life) ? judge_vanishing(inquiry, life) : NULL;
     else if (count_failures(inquiry, life) >= FAILED_SCRAPE_COUNT)
         add_death(inquiry, life, (struct death){.reason = "it stopped answering"});
     else

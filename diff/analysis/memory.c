@@ -81,7 +81,8 @@ static int compare_ends(const void *left, const void *right)
 }
 
 static struct error *add_process(struct arena *arena, struct store *store, const struct life *life,
-                                 struct memory_course *course, struct memory_result *result)
+                                 snapshot_list *heaps, struct memory_course *course,
+                                 struct memory_result *result)
 {
     const struct series *series = life->series;
     struct series_range range = {series, series->first_unix_ns, series->last_unix_ns};
@@ -89,7 +90,13 @@ static struct error *add_process(struct arena *arena, struct store *store, const
     struct gauge_set gauges;
     TRY(store_read_gauge_points(store, arena, &range, 1, POINT_COUNT, &readings));
     TRY(store_read_gauges(store, &range, 1, &gauges));
-    *course = memory_course_of(arena, readings);
+    if (!heaps->count && memory_needs_heaps(&readings))
+        TRY(memory_list_heaps(arena, store,
+                              (struct store_filter){series->service, result->side.release, NULL,
+                                                    result->side.first_unix_ns,
+                                                    result->side.last_unix_ns},
+                              heaps));
+    *course = memory_course_of(arena, readings, heaps, series->process);
     if (course->points.count)
         VECTOR_PUSH(arena, &result->processes,
                     (struct process_memory){series, course->points,
@@ -105,10 +112,11 @@ struct error *memory_describe(struct arena *arena, const struct side *side,
     *out = (struct memory_result){.side = side_summarize(side)};
     life_list lives = side->store ? lives_of(arena, &side->ranges) : (life_list){0};
     VECTOR_SORT(&lives, compare_ends);
+    snapshot_list heaps = {0};
     struct gauge_point ends[2] = {{INT64_MAX}, {0}}; /* the earliest reading, and the latest */
     for (size_t i = 0; i < MIN(lives.count, GAUGED_PROCESS_COUNT); i++) {
         struct memory_course course;
-        TRY(add_process(arena, side->store, &lives.items[i], &course, out));
+        TRY(add_process(arena, side->store, &lives.items[i], &heaps, &course, out));
         if (course.points.count && course.readings.items[0].time_unix_ns < ends[0].time_unix_ns)
             ends[0] = course.readings.items[0];
         if (course.points.count && !ends[1].time_unix_ns)

@@ -1,11 +1,14 @@
 #include "diff/analysis/memory_course.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "diff/analysis/course_reader.h"
 #include "diff/stats/live_heap.h"
 #include "diff/stats/memory_parts.h"
 
 #include <math.h>
+
+enum { HEAP_TOTAL_COUNT = 240 };
 
 struct memory_parts memory_parts_or_rss(const double reading[GAUGE_COUNT], double profile_bytes)
 {
@@ -14,9 +17,56 @@ struct memory_parts memory_parts_or_rss(const double reading[GAUGE_COUNT], doubl
     return parts;
 }
 
-struct memory_course memory_course_of(struct arena *arena, gauge_point_list readings)
+/* The collector's goal counts the scanned part of the stacks, which most pages do not state. */
+static bool is_blurred_by_stacks(const double reading[GAUGE_COUNT])
+{
+    return isnan(reading[GAUGE_LIVE_HEAP_BYTES]) &&
+           live_heap_doubt(reading) > live_heap_of(reading) / 10;
+}
+
+bool memory_needs_heaps(const gauge_point_list *readings)
+{
+    const double *last = readings->count ? readings->items[readings->count - 1].of : NULL;
+    return last && !isnan(last[GAUGE_RSS_BYTES]) && isnan(last[GAUGE_LIVE_HEAP_BYTES]) &&
+           (isnan(last[GAUGE_GOGC_PERCENT]) || isnan(live_heap_of(last)) ||
+            is_blurred_by_stacks(last));
+}
+
+struct error *memory_list_heaps(struct arena *arena, struct store *store,
+                                struct store_filter filter, snapshot_list *out)
+{
+    filter.kind = "heap";
+    int64_t step_ns = (filter.until_unix_ns - filter.since_unix_ns) / HEAP_TOTAL_COUNT;
+    return store_list_snapshots(store, arena, &(struct snapshot_query){filter, .step_ns = step_ns},
+                                out);
+}
+
+/* Where the page leaves the live heap unknown, or the profiles refute what it implies. */
+static void take_live_from_heaps(gauge_point_list readings, const snapshot_list *heaps,
+                                 int64_t process)
+{
+    SCOPED(arena_release) struct arena scratch = {0};
+    VECTOR(struct point) totals = {0};
+    for (const struct snapshot_info *heap = heaps->items; heap < heaps->items + heaps->count;
+         heap++)
+        if (heap->process == process && text_equal(heap->metric, "inuse_space"))
+            VECTOR_PUSH(&scratch, &totals, (struct point){heap->time_unix_ns, (double)heap->total});
+    for (size_t i = 0, at = 0; totals.count && i < readings.count; i++) {
+        struct gauge_point *point = &readings.items[i];
+        while (at + 1 < totals.count && totals.items[at + 1].time_unix_ns - point->time_unix_ns <
+                                            point->time_unix_ns - totals.items[at].time_unix_ns)
+            at++;
+        if (isnan(live_heap_beside(point->of, totals.items[at].value)) ||
+            is_blurred_by_stacks(point->of))
+            point->of[GAUGE_LIVE_HEAP_BYTES] = totals.items[at].value;
+    }
+}
+
+struct memory_course memory_course_of(struct arena *arena, gauge_point_list readings,
+                                      const snapshot_list *heaps, int64_t process)
 {
     struct memory_course course = {readings};
+    take_live_from_heaps(readings, heaps, process);
     for (size_t i = 0; i < readings.count; i++) {
         const double *reading = readings.items[i].of;
         if (!isnan(reading[GAUGE_RSS_BYTES]))
@@ -31,10 +81,17 @@ struct memory_course memory_course_of(struct arena *arena, gauge_point_list read
 struct error *memory_course_read(struct arena *arena, struct store *store,
                                  const struct series *series, struct memory_course *out)
 {
+    SCOPED(arena_release) struct arena scratch = {0};
     gauge_point_list readings = {0};
+    snapshot_list heaps = {0};
     if (store)
         TRY(course_read_gauge_points(arena, store, series, &readings));
-    *out = memory_course_of(arena, readings);
+    if (memory_needs_heaps(&readings))
+        TRY(memory_list_heaps(&scratch, store,
+                              (struct store_filter){series->service, series->release, NULL,
+                                                    series->first_unix_ns, series->last_unix_ns},
+                              &heaps));
+    *out = memory_course_of(arena, readings, &heaps, series->process);
     return NULL;
 }
 

@@ -12,7 +12,14 @@ struct memory_course {
 #define NO_RSS_FORMAT \
     "%s has no readings of RSS; they come from process_resident_memory_bytes on the metrics page"
 
-struct memory_course memory_course_of(struct arena *arena, gauge_point_list readings);
+struct memory_course memory_course_of(struct arena *arena, gauge_point_list readings,
+                                      const snapshot_list *heaps, int64_t process);
+
+/* Whether the page leaves the live heap in doubt. Then memory_course_of() needs the totals of the
+ * heap profiles, which memory_list_heaps() samples evenly between the filter's two times. */
+bool memory_needs_heaps(const gauge_point_list *readings);
+MUST_USE struct error *memory_list_heaps(struct arena *arena, struct store *store,
+                                         struct store_filter filter, snapshot_list *out);
 
 /* The gauge's last reading, or NAN. */
 double memory_course_last(const struct memory_course *course, enum gauge gauge);

@@ -185,6 +185,31 @@ static void a_process_that_was_down_for_hours_before_a_deploy_died(void **state)
                      at_minute(30));
 }
 
+static void a_long_canary_hides_no_death_in_the_old_release(void **state)
+{
+    run(*state, "a", "v1", 0, 100, late_leak);
+    run(*state, "b", "v1", 0, 120, steady);
+    run(*state, "drained", "v1", 0, 105, steady);
+    run(*state, "canary", "v2", 60, 60, steady);
+    assert_string_equal(deaths(*state, "--top=0"), "a:unknown");
+}
+
+static void the_profiles_give_the_live_heap_where_the_page_hides_gomemlimit(void **state)
+{
+    lifelike_run(*state,
+                 (struct lifelike){.minute_count = 70,
+                                   .heap_mib = 100,
+                                   .suspect = late_leak,
+                                   .gomemlimit_mib = 500,
+                                   .has_old_page = true},
+                 1);
+    terminate(*state, "a", 70.2, "OOMKilled", 137);
+    const struct death *death = ask(*state, REQUEST_POSTMORTEM, "v1").postmortem->deaths.items;
+    assert_near(death->memory.items[death->memory.count - 1].parts.live / MIB, 400, 50);
+    assert_contains(death->memory_change, "the live heap grew");
+    assert_near(ask(*state, REQUEST_MEMORY, "v1").memory->parts.live / MIB, 400, 50);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -197,6 +222,8 @@ int main(void)
         TEST(a_replica_that_vanishes_as_it_outgrows_the_others_died),
         TEST(a_canary_that_stops_answering_died_but_a_retired_release_did_not),
         TEST(a_process_that_was_down_for_hours_before_a_deploy_died),
+        TEST(a_long_canary_hides_no_death_in_the_old_release),
+        TEST(the_profiles_give_the_live_heap_where_the_page_hides_gomemlimit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
