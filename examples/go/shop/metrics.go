@@ -106,9 +106,9 @@ func writePauses(w io.Writer) {
 
 // writeRuntimeMetrics leaves out what this version of Go does not report.
 func writeRuntimeMetrics(w io.Writer) {
+	writeGauge(w, "go_gc_gomemlimit_bytes", "GOMEMLIMIT.", float64(debug.SetMemoryLimit(-1)))
 	for _, metric := range []struct{ source, name, help string }{
 		{"/gc/gogc:percent", "go_gc_gogc_percent", "GOGC."},
-		{"/gc/gomemlimit:bytes", "go_gc_gomemlimit_bytes", "GOMEMLIMIT."},
 		{"/gc/heap/live:bytes", "go_gc_heap_live_bytes", "Heap that the last collection kept."},
 		{"/sched/goroutines:goroutines", "go_goroutines", "Goroutines that exist."},
 		{"/sched/latencies:seconds", "go_sched_latencies_seconds", "Waits for a thread to run on."},
