@@ -217,7 +217,7 @@ static struct error *note_deaths(const struct rules *rules, int64_t window_ns)
                                duration_format(window_ns).text, finding);
     alert.summary = summarize(arena, &alert, finding);
     if (rules->external_url)
-        alert.link = arena_printf(arena, "%s#view=timeline&service=%s", rules->external_url,
+        alert.link = arena_printf(arena, "%s#view=deaths&service=%s", rules->external_url,
                                   url_encode(arena, alert.service));
     return ledger_note(rules->ledger, &alert);
 }

@@ -51,7 +51,8 @@ func TestADeathNamesWhatGrewAndEndsAfterAnHour(t *testing.T) {
 		r.WriteProfile("pod/"+taken.Format("20060102-1504")+".pb.gz", Heap(samples...).At(taken))
 	}
 	r.OK("import", "pod", "--service=shop", "--release=v1")
-	fired := r.expect(r.look("--alert-signals=heap", "--alert-interval=1h"), "death firing v1")[0]
+	fired := r.expect(r.look("--alert-signals=heap", "--alert-interval=1h", "--external-url=https://example.com"), "death firing v1")[0]
+	Contains(t, fired.Link, "https://example.com/#view=deaths&service=shop")
 	Contains(t, fired.Cause, "audit.Record")
 	Contains(t, fired.Summary, "audit.Record")
 	Contains(t, r.expect(r.look("--alert-signals=heap"), "death resolved")[0].Summary, "no process has died for 1h")

@@ -30,11 +30,13 @@ func TestKubernetesManifest(t *testing.T) {
 
 	_, port, _ := net.SplitHostPort(m.shop.Address)
 	api.RunPod("default", "shop-0",
-		fmt.Sprintf(`"annotations": {"parca.dev/scrape": "true", "parca.dev/port": %q}`, port),
+		fmt.Sprintf(`"annotations": {"parca.dev/scrape": "true", "parca.dev/port": %q},
+			"labels": {"rollouts-pod-template-hash": "7d9f"}`, port),
 		"shop:release-1.4", port)
 	const container = ".spec.template.spec.containers[0]"
 	m.shell("exec pprof-diff " + get("statefulset", container+".args[*]"))
 	m.waitForTheShopsProfiles()
+	Contains(t, m.OK("top", `{pod_template_hash="7d9f"}`), "main.buildIndex") // as rollouts/argo.yaml asks
 	WaitForPort(t, m.listen)
 	Get(t, "http://"+m.listen+get("statefulset", container+".readinessProbe.httpGet.path"))
 	Contains(t, Get(t, "http://user:the-token-of-the-page@"+m.listen+"/api/v1/services"), "shop")
