@@ -223,6 +223,7 @@ interface HistoryDocument extends Remarks {
 interface Growth {
   status: string;
   per_hour: number | null;
+  seconds: number;
   interval: Interval;
   now: number | null;
   kept_share: number | null;

@@ -34,9 +34,30 @@ import { sparkline, TimeChart, toSamples } from "./time_chart.js";
 
 const CHARTED_ROW_COUNT = 5;
 
+/** As pace_is_hourly() in diff/result.c has it. */
+const HOURLY_FROM_SECONDS = 300;
+
+/**
+ * The change an hour; or for a short rise, the change itself and the time that it took.
+ * @param {Growth} growth
+ * @param {string} unit
+ */
+function describePace({ per_hour: perHour, interval, seconds }, unit) {
+  if (perHour === null) return { change: formatChange(null, unit), period: "", interval: "" };
+  const isHourly = seconds >= HOURLY_FROM_SECONDS;
+  const hours = isHourly ? 1 : seconds / 3600;
+  const scaled = /** @type {Interval} */ (interval?.map((end) => end && end * hours));
+  return {
+    change: formatChange(perHour * hours, unit),
+    period: isHourly ? "per hour" : `in ${formatDuration(Math.ceil(seconds))}`,
+    interval: formatInterval(scaled, unit),
+  };
+}
+
 /** @param {LeaksDocument} leaks */
 function leaksSummary(leaks) {
   const { side, total, unit, seconds_left: secondsLeft } = leaks;
+  const pace = describePace(total, unit);
   return summary(
     leaks.verdict,
     [
@@ -48,11 +69,7 @@ function leaksSummary(leaks) {
     ],
     [
       sideFigure("Now, per process", side, unit, total.now ?? side.total),
-      figure(
-        "Growth per hour",
-        formatChange(total.per_hour, unit),
-        total.per_hour !== null && `95% interval ${formatInterval(total.interval, unit)}`,
-      ),
+      figure(`Growth ${pace.period}`, pace.change, pace.interval && `95% interval ${pace.interval}`),
       figure(
         "Examined",
         formatDuration(leaks.window_seconds),
@@ -109,18 +126,18 @@ function growthTable(id, rows, usualUnit, links, otherCount = 0) {
         order: (row) => row.status,
         cell: (row) => [
           badge(row.status),
-          row.young && detail("too young to call"),
+          row.young && !row.remark && detail("too young to call"),
           row.remark && detail(row.remark),
         ],
       },
       {
-        label: "Per hour",
+        label: "Growth",
         style: "number",
         order: (row) => row.per_hour,
-        cell: (row) => [
-          formatChange(row.per_hour, unitOf(row)),
-          detail(formatInterval(row.interval, unitOf(row))),
-        ],
+        cell: (row) => {
+          const { change, period, interval } = describePace(row, unitOf(row));
+          return [`${change} ${period}`, detail(interval)];
+        },
       },
       {
         label: "Since (UTC)",
