@@ -1,7 +1,5 @@
 #include "base/allowance.h"
 
-#include "base/units.h"
-
 #include <jansson.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -103,12 +101,10 @@ bool allowance_is_spent(void)
     return current && current->is_spent;
 }
 
-struct error *allowance_check(void)
+int64_t allowance_large_bytes(void)
 {
-    if (!allowance_is_spent())
-        return NULL;
-    return error_new(ERROR_TOO_LARGE,
-                     "this query needs more memory than the limit of %s for one; ask about fewer "
-                     "processes or releases, or raise the server's --query-memory",
-                     value_format((double)current->granted_bytes, "bytes").text);
+    pthread_mutex_lock(&budget.mutex);
+    int64_t bytes = budget.large_bytes;
+    pthread_mutex_unlock(&budget.mutex);
+    return bytes;
 }

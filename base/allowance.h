@@ -6,7 +6,7 @@
  * get their turn. Whether a query fails depends on its own size alone. Thread-safe. */
 #pragma once
 
-#include "base/error.h"
+#include "base/common.h"
 
 /* On the stack of the query's thread. */
 struct allowance {
@@ -28,6 +28,7 @@ void allowance_count(int64_t bytes);
 void allowance_count_json(void);
 
 /* An allocation cannot fail, so long work asks now and then whether it has outgrown the large
- * place. The error is ERROR_TOO_LARGE. */
+ * place; see base/allowance_check.h. */
 bool allowance_is_spent(void);
-MUST_USE struct error *allowance_check(void);
+
+int64_t allowance_large_bytes(void);

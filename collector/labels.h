@@ -4,6 +4,9 @@
 
 #include "profile/profile.h"
 
+/* The host in the address of a pod that has given up its IP. It is never polled. */
+#define NO_POD_IP "no-pod-ip.invalid"
+
 typedef VECTOR(struct label) label_list;
 
 /* "" if absent. */

@@ -1,6 +1,6 @@
 /* Finds a store, picks its engine, and passes each question on, within a read transaction. */
 #include "store/engine.h"
-#include "base/allowance.h"
+#include "base/allowance_check.h"
 #include "base/file.h"
 #include "base/text.h"
 

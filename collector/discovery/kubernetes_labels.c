@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "collector/discovery/kubernetes.h"
-#include "collector/target/container.h"
+#include "store/store.h"
 
 #define POD "__meta_kubernetes_pod_"
 

@@ -39,8 +39,8 @@ void climb_observe(struct climb *climb, struct memory_use use)
 }
 
 /* A process that only lives near its limit leaves half of each for one that climbs. */
-bool allowances_take(struct allowance *of_target, struct allowance *of_collector,
-                     enum urgency urgency, int64_t now_ns)
+bool scrape_quotas_take(struct scrape_quota *of_target, struct scrape_quota *of_collector,
+                        enum urgency urgency, int64_t now_ns)
 {
     int64_t divisor = urgency == URGENCY_CLIMBING ? 1 : 2;
     int64_t target_ns = MAX(of_target->full_ns, now_ns) + target_refill_ns;

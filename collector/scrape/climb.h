@@ -23,10 +23,10 @@ struct climb {
 void climb_observe(struct climb *climb, struct memory_use use);
 
 /* A token bucket, which is full when it is zero. */
-struct allowance {
+struct scrape_quota {
     int64_t full_ns; /* when it will be full again */
 };
 
-/* Takes one extra scrape from both allowances, or from neither. */
-bool allowances_take(struct allowance *of_target, struct allowance *of_collector,
-                     enum urgency urgency, int64_t now_ns);
+/* Takes one extra scrape from both quotas, or from neither. */
+bool scrape_quotas_take(struct scrape_quota *of_target, struct scrape_quota *of_collector,
+                        enum urgency urgency, int64_t now_ns);

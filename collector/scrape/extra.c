@@ -43,8 +43,8 @@ int64_t extra_scrape_plan(struct scrape_loop *loop, int64_t next_round_ns)
     int64_t pause_ns = MAX(target->fast_interval_ns, PAUSE_FACTOR * loop->fetch_ns);
     int64_t due_ns = loop->started_ns + pause_ns;
     if (due_ns + pause_ns / 2 > next_round_ns ||
-        !allowances_take(&active->allowance, &scraper->allowance, active->climb.urgency,
-                         clock_monotonic_ns()))
+        !scrape_quotas_take(&active->quota, &scraper->quota, active->climb.urgency,
+                            clock_monotonic_ns()))
         return NEVER;
     return due_ns;
 }

@@ -51,7 +51,7 @@ struct active_target {
     struct scrape_loop *main_loop; /* the heap's, else the first: it carries the gauges */
     uint32_t restart_bits;         /* one for each of its latest scrapes */
     struct climb climb;
-    struct allowance allowance;
+    struct scrape_quota quota;
     bool is_go; /* net/http/pprof has answered */
     bool is_unsteady;
     bool is_in_demand; /* scraper_scrape_now() is using it */
@@ -79,7 +79,7 @@ struct scraper {
     schedule scheduled;
     size_t live_count; /* polls that have not ended */
     struct timestamp_clock clock;
-    struct allowance allowance;
+    struct scrape_quota quota;
     size_t extra_count;
     bool is_discovered;
     int finished;

@@ -4,9 +4,6 @@
 #include "collector/labels.h"
 #include "store/store.h"
 
-/* The host in the address of a pod that has given up its IP. It is never polled. */
-#define NO_POD_IP "no-pod-ip.invalid"
-
 /* Names one container of one pod; NULL for an address that is none. */
 const char *container_key(struct arena *arena, const label_list *labels);
 

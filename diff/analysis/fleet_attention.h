@@ -1,7 +1,8 @@
 /* What is wrong with one service of a fleet: its deaths, its leaks and its last deploy. */
 #pragma once
 
-#include "diff/analysis/fleet.h"
+#include "diff/analysis/fleet_request.h"
+#include "diff/memory_results.h"
 #include "diff/side/lives.h"
 #include "diff/side/rollout.h"
 

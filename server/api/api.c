@@ -1,6 +1,7 @@
 #include "server/api/api.h"
 
 #include "base/allowance.h"
+#include "base/allowance_check.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "embedded/api.h"

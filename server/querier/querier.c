@@ -1,6 +1,6 @@
 #include "server/querier/querier.h"
 
-#include "base/allowance.h"
+#include "base/allowance_check.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "server/api/api.h"

@@ -1,6 +1,6 @@
 #include "server/querier/selection.h"
 
-#include "base/allowance.h"
+#include "base/allowance_check.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "diff/profile_unit.h"

@@ -1,9 +1,9 @@
 #include "server/querier/stack_tree.h"
 
-#include "base/allowance.h"
+#include "base/allowance_check.h"
 #include "base/text.h"
+#include "server/querier/coverage.h"
 #include "server/querier/messages.h"
-#include "server/querier/stretches.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -105,14 +105,14 @@ static void add_amounts(struct arena *arena, const struct typed_series *typed,
     double divisor = typed->temporality == TEMPORALITY_LEVEL
                          ? (double)(window.until_unix_ns - window.since_unix_ns)
                          : 1;
-    stretch_list stretches =
-        stretches_of(arena, typed, data->observations, data->observation_count);
-    for (size_t i = 0; i < stretches.count; i++) {
-        const struct stretch *stretch = &stretches.items[i];
-        double weight = stretch_overlap_ns(stretch, window) / divisor * stretch->per_ns;
-        weights[stretch->observation] += weight;
-        if (stretch->is_difference)
-            weights[stretch->observation - 1] -= weight;
+    coverage_list coverages =
+        coverages_of(arena, typed, data->observations, data->observation_count);
+    for (size_t i = 0; i < coverages.count; i++) {
+        const struct coverage *coverage = &coverages.items[i];
+        double weight = coverage_overlap_ns(coverage, window) / divisor * coverage->per_ns;
+        weights[coverage->observation] += weight;
+        if (coverage->is_difference)
+            weights[coverage->observation - 1] -= weight;
     }
     size_t width = typed->series->sample_types->metric_count;
     for (size_t i = 0; i < data->observation_count; i++) {

@@ -1,11 +1,11 @@
 /* SelectSeries. Points lie at start + k * step, and each is of the step that ends there: the mean
  * of a level, and the amount of anything else, which Grafana divides by the step. */
-#include "base/allowance.h"
+#include "base/allowance_check.h"
 #include "base/units.h"
+#include "server/querier/coverage.h"
 #include "server/querier/messages.h"
 #include "server/querier/methods.h"
 #include "server/querier/stack_tree.h"
-#include "server/querier/stretches.h"
 #include "server/querier/totals.h"
 
 #include <math.h>
@@ -42,21 +42,21 @@ static void add_series(const struct chart *chart, const struct typed_series *typ
                        const struct series_totals *totals, struct cell *cells)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    stretch_list stretches =
-        stretches_of(&scratch, typed, totals->observations.items, totals->observations.count);
+    coverage_list coverages =
+        coverages_of(&scratch, typed, totals->observations.items, totals->observations.count);
     double step_ns = (double)chart->step_ns;
     int64_t origin_ns = chart->window.since_unix_ns;
-    for (size_t i = 0; i < stretches.count; i++) {
-        const struct stretch *stretch = &stretches.items[i];
-        const double *total = &totals->totals.items[stretch->observation];
+    for (size_t i = 0; i < coverages.count; i++) {
+        const struct coverage *coverage = &coverages.items[i];
+        const double *total = &totals->totals.items[coverage->observation];
         double per_ns =
-            (stretch->is_difference ? fmax(*total - total[-1], 0) : *total) * stretch->per_ns;
+            (coverage->is_difference ? fmax(*total - total[-1], 0) : *total) * coverage->per_ns;
         for (int64_t step =
-                 (MAX(stretch->window.since_unix_ns, origin_ns) - origin_ns) / chart->step_ns;
+                 (MAX(coverage->window.since_unix_ns, origin_ns) - origin_ns) / chart->step_ns;
              step < (int64_t)chart->step_count; step++) {
             int64_t since_ns = origin_ns + step * chart->step_ns;
             double overlap_ns =
-                stretch_overlap_ns(stretch, (struct window){since_ns, since_ns + chart->step_ns});
+                coverage_overlap_ns(coverage, (struct window){since_ns, since_ns + chart->step_ns});
             if (overlap_ns <= 0)
                 break;
             double share = overlap_ns / step_ns;

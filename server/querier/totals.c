@@ -1,8 +1,8 @@
 #include "server/querier/totals.h"
 
 #include "base/text.h"
+#include "server/querier/coverage.h"
 #include "server/querier/stack_tree.h"
-#include "server/querier/stretches.h"
 
 /* The store lists one total with each snapshot, at little cost. Any other total is the sum of an
  * observation's rows. Past these counts for one chart, snapshots are sampled and steps are merged.

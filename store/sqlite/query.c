@@ -1,6 +1,6 @@
 #include "store/sqlite/query.h"
 
-#include "base/allowance.h"
+#include "base/allowance_check.h"
 #include "base/text.h"
 #include "base/units.h"
 

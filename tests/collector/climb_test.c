@@ -41,19 +41,20 @@ static void a_limit_makes_a_slower_climb_urgent(void **state)
     assert_urgencies("...", true, NAN, 1000, 990, 995, 990);
 }
 
-static size_t take_all(struct allowance *target, struct allowance *collector, enum urgency urgency,
-                       int64_t from_ns, int64_t step_ns, int64_t length_ns)
+static size_t take_all(struct scrape_quota *target, struct scrape_quota *collector,
+                       enum urgency urgency, int64_t from_ns, int64_t step_ns, int64_t length_ns)
 {
     size_t count = 0;
     for (int64_t now_ns = from_ns; now_ns < from_ns + length_ns; now_ns += step_ns)
-        count += allowances_take(target ?: &(struct allowance){0}, collector, urgency, now_ns);
+        count +=
+            scrape_quotas_take(target ?: &(struct scrape_quota){0}, collector, urgency, now_ns);
     return count;
 }
 
-static void allowances_bound_the_cost_and_keep_a_reserve(void **state)
+static void quotas_bound_the_cost_and_keep_a_reserve(void **state)
 {
     (void)state;
-    struct allowance target = {0}, collector = {0};
+    struct scrape_quota target = {0}, collector = {0};
     assert_int_equal(take_all(&target, &collector, URGENCY_NONE, 0, SECOND_NS, HOUR_NS), 0);
     assert_int_equal(take_all(&target, &collector, URGENCY_NEAR_LIMIT, 0, SECOND_NS, DAY_NS),
                      60 + 24 * 60 - 1);
@@ -69,7 +70,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(only_a_new_peak_is_a_climb),
         TEST(a_limit_makes_a_slower_climb_urgent),
-        TEST(allowances_bound_the_cost_and_keep_a_reserve),
+        TEST(quotas_bound_the_cost_and_keep_a_reserve),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

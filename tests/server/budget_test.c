@@ -1,5 +1,6 @@
 /* The memory that queries share, and the answers that are remembered. */
 #include "base/allowance.h"
+#include "base/allowance_check.h"
 #include "server/api/answer_cache.h"
 #include "tests/support/test.h"
 
