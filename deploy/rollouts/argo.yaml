@@ -8,6 +8,7 @@ metadata:
 spec:
   args:
     - name: service
+    - name: namespace
     - name: stable-hash
     - name: canary-hash
     - name: server
@@ -29,8 +30,9 @@ spec:
       inconclusiveLimit: 60 # keep it one under the count
       provider:
         web:
-          # The sides are {pod_template_hash="HASH"}.
-          url: "{{args.server}}/api/v1/gate?service={{args.service}}&base=%7Bpod_template_hash=%22{{args.stable-hash}}%22%7D&new=%7Bpod_template_hash=%22{{args.canary-hash}}%22%7D"
+          # The sides are {namespace="NAMESPACE",pod_template_hash="HASH"}. A copy of the Rollout in
+          # another namespace can have the same hashes.
+          url: "{{args.server}}/api/v1/gate?service={{args.service}}&base=%7Bnamespace=%22{{args.namespace}}%22,pod_template_hash=%22{{args.stable-hash}}%22%7D&new=%7Bnamespace=%22{{args.namespace}}%22,pod_template_hash=%22{{args.canary-hash}}%22%7D"
           headers:
             - {key: Authorization, value: "Bearer {{args.token}}"}
           timeoutSeconds: 45

@@ -4,18 +4,19 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "diff/scorecard.h"
 
 struct decision {
     struct arena *arena;
-    int64_t not_before_unix_ns;
+    int64_t revised_unix_ns; /* or 0 */
     enum gate_outcome outcome;
     const char *reason, *cause;
 };
 
 /* Flagger names no release. So just after one canary has ended, its profiles still look current,
- * and only the checksum tells that the question is now about another. Returns when it changed, or
- * 0. */
+ * and only the checksum tells that the question is now about another. Returns when this server
+ * first heard of the checksum, or 0 without one. */
 static int64_t note_revision(struct flagger *flagger, const char *name, const char *checksum)
 {
     if (text_is_empty(checksum))
@@ -28,9 +29,8 @@ static int64_t note_revision(struct flagger *flagger, const char *name, const ch
         if (flagger->canaries[i].name_hash == name_hash ||
             flagger->canaries[i].asked_unix_ns < canary->asked_unix_ns)
             canary = &flagger->canaries[i];
-    int64_t changed_ns = canary->name_hash != name_hash           ? 0
-                         : canary->checksum_hash != checksum_hash ? now_ns
-                                                                  : canary->changed_unix_ns;
+    bool is_known = canary->name_hash == name_hash && canary->checksum_hash == checksum_hash;
+    int64_t changed_ns = is_known ? canary->changed_unix_ns : now_ns;
     *canary = (struct flagger_canary){name_hash, checksum_hash, changed_ns, now_ns};
     pthread_mutex_unlock(&flagger->lock);
     return changed_ns;
@@ -41,10 +41,19 @@ static struct error *read_decision(void *context, const struct request *request,
 {
     struct decision *decision = context;
     const struct scorecard *card = result->scorecard;
-    if (card->new && !request->gate.expected_release &&
-        card->new->last_unix_ns < decision->not_before_unix_ns) {
+    /* The pods of the last revision are scraped while they shut down, and are old enough to pass.
+     */
+    int64_t wait_ns = card->outcome == GATE_PASSED ? request->gate.min_age_ns : 0;
+    if (card->outcome != GATE_UNDECIDED && decision->revised_unix_ns &&
+        !request->gate.expected_release &&
+        card->new->last_unix_ns - decision->revised_unix_ns < wait_ns) {
         decision->outcome = GATE_UNDECIDED;
-        decision->reason = "the canary has changed, and has no profile since then";
+        decision->reason = arena_printf(
+            decision->arena, "this revision was first asked about at %s UTC; waiting for %s",
+            time_format(decision->revised_unix_ns).text,
+            wait_ns ? arena_printf(decision->arena, "%s of profiles since then (min-age)",
+                                   duration_format(wait_ns).text)
+                    : "a profile since then");
         return NULL;
     }
     decision->outcome = card->outcome;

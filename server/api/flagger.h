@@ -11,7 +11,7 @@ enum { FLAGGER_CANARY_COUNT = 1024 };
 /* The revision that a Canary was last asked about. */
 struct flagger_canary {
     uint64_t name_hash, checksum_hash;
-    int64_t changed_unix_ns; /* when that took the place of another; or 0 */
+    int64_t changed_unix_ns; /* when it was first asked about */
     int64_t asked_unix_ns;
 };
 

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -10,7 +11,7 @@ import (
 type Deploy struct {
 	Service, Release string
 	Began            time.Duration // before now
-	Label            string        // KEY=VALUE
+	Label            string        // KEY=VALUE, or several with spaces between
 	Minutes          int
 	Extra            string // a function that holds ExtraMiB more
 	ExtraMiB         int64
@@ -46,8 +47,8 @@ func (tool *Tool) Import(d Deploy) {
 		}
 	}
 	arguments := []string{"import", dir, "--service", d.Service, "--release", d.Release}
-	if d.Label != "" {
-		arguments = append(arguments, "--label", d.Label)
+	for _, label := range strings.Fields(d.Label) {
+		arguments = append(arguments, "--label", label)
 	}
 	tool.OK(arguments...)
 }

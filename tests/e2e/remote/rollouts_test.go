@@ -26,15 +26,26 @@ func shipped(t *testing.T, name, pattern string) (found []string) {
 }
 
 func running(service, release, label string, minutes int, extraMiB int64) Deploy {
-	return Deploy{Service: service, Release: release, Label: label, Minutes: minutes,
+	return Deploy{Service: service, Release: release, Label: "namespace=prod " + label, Minutes: minutes,
 		Began: time.Duration(minutes)*time.Minute - 30*time.Second, Extra: "pages.prerender", ExtraMiB: extraMiB}
+}
+
+func inStaging(d Deploy) Deploy {
+	d.Label = strings.Replace(d.Label, "prod", "staging", 1)
+	return d
+}
+
+// later dates a deploy ahead, so that its last profiles follow a question without a wait.
+func later(d Deploy, minutes time.Duration) Deploy {
+	d.Began -= minutes * time.Minute
+	return d
 }
 
 func TestArgoRolloutsGetsThreeOutcomesAndNoError(t *testing.T) {
 	s := newSite(t)
 	expect := func(canary, wanted string) {
 		t.Helper()
-		url := strings.NewReplacer("{{args.server}}", s.url, "{{args.service}}", "shop",
+		url := strings.NewReplacer("{{args.server}}", s.url, "{{args.service}}", "shop", "{{args.namespace}}", "prod",
 			"{{args.stable-hash}}", "aaa", "{{args.canary-hash}}", canary).Replace(shipped(t, "argo.yaml", `url: "(.+)"`)[0])
 		status, body := call(t, "GET", url, "reader", "")
 		var document map[string]any
@@ -51,6 +62,9 @@ func TestArgoRolloutsGetsThreeOutcomesAndNoError(t *testing.T) {
 	}
 	s.host.Import(running("shop", "v1", "pod_template_hash=aaa", 60, 0))
 	expect("bbb", "undecided")
+	// One template has one hash in every namespace.
+	s.host.Import(inStaging(running("shop", "v2", "pod_template_hash=bbb", 40, 0)))
+	expect("bbb", "undecided")
 	s.host.Import(running("shop", "v2", "pod_template_hash=bbb", 25, 0))
 	expect("bbb", success)
 	expect("ccc", "undecided")
@@ -63,50 +77,58 @@ func TestArgoRolloutsGetsThreeOutcomesAndNoError(t *testing.T) {
 	expect("eee", failure)
 }
 
-func TestFlaggersHooksAnswerForOneOutcomeEach(t *testing.T) {
-	s := newSite(t)
-	types, urls := shipped(t, "flagger.yaml", `type: (\S+)`), shipped(t, "flagger.yaml", `url: (\S+)`)
-	extra := map[string]string{}
-	expect := func(checksum, wanted string) {
-		t.Helper()
-		succeeded := ""
-		for i, fields := range shipped(t, "flagger.yaml", `metadata: \{(.+)\}`) {
-			metadata := map[string]string{}
-			for _, field := range strings.Split(fields, ", ") {
-				key, value, _ := strings.Cut(field, ": ")
-				metadata[key] = value
-			}
-			for key, value := range extra {
-				metadata[key] = value
-			}
-			body, _ := json.Marshal(map[string]any{"name": "shop", "namespace": "prod", "checksum": checksum, "metadata": metadata})
-			url := strings.NewReplacer("TOKEN", "reader", "pprof-diff.pprof-diff.svc:4040", strings.TrimPrefix(s.url, "http://")).Replace(urls[i])
-			if status, _ := call(t, "POST", url, "", string(body)); status <= 202 {
-				succeeded += types[i]
-			}
+// askHooks calls both of Flagger's hooks, and requires that only the wanted one succeeds.
+func (s *site) askHooks(checksum, wanted string, extra ...string) {
+	t := s.t
+	t.Helper()
+	succeeded := ""
+	for i, url := range shipped(t, "flagger.yaml", `url: (\S+)`) {
+		metadata := map[string]string{"min-age": "2m",
+			"base": shipped(t, "flagger.yaml", `base: (\S+)`)[i], "new": shipped(t, "flagger.yaml", `new: (\S+)`)[i]}
+		for j := 0; j < len(extra); j += 2 {
+			metadata[extra[j]] = extra[j+1]
 		}
-		if succeeded != wanted {
-			t.Fatalf("%q succeeded, not %q\n%s", succeeded, wanted, s.server.Stderr())
+		body, _ := json.Marshal(map[string]any{"name": "shop", "namespace": "prod", "checksum": checksum, "metadata": metadata})
+		url = strings.NewReplacer("TOKEN", "reader", "pprof-diff.pprof-diff.svc:4040", strings.TrimPrefix(s.url, "http://")).Replace(url)
+		if status, _ := call(t, "POST", url, "", string(body)); status <= 202 {
+			succeeded += shipped(t, "flagger.yaml", `type: (\S+)`)[i]
 		}
 	}
+	if succeeded != wanted {
+		t.Fatalf("%q succeeded, not %q\n%s", succeeded, wanted, s.server.Stderr())
+	}
+}
+
+func TestFlaggersHooksAnswerForOneOutcomeEach(t *testing.T) {
+	s := newSite(t)
 	s.host.Import(running("shop-primary", "v1", "", 60, 0))
-	expect("1", "")
-	s.host.Import(running("shop", "v2", "", 25, 60))
-	expect("1", "rollback")
+	s.askHooks("1", "")
+	s.host.Import(later(inStaging(running("shop", "v2", "", 40, 0)), 4))
+	s.askHooks("1", "")
+	s.host.Import(later(running("shop", "v2", "", 25, 60), 4))
+	s.askHooks("1", "rollback")
 	Contains(t, s.server.Stderr(), "canary=prod/shop", "cause=pages.prerender")
-	extra["tolerance"] = "heap=90% alloc=90%"
-	expect("1", "confirm-promotion")
-
-	// The next canary inherits neither the pass nor the failure.
-	expect("2", "")
-	delete(extra, "tolerance")
-	expect("2", "")
-	next := running("shop", "v3", "", 20, 0)
-	next.Began -= time.Minute
-	s.host.Import(next)
-	expect("2", "confirm-promotion")
-
-	extra["tolerence"] = "1%"
-	expect("2", "")
+	s.askHooks("1", "confirm-promotion", "tolerance", "heap=90% alloc=90%")
+	s.askHooks("1", "", "tolerence", "1%")
 	Contains(t, s.server.Stderr(), "did you mean --tolerance")
+}
+
+func TestACanaryInheritsNoFailure(t *testing.T) {
+	s := newSite(t)
+	s.host.Import(running("shop-primary", "v1", "", 60, 0))
+	s.host.Import(running("shop", "v2", "", 25, 60))
+	s.askHooks("", "rollback")
+	s.askHooks("2", "")
+}
+
+func TestACanaryInheritsNoPass(t *testing.T) {
+	s := newSite(t)
+	s.host.Import(running("shop-primary", "v1", "", 60, 0))
+	// The pods of the last canary are still scraped while they shut down.
+	s.host.Import(later(running("shop", "v2", "", 25, 0), 1))
+	s.askHooks("", "confirm-promotion")
+	s.askHooks("2", "") // as after a restart, the server has not heard of the last one
+	s.askHooks("3", "")
+	s.host.Import(later(running("shop", "v3", "", 20, 0), 4))
+	s.askHooks("3", "confirm-promotion")
 }
