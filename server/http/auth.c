@@ -157,7 +157,12 @@ static struct error *token_check(const struct auth *auth, enum privilege privile
     const char *presented = presented_token(call);
     bool is_open = !auth->token && !(is_push && auth->push_token);
     bool may_push = token_matches(auth->push_token, presented);
-    if (is_open || token_matches(auth->token, presented) || (is_push && may_push))
+    bool may_read = token_matches(auth->token, presented);
+    /* Made-up profiles can pass a gate, so a push is a write for those who tell the three apart. */
+    if (is_push && may_read && auth->push_token && auth->write_token)
+        return http_refuse(response, HTTP_FORBIDDEN,
+                           "this token may only read; push with that of --push-token-file");
+    if (is_open || may_read || (is_push && may_push))
         return NULL;
     if (may_push)
         return http_refuse(response, HTTP_FORBIDDEN, "this token may only push");

@@ -47,6 +47,24 @@ func TestEveryRouteButHealthNeedsTheToken(t *testing.T) {
 	s.post(401, ingestPath("shop"), "a 1")
 }
 
+// Whoever may push can make up the profiles that pass a gate.
+func TestBesideAPushTokenAndAWriteTokenTheTokenOnlyReads(t *testing.T) {
+	tool := harness.New(t)
+	flags := []string{"serve", "--token-file", tool.WriteFile("token", "reader"),
+		"--write-token-file", tool.WriteFile("write", "writer")}
+	s := start(t, tool, flags...)
+	s.post(200, ingestPath("shop"), "a 1", basic(":reader"))
+	s.stop()
+
+	s = start(t, tool, append(flags, "--push-token-file", tool.WriteFile("push", "pusher"))...)
+	s.get(200, "/api/v1/status", basic(":reader"))
+	for _, path := range []string{ingestPath("shop"), "/pyroscope" + ingestPath("shop"), connectPath} {
+		harness.Contains(t, s.post(403, path, "a 2", basic(":reader")).body, "may only read")
+	}
+	s.post(200, ingestPath("shop"), "a 3", basic(":pusher"))
+	s.post(200, ingestPath("shop"), "a 4", basic(":writer"))
+}
+
 func TestOtherWebPagesCanNeitherReadNorPush(t *testing.T) {
 	s := start(t, harness.New(t), "serve", "--allow-host", "profiles.test")
 	for _, foreign := range []string{
