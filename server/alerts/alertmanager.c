@@ -63,11 +63,7 @@ static struct error *post_alerts(const struct delivery *delivery)
     SCOPED(json_release) json_t *alerts = json_array();
     for (size_t i = 0; i < json_array_size(delivery->documents); i++)
         json_push(alerts, postable_alert(delivery, json_array_get(delivery->documents, i)));
-    struct error *error = delivery_post(delivery, delivery->receiver->address, alerts);
-    /* Nothing here is invalid, so a 400 is a proxy's, or that of HTTP sent to an HTTPS port. */
-    if (error && error->kind == ERROR_BAD_INPUT)
-        error->kind = ERROR_IO;
-    return error;
+    return delivery_post(delivery, delivery->receiver->address, alerts, NULL);
 }
 
 const struct receiver_type alertmanager_receiver = {

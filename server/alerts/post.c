@@ -1,10 +1,12 @@
 #include "server/alerts/post.h"
 
+#include "base/text.h"
 #include "base/units.h"
 
-enum { STATUS_CLASS = 100, STATUS_BAD_REQUEST = 400 };
+enum { STATUS_CLASS = 100 };
 
-struct error *delivery_post(const struct delivery *delivery, const char *url, const json_t *body)
+struct error *delivery_post(const struct delivery *delivery, const char *url, const json_t *body,
+                            const char *refusal)
 {
     static const struct http_client client = {.uses_environment_proxy = true};
     SCOPED(buffer_release) struct buffer text = {0};
@@ -19,7 +21,7 @@ struct error *delivery_post(const struct delivery *delivery, const char *url, co
                                          .is_cancelled = delivery->is_cancelled},
                   &reply));
     struct error *error = reply.status / STATUS_CLASS == 2 ? NULL : http_check_status(&reply);
-    if (error && reply.status == STATUS_BAD_REQUEST)
+    if (error && refusal && text_starts_with(buffer_text(&reply.body), refusal))
         error->kind = ERROR_BAD_INPUT;
     return error;
 }

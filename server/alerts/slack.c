@@ -82,7 +82,7 @@ static struct error *post_message(const struct delivery *delivery)
     SCOPED(json_release) json_t *message = json_object();
     json_put_text(message, "text", buffer_text(&text));
     json_put_bool(message, "unfurl_links", false);
-    return delivery_post(delivery, url, message);
+    return delivery_post(delivery, url, message, "invalid_payload");
 }
 
 const struct receiver_type slack_receiver = {.batch_count = BATCH_COUNT,

@@ -109,7 +109,7 @@ func TestSlackGetsOneMessageForAReleaseAsText(t *testing.T) {
 	server := r.Start("serve", "--listen=127.0.0.1:0", "--alert-interval=300ms", "--slack-webhook-file=hook",
 		"--external-url=https://profiles.example.com")
 	Eventually(t, "a second attempt", func() bool { return slack.refusals() > 1 })
-	slack.answer(http.StatusOK)
+	slack.answer(http.StatusOK, "ok")
 	slack.await(t, "A release is worse")
 	var message struct{ Text string }
 	Decode(t, slack.taken()[0], &message)
@@ -124,11 +124,15 @@ func TestSlackGetsOneMessageForAReleaseAsText(t *testing.T) {
 	}
 }
 
-func TestAMessageThatSlackRefusesBlocksNoOther(t *testing.T) {
+func TestOnlyAMessageThatSlackCallsInvalidIsDropped(t *testing.T) {
 	r, slack := newRig(t), startWebhook(t, http.StatusBadRequest)
 	flag := "--slack-webhook-file=" + r.WriteFile("hook", slack.URL)
 	r.Import(good)
 	r.Import(bad)
+	slack.answer(http.StatusBadRequest, "The plain HTTP request was sent to HTTPS port")
+	r.look(flag)
+	Contains(t, r.ReadFile("metrics.prom"), `pprof_diff_notifications_waiting{receiver="slack"} 1`)
+	slack.answer(http.StatusBadRequest, "invalid_payload")
 	r.look(flag)
 	Contains(t, r.ReadFile("metrics.prom"), `pprof_diff_notifications_dropped_total{receiver="slack"} 1`,
 		`pprof_diff_notifications_waiting{receiver="slack"} 0`)

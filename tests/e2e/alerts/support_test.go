@@ -72,6 +72,7 @@ type webhook struct {
 	sync.Mutex
 	URL             string
 	status, refused int
+	reply           string
 	bodies          []string
 }
 
@@ -87,16 +88,17 @@ func startWebhook(t *testing.T, status int) *webhook {
 			hook.refused++
 		}
 		w.WriteHeader(hook.status)
+		io.WriteString(w, hook.reply)
 	}))
 	t.Cleanup(server.Close)
 	hook.URL = server.URL
 	return hook
 }
 
-func (hook *webhook) answer(status int) {
+func (hook *webhook) answer(status int, reply string) {
 	hook.Lock()
 	defer hook.Unlock()
-	hook.status = status
+	hook.status, hook.reply = status, reply
 }
 
 func (hook *webhook) taken() []string {
