@@ -125,6 +125,14 @@ static const char *without_v(const char *version)
     return version + (*version == 'v');
 }
 
+static bool is_from_helm(const label_list *labels)
+{
+    return *labels_get(labels, "__meta_kubernetes_pod_label_helm_sh_chart") ||
+           text_equal(
+               labels_get(labels, "__meta_kubernetes_pod_label_app_kubernetes_io_managed_by"),
+               "Helm");
+}
+
 /* The image comes first, because charts and meshes keep one version label through many deploys. */
 const char *release_from_pod(struct arena *arena, const label_list *labels)
 {
@@ -135,5 +143,8 @@ const char *release_from_pod(struct arena *arena, const label_list *labels)
     const char *label = version_label(labels), *digest = strchr(at, ':');
     if (is_telling(tag))
         return label && text_equal(without_v(label), without_v(tag)) ? label : tag;
-    return digest && digest[1] ? arena_printf(arena, "%.*s", DIGEST_DIGITS, digest + 1) : label;
+    if (digest && digest[1])
+        return arena_printf(arena, "%.*s", DIGEST_DIGITS, digest + 1);
+    /* Under a tag such as `latest`, only the binary tells a chart's deploys apart. */
+    return *image && is_from_helm(labels) ? NULL : label;
 }

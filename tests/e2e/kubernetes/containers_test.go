@@ -71,6 +71,8 @@ func testNamesAsDeployed(t *testing.T, n namespace, port string) {
 	n.run("helm-1", port, chart, containers(fmt.Sprintf(app, "a1")))
 	n.run("helm-2", port, chart, containers(fmt.Sprintf(app, "a2")))
 	n.run("untagged", port, chart, containers(fmt.Sprintf(app, "latest")))
+	n.run("helm-untagged", port, strings.Replace(chart, "{", `{"helm.sh/chart": "shop-0.1.0", `, 1),
+		containers(fmt.Sprintf(app, "latest")))
 	n.run("mesh", port, chart, containers(istio, fmt.Sprintf(app, "b1")))
 	n.run("mesh-by-port", "", chart, containers(istio, fmt.Sprintf(serving, "b2", port, "")))
 	n.run("native", port, chart, containers(`{"name": "main", "image": "main:9"}`)+`, "initContainers": [`+
@@ -81,6 +83,9 @@ func testNamesAsDeployed(t *testing.T, n namespace, port string) {
 	n.expect(t, map[string]string{"helm-1": "shop a1", "helm-2": "shop a2", "untagged": "shop 1.16.0",
 		"mesh": "shop b1", "mesh-by-port": "shop b2", "native": "shop c1",
 		"run-1": "report d1", "run-2": "report d1", "job": "migrate-2 d1"})
+	if release := latest(t, n.Tool)[n.name+"/helm-untagged"].Release; !strings.HasPrefix(release, "build-") {
+		t.Errorf("a chart's untagged image is release %q, which its next deploy would be too", release)
+	}
 }
 
 func testComponents(t *testing.T, n namespace, port string) {
