@@ -22,6 +22,7 @@ void answer_prepare(const struct answer_plan *plan, struct request *request)
 {
     request->wants_stacks =
         plan->wants[OUTPUT_HTML] || (plan->wants[OUTPUT_JSON] && request->report.lists_stacks);
+    request->wants_html = plan->wants[OUTPUT_HTML];
     request->wants_profile = plan->wants[OUTPUT_PROFILE];
     request->wants_saved = plan->wants_saved;
 }

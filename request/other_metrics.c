@@ -34,7 +34,7 @@ void session_add_other_metrics(struct session *session, struct side **sides, str
 {
     const struct request *request = session->request;
     const struct stack_set *stacks = result_stacks(result);
-    if ((!request->html_path && request->report.format != FORMAT_HTML) || !stacks ||
+    if ((!request->wants_html && request->report.format != FORMAT_HTML) || !stacks ||
         stacks->stacks.count > MOST_STACK_COUNT)
         return;
     const struct measure *shown = measure_of(result);

@@ -46,6 +46,7 @@ struct request {
     /* Set by the caller, not by flags. */
     bool is_remote;     /* a side is never a file or a URL, and local flags are refused */
     bool wants_stacks;  /* for a second report, whatever `report` needs */
+    bool wants_html;    /* that second report is HTML */
     bool wants_profile; /* fill result.profile */
     bool wants_saved;   /* fill top.saved */
     VECTOR(struct upload) uploads; /* if there are any, each side is the name of one */
