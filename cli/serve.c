@@ -1,4 +1,5 @@
 /* `serve`: a collector and the server in one process. */
+#include "base/log.h"
 #include "base/text.h"
 #include "cli/collect.h"
 #include "server/server.h"
@@ -44,6 +45,9 @@ static struct error *serve_read_only(const struct invocation *invocation,
         options->collect.alerts.slack_webhook_path)
         return error_new(ERROR_USAGE, "alerts come from the collector that writes the store, and "
                                       "not from a cluster or with --read-only");
+    if (options->collect.alerts.command)
+        log_message("warning: --on-alert is ignored, since alerts come from the collector that "
+                    "writes the store");
     if (options->server.listen.write_token_path)
         return error_new(ERROR_USAGE,
                          "--write-token-file needs a store in a file, and not --read-only");

@@ -7,8 +7,9 @@
 static const int64_t least_lifetime_ns = 4 * MINUTE_NS;
 
 /* Alertmanager notifies nobody of an alert that it first hears of as resolved. One that ended while
- * it was down is therefore shown as firing for this long, which outlasts the usual group_wait. */
-static const int64_t late_lifetime_ns = 2 * MINUTE_NS;
+ * it was down is therefore shown as firing for this long. That outlasts the default group_interval,
+ * for which an alert waits if it joins a group that has been sent. */
+static const int64_t late_lifetime_ns = 6 * MINUTE_NS;
 
 /* As in deploy/prometheus/alerts.yml. */
 static const char *alert_name_of(const char *name)

@@ -91,9 +91,15 @@ func TestAnAlertThatCameAndWentWhileAlertmanagerWasDownIsTold(t *testing.T) {
 	r.expect(r.look(flag), "regression resolved v3")
 	Contains(t, r.ReadFile("metrics.prom"), `pprof_diff_notifications_waiting{receiver="alertmanager `+address+`"} 2`)
 
+	began := time.Now()
 	collector := r.Start("collect", r.target, "--alert-interval=500ms", flag)
 	collector.WaitForOutput("alerting failed")
 	startAlertmanager(t, r, address).await(t, `"status":"firing"`, `"release":"v2"`, "pages.prerender")
+	var active []struct{ EndsAt time.Time }
+	Decode(t, Get(t, "http://"+address+"/api/v2/alerts"), &active)
+	if len(active) != 1 || active[0].EndsAt.Sub(began) <= 5*time.Minute {
+		t.Errorf("the alert could end before its group is next sent: %v", active)
+	}
 	if log := collector.Stop().Stderr; strings.Contains(log+r.ReadFile("metrics.prom"), "hunter2") {
 		t.Errorf("the password is shown:\n%s", log)
 	}
@@ -167,6 +173,13 @@ func TestAReceiverThatIsAddedLaterHearsOfWhatFires(t *testing.T) {
 	r.Import(bad)
 	r.OK("collect", r.target, "--once", "--metrics-file=metrics.prom")
 	r.expect(r.look(), "regression firing v2")
+}
+
+func TestAReadOnlyServerSaysThatItSendsNoAlerts(t *testing.T) {
+	r := newRig(t)
+	r.Import(good)
+	Contains(t, r.Expect(2, "serve", "--read-only", "--alertmanager=http://127.0.0.1:1").Stderr, "alerts come from")
+	r.Start("serve", "--read-only", "--listen=127.0.0.1:0", "--on-alert=true").WaitForOutput("--on-alert is ignored")
 }
 
 func TestBadAlertFlagsAreRefusedAtTheStart(t *testing.T) {
