@@ -8,6 +8,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <ctype.h>
 #include <locale.h>
 
 #define LIBARCHIVE_FUNCTIONS(X)         \
@@ -25,6 +26,10 @@
     X(read_next_header)                 \
     X(read_data)                        \
     X(filter_count)                     \
+    X(filter_bytes)                     \
+    X(format)                           \
+    X(read_header_position)             \
+    X(entry_symlink)                    \
     X(error_string)                     \
     X(entry_pathname)                   \
     X(entry_hardlink)                   \
@@ -122,7 +127,12 @@ struct error *archive_decompress(struct bytes input, int64_t max_bytes, struct b
     int status = reader.lib.read_next_header(reader.archive, &entry);
     if (status == ARCHIVE_EOF)
         return NULL;
-    return status == ARCHIVE_OK ? read_content(&reader, out) : damage_error(&reader);
+    TRY(status == ARCHIVE_OK ? read_content(&reader, out) : damage_error(&reader));
+    /* The lz4 and bzip2 readers stop without a word at whatever they do not know. */
+    for (size_t i = (size_t)reader.lib.filter_bytes(reader.archive, -1); i < input.size; i++)
+        if (input.data[i] && !isspace(input.data[i]))
+            return error_new(ERROR_BAD_INPUT, "other data follows the compressed profile");
+    return NULL;
 }
 
 static const char *relative_path(struct arena *arena, const char *path)
@@ -131,7 +141,9 @@ static const char *relative_path(struct arena *arena, const char *path)
     char *copy = arena_text(&scratch, path ? path : "unnamed"), *rest;
     text_vector kept = {0};
     for (const char *part = strtok_r(copy, "/", &rest); part; part = strtok_r(NULL, "/", &rest))
-        if (!text_equal(part, ".") && !text_equal(part, ".."))
+        if (text_equal(part, ".."))
+            kept.count -= kept.count > 0;
+        else if (!text_equal(part, "."))
             VECTOR_PUSH(&scratch, &kept, part);
     return text_join(arena, kept.items, kept.count, "/");
 }
@@ -162,6 +174,9 @@ static struct error *read_member(struct arena *arena, struct reader *reader,
         TRY_WRAP(read_content(reader, &content), "at %s", member.path);
         member.content = (struct bytes){arena_copy(arena, buffer_text(&content), content.size + 1),
                                         content.size};
+    } else if (reader->lib.entry_symlink(entry) && *member.path) {
+        member.link = arena_text(arena, reader->lib.entry_symlink(entry));
+        TRY(reader_charge(reader, strlen(member.link)));
     } else {
         return NULL;
     }
@@ -170,6 +185,23 @@ static struct error *read_member(struct arena *arena, struct reader *reader,
         VECTOR_PUSH(arena, &files->members, member);
     files->members.items[index] = member;
     return NULL;
+}
+
+/* What they lead to is read under its own name. */
+static void drop_inner_links(const struct interner *paths, struct archive_files *files)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < files->members.count; i++) {
+        SCOPED(arena_release) struct arena scratch = {0};
+        struct archive_member member = files->members.items[i];
+        const char *target = member.link && *member.link != '/'
+                                 ? relative_path(&scratch, arena_printf(&scratch, "%s/../%s",
+                                                                        member.path, member.link))
+                                 : member.path;
+        if (text_equal(target, member.path) || interner_find_text(paths, target) == NO_INDEX)
+            files->members.items[count++] = member;
+    }
+    files->members.count = count;
 }
 
 struct error *archive_unpack(struct arena *arena, struct bytes input, int64_t max_bytes,
@@ -192,6 +224,10 @@ struct error *archive_unpack(struct arena *arena, struct bytes input, int64_t ma
             return damage_error(&reader);
         TRY(read_member(arena, &reader, entry, &paths, files));
     }
+    drop_inner_links(&paths, files);
+    files->lacks_end =
+        (reader.lib.format(reader.archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR &&
+        (size_t)reader.lib.read_header_position(reader.archive) >= input.size;
     files->size_bytes = reader.used_bytes;
     /* To tar, a block of zeros is an empty archive. It is more often a file that a crash wiped. */
     *out = reader.used_bytes ? files : NULL;

@@ -11,12 +11,14 @@ struct archive_member {
     const char *path; /* relative, without "." and ".." */
     struct bytes content;
     int64_t modified_unix_ns; /* or 0 */
+    const char *link;         /* in place of content: where a link that leaves the archive leads */
 };
 
-/* The regular files of an archive, in its order. */
+/* The files of an archive, in its order. */
 struct archive_files {
     VECTOR(struct archive_member) members;
     int64_t size_bytes; /* what they count against the limit */
+    bool lacks_end;     /* a tar without its closing blocks, as when it was cut between two files */
 };
 
 /* Undoes zstd, lz4, xz or bzip2. *out_was_compressed is false for any other input. */

@@ -61,6 +61,12 @@ static struct error *read_input(struct arena *arena, struct bytes input,
         else if (is_file && !format_is_plain(input))
             TRY(unpack(arena, input, builder.options.max_inflated_bytes, &inner, &was_compressed,
                        out));
+        /* Compression that ended well vouches for a tar whose writer did not close it. */
+        if (out->archive && out->archive->lacks_end && !layer) {
+            out->archive = NULL;
+            return error_new(ERROR_BAD_INPUT,
+                             "the archive is truncated: it ends between two files");
+        }
         if (!was_compressed)
             break;
         if (layer == MAX_COMPRESSION_LAYERS)

@@ -257,6 +257,8 @@ static struct error *perf_script_read(struct builder *builder, struct lines *lin
     struct lines ahead = *lines;
     reader.has_times =
         lines_take(&ahead, &line) && perf_header_parse(line, &header) && header.has_time;
+    if (!bytes_end_with(lines->rest, "\n") && !bytes_end_with(lines->rest, ")"))
+        builder_warn(builder, "its last line has no end, so the file may be truncated");
     TRY(messages_remove(builder, lines));
     TRY(declare(&reader, *lines));
     while (lines_take(lines, &line)) {

@@ -40,12 +40,18 @@ static struct lines lines_back_to(struct lines lines, struct bytes line)
     return (struct lines){{line.data, (size_t)(end - line.data)}, lines.number - 1};
 }
 
+static bool begins_v8(struct bytes line)
+{
+    return bytes_start_with(line, "{\"nodes\":") || bytes_start_with(line, "{\"head\":");
+}
+
 /* Leaves `lines` at the start of the profile. */
 static const struct text_format *text_format_find(struct lines *lines)
 {
     struct lines at = *lines;
     struct bytes line;
-    for (int i = 0; i < MAX_BANNER_LINES && lines_take_content(&at, &line); i++) {
+    for (int i = 0; i < MAX_BANNER_LINES && lines_take_content(&at, &line) && !begins_v8(line);
+         i++) {
         struct lines start = lines_back_to(at, line);
         const struct text_format *format = FIND_FORMAT(formats_with_header, start);
         format = format ? format : FIND_FORMAT(formats_with_repeated_header, start);
@@ -57,12 +63,24 @@ static const struct text_format *text_format_find(struct lines *lines)
     return FIND_FORMAT(formats_without_header, *lines);
 }
 
-static bool begins_profile(struct lines lines, const struct text_format *own)
+/* Text can pass for protobuf, as a line break is also a tag. But every pprof file holds small
+ * numbers, which are control characters. */
+static bool has_control_characters(struct bytes input)
 {
-    return bytes_start_with(lines.rest, "\x1f\x8b") || cpu_binary_format.matches(lines.rest) ||
-           bytes_start_with(lines.rest, "{\"nodes\":") ||
-           bytes_start_with(lines.rest, "{\"head\":") || FIND_FORMAT(formats_with_header, lines) ||
-           (own != &thread_text_format && thread_text_format.matches(lines));
+    for (size_t i = 0; i < input.size; i++)
+        if (input.data[i] < '\t')
+            return true;
+    return false;
+}
+
+/* `line` is the first of `lines`. Control characters mean a binary or compressed profile. */
+static bool begins_profile(struct bytes line, struct lines lines, const struct text_format *own)
+{
+    return has_control_characters(line) || begins_v8(line) || bytes_start_with(line, "\x1f\x8b") ||
+           FIND_FORMAT(formats_with_header, lines) ||
+           (own != &thread_text_format && thread_text_format.matches(lines)) ||
+           (bytes_contain(line, ".") && perf_script_format.matches(lines)) ||
+           (bytes_contain(line, ";") && folded_format.likeness(lines) == LIKENESS_CLEAR);
 }
 
 struct error *format_check_no_second_profile(struct lines lines, const struct text_format *own)
@@ -70,7 +88,7 @@ struct error *format_check_no_second_profile(struct lines lines, const struct te
     for (struct bytes line; lines_take(&lines, &line);) {
         line = bytes_trim(line);
         bool is_record = !line.size || isdigit(line.data[0]) || bytes_start_with(line, "#\t");
-        if (!is_record && begins_profile(lines_back_to(lines, line), own))
+        if (!is_record && begins_profile(line, lines_back_to(lines, line), own))
             return own ? error_wrap(joined_profiles_error(), "line %zu", lines.number)
                        : joined_profiles_error();
     }
@@ -96,16 +114,6 @@ static struct error *text_read(struct builder *builder, struct bytes input)
     if (error)
         return lines.number ? error_wrap(error, "line %zu", lines.number) : error;
     return symbol_table_apply(builder, symbols);
-}
-
-/* Text can pass for protobuf, as a line break is also a tag. But every pprof file holds small
- * numbers, which are control characters. */
-static bool has_control_characters(struct bytes input)
-{
-    for (size_t i = 0; i < input.size; i++)
-        if (input.data[i] < '\t')
-            return true;
-    return false;
 }
 
 bool format_is_plain(struct bytes input)

@@ -212,6 +212,14 @@ static void read_file(const struct importer *importer, const struct import_file 
         out->error = file_content_load(&out->arena, file->path, options, &out->content);
         return;
     }
+    if (file->link) {
+        out->error = error_new(
+            ERROR_BAD_INPUT,
+            "%s: it is a link to %s, which the archive does not hold; pack it with 'tar -h'",
+            file->path, file->link);
+        out->content.likeness = LIKENESS_NONE;
+        return;
+    }
     struct error *error = file_content_parse(&out->arena, *file->content, options, &out->content);
     out->error = error ? error_wrap(error, "%s", file->path) : NULL;
 }

@@ -272,7 +272,7 @@ struct error *import_files_of_archive(struct arena *arena, const struct import_f
             continue;
         const char *below = member->path + strlen(top);
         struct import_file file = {path_below(arena, archive->path, member->path), &member->content,
-                                   .name = path_below(arena, archive->name, below),
+                                   member->link, .name = path_below(arena, archive->name, below),
                                    .depth = archive->depth + 1};
         file.instance = strchr(below, '/') ? parent_path(arena, file.name) : own_name;
         file.modified_unix_ns =

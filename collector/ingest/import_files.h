@@ -6,6 +6,7 @@
 struct import_file {
     const char *path;            /* in an archive: the archive's path, a slash and the member's */
     const struct bytes *content; /* NULL for a file on disk */
+    const char *link; /* of a member that is a link to a file outside its archive; or NULL */
     const char *instance;
     const char *name; /* its path from the directory that was named; NULL if it was named itself */
     int depth;        /* of directories and archives around it */

@@ -83,7 +83,8 @@ struct stabilizer *stabilizer_new(struct arena *arena)
 /* This spares most names every rule. */
 static bool may_be_unstable(const char *name)
 {
-    return strpbrk(name, "0123456789") || strstr(name, "clone .") || strstr(name, "::h");
+    return strpbrk(name, "0123456789") || strstr(name, "clone .") || strstr(name, "::h") ||
+           strstr(name, "$$");
 }
 
 struct stable_name stable_name_of(struct stabilizer *stabilizer, const char *name)

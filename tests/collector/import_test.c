@@ -127,6 +127,8 @@ static void a_damaged_profile_is_never_passed_over(void **state)
         {"later.log", "echo 'heap profile: 9: 99 [9: 99] @ heap/2' >", "truncated"},
         {"later", "printf 'a;b 1\\na;c 2\\na;d' >", "expected a folded stack"},
         {"later", "tar cf - heap-1 | head -c 600 >", "unpacked"},
+        {"later", "echo 'a;b 1' >.a; tar cf - .a heap-1 | head -c 1024 >", "between two files"},
+        {"later", "{ lz4 -qc heap-1; cat heap-1; } >", "other data follows"},
     };
     fixture_save_heap(*state, "dir/heap-1", "main.a=1");
     for (size_t i = 0; i < COUNT_OF(damages); i++) {
@@ -201,6 +203,17 @@ static void archives_may_hold_archives_and_links(void **state)
                   "tar czf all.tgz all");
     assert_side(*state, "all", 5 * MIB, 3, 3);
     assert_side(*state, "all.tgz", 5 * MIB, 3, 3);
+}
+
+static void a_link_out_of_an_archive_is_a_missing_profile(void **state)
+{
+    fixture_save_heap(*state, "pod/heap-1.prof", "main.a=3");
+    fixture_save_heap(*state, "elsewhere.prof", "main.a=9");
+    shell(*state, "ln -s ../pod/heap-1.prof pod/latest.prof; ln -s /usr pod/usr; tar cf whole pod;"
+                  "ln -s ../elsewhere.prof pod/heap-2.prof; tar cf partial pod");
+    assert_side(*state, "whole", 3 * MIB, 1, 1);
+    assert_side_fails(*state, "partial", ERROR_BAD_INPUT,
+                      "heap-2.prof: it is a link to ../elsewhere.prof");
 }
 
 static void a_compressed_file_is_whole_or_refused(void **state)
@@ -363,6 +376,7 @@ int main(void)
         TEST(a_bundle_of_moments_with_heap_and_allocs_is_one_process),
         TEST(an_archive_is_the_directory_that_it_holds),
         TEST(archives_may_hold_archives_and_links),
+        TEST(a_link_out_of_an_archive_is_a_missing_profile),
         TEST(a_compressed_file_is_whole_or_refused),
         TEST(archives_are_held_to_the_limits),
         TEST(a_pattern_reads_the_end_of_a_path),

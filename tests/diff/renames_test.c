@@ -179,6 +179,7 @@ static void what_changes_with_each_build_or_run_is_no_change(void **state)
         {"GeneratedMethodAccessor12.invoke", "GeneratedMethodAccessor345.invoke"},
         {"jdk.proxy2.$Proxy12.find", "jdk.proxy3.$Proxy97.find"},
         {"Shop$$EnhancerBySpringCGLIB$$1a2b.pay", "Shop$$EnhancerBySpringCGLIB$$ffe0.pay"},
+        {"Shop$$EnhancerByCGLIB$$1a2b3c4d.run", "Shop$$EnhancerByCGLIB$$ffeeddcc.run"},
         {"Shop.lambda$run$0", "Shop.lambda$run$2"},
         {"Shop+<>c__DisplayClass3_0.<Run>b__0", "Shop+<>c__DisplayClass4_0.<Run>b__1"},
         {"/tmp/libzstd-jni-1.5-16931311898282.so", "/tmp/libzstd-jni-1.5-90210555123456.so"},

@@ -164,6 +164,12 @@ static void profiles_joined_in_one_file_are_refused(void **state)
         assert_refused(*state, joined(*state, cpu, first), "several profiles");
         assert_refused(*state, joined(*state, first, bytes_of("{\"nodes\":[]}")),
                        "several profiles");
+        const struct bytes others[] = {
+            bytes_of("main;a 1\nmain;b 2\n"), protobuf(*state, "1{ 1:1 2:2 } 6:''"),
+            bytes_of("work 127 451.64: 20040 cycles:\n\t4001 main (/bin/work)\n\n")};
+        for (size_t j = 0; j < COUNT_OF(others); j++)
+            assert_refused(*state, joined(*state, first, others[j]), "several profiles");
+        assert_refused(*state, joined(*state, bytes_of("{\"nodes\":[]}\n"), first), "");
         assert_int_equal(parse_bytes(*state, first)->warnings.count, 0);
         for (size_t j = 0; j < COUNT_OF(profiles); j++)
             assert_refused(*state, joined(*state, first, bytes_of(profiles[j])),

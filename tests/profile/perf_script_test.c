@@ -135,6 +135,14 @@ static void perfs_own_messages_may_land_anywhere(void **state)
                    "line 10: expected a sample");
 }
 
+static void a_cut_within_a_line_gets_a_warning(void **state)
+{
+    assert_int_equal(parse_text(*state, SAMPLE)->warnings.count, 0);
+    struct profile *cut = parse_text(*state, SAMPLE "work 127 451.64: 20040 cycles:\n\t4001 ma");
+    assert_int_equal(cut->warnings.count, 1);
+    assert_contains(cut->warnings.items[0], "truncated");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -143,6 +151,7 @@ int main(void)
         TEST(each_event_is_a_column_and_call_graphs_are_optional),
         TEST(fields_may_be_left_out),
         TEST(a_stray_line_is_refused),
+        TEST(a_cut_within_a_line_gets_a_warning),
         TEST(an_event_is_one_column_however_it_is_spelt),
         TEST(a_rare_event_is_not_the_default_for_coming_first),
         TEST(output_with_few_fields_or_pasted_is_read),
