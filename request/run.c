@@ -78,7 +78,8 @@ static struct error *answer_leaks(struct session *session, struct result *out)
     TRY(session_open_one_side(session, &side));
     struct leaks_result *leaks = ARENA_NEW(session->arena, struct leaks_result);
     *out = (struct result){RESULT_LEAKS, .leaks = leaks};
-    TRY(leaks_find(session->arena, side, &request->diff, request->type == REQUEST_CHECK, leaks));
+    TRY(leaks_find(session->arena, side, &request->diff,
+                   request->type == REQUEST_CHECK ? LEAKS_FOR_CHECK : LEAKS_FOR_REPORT, leaks));
     return keep_profile(session, side, out);
 }
 

@@ -16,9 +16,6 @@ static const int64_t rollout_ns = 30 * MINUTE_NS;
 
 static const int64_t clock_skew_ns = 30 * SECOND_NS;
 
-/* A process that vanished stands out from this many times the size of the others. */
-static const double outsize_ratio = 1.25;
-
 struct release_span {
     int64_t first_unix_ns, last_unix_ns;
 };
@@ -250,7 +247,7 @@ static struct error *is_outsize(const struct inquiry *inquiry, const struct life
         bool is_other = heaps.items[i].process != life->series->process;
         heap[is_other] = fmax(heap[is_other], (double)heaps.items[i].total);
     }
-    *out = count > 1 && (rss[0] > outsize_ratio * rss[1] || heap[0] > outsize_ratio * heap[1]);
+    *out = count > 1 && (rss[0] > OUTSIZE_RATIO * rss[1] || heap[0] > OUTSIZE_RATIO * heap[1]);
     return NULL;
 }
 

@@ -5,6 +5,9 @@
 #include "diff/memory_results.h"
 #include "diff/side/lives.h"
 
+/* A process stands out from this many times the size of the others. */
+#define OUTSIZE_RATIO 1.25
+
 struct ending {
     struct death death;      /* but for what examining it adds */
     const struct life *life; /* NULL for a container that was never scraped */

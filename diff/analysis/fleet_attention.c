@@ -20,6 +20,8 @@ enum { SCREENED_PROCESS_COUNT = 8 };
 /* A signal is judged in full if its gauge rose by this share of the tolerance. */
 static const double screening_share = 0.8;
 
+static const double urgent_seconds = 3600;
+
 /* The cause and the text are copied. */
 static void add_trouble(struct service_review *review, struct trouble trouble)
 {
@@ -104,8 +106,13 @@ static struct error *find_leak(struct service_review *review, const struct accep
     if (!has_kind(&suspects, "heap") && !has_kind(&suspects, "goroutine"))
         return NULL;
     struct leaks_result leaks;
-    TRY(leaks_find(review->scratch, &suspects, review->request->options, false, &leaks));
-    const char *clause = leaks.verdict == VERDICT_LEAK ? leaks.summary : leaks.unjudged;
+    TRY(leaks_find(review->scratch, &suspects, review->request->options, LEAKS_FOR_FLEET, &leaks));
+    /* Growth that cannot be called yet may be killed before it can. */
+    bool is_urgent = leaks.verdict == VERDICT_INSUFFICIENT &&
+                     leaks.collection_count >= leaks.needed_count &&
+                     leaks.limit.seconds_left < urgent_seconds;
+    const char *clause =
+        leaks.verdict == VERDICT_LEAK || is_urgent ? leaks.summary : leaks.unjudged;
     review->is_growing = clause || leaks.total.status >= GROWTH_FILLING;
     for (size_t i = 0; i < leaks.others.count; i++)
         review->is_growing |= leaks.others.items[i].status >= GROWTH_FILLING;

@@ -180,6 +180,7 @@ const char *rise_describe_doubt(const struct rise *rise)
         [RISE_DOUBT_NOISE] = "too noisy to tell whether it has slowed down",
         [RISE_DOUBT_JUMP] = "a jump with too few readings after it",
         [RISE_DOUBT_STAIRS] = "a series of jumps that may not be over",
+        [RISE_DOUBT_FLOOR] = "a rising floor under memory that comes and goes",
     };
     return rise->precedent.kind == PRECEDENT_HIGHER ? "not yet past what earlier releases held"
                                                     : doubts[rise->trend.doubt];

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "diff/analysis/check.h"
 #include "diff/analysis/course_reader.h"
+#include "diff/analysis/leak_deaths.h"
 #include "diff/analysis/leak_rows.h"
 #include "diff/analysis/memory_course.h"
 #include "diff/analysis/stuck_goroutines.h"
@@ -90,6 +91,24 @@ static size_t usable_count(const struct coverage *coverage)
                                                       : coverage->reading_count;
 }
 
+/* A process whose profiles went on after its readings of RSS had ended; or NULL. */
+static const struct series *find_lost_rss(const struct growth_search *search, int64_t *lost_ns)
+{
+    enum { MISSED_SCRAPE_COUNT = 5 };
+    const struct course_table *table = &search->gauges.table;
+    for (size_t i = 0; i < table->process_count; i++) {
+        const struct series *series = table->processes[i];
+        const struct course *rss = &table->rows.items[COURSE_RSS].courses[i];
+        if (!rss->points.count || !course_table_is_running(table, i))
+            continue;
+        int64_t interval_ns = course_span_ns(rss) / llround(fmax(course_reading_count(rss) - 1, 1));
+        *lost_ns = series->last_unix_ns - course_last(rss)->time_unix_ns;
+        if (*lost_ns > MAX(MISSED_SCRAPE_COUNT * interval_ns, 5 * MINUTE_NS))
+            return series;
+    }
+    return NULL;
+}
+
 static struct gate_rule judge_subject(const struct leak_report *report, size_t subject,
                                       const char *name)
 {
@@ -98,6 +117,9 @@ static struct gate_rule judge_subject(const struct leak_report *report, size_t s
     enum growth_status status = worst ? worst->growth->status : GROWTH_NONE;
     struct coverage coverage = measure_coverage(report->search, subject);
     struct gate_rule rule = {arena_printf(arena, "%s leaks", name), GATE_UNDECIDED};
+    int64_t lost_ns = 0;
+    const struct series *lost =
+        subject == SUBJECT_RSS ? find_lost_rss(report->search, &lost_ns) : NULL;
     if (status == GROWTH_LEAK) {
         rule.outcome = GATE_FAILED;
         rule.reason = describe_growth(arena, worst);
@@ -109,6 +131,10 @@ static struct gate_rule judge_subject(const struct leak_report *report, size_t s
     } else if (status == GROWTH_YOUNG) {
         rule.reason = arena_printf(arena, "%s, which is %s", describe_growth(arena, worst),
                                    rise_describe_doubt(worst->growth->worst));
+    } else if (lost) {
+        rule.reason = arena_printf(
+            arena, "the RSS of %s was not read for the last %s; check its metrics page",
+            lost->instance, duration_format(lost_ns - lost_ns % MINUTE_NS).text);
     } else if (status == GROWTH_FILLING) {
         rule.outcome = GATE_PASSED;
         rule.reason = arena_printf(
@@ -359,7 +385,7 @@ static void add_notes(const struct leak_report *report)
 }
 
 struct error *leaks_find(struct arena *arena, struct side *side, const struct diff_options *given,
-                         bool is_gate, struct leaks_result *out)
+                         enum leaks_purpose purpose, struct leaks_result *out)
 {
     struct diff_options *options = arena_copy(arena, given, sizeof *given);
     bool is_of_rss = text_equal(given->metric, "rss");
@@ -411,7 +437,9 @@ struct error *leaks_find(struct arena *arena, struct side *side, const struct di
     if (coverage.reading_count < LEAK_COLLECTION_COUNT && !is_of_rss)
         TRY(look_at_warmup_too(&scratch, &report, &search));
     leak_rows_list(arena, &search, is_of_rss, featured, (size_t)options->top_count, out);
-    out->gate = is_gate ? gate : NULL;
+    if (purpose != LEAKS_FOR_FLEET)
+        TRY(leak_deaths_judge(&inputs, gate, out));
+    out->gate = purpose == LEAKS_FOR_CHECK ? gate : NULL;
     out->advice = choose_advice(&report, &coverage);
     warnings_describe_measure(&inputs, &out->warnings, &out->notes);
     add_notes(&report);

@@ -289,6 +289,51 @@ static void judge_jumps(const struct course *course, const struct trend_rule *ru
     raise_doubt(trend, is_stairs ? RISE_DOUBT_STAIRS : RISE_DOUBT_JUMP);
 }
 
+static const struct course_point *lowest_point(const struct course *course)
+{
+    const struct course_point *lowest = course->points.items;
+    for (size_t i = 1; i < course->points.count; i++)
+        lowest = course->points.items[i].value < lowest->value ? &course->points.items[i] : lowest;
+    return lowest;
+}
+
+/* Work that comes and goes, such as an hourly job, can be so large that a leak beneath it is lost
+ * in the scatter. Changes *trend if the lowest value rose from each third of the course to the
+ * next. */
+static void judge_floor(const struct course *course, const struct trend_rule *rule,
+                        struct trend *trend)
+{
+    const struct course_point *lows[3];
+    double least_fall = INFINITY;
+    size_t first = 0;
+    for (size_t i = 0; i < COUNT_OF(lows); i++) {
+        size_t end = course_find(course, course->points.items[0].time_unix_ns + 1 +
+                                             course_span_ns(course) * (int64_t)(i + 1) /
+                                                 (int64_t)COUNT_OF(lows));
+        if (end < first + GROWTH_COLLECTION_COUNT)
+            return;
+        struct course third = course_part(course, first, end);
+        lows[i] = lowest_point(&third);
+        least_fall = fmin(least_fall, course_extremes(&third, 0).fall);
+        first = end;
+    }
+    double rise = lows[2]->value - lows[0]->value,
+           least_step = fmin(lows[1]->value - lows[0]->value, lows[2]->value - lows[1]->value),
+           noise = sqrt(lows[0]->variance + lows[2]->variance + square(rule->drift) +
+                        rule->is_count * lows[2]->value);
+    double size_at_floor = course->size - (course_last(course)->value - lows[2]->value);
+    if (rise < fmax(rule->min_change, large_share * size_at_floor) || least_step < rise / 4 ||
+        least_step < 3 * noise || least_fall < rise / 4 ||
+        lows[2]->value * lows[0]->traffic < 1.25 * lows[0]->value * lows[2]->traffic)
+        return;
+    struct trend found = measure_since(course, rule, 0);
+    if (!(found.per_hour > 0))
+        return;
+    *trend = found;
+    trend->chance = chance_of(least_step, square(noise));
+    raise_doubt(trend, RISE_DOUBT_FLOOR);
+}
+
 /* The sum of squares that a level, and from `onset_ns` on a straight rise, leave unexplained.
  * Points are weighted by the time that they stand for, since those near the end lie closer
  * together. */
@@ -384,6 +429,8 @@ struct trend trend_find(const struct course *course, const struct trend_rule *ru
         best = refine_onset(course, rule, &best, fmax(penalty, 2));
     if (best.shape < TREND_YOUNG && course->points.count >= STRETCH_PART_COUNT)
         judge_jumps(course, rule, &best);
+    if (best.shape < TREND_YOUNG)
+        judge_floor(course, rule, &best);
     return best;
 }
 

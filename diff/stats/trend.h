@@ -26,6 +26,7 @@ enum trend_doubt {
     RISE_DOUBT_NOISE,   /* it may have slowed down, or sampling may hide that it goes on */
     RISE_DOUBT_JUMP,    /* it has only just jumped */
     RISE_DOUBT_STAIRS,  /* it has jumped again and again, and the next time may still come */
+    RISE_DOUBT_FLOOR,   /* it comes and goes, but each time less of it goes */
 };
 
 struct trend_rule {

@@ -77,6 +77,14 @@ static void print_onset(struct printer *printer, const struct leaks_result *leak
                *place ? ", at " : "", place);
 }
 
+static bool is_filling(const struct leaks_result *leaks)
+{
+    bool found = leaks->total.status == GROWTH_FILLING;
+    for (size_t i = 0; i < leaks->rows.count; i++)
+        found |= leaks->rows.items[i].status == GROWTH_FILLING;
+    return found;
+}
+
 static void print_limit(struct printer *printer, const struct leaks_result *leaks)
 {
     const struct memory_limit *limit = &leaks->limit;
@@ -94,7 +102,7 @@ static void print_limit(struct printer *printer, const struct leaks_result *leak
     else if (limit->seconds_left < 1e9)
         print_line(printer, 0, "%s: at this rate %s is reached in %s.", level, name,
                    duration_format((int64_t)ceil(limit->seconds_left) * SECOND_NS).text);
-    else if (leaks->verdict == VERDICT_NO_LEAK)
+    else if (leaks->verdict == VERDICT_NO_LEAK && !is_filling(leaks))
         print_line(printer, 0, "%s, and nothing keeps growing towards %s.", level, name);
     else
         print_line(printer, 0, "%s, against %s.", level, name);

@@ -58,6 +58,20 @@ static void trouble_comes_first_and_then_cost(void **state)
                      1);
 }
 
+static void a_young_rise_needs_attention_if_the_limit_is_near(void **state)
+{
+    struct lifelike process = {"near", .minute_count = 126, .heap_mib = 200, .container_mib = 1024,
+                               .suspect = {.per_minute = 30, .from_minute = 120}};
+    lifelike_run(*state, process, 1);
+    process.service = "far";
+    process.container_mib = 65536;
+    lifelike_run(*state, process, 2);
+    const struct fleet_service *near = review(*state)->services.items, *far = near + 1;
+    assert_string_equal(near->service, "near");
+    assert_true(any_contains(&near->attention, "too young to call; its limit is reached in"));
+    assert_int_equal(far->attention.count, 0);
+}
+
 static void the_advice_leaves_room_above_the_peak(void **state)
 {
     lifelike_run(*state,
@@ -108,6 +122,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(trouble_comes_first_and_then_cost),
+        TEST(a_young_rise_needs_attention_if_the_limit_is_near),
         TEST(the_advice_leaves_room_above_the_peak),
         TEST(garbage_that_fills_gomemlimit_does_not_raise_it),
         TEST(memory_names_the_part_that_grew_across_a_deploy),

@@ -48,6 +48,11 @@ static double saws(double minute)
     return 8 * fmod(minute, 45);
 }
 
+static double saws_over_a_leak(double minute)
+{
+    return 1.5 * minute + 10 * fmod(minute, 60);
+}
+
 static double rises_until_night(double minute)
 {
     return rises(fmin(minute, 100));
@@ -164,6 +169,45 @@ static void a_heap_that_fragments_is_a_leak_of_rss(void **state)
     assert_contains(leaks->memory_change, "the heap is fragmented");
 }
 
+static void a_leak_under_an_hourly_job_passes_at_no_time_of_the_hour(void **state)
+{
+    for (int minute_count = 245; minute_count < 300; minute_count += 15)
+        assert_int_not_equal(
+            follow(*state, arena_printf(&((struct fixture *)*state)->arena, "s%d", minute_count),
+                   (struct lifelike){.minute_count = minute_count, .suspect_at = saws_over_a_leak})
+                ->verdict,
+            VERDICT_NO_LEAK);
+}
+
+static void a_replica_that_dies_too_fast_for_a_trend_does_not_pass(void **state)
+{
+    for (int is_blind = 0; is_blind < 2; is_blind++) {
+        const char *service = is_blind ? "blind" : "api";
+        struct lifelike brief = {
+            service, NULL, "brief", 20, 3, .heap_mib = 200, .lacks_gauges = is_blind};
+        lifelike_run(*state, brief, 1);
+        brief.start_minute = 24;
+        brief.suspect.per_minute = 300;
+        assert_int_equal(
+            follow(*state, service, (struct lifelike){.minute_count = 60, .lacks_gauges = is_blind})
+                ->verdict,
+            VERDICT_NO_LEAK);
+        for (; brief.start_minute < 36; brief.start_minute += 4)
+            lifelike_run(*state, brief, 1);
+        const struct leaks_result *leaks =
+            ask(*state, REQUEST_CHECK, "--leaks --service=%s", service).leaks;
+        assert_doubt(leaks, "brief died");
+        assert_contains(leaks->summary, "main.suspect");
+        assert_int_equal(leaks->gate->outcome, GATE_UNDECIDED);
+    }
+}
+
+static void rss_that_is_no_longer_read_does_not_pass(void **state)
+{
+    struct lifelike process = {.minute_count = 90, .last_page_minute = 60};
+    assert_doubt(follow(*state, "api", process), "the RSS of a was not read for the last 30m");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +216,9 @@ int main(void)
         TEST(a_spike_in_an_earlier_release_excuses_no_steady_rise),
         TEST(a_change_of_traffic_lets_no_leak_pass),
         TEST(a_heap_that_fragments_is_a_leak_of_rss),
+        TEST(a_leak_under_an_hourly_job_passes_at_no_time_of_the_hour),
+        TEST(a_replica_that_dies_too_fast_for_a_trend_does_not_pass),
+        TEST(rss_that_is_no_longer_read_does_not_pass),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

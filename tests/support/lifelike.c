@@ -139,6 +139,8 @@ void lifelike_put(struct fixture *fixture, struct store *store, struct lifelike 
         read_gauges(&run, live_a_minute(&run, phase), gauges);
         if (minute <= process.unseen_minute_count)
             continue;
+        if (process.last_page_minute && minute > process.last_page_minute)
+            origin.gauges = NULL;
         origin.time_unix_ns = origin.started_unix_ns + minute * MINUTE_NS;
         struct profile *profile = test_profile_new(&scratch, "heap", origin.time_unix_ns);
         for (size_t site = 0; site < SITE_COUNT; site++)

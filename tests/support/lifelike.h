@@ -25,7 +25,8 @@ struct lifelike {
     struct shape goroutines, outside;
     double gogc, container_mib, gomemlimit_mib; /* 0 for 100, and for none */
     bool lacks_gauges;
-    bool has_old_page; /* with the collector's goal, but not GOGC, GOMEMLIMIT or the live heap */
+    int last_page_minute; /* after which it lacks them; 0 for never */
+    bool has_old_page;    /* with the collector's goal, but not GOGC, GOMEMLIMIT or the live heap */
 
     /* Of a minute, where no `struct shape` will do; or NULL. The first two are in MiB. */
     double (*suspect_at)(double), (*fragments_at)(double), (*traffic_at)(double);
