@@ -27,6 +27,7 @@ void put_scorecard(json_t *document, const struct scorecard *card)
     json_put(document, "base", side_to_json(card->base));
     json_put(document, "new", side_to_json(card->new));
     json_put(document, "traffic", traffic_to_json(card->traffic));
+    json_put_number(document, "traffic_ratio", card->traffic ? card->traffic->ratio : 1);
     json_put_count(document, "learned_from", card->learned_release_count);
     json_t *signals = json_put(document, "signals", json_array());
     for (size_t i = 0; i < card->signals.count; i++)

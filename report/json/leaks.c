@@ -11,6 +11,7 @@ static void put_growth(json_t *object, const struct leak_row *row)
     json_put_number(object, "kept_share", row->kept_share);
     json_put_time(object, "onset", row->onset_unix_ns);
     json_put_number(object, "seconds", (double)row->rise_ns / 1e9);
+    json_put_bool(object, "brief", !pace_is_hourly(row->rise_ns));
     json_put(object, "instances", texts_to_json(&row->instances));
     json_put_number(object, "ends_at", row->ends_at);
     json_put_text(object, "remark", row->remark);

@@ -2,7 +2,7 @@
 
 import { svg } from "./dom.js";
 import { formatTime, formatValue } from "./format.js";
-import { clip } from "./names.js";
+import { clip, shortenHashes } from "./names.js";
 
 export const PLOT = { left: 72, right: 12, top: 26, bottom: 28 };
 
@@ -36,7 +36,7 @@ export function placeLabels(labels, width, anchor = 0) {
     (a, b) => Number(labels[b].isVital) - Number(labels[a].isVital) || b - a,
   );
   for (const index of order) {
-    const text = clip(labels[index].text, LONGEST_LABEL);
+    const text = clip(shortenHashes(labels[index].text), LONGEST_LABEL);
     const length = text.length * CHARACTER_WIDTH;
     const x = Math.min(labels[index].x - anchor * length, width - length);
     const end = x + length + LABEL_GAP;

@@ -169,6 +169,7 @@ interface GateDocument extends Remarks {
   base: Side | null;
   new: Side | null;
   traffic: Traffic | null;
+  traffic_ratio?: number;
   learned_from: number;
   signals: Signal[];
 }
@@ -224,6 +225,7 @@ interface Growth {
   status: string;
   per_hour: number | null;
   seconds: number;
+  brief?: boolean;
   interval: Interval;
   now: number | null;
   kept_share: number | null;

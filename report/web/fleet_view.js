@@ -9,7 +9,7 @@ import {
   formatTime,
   formatValue,
 } from "./format.js";
-import { fitSentence } from "./names.js";
+import { fitSentence, shortenHashes } from "./names.js";
 import { badge, briefName, card, linkTo, muted, notesCard, stack, warningList } from "./parts.js";
 import { dataTable, numberColumn } from "./table.js";
 import { age } from "./ticks.js";
@@ -84,7 +84,10 @@ function fleetTable(services, links) {
         order: ({ service }) => service,
         cell: (service) => [
           linkTo(links.service?.(service), { class: "label" }, service.service),
-          detail(linkTo(links.release?.(service), {}, service.release), ` × ${service.processes}`),
+          detail(
+            linkTo(links.release?.(service), {}, shortenHashes(service.release)),
+            ` × ${service.processes}`,
+          ),
         ],
       },
       {

@@ -115,7 +115,11 @@ export function gateView(gate, links, action) {
             functionName(cause, leading && links.signal?.(leading, cause)),
           ),
       ],
-      [sideFigure("Before", base), sideFigure("After", next), trafficFigure(gate.traffic)],
+      [
+        sideFigure("Before", base),
+        sideFigure("After", next),
+        trafficFigure(gate.traffic, gate.traffic_ratio),
+      ],
       orderWarning(gate, links),
       acceptance && html("p", { class: "advice" }, html("strong", {}, "Accepted "), acceptance),
       warningList(gate.warnings),

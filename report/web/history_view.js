@@ -3,7 +3,7 @@
 import { decidingChange, formatTrafficRatio } from "./comparison_parts.js";
 import { html } from "./dom.js";
 import { formatChange, formatCount, formatGrowth, formatTime, formatValue } from "./format.js";
-import { shortName } from "./names.js";
+import { shortenHashes, shortName } from "./names.js";
 import {
   badge,
   briefName,
@@ -71,11 +71,11 @@ function releaseTable({ service, releases, unit }, links) {
     columns: [
       {
         label: "Release",
-        style: "tight",
+        style: "heading",
         order: (release) => release.first_seen,
         cell: ({ name, base, first_seen: firstSeen }) => [
-          linkTo(base && links.releases?.(base, name), { class: "label" }, name),
-          detail(formatTime(firstSeen).slice(0, 16) + (base && `, after ${base}`)),
+          linkTo(base && links.releases?.(base, name), { class: "label" }, shortenHashes(name)),
+          detail(formatTime(firstSeen).slice(0, 16) + (base && `, after ${shortenHashes(base)}`)),
         ],
       },
       {
@@ -150,17 +150,21 @@ export function historyHeadlines({ overall, releases, steps, drift, unit }, link
         "p",
         {},
         badge(overall.verdict),
-        ` From ${first} to ${last}: `,
+        shortenHashes(` From ${first} to ${last}: `),
         movement(decidingChange(overall.deciding, overall.gauge, overall), unit),
       ),
     ...regressions.slice(0, NAMED_REGRESSION_COUNT).map((release) => {
       const [base, change] = [baseOf(release, releases), changeOf(release)];
       const cause = causeOf(release, base, links);
-      const name = linkTo(links.releases?.(base, release.name), { class: "label" }, release.name);
+      const name = linkTo(
+        links.releases?.(base, release.name),
+        { class: "label" },
+        shortenHashes(release.name),
+      );
       return html(
         "p",
         { class: "culprit" },
-        [name, ` regressed against ${base}: `],
+        [name, ` regressed against ${shortenHashes(base)}: `],
         change && movement(change, unit),
         cause && [", in ", cause],
       );
@@ -172,7 +176,7 @@ export function historyHeadlines({ overall, releases, steps, drift, unit }, link
         {},
         [
           linkTo(links.releases?.(drift.since, last), { class: "label" }, "Drift"),
-          ` since ${drift.since}: `,
+          ` since ${shortenHashes(drift.since)}: `,
         ],
         movement(drift, unit),
         drift.cause
@@ -186,7 +190,7 @@ export function historyHeadlines({ overall, releases, steps, drift, unit }, link
         functionName(step.name),
         " stepped by ",
         changeText(step, unit),
-        ` at ${step.release}`,
+        ` at ${shortenHashes(step.release)}`,
       ),
     ),
   ];

@@ -32,31 +32,52 @@ import {
 import { dataTable, numberColumn } from "./table.js";
 import { sparkline, TimeChart, toSamples } from "./time_chart.js";
 
-const CHARTED_ROW_COUNT = 5;
+/**
+ * `beside` leads to a row of what else grows.
+ * @typedef {import("./parts.js").Links & {beside?: (row: LeakRow) => import("./parts.js").Address | undefined}} LeakLinks
+ */
 
-/** As pace_is_hourly() in diff/result.c has it. */
-const HOURLY_FROM_SECONDS = 300;
+const CHARTED_ROW_COUNT = 5;
 
 /**
  * The change an hour; or for a short rise, the change itself and the time that it took.
  * @param {Growth} growth
  * @param {string} unit
  */
-function describePace({ per_hour: perHour, interval, seconds }, unit) {
+function describePace({ per_hour: perHour, interval, seconds, brief }, unit) {
   if (perHour === null) return { change: formatChange(null, unit), period: "", interval: "" };
-  const isHourly = seconds >= HOURLY_FROM_SECONDS;
-  const hours = isHourly ? 1 : seconds / 3600;
+  const hours = brief ? seconds / 3600 : 1;
   const scaled = /** @type {Interval} */ (interval?.map((end) => end && end * hours));
   return {
     change: formatChange(perHour * hours, unit),
-    period: isHourly ? "per hour" : `in ${formatDuration(Math.ceil(seconds))}`,
+    period: brief ? `in ${formatDuration(seconds)}` : "per hour",
     interval: formatInterval(scaled, unit),
   };
 }
 
 /** @param {LeaksDocument} leaks */
+function timeLeftFigure({ verdict, unit, instance, seconds_left: secondsLeft, ...leaks }) {
+  if (leaks.limit === null)
+    return verdict === "LEAK" && figure("Time left", "–", "No limit is known");
+  const isGiven = leaks.limit_source === "--limit";
+  const limit = formatValue(leaks.limit, isGiven ? unit : "bytes");
+  const source = !isGiven && `limit from ${leaks.limit_source}`;
+  if (secondsLeft !== null)
+    return figure(
+      `Reaches ${limit} in`,
+      formatDuration(secondsLeft),
+      instance && `first in ${instance}`,
+      source,
+    );
+  return (
+    (isGiven || verdict === "LEAK") &&
+    figure("Time left", "–", `No running process was seen to grow towards ${limit}`, source)
+  );
+}
+
+/** @param {LeaksDocument} leaks */
 function leaksSummary(leaks) {
-  const { side, total, unit, seconds_left: secondsLeft } = leaks;
+  const { side, total, unit } = leaks;
   const pace = describePace(total, unit);
   return summary(
     leaks.verdict,
@@ -69,22 +90,17 @@ function leaksSummary(leaks) {
     ],
     [
       sideFigure("Now, per process", side, unit, total.now ?? side.total),
-      figure(`Growth ${pace.period}`, pace.change, pace.interval && `95% interval ${pace.interval}`),
+      figure(
+        `Growth ${pace.period}`,
+        pace.change,
+        pace.interval && `95% interval ${pace.interval}`,
+      ),
       figure(
         "Examined",
         formatDuration(leaks.window_seconds),
         formatCount(leaks.collections, "observation"),
       ),
-      secondsLeft === null
-        ? leaks.limit === null &&
-          leaks.verdict === "LEAK" &&
-          figure("Time left", "–", "No limit is known")
-        : figure(
-            `Reaches ${formatValue(leaks.limit, leaks.limit_source === "--limit" ? unit : "bytes")} in`,
-            formatDuration(secondsLeft),
-            leaks.instance && `first in ${leaks.instance}`,
-            leaks.limit_source !== "--limit" && `limit from ${leaks.limit_source}`,
-          ),
+      timeLeftFigure(leaks),
     ],
     warningList(leaks.warnings),
     leaks.advice && html("p", { class: "advice" }, leaks.advice),
@@ -104,10 +120,10 @@ function growthChart({ total, rows, unit, metric }) {
  * @param {string} id
  * @param {LeakRow[]} rows
  * @param {string} usualUnit
- * @param {import("./parts.js").Links} links
+ * @param {LeakLinks["beside"]} linkOf
  * @param {number} [otherCount]
  */
-function growthTable(id, rows, usualUnit, links, otherCount = 0) {
+function growthTable(id, rows, usualUnit, linkOf, otherCount = 0) {
   const unitOf = (/** @type {LeakRow} */ row) => row.unit ?? usualUnit;
   const detail = (/** @type {string} */ text) => html("div", { class: "detail" }, text);
   return dataTable({
@@ -119,7 +135,7 @@ function growthTable(id, rows, usualUnit, links, otherCount = 0) {
         label: "Name",
         style: "wide",
         order: (row) => row.name,
-        cell: (row) => placeCell(row, links.row?.(row)),
+        cell: (row) => placeCell(row, linkOf?.(row)),
       },
       {
         label: "Status",
@@ -179,7 +195,7 @@ function nothingGrows({ verdict }) {
 
 /**
  * @param {LeaksDocument} leaks
- * @param {import("./parts.js").Links} links
+ * @param {LeakLinks} links
  */
 export function leaksView(leaks, links) {
   const { rows, unit, beside = [] } = leaks;
@@ -189,9 +205,11 @@ export function leaksView(leaks, links) {
     gateCard(leaks.gate),
     card(
       "What grows",
-      rows.length ? growthTable("rows", rows, unit, links, leaks.other.count) : nothingGrows(leaks),
+      rows.length
+        ? growthTable("rows", rows, unit, links.row, leaks.other.count)
+        : nothingGrows(leaks),
     ),
-    beside.length > 0 && card("What else grows", growthTable("beside", beside, unit, {})),
+    beside.length > 0 && card("What else grows", growthTable("beside", beside, unit, links.beside)),
     growthChart(leaks),
     memory.length > 0 && card(`RSS of ${leaks.instance}`, memory),
     notesCard(leaks.notes),

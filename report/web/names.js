@@ -64,10 +64,19 @@ export function shortName(name) {
 }
 
 /**
+ * Cuts commit hashes and image digests to the length that git and Docker show.
+ * @param {string} text a release's name, or words that quote one
+ */
+export function shortenHashes(text) {
+  return text.replace(/([\da-f]{12})[\da-f]{20,}/g, "$1…");
+}
+
+/**
  * A sentence from the server, which may quote names.
  * @param {string} text
  */
 export function fitSentence(text) {
-  if (text.length <= 2 * LONGEST_NAME) return text;
-  return foldTypeArguments(text).replace(/\S+/g, (word) => fitName(word));
+  const short = shortenHashes(text);
+  if (short.length <= 2 * LONGEST_NAME) return short;
+  return foldTypeArguments(short).replace(/\S+/g, (word) => fitName(word));
 }

@@ -2,7 +2,7 @@
 
 import { html, svg } from "./dom.js";
 import { formatChange, formatCount, formatInterval, formatTime, formatValue } from "./format.js";
-import { fitName, fitSentence, shortName, splitPath } from "./names.js";
+import { fitName, fitSentence, shortenHashes, shortName, splitPath } from "./names.js";
 import { watchState } from "./state.js";
 
 /** @typedef {import("./dom.js").Child} Child */
@@ -167,7 +167,9 @@ export function sideFigure(label, side, unit, value = side.total) {
 /** @param {Side} side */
 export function sideName(side) {
   const isNarrowed = /\.\.|\{/.test(side.selector.replace(side.release ?? "", ""));
-  return side.release && side.snapshots > 1 && !isNarrowed ? side.release : side.selector;
+  return shortenHashes(
+    side.release && side.snapshots > 1 && !isNarrowed ? side.release : side.selector,
+  );
 }
 
 /**

@@ -12,7 +12,7 @@ import {
 } from "./format.js";
 import { processMemoryCharts } from "./memory_chart.js";
 import { memoryCard } from "./memory_parts.js";
-import { fitSentence } from "./names.js";
+import { fitSentence, shortenHashes } from "./names.js";
 import {
   badge,
   briefName,
@@ -92,7 +92,10 @@ function deathReport(death, links) {
       causeOf(death),
       [
         html("h1", {}, `${death.service}: ${death.instance}`),
-        muted(`${formatTime(death.time)} UTC`, death.release && `, ${death.release}`),
+        muted(
+          `${formatTime(death.time)} UTC`,
+          death.release && `, ${shortenHashes(death.release)}`,
+        ),
         ...clauses.map(
           (clause) => clause && html("p", { class: "answer" }, sentence(fitSentence(clause))),
         ),
@@ -146,8 +149,8 @@ function deathsTable({ deaths, other }) {
     columns: [
       { label: "Time (UTC)", style: "tight", order: (death) => death.time, cell: timeCell },
       { label: "Cause", order: causeOf, cell: (death) => badge(causeOf(death)) },
-      textColumn("Process", (death) => `${death.service} ${death.instance}`),
-      textColumn("Release", (death) => death.release ?? ""),
+      textColumn("Process", (death) => `${death.service} ${death.instance}`, "long"),
+      textColumn("Release", (death) => shortenHashes(death.release ?? ""), "long"),
       numberColumn(
         "Last RSS",
         (death) => death.memory?.rss ?? null,

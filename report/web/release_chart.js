@@ -33,7 +33,7 @@ function tooltipRows({ total, deciding, change, verdict, first_seen: firstSeen }
 
 /**
  * @param {HistoryRelease} release
- * @param {{centre: number, band: number, label?: string, y: (value: number) => number}} place
+ * @param {{centre: number, band: number, label: {text: string, x: number} | null, y: (value: number) => number}} place
  * @param {string} unit
  */
 function column(release, { centre, band, label, y }, unit) {
@@ -46,8 +46,8 @@ function column(release, { centre, band, label, y }, unit) {
     ({ value }, i, all) => `${left + (width * i) / (all.length - 1)},${y(value)}`,
   );
   const peak = Math.max(high, ...release.points.map(({ value }) => value));
-  const text = (/** @type {number} */ top, /** @type {string} */ words) =>
-    svg("text", { x: centre, y: top, "text-anchor": "middle" }, words);
+  /** @type {(x: number, top: number, words: string) => SVGElement} */
+  const text = (x, top, words) => svg("text", { x, y: top, "text-anchor": "middle" }, words);
   return svg(
     "g",
     {
@@ -60,8 +60,13 @@ function column(release, { centre, band, label, y }, unit) {
     svg("path", { class: "mean", d: `M${left} ${y(total)}h${width}` }),
     course.length > 1 && svg("polyline", { points: course.join(" ") }),
     high > low && svg("path", { d: `M${centre - 4} ${y(low)}h8m-4 0V${y(high)}m-4 0h8` }),
-    band >= mean.length * CHARACTER_WIDTH && text(y(peak) - 7, mean),
-    label && text(HEIGHT - PLOT.bottom + 18, label),
+    band >= mean.length * CHARACTER_WIDTH && text(centre, y(peak) - 7, mean),
+    label &&
+      text(
+        label.x + (label.text.length * CHARACTER_WIDTH) / 2,
+        HEIGHT - PLOT.bottom + 18,
+        label.text,
+      ),
   );
 }
 
@@ -86,7 +91,7 @@ export function releaseChart({ releases, unit, metric }) {
       0.5,
     );
     const columns = releases.map((release, i) =>
-      column(release, { centre: centres[i], band, label: labels[i]?.text, y }, unit),
+      column(release, { centre: centres[i], band, label: labels[i], y }, unit),
     );
     const attributes = { width, height: HEIGHT, role: "img", "aria-label": `${metric} by release` };
     fill(plot, svg("svg", attributes, grid, columns));

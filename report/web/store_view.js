@@ -2,6 +2,7 @@
 
 import { html } from "./dom.js";
 import { formatTime, formatValue } from "./format.js";
+import { shortenHashes } from "./names.js";
 import { badge, card, emptyState, figure, linkTo, muted, stack, summary } from "./parts.js";
 import { dataTable, numberColumn, textColumn } from "./table.js";
 import { age } from "./ticks.js";
@@ -87,10 +88,10 @@ export function snapshotsTable(snapshots, links = {}, actions) {
         order: (row) => row.id,
         cell: (row) => linkTo(links.snapshot?.(row), {}, String(row.id)),
       },
-      textColumn("Time (UTC)", (row) => formatTime(row.time)),
-      !actions && textColumn("Service", (row) => row.service),
-      textColumn("Release", (row) => row.release),
-      textColumn("Instance", (row) => row.instance),
+      textColumn("Time (UTC)", (row) => formatTime(row.time), "tight"),
+      !actions && textColumn("Service", (row) => row.service, "long"),
+      textColumn("Release", (row) => shortenHashes(row.release), "long"),
+      textColumn("Instance", (row) => row.instance, "long"),
       {
         label: "Kind",
         order: (row) => row.kind,
@@ -161,6 +162,7 @@ function targetsTable({ targets, services }, links) {
       },
       {
         label: "Last error",
+        style: "long",
         order: (target) => target.last_error_time,
         cell: ({ last_error: error, last_error_time: time, failing }) =>
           error
@@ -181,11 +183,11 @@ function gapsTable(gaps) {
     id: "gaps",
     rows: [...gaps].reverse(),
     columns: [
-      textColumn("Target", (gap) => `${gap.service} ${gap.instance}, ${gap.kind}`),
+      textColumn("Target", (gap) => `${gap.service} ${gap.instance}, ${gap.kind}`, "long"),
       textColumn("From (UTC)", (gap) => formatTime(gap.first_seen), "tight"),
       textColumn("To (UTC)", (gap) => formatTime(gap.last_seen), "tight"),
       numberColumn("Scrapes", (gap) => gap.scrapes, wholeNumber),
-      textColumn("Cause", (gap) => gap.cause),
+      textColumn("Cause", (gap) => gap.cause, "long"),
     ],
   });
 }

@@ -14,7 +14,8 @@ import { readState, watchParameters, writeState } from "./state.js";
  * @property {string} label
  * @property {(row: Row) => Child | Child[]} cell
  * @property {(row: Row) => number | string | null} [order] makes it sortable
- * @property {string} [style] any of "number", "tight", "wide", "heading" and "bars", which a phone leaves out
+ * @property {string} [style] any of "number", "tight", "wide", "heading", "long", which breaks
+ *   anywhere, and "bars", which a phone leaves out
  */
 
 /**

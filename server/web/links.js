@@ -147,6 +147,27 @@ export function signalLink(pair, signal, cause) {
     : undefined;
 }
 
+/**
+ * A function that grows leads to its source. One that is listed beside the rows is from another
+ * profile, which its unit tells; a gauge there has no file, and no source.
+ * @param {LeaksDocument} leaks
+ * @param {string[]} kinds that the service has
+ * @returns {import("../../report/web/leaks_view.js").LeakLinks}
+ */
+export function leakLinks({ kind, metric, by }, kinds) {
+  /** @type {(name: string, measure: Query) => string} */
+  const source = (name, measure) =>
+    link("side-function", { function: name, ...measure, picture: "source" });
+  const goroutines = kinds.find((other) => other.startsWith("goroutine"));
+  return {
+    row: ({ name }) => (metric === "rss" ? undefined : source(name, { kind, by })),
+    beside: ({ name, file, unit }) =>
+      file
+        ? source(name, { kind: unit === "count" ? goroutines : kind, metric: null, by })
+        : undefined,
+  };
+}
+
 /** @param {Death} death */
 export function deathLink(death) {
   return freshLink("deaths", { service: death.service, death: deathKey(death) });

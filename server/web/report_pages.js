@@ -14,6 +14,7 @@ import {
   comparisonLinks,
   lastingSides,
   lastProfileLink,
+  leakLinks,
   link,
   liveLink,
   MEASURE,
@@ -187,16 +188,15 @@ export function leaksPage(scope) {
     load: (state) => ask("leaks", queryOf(state)),
     pin: pinSides(scope),
     draw(leaks, state) {
-      const { kind, by, metrics = [] } = leaks;
+      const { metrics = [] } = leaks;
       measure.show({
         ...leaks,
         metrics: [...metrics.filter((name) => LEAKING_METRICS.test(name)), "rss"],
       });
-      const row = (/** @type {Place} */ { name }) =>
-        leaks.metric === "rss"
-          ? undefined
-          : link("side-function", { function: name, kind, by, picture: "source" });
-      return [leaksView(leaks, { row }), downloads("leaks", queryOf(state), false)];
+      return [
+        leaksView(leaks, leakLinks(leaks, scope.kinds)),
+        downloads("leaks", queryOf(state), false),
+      ];
     },
   });
   return [

@@ -68,20 +68,21 @@ function thinningStep(releases, startMs) {
 }
 
 /**
- * A line for each process. It is a restart if its instance had a process before.
+ * A line for each process. It is a restart if its instance ran the same release just before.
  * @param {Snapshot[]} snapshots oldest first
  */
 function toLines(snapshots) {
   /** @type {Map<number, import("../../report/web/time_chart.js").Line>} */
   const lines = new Map();
-  const instances = new Set();
+  /** @type {Map<string, string>} by instance */
+  const lastReleases = new Map();
   const restarts = [];
   for (const { process, instance, release, time, total } of snapshots) {
     const sample = { time: Date.parse(time), value: total };
     if (!lines.has(process)) {
       lines.set(process, { label: instance, release, samples: [] });
-      if (instances.has(instance)) restarts.push(sample);
-      instances.add(instance);
+      if (lastReleases.get(instance) === release) restarts.push(sample);
+      lastReleases.set(instance, release);
     }
     lines.get(process)?.samples.push(sample);
   }

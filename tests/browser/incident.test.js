@@ -118,6 +118,16 @@ test("a scorecard has traffic and causes, and is accepted only with the write to
     { allowed: /status of 403/ },
   ));
 
+test("without a request counter, a scorecard gives the traffic that it guessed", () => {
+  const stacks = () =>
+    Object.fromEntries([..."abcdefghijkl"].map((name) => [`main.main|main.${name}`, MIB]));
+  for (const [i, churn] of [100, 300].entries())
+    importRun(workspace, { service: "rush", release: `v${i + 1}`, start: 40 * i, stacks, churn });
+  return withPage(browser, `${url}#view=scorecard&service=rush`, async (page) => {
+    assert.match(await regionText(page, "Summary"), /Traffic\s+×3\.0\s+A guess/);
+  });
+});
+
 test("the timeline has the parts of RSS against the limit, traffic, and deaths that open", () =>
   withPage(browser, `${url}#view=timeline&service=worker`, async (page) => {
     const chart = page.getByRole("figure", { name: "The parts of RSS" });
@@ -218,6 +228,37 @@ test("a target is profiled now, where the server may write", async () => {
       assert.match(await regionText(page, "Largest by leaf"), /main\.put[^]*70\.0 MiB/);
     },
     { allowed: /status of 404/ },
+  );
+});
+
+test("releases that are named by a digest push no column out of sight", () => {
+  const instances = ["checkout-7d9f8b6c5d-abcde.production.svc.cluster.local:6060"];
+  for (const [i, digit] of [..."011"].entries()) {
+    const release = `registry.example.com/platform/checkout@sha256:${digit.repeat(64)}`;
+    importRun(workspace, {
+      service: "image",
+      release,
+      start: 41 * i,
+      instances,
+      stacks: queue,
+      gauges,
+    });
+  }
+  return withPage(
+    browser,
+    url,
+    async (page) => {
+      for (const view of ["services", "timeline", "deaths", "snapshots"]) {
+        await page.goto(`${url}#view=${view}&service=image`);
+        await settled(page);
+        assert.match(await page.locator("main").innerText(), /sha256:1{12}…/, view);
+        const hiddenWidths = await page
+          .locator(".data-table .scroller")
+          .evaluateAll((tables) => tables.map((table) => table.scrollWidth - table.clientWidth));
+        assert.deepEqual([...new Set(hiddenWidths)], [0], view);
+      }
+    },
+    { viewport: { width: 1024, height: 768 } },
   );
 });
 

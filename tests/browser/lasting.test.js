@@ -251,6 +251,13 @@ test("among 40 releases the culprit is named, though it is far back", () => {
           String(labels),
         );
       }
+      const chart = await page.locator(".by-release svg").boundingBox();
+      const last = await page.locator(".column text", { hasText: "build-1039" }).boundingBox();
+      assert.ok(
+        chart && last && last.x + last.width <= chart.x + chart.width,
+        "a label is cut off",
+      );
+      assert.doesNotMatch(await regionText(page, "Timeline"), /restart/, "a deploy is no restart");
     },
     NO_MEMORY,
   );

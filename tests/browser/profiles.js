@@ -1,4 +1,4 @@
-// Go heap profiles built in code, so that a test shows its input.
+// Go profiles built in code, so that a test shows its input.
 
 import { createHash } from "node:crypto";
 
@@ -47,31 +47,35 @@ function numberOf(numbers, key) {
 }
 
 /**
- * The bytes of a pprof file. Each function is sampled at line 3 of app.go.
- * @param {Record<string, number>} stacks bytes in use by stack, root first: "main.main|cache.Put"
- * @param {HeapOptions} [options]
+ * @typedef {object} Kind
+ * @property {string[]} types each as "name/unit"
+ * @property {string} periodType
+ * @property {number} period
+ * @property {(amount: number) => number[]} values a stack's, one for each type
+ * @property {number} [objectBytes]
  */
-export function heapProfile(stacks, { timeMs = Date.UTC(2024, 0, 1), churnBytes = 0 } = {}) {
+
+/**
+ * The bytes of a pprof file. Each function is sampled at line 3 of app.go.
+ * @param {Kind} kind
+ * @param {Record<string, number>} stacks amounts by stack, root first: "main.main|cache.Put"
+ * @param {number} timeMs
+ */
+function encode(kind, stacks, timeMs) {
   const [strings, functions] = [new Map([["", 0]]), new Map([["", 0]])];
   const text = (/** @type {string} */ value) => numberOf(strings, value);
-  /** @type {(tag: number, type: string, unit: string) => number[]} */
-  const valueType = (tag, type, unit) =>
-    message(tag, integer(1, text(type)), integer(2, text(unit)));
+  /** @type {(tag: number, type: string) => number[]} */
+  const valueType = (tag, type) =>
+    message(tag, ...type.split("/").map((word, i) => integer(i + 1, text(word))));
 
-  const fields = ["alloc", "inuse"].flatMap((prefix) => [
-    valueType(1, `${prefix}_objects`, "count"),
-    valueType(1, `${prefix}_space`, "bytes"),
-  ]);
-  for (const [stack, bytes] of Object.entries(stacks)) {
+  const fields = kind.types.map((type) => valueType(1, type));
+  const label = kind.objectBytes
+    ? message(3, integer(1, text("bytes")), integer(3, kind.objectBytes))
+    : [];
+  for (const [stack, amount] of Object.entries(stacks)) {
     const locations = stack.split("|").map((name) => varint(numberOf(functions, name)));
-    const values = [bytes + churnBytes, bytes].flatMap((size) => [
-      Math.ceil(size / OBJECT_BYTES),
-      size,
-    ]);
-    const label = message(3, integer(1, text("bytes")), integer(3, OBJECT_BYTES));
-    fields.push(
-      message(2, message(1, ...locations.reverse()), message(2, ...values.map(varint)), label),
-    );
+    const values = kind.values(amount).map(varint);
+    fields.push(message(2, message(1, ...locations.reverse()), message(2, ...values), label));
   }
   for (const [name, id] of [...functions].slice(1)) {
     fields.push(
@@ -81,11 +85,41 @@ export function heapProfile(stacks, { timeMs = Date.UTC(2024, 0, 1), churnBytes 
   }
   fields.push(
     integer(9, BigInt(timeMs) * 1000000n),
-    valueType(11, "space", "bytes"),
-    integer(12, SAMPLING_PERIOD_BYTES),
+    valueType(11, kind.periodType),
+    integer(12, kind.period),
   );
   for (const value of strings.keys()) fields.push(message(6, [...Buffer.from(value)]));
   return Buffer.from(fields.flat());
+}
+
+/**
+ * @param {Record<string, number>} stacks bytes in use by stack
+ * @param {HeapOptions} [options]
+ */
+export function heapProfile(stacks, { timeMs = Date.UTC(2024, 0, 1), churnBytes = 0 } = {}) {
+  /** @type {Kind} */
+  const heap = {
+    types: ["alloc_objects/count", "alloc_space/bytes", "inuse_objects/count", "inuse_space/bytes"],
+    periodType: "space/bytes",
+    period: SAMPLING_PERIOD_BYTES,
+    values: (bytes) =>
+      [bytes + churnBytes, bytes].flatMap((size) => [Math.ceil(size / OBJECT_BYTES), size]),
+    objectBytes: OBJECT_BYTES,
+  };
+  return encode(heap, stacks, timeMs);
+}
+
+/**
+ * @param {Record<string, number>} stacks goroutines by stack
+ * @param {number} timeMs
+ */
+export function goroutineProfile(stacks, timeMs) {
+  const type = "goroutine/count";
+  return encode(
+    { types: [type], periodType: type, period: 1, values: (count) => [count] },
+    stacks,
+    timeMs,
+  );
 }
 
 /**

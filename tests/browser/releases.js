@@ -1,6 +1,6 @@
 // Made-up releases of a service, stored through `import`.
 
-import { heapProfile, MIB } from "./profiles.js";
+import { goroutineProfile, heapProfile, MIB } from "./profiles.js";
 
 export const MINUTE_MS = 60e3;
 
@@ -15,8 +15,11 @@ export const STEADY = { "main.main|main.serve|main.pool": 30 * MIB };
  * @property {string} release
  * @property {number} start in minutes after START_MS
  * @property {number} [minutes] with a snapshot in each
+ * @property {number} [stepMs] the length of a minute, for a run that takes seconds
  * @property {string[]} [instances]
  * @property {(minute: number) => Record<string, number>} [stacks] besides the steady ones
+ * @property {number} [churn] the MiB that each stack allocates and frees in a minute
+ * @property {(minute: number) => Record<string, number>} [goroutines]
  * @property {{traffic: number, limit?: number}} [gauges] gives each snapshot a metrics page
  */
 
@@ -67,10 +70,13 @@ export function importRun(workspace, run) {
       const stacks = { ...STEADY, ...run.stacks?.(minute) };
       const live = Object.values(stacks).reduce((a, b) => a + b);
       const path = `${directory}/${instance}/${minute}`;
+      const timeMs = startMs + minute * (run.stepMs ?? MINUTE_MS);
       workspace.write(
         `${path}.pb`,
-        heapProfile(stacks, { timeMs: startMs + minute * MINUTE_MS, churnBytes: minute * MIB }),
+        heapProfile(stacks, { timeMs, churnBytes: minute * (run.churn ?? 1) * MIB }),
       );
+      if (run.goroutines)
+        workspace.write(`${path}.goroutine.pb`, goroutineProfile(run.goroutines(minute), timeMs));
       if (gauges) workspace.write(`${path}.metrics`, metricsPage(live, startMs, minute, gauges));
     }
   }

@@ -15,7 +15,7 @@ import {
   Workspace,
 } from "./harness.js";
 import { heapProfile, MIB } from "./profiles.js";
-import { importBadDeploy, importRun, MINUTE_MS, START_MS, STEADY } from "./releases.js";
+import { cacheOf, importBadDeploy, importRun, MINUTE_MS, START_MS, STEADY } from "./releases.js";
 
 const browser = await launchBrowser();
 const workspace = new Workspace();
@@ -60,6 +60,48 @@ test("leaks takes a limit and tells the time left", () =>
     await page.getByText("Reaches 1.0 GiB in").waitFor();
     assert.match(await regionText(page, "Summary"), /Reaches 1\.0 GiB in\s+\d+h/);
   }));
+
+test("leaks says why a limit gives no time left", () =>
+  withPage(browser, `${url}#view=leaks&service=api&limit=1GiB`, async (page) => {
+    assert.match(
+      await regionText(page, "Summary"),
+      /Time left\s+–\s+No running process .* towards 1\.0 GiB/,
+    );
+  }));
+
+test("a long rise has a pace by the hour, and a short one its size and length", async () => {
+  const stacks = (/** @type {number} */ step) => ({ "main.queue": (1 + step) * 4 * MIB });
+  importRun(workspace, { service: "burst", release: "v1", start: 0, stepMs: 1500, stacks });
+  /** @type {[service: string, total: RegExp, row: RegExp][]} */
+  const rises = [
+    ["mail", /Growth per hour\s+\+240\.0 MiB/, /\+240\.0 MiB per hour/],
+    [
+      "burst",
+      /grew by (11\d\.\d MiB) in (4\ds)\.[^]*Growth in \2\s+\+\1/,
+      /\+11\d\.\d MiB in 4\ds\s+\+1\d\d\.\d MiB to \+1\d\d\.\d MiB/,
+    ],
+  ];
+  for (const [service, total, row] of rises) {
+    await withPage(browser, `${url}#view=leaks&service=${service}`, async (page) => {
+      assert.match(await regionText(page, "Summary"), total);
+      assert.match(await regionText(page, "What grows"), row);
+    });
+  }
+});
+
+test("from the fleet, goroutines that leak lead to their line", () => {
+  const goroutines = (/** @type {number} */ minute) => ({
+    "main.main": 1,
+    "main.wait": 50 * (1 + minute),
+  });
+  importRun(workspace, { service: "stuck", release: "v1", start: 0, goroutines });
+  return withPage(browser, `${url}#services.filter=stuck`, async (page) => {
+    await follow(page, "leak");
+    await follow(page, "main.wait");
+    assert.match(page.url(), /kind=goroutine/);
+    assert.match(await page.locator(".sampled").innerText(), /^\s*1,\d{3}\s+1,\d{3}\s+3\s*$/);
+  });
+});
 
 test("with too little data leaks does not say that nothing grows", () =>
   withPage(browser, `${url}#view=leaks&service=young`, async (page) => {
@@ -214,16 +256,21 @@ test("the keyboard keeps its place when its control goes", () =>
     assert.equal(await focusedText(page), "Reset zoom");
   }));
 
-test("the way back from a row keeps the table's choices", () =>
-  withPage(browser, `${url}#view=compare&service=api`, async (page) => {
+test("the way back from a row keeps the table's choices", () => {
+  for (const [i, size] of [10, 50].entries()) {
+    const stacks = () => ({ ...cacheOf(size)(), "main.main|main.index": 5 * MIB + i * 4096 });
+    importRun(workspace, { service: "noisy", release: `v${i + 1}`, start: 40 * i, stacks });
+  }
+  return withPage(browser, `${url}#view=compare&service=noisy`, async (page) => {
     assert.match(await regionText(page, "Summary"), /120 snapshots\s+left out: \d+ in warm-up/);
     await page.getByLabel("Rows within noise").check();
     await settled(page);
     await page.getByRole("button", { name: "Name", exact: true }).click();
-    await follow(page, "main.pool");
+    await follow(page, "main.index");
     await follow(page, "The whole comparison");
-    assert.deepEqual(await page.locator("tbody .name").allInnerTexts(), ["main.pool", "main.put"]);
-  }));
+    assert.deepEqual(await page.locator("tbody .name").allInnerTexts(), ["main.index", "main.put"]);
+  });
+});
 
 test("a chosen snapshot is forgotten with its kind", () =>
   withPage(browser, `${url}#view=snapshots&service=many&kind=heap`, async (page) => {
