@@ -41,9 +41,10 @@ static struct error *try_call(struct fixture *fixture, const char *method, const
 
 static const char *call(struct fixture *fixture, const char *method, const char *request)
 {
-    const char *answer = NULL;
-    assert_ok(try_call(fixture, method, request, &answer));
-    return answer;
+    /* Not on the stack, where GCC 12 takes the answer for a dangling pointer. */
+    const char **answer = ARENA_NEW(&fixture->arena, const char *);
+    assert_ok(try_call(fixture, method, request, answer));
+    return *answer;
 }
 
 /* The window is in minutes after TEST_EPOCH_NS. */
