@@ -140,6 +140,8 @@ test("the timeline has the parts of RSS against the limit, traffic, and deaths t
       (await chart.locator(selector).first().boundingBox())?.y ?? NaN;
     assert.ok((await heightOf(".limit")) < (await heightOf(".part-other")));
     assert.ok((await heightOf(".part-other")) < (await heightOf(".part-live")));
+    await page.getByRole("figure", { name: "of each replica" }).waitFor();
+    assert.equal(await page.locator(".restart").count(), 2);
     assert.equal(await chart.getByRole("link").count(), 2);
     await chart.getByRole("link").last().click();
     await page.getByRole("region", { name: "Heap that grew" }).waitFor();

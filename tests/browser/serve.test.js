@@ -74,7 +74,6 @@ test("two windows dragged out on the timeline are compared, the earlier as the b
       const box = await page.getByRole("figure", { name: "of each replica" }).boundingBox();
       assert.ok(box);
       assert.deepEqual(await page.locator(".release-mark text").allTextContents(), ["v1", "▲ v2"]);
-      assert.equal(await page.locator(".restart").count(), 3);
       for (const [from, to] of [
         [0.65, 0.95],
         [0.15, 0.45],
