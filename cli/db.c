@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/db_ship.h"
+#include "request/digests.h"
 #include "request/sides.h"
 #include "store/maintenance.h"
 
@@ -82,6 +83,8 @@ static struct error *run_prune(const struct job *job)
     TRY(store_trust_clock(job->store, now_ns));
     while (!progress.is_done)
         TRY(store_prune_step(job->store, retention, now_ns, &progress));
+    if (!retention->max_bytes)
+        error_free(digests_renew(job->store, NULL, INT64_MAX, &(bool){0}));
     if (progress.unshipped_count)
         log_message("warning: --max-size deleted %zu snapshot%s that had not been shipped",
                     progress.unshipped_count, text_plural(progress.unshipped_count));

@@ -4,8 +4,10 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/command.h"
 #include "collector/target/gauges.h"
+#include "request/digests.h"
 
 struct options {
     const char *db;
@@ -117,10 +119,16 @@ static struct error *run(struct invocation *invocation)
     TRY(options->is_dry_run
             ? store_open_scratch(&store)
             : store_open(store_locate(invocation->arena, options->db), STORE_CREATE, &store));
+    int64_t start_ns = clock_monotonic_ns();
     TRY(import_paths(invocation->arena, store, &invocation->operands, &options->import, &summary));
     TRY(print_summary(invocation->arena, &summary, options->is_dry_run));
     for (size_t i = 0; i < summary.warnings.count; i++)
         log_message("warning: %s", summary.warnings.items[i]);
+    /* For about as long again. Without digests `history` is only slower, so failing is no fault. */
+    int64_t now_ns = clock_monotonic_ns();
+    if (summary.stored_count && !options->is_dry_run)
+        error_free(digests_renew(store, options->import.service,
+                                 now_ns + MAX(now_ns - start_ns, SECOND_NS / 4), &(bool){0}));
     if (summary.bad_count)
         return error_new(ERROR_BAD_INPUT, "%zu file%s could not be stored", summary.bad_count,
                          text_plural(summary.bad_count));

@@ -7,6 +7,9 @@
 #include "diff/side/rollout.h"
 #include "request/session.h"
 
+/* `why` follows its row through about this many releases, a few of them after the newer side. */
+enum { WHY_RELEASE_COUNT = 16, WHY_LATER_COUNT = 4 };
+
 /* --since or --until. {0} is open. */
 struct bound {
     struct selector selector;
@@ -57,7 +60,20 @@ struct question {
     struct bound current; /* only with --since previous */
     const struct diff_options *options;
     struct followed followed;
+    struct digest_job *job; /* or NULL */
 };
+
+/* Digests are made under the default options, and know their own metric. Options that differ only
+ * in their padding are taken to differ, which costs time and nothing else. */
+static bool question_fits_digests(struct arena *arena, const struct question *question)
+{
+    struct diff_options *usual = &request_new(arena, REQUEST_HISTORY)->diff;
+    usual->kind = question->options->kind;
+    usual->metric = question->options->metric;
+    usual->top_count = question->options->top_count;
+    return !question->followed.pattern && !question->followed.name &&
+           !memcmp((const char *)usual, (const char *)question->options, sizeof *usual);
+}
 
 /* `releases` are one service's. Adds nothing if it lacks what the bounds name. */
 static struct error *trace_releases(struct session *session, const release_list *releases,
@@ -93,21 +109,70 @@ static struct error *trace_releases(struct session *session, const release_list 
             VECTOR_PUSH(arena, &sides,
                         (struct release_side){*release, replaced[release - releases->items], side});
     }
-    return sides.count
-               ? history_trace(arena, sides.items, sides.count,
-                               filter.since_unix_ns || filter.until_unix_ns ? NULL : &series,
-                               question->options, question->followed, out)
-               : NULL;
+    struct history_source source = {.job = question->job};
+    if (!filter.since_unix_ns && !filter.until_unix_ns) {
+        source.all_series = &series;
+        source.uses_digests = question->job || question_fits_digests(arena, question);
+    }
+    return sides.count ? history_trace(arena, sides.items, sides.count, source, question->options,
+                                       question->followed, out)
+                       : NULL;
 }
 
-struct error *session_trace_row(struct session *session, const char *service,
-                                const struct diff_options *options, const char *name,
-                                struct history_result *out)
+struct error *session_digest_history(struct session *session, const char *service,
+                                     struct digest_job *job)
 {
     release_list releases;
+    TRY(session_need_store(session));
     TRY(store_list_releases(session->store, session->arena, service, &releases));
-    struct question question = {.options = options, .followed.name = name};
-    return releases.count ? trace_releases(session, &releases, &question, out) : NULL;
+    struct question question = {.options = &session->request->diff, .job = job};
+    return releases.count < FEWEST_DIGESTED_RELEASES
+               ? NULL
+               : trace_releases(session, &releases, &question, &(struct history_result){0});
+}
+
+/* Bounds that take in the releases of both sides, and some around them. */
+static void bound_around(const release_list *releases, const struct side_summary sides[2],
+                         struct question *question)
+{
+    size_t first = 0, last = 0;
+    for (size_t i = 0; i < releases->count; i++) {
+        int64_t first_ns = releases->items[i].first_unix_ns;
+        first = first_ns <= MIN(sides[0].first_unix_ns, sides[1].first_unix_ns) ? i : first;
+        last = first_ns <= MAX(sides[0].last_unix_ns, sides[1].last_unix_ns) ? i : last;
+    }
+    last = MIN(MAX(last + WHY_LATER_COUNT, WHY_RELEASE_COUNT - 1), releases->count - 1);
+    first = MIN(first, last - MIN(last, WHY_RELEASE_COUNT - 1));
+    for (size_t i = 0; i < first; i++)
+        if (text_equal(releases->items[i].name, sides[0].release) ||
+            text_equal(releases->items[i].name, sides[1].release))
+            first = i;
+    question->since.releases = (release_list){releases->items + first, 1, 0};
+    question->until.releases = (release_list){releases->items + last, 1, 0};
+}
+
+struct error *session_trace_row(struct session *session, const struct diff_options *options,
+                                struct why_result *why)
+{
+    struct arena *arena = session->arena;
+    release_list releases;
+    TRY(store_list_releases(session->store, arena, why->sides[1].service, &releases));
+    if (!releases.count)
+        return NULL;
+    struct question question = {.options = options, .followed.name = why->row.location.name};
+    struct history_result history = {0};
+    bound_around(&releases, why->sides, &question);
+    TRY(trace_releases(session, &releases, &question, &history));
+    why->history = history.services.count ? history.services.items : NULL;
+    size_t count = (size_t)(question.until.releases.items - question.since.releases.items) + 1;
+    if (count < releases.count)
+        ADD_MESSAGE(arena, &why->notes,
+                    "The row was followed through %zu of %zu releases; 'history --function' takes "
+                    "them all.",
+                    count, releases.count);
+    for (size_t i = 0; i < history.notes.count; i++)
+        VECTOR_PUSH(arena, &why->notes, history.notes.items[i]);
+    return NULL;
 }
 
 struct error *session_answer_history(struct session *session, struct history_result *out)

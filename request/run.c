@@ -135,11 +135,7 @@ static struct error *answer_why(struct session *session, struct result *out)
     if (!row_options || !why->sides[1].service ||
         !text_equal(why->sides[0].service, why->sides[1].service))
         return NULL;
-    struct history_result history = {0};
-    TRY(session_trace_row(session, why->sides[1].service, row_options, why->row.location.name,
-                          &history));
-    why->history = history.services.count ? history.services.items : NULL;
-    return NULL;
+    return session_trace_row(session, row_options, why);
 }
 
 static struct error *answer_source(struct session *session, struct result *out)

@@ -1,6 +1,7 @@
 /* What one request has open, and the reading of its sides. Private to this room. */
 #pragma once
 
+#include "diff/analysis/history.h"
 #include "request/request.h"
 
 struct session {
@@ -42,9 +43,12 @@ MUST_USE struct error *session_qualify_check(struct session *session, struct sid
 
 /* `history`, and the history of one row for `why`. */
 MUST_USE struct error *session_answer_history(struct session *session, struct history_result *out);
-MUST_USE struct error *session_trace_row(struct session *session, const char *service,
-                                         const struct diff_options *options, const char *name,
-                                         struct history_result *out);
+MUST_USE struct error *session_trace_row(struct session *session,
+                                         const struct diff_options *options,
+                                         struct why_result *why);
+
+MUST_USE struct error *session_digest_history(struct session *session, const char *service,
+                                              struct digest_job *job);
 
 MUST_USE struct error *session_answer_memory(struct session *session, struct result *out);
 MUST_USE struct error *session_answer_postmortem(struct session *session, struct result *out);

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "server/digester.h"
 #include "server/http/listener.h"
 
 #include <poll.h>
@@ -31,6 +32,7 @@ struct daemon {
     struct collector *collector;
     struct alerts *alerts;
     struct shipping *shipping;
+    struct digester *digester;
     int signals;
     bool is_metrics_file_failing;
     bool is_interrupted;
@@ -87,6 +89,7 @@ struct error *daemon_start(const struct daemon_options *options, struct daemon *
     TRY(shipping_start(location, &options->shipping, &run->shipping));
     TRY(collector_start(location, &options->collector, &run->collector));
     TRY(alerts_start(location, &options->alerts, run->collector, &run->alerts));
+    run->digester = digester_start(location);
     *out = run;
     run = NULL;
     return NULL;
@@ -224,6 +227,7 @@ void daemon_stop(struct daemon **run)
         return;
     /* A second Ctrl-C need not wait for the orderly end that the first asked for. */
     give_up_signal(SIGINT);
+    digester_stop(&stopping->digester);
     wind_up(stopping);
     shipping_stop(&stopping->shipping);
     descriptor_close(&stopping->signals);

@@ -143,6 +143,10 @@ struct series {
     const char *request_counter;
 
     const char *executable; /* the file of `binary`; NULL or "" if unknown */
+
+    /* Grows whenever snapshots or sums of the series are added, changed or removed. 0 in a cluster.
+     */
+    int64_t edition;
 };
 typedef VECTOR(struct series) series_list;
 

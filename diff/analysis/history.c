@@ -1,6 +1,9 @@
 #include "diff/analysis/history.h"
 
+#include "base/clock.h"
 #include "base/text.h"
+#include "diff/analysis/digest.h"
+#include "diff/analysis/digest_key.h"
 #include "diff/analysis/drift.h"
 #include "diff/analysis/leaks.h"
 #include "diff/rows/location.h"
@@ -13,7 +16,10 @@
 #include <math.h>
 
 /* The values to read of all releases together. */
-enum { ROW_BUDGET = 12000000, MOST_POINTS = 48 };
+enum { ROW_BUDGET = 12000000, FEWEST_SHARING_RELEASES = 8, MOST_POINTS = 48 };
+
+/* The processes to read of all releases together for the one row of `why`, and of each at least. */
+enum { ROW_PROCESS_BUDGET = 512, LEAST_ROW_PROCESSES = 16 };
 
 struct history_builder {
     struct arena *arena;
@@ -26,6 +32,12 @@ struct history_builder {
     text_vector *warnings;
     bool has_matched_ages, has_sampled;
     bool had_values, has_values; /* before the filters and after them, in any release */
+
+    bool is_rate; /* of the release that was described last */
+
+    uint64_t *digest_keys; /* for each release; NULL if digests do not apply */
+    digest_list digests;
+    struct map digest_positions; /* by key */
 
     /* The rest is for following rows. */
     struct rename_history *rename_history; /* NULL if all rows count */
@@ -134,6 +146,7 @@ static struct error *describe_release(struct history_builder *builder, size_t in
         service->measure.metrics = (text_vector){0};
         service->measure.unit = arena_text(builder->arena, inputs.measure.unit);
     }
+    builder->is_rate = inputs.is_rate;
     builder->has_sampled |= inputs.sides[0].side_data->unread_count > 0;
     builder->had_values |= inputs.sides[0].unfiltered_total != 0;
     builder->has_values |= inputs.sides[0].summary.total != 0;
@@ -235,6 +248,98 @@ static struct error *find_drift(struct history_builder *builder,
     return NULL;
 }
 
+static struct error *digests_open(struct history_builder *builder)
+{
+    struct arena *arena = builder->arena;
+    const struct release_side *releases = builder->releases;
+    TRY(release_cache_list(&builder->cache, releases[0].side.store, releases[0].info.service));
+    struct digest_keys keys = digest_keys_new(&builder->cache, &builder->options, builder->plan);
+    builder->digest_keys = ARENA_ARRAY(arena, uint64_t, builder->release_count);
+    for (size_t i = 1; i < builder->release_count; i++) {
+        size_t base = find_replaced(builder, i);
+        builder->digest_keys[i] =
+            digest_key(&keys, &releases[base].side, &releases[i].side, base + 1 == i);
+    }
+    TRY(store_list_digests(builder->releases[0].side.store, arena,
+                           builder->releases[0].info.service, &builder->digests));
+    for (size_t i = 0; i < builder->digests.count; i++)
+        *map_insert(arena, &builder->digest_positions, builder->digests.items[i].key, NULL) = i;
+    return NULL;
+}
+
+static bool digest_find(const struct history_builder *builder, size_t index,
+                        struct release_digest *out)
+{
+    if (!builder->digest_keys || index + 1 == builder->release_count)
+        return false;
+    const uint64_t *position = map_find(&builder->digest_positions, builder->digest_keys[index]);
+    return position &&
+           digest_unpack(builder->arena, builder->digests.items[*position].content, out);
+}
+
+/* False if the release must be read. */
+static bool recall_release(struct history_builder *builder, size_t index,
+                           struct history_release *out)
+{
+    struct release_digest digest;
+    if (!index || !digest_find(builder, index, &digest) || digest.is_rate != builder->is_rate)
+        return false;
+    *out = digest.release;
+    out->info = builder->releases[index].info;
+    out->info.process_count = digest.release.info.process_count;
+    out->info.snapshot_count = digest.release.info.snapshot_count;
+    builder->has_sampled |= digest.has_sampled;
+    builder->has_matched_ages |= digest.has_matched_ages;
+    builder->had_values |= digest.had_values;
+    builder->has_values |= digest.has_values;
+    if (digest.warning)
+        VECTOR_PUSH(builder->arena, builder->warnings, digest.warning);
+    return true;
+}
+
+static struct error *read_release(struct history_builder *builder, size_t index,
+                                  struct history_service *service, struct history_release *out)
+{
+    TRY(describe_release(builder, index, service, out));
+    if (!index)
+        return NULL;
+    size_t replaced = find_replaced(builder, index);
+    TRY(compare_releases(builder, replaced, index, out));
+    if (replaced > 0)
+        forget_side_data(&builder->releases[replaced].side);
+    return NULL;
+}
+
+static struct error *digests_make(struct history_builder *builder, struct digest_job *job)
+{
+    struct history_service service = {0};
+    for (size_t i = 1; i + 1 < builder->release_count; i++) {
+        struct release_digest digest;
+        forget_side_data(&builder->releases[i > 1 ? i - 2 : 0].side);
+        if (digest_find(builder, i, &digest))
+            continue;
+        job->has_more = job->made.count && clock_monotonic_ns() > job->deadline_monotonic_ns;
+        if (job->has_more)
+            break;
+        builder->has_sampled = builder->has_matched_ages = false;
+        builder->had_values = builder->has_values = false;
+        builder->warnings->count = 0;
+        TRY(read_release(builder, i, &service, &digest.release));
+        digest =
+            (struct release_digest){digest.release,
+                                    builder->warnings->count ? builder->warnings->items[0] : NULL,
+                                    builder->is_rate,
+                                    builder->has_sampled,
+                                    builder->has_matched_ages,
+                                    builder->had_values,
+                                    builder->has_values};
+        VECTOR_PUSH(builder->arena, &job->made,
+                    (struct digest){builder->releases[i].info.name, builder->digest_keys[i],
+                                    digest_pack(builder->arena, &digest)});
+    }
+    return NULL;
+}
+
 static struct error *trace_releases(struct history_builder *builder, struct history_service *out)
 {
     size_t count = builder->release_count;
@@ -242,12 +347,8 @@ static struct error *trace_releases(struct history_builder *builder, struct hist
     builder->sums = change_point_sums_new(builder->arena, count);
     for (size_t i = 0; i < count; i++) {
         struct history_release release;
-        TRY(describe_release(builder, i, out, &release));
-        size_t replaced = i ? find_replaced(builder, i) : 0;
-        if (i > 0)
-            TRY(compare_releases(builder, replaced, i, &release));
-        if (replaced > 0)
-            forget_side_data(&builder->releases[replaced].side);
+        if (!recall_release(builder, i, &release))
+            TRY(read_release(builder, i, out, &release));
         if (i > 1)
             forget_side_data(&builder->releases[i - 1].side);
         VECTOR_PUSH(builder->arena, &out->releases, release);
@@ -348,8 +449,18 @@ static void add_messages(const struct history_builder *builder, const char *serv
             service);
 }
 
+/* Each release's share of the budget; or 0 for the usual. Digests rest on it, so it changes only
+ * when the number of releases has doubled. */
+static size_t share_rows(size_t release_count)
+{
+    size_t share = ROW_BUDGET;
+    for (size_t count = release_count; count > 1; count /= 2)
+        share /= 2;
+    return release_count < FEWEST_SHARING_RELEASES ? 0 : share;
+}
+
 struct error *history_trace(struct arena *arena, struct release_side *releases, size_t count,
-                            const series_list *all_series, const struct diff_options *options,
+                            struct history_source source, const struct diff_options *options,
                             struct followed followed, struct history_result *result)
 {
     SCOPED(history_builder_release)
@@ -357,11 +468,17 @@ struct error *history_trace(struct arena *arena, struct release_side *releases, 
         .arena = arena,
         .options = *options,
         .releases = releases,
-        .cache = {arena, all_series},
+        .cache = {arena, source.all_series},
         .warnings = &result->warnings,
-        .plan = {.default_by = BY_OWNER, .row_budget = count > 4 ? ROW_BUDGET / count : 0}};
+        .plan = {.default_by = BY_OWNER, .row_budget = share_rows(count)}};
     struct history_service service;
+    if (followed.name)
+        builder.plan.process_budget = MAX(ROW_PROCESS_BUDGET / count, LEAST_ROW_PROCESSES);
     TRY(keep_measurable(&builder, count));
+    if (source.uses_digests && builder.release_count >= FEWEST_DIGESTED_RELEASES)
+        TRY(digests_open(&builder));
+    if (source.job)
+        return digests_make(&builder, source.job);
     TRY(followed.pattern || followed.name ? follow_rows(&builder, followed, &service)
                                           : trace_releases(&builder, &service));
     VECTOR_PUSH(arena, &result->services, service);

@@ -147,6 +147,25 @@ static bool has_levels(const struct side *side, const struct side_query *request
     return false;
 }
 
+/* A heap profile of ?seconds=30 holds changes, which have no mean with the levels beside it. */
+static bool is_read(const struct side *side, const struct series_range *range,
+                    const struct side_query *query, bool wants_levels)
+{
+    return side_range_has(side, range, query->kind, query->metric) &&
+           (!wants_levels || temporality_of(range, query->metric) == TEMPORALITY_LEVEL);
+}
+
+int64_t side_first_unix_ns(const struct side *side, const char *kind, const char *metric)
+{
+    struct side_query query = {kind, metric};
+    bool wants_levels = has_levels(side, &query);
+    int64_t first_ns = INT64_MAX;
+    for (size_t i = 0; i < side->ranges.count; i++)
+        if (is_read(side, &side->ranges.items[i], &query, wants_levels))
+            first_ns = MIN(first_ns, side->ranges.items[i].series->first_unix_ns);
+    return first_ns;
+}
+
 /* The part of a process's life that the statistics use. */
 static struct series_range settled_part(struct series_range range, const struct side_query *request,
                                         bool drops_warmup)
@@ -308,12 +327,10 @@ struct error *side_read(struct side *side, const struct side_query *query,
     const struct side_query limited = limit_age(side, *query), *request = &limited;
     SCOPED(arena_release) struct arena scratch = {0};
     range_list whole = {0}, settled = {0};
-    /* A heap profile of ?seconds=30 holds changes, which have no mean with the levels beside it. */
     bool wants_counters = false, wants_levels = has_levels(side, request);
     for (const struct series_range *range = side->ranges.items;
          range < side->ranges.items + side->ranges.count; range++) {
-        if (!side_range_has(side, range, request->kind, request->metric) ||
-            (wants_levels && temporality_of(range, request->metric) != TEMPORALITY_LEVEL))
+        if (!is_read(side, range, request, wants_levels))
             continue;
         VECTOR_PUSH(&scratch, &whole, *range);
         wants_counters |= temporality_of(range, request->metric) == TEMPORALITY_COUNTER;

@@ -78,6 +78,9 @@ struct series_range side_settled_range(const struct side *side, struct series_ra
 bool side_range_has(const struct side *side, const struct series_range *range, const char *kind,
                     const char *metric);
 
+/* The time at which the summary of that metric will begin, found without reading. */
+int64_t side_first_unix_ns(const struct side *side, const char *kind, const char *metric);
+
 /* The greatest age at which the side saw a process that has that metric. NULL is any. */
 int64_t side_oldest_age_ns(const struct side *side, const char *kind, const char *metric);
 

@@ -58,6 +58,17 @@ static struct error *read_release(struct release_cache *cache, const struct side
     return NULL;
 }
 
+index_vector past_releases_choose(struct arena *arena, const release_list *releases,
+                                  const char *newer, int64_t until_unix_ns)
+{
+    index_vector chosen = {0};
+    for (uint32_t i = (uint32_t)releases->count; i-- > 0 && chosen.count < MOST_RELEASES;)
+        if (releases->items[i].first_unix_ns <= until_unix_ns &&
+            !text_equal(releases->items[i].name, newer))
+            VECTOR_PUSH(arena, &chosen, i);
+    return chosen;
+}
+
 struct error *past_releases_find(struct release_cache *cache, const struct inputs *inputs,
                                  const struct side_query *query, past_release_list *out)
 {
@@ -67,13 +78,8 @@ struct error *past_releases_find(struct release_cache *cache, const struct input
         !inputs->sides[0].side->store || text_equal(base->release, new->release))
         return NULL;
     TRY(release_cache_list(cache, inputs->sides[0].side->store, base->service));
-    index_vector chosen = {0};
-    for (uint32_t i = (uint32_t)cache->releases.count; i-- > 0 && chosen.count < MOST_RELEASES;) {
-        const struct release_info *release = &cache->releases.items[i];
-        if (release->first_unix_ns <= MAX(base->first_unix_ns, new->first_unix_ns) &&
-            !text_equal(release->name, new->release))
-            VECTOR_PUSH(inputs->arena, &chosen, i);
-    }
+    index_vector chosen = past_releases_choose(inputs->arena, &cache->releases, new->release,
+                                               MAX(base->first_unix_ns, new->first_unix_ns));
     /* The baseline alone teaches nothing. */
     for (size_t i = chosen.count; chosen.count > 1 && i-- > 0;) {
         uint32_t index = chosen.items[i];

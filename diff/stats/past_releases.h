@@ -47,7 +47,12 @@ MUST_USE struct error *release_cache_side(struct release_cache *cache, struct ar
                                           const struct side *like,
                                           const struct release_info *release, struct side *out);
 
-/* The last 20 releases before the newer side, oldest first, read as `query` reads the baseline.
+/* The positions of the last 20 releases that had begun by that time, but for `newer`. Newest first.
+ */
+index_vector past_releases_choose(struct arena *arena, const release_list *releases,
+                                  const char *newer, int64_t until_unix_ns);
+
+/* Those that had begun when both sides had, oldest first, read as `query` reads the baseline.
  * None unless both sides are stored, of one service, and not of one release. */
 MUST_USE struct error *past_releases_find(struct release_cache *cache, const struct inputs *inputs,
                                           const struct side_query *query, past_release_list *out);

@@ -212,3 +212,38 @@ ALTER TABLE process ADD COLUMN has_expired INTEGER NOT NULL DEFAULT 0;
 UPDATE process SET has_expired = 1
 WHERE id IN (SELECT process FROM series WHERE expired_unix_ns >= last_unix_ns);
 CREATE INDEX process_expired ON process (release) WHERE has_expired;
+
+-- See store/digests.h.
+CREATE TABLE digest (
+    release INTEGER PRIMARY KEY REFERENCES release,
+    key INTEGER NOT NULL,
+    content BLOB NOT NULL
+) STRICT;
+
+CREATE TRIGGER release_deleted AFTER DELETE ON release BEGIN
+    DELETE FROM digest WHERE release = old.id;
+END;
+
+-- A series' revision moves when a snapshot is added. This counts all else that changes how it is
+-- read, so that their sum tells whether a digest still holds.
+ALTER TABLE series ADD COLUMN edit_count INTEGER NOT NULL DEFAULT 0;
+
+CREATE TRIGGER count_deleted_snapshot AFTER DELETE ON snapshot BEGIN
+    UPDATE series SET edit_count = edit_count + 1 WHERE id = old.series;
+END;
+
+CREATE TRIGGER count_moved_snapshot AFTER UPDATE OF series, time_unix_ns, is_stale ON snapshot BEGIN
+    UPDATE series SET edit_count = edit_count + 1 WHERE id IN (old.series, new.series);
+END;
+
+CREATE TRIGGER count_added_bucket AFTER INSERT ON bucket BEGIN
+    UPDATE series SET edit_count = edit_count + 1 WHERE id = new.series;
+END;
+
+CREATE TRIGGER count_changed_bucket AFTER UPDATE ON bucket BEGIN
+    UPDATE series SET edit_count = edit_count + 1 WHERE id IN (old.series, new.series);
+END;
+
+CREATE TRIGGER count_deleted_bucket AFTER DELETE ON bucket BEGIN
+    UPDATE series SET edit_count = edit_count + 1 WHERE id = old.series;
+END;

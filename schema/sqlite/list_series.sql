@@ -8,7 +8,8 @@ SELECT series.id, series.process, series.stream, stream.layout, process.instance
        coalesce(executable.file, '') AS executable,
        min(coalesce(nullif(traits.started_unix_ns, 0), process.first_unix_ns),
            process.first_unix_ns) AS started_unix_ns, traits.request_counter,
-       series.first_unix_ns, series.last_unix_ns, series.snapshot_count, series.stale_count
+       series.first_unix_ns, series.last_unix_ns, series.snapshot_count, series.stale_count,
+       series.revision + series.edit_count AS edition
 FROM release
 CROSS JOIN process ON process.release = release.id
 CROSS JOIN series ON series.process = process.id

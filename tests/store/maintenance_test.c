@@ -167,7 +167,7 @@ static void downsampling_gives_its_room_back(void **state)
     assert_in_range(info.size_bytes, compact_bytes + 1, compact_bytes * 6 / 5);
 }
 
-/* Forty restarts, in each life of which a tenth of the sites change from minute to minute. */
+/* Forty restarts, in each life of which half of the sites change from minute to minute. */
 static void put_brief_processes(struct store_fixture *fixture, int life_minutes)
 {
     struct arena *arena = fixture->arena;
@@ -178,7 +178,7 @@ static void put_brief_processes(struct store_fixture *fixture, int life_minutes)
             test_heap_add(arena, heap, arena_printf(arena, "main.f%d", site), site < 20 ? MIB : 0,
                           MIB);
         for (int minute = 0; minute < life_minutes; minute++) {
-            for (size_t site = 0; site < 30; site++)
+            for (size_t site = 0; site < 150; site++)
                 heap->values[site * 4 + ALLOC_SPACE] += MIB;
             struct origin origin = test_origin("a", arena_printf(arena, "v%d", life / 4),
                                                AT(life * life_minutes + minute));

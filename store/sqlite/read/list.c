@@ -94,6 +94,7 @@ static struct error *matches_find(struct sqlite_store *db, struct arena *arena,
         struct match match = {series_from_row(&query, arena), query_integer(&query, "instance"),
                               query_integer(&query, "stream")};
         match.series.sample_types = sample_type_sets.items[*index];
+        match.series.edition = query_integer(&query, "edition");
         VECTOR_PUSH(arena, out, match);
     }
     return query_finish(&query);
