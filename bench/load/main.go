@@ -2,7 +2,7 @@
 // which asks again as soon as it has an answer. It exits with 1 if a request fails or a scrape is
 // missed.
 //
-//	cd bench/load && go run . -program ../../build/pprof-diff
+//	cd bench/load && go run . -program ../../build/pprof-diff [-store DB] [-- FLAG_OF_SERVE...]
 package main
 
 import (
@@ -34,9 +34,9 @@ const (
 )
 
 var queries = []string{
-	"diff?service=shop", "diff?service=shop&stacks=true", "top?service=shop&side=current",
-	"history?service=shop", "leaks?service=shop", "why?service=shop&function=app.site7",
-	"snapshots?service=shop&last=100", "status?service=shop",
+	"diff?service=service", "diff?service=service&stacks=true", "top?service=service&side=current",
+	"history?service=service", "leaks?service=service", "why?service=service&function=site7|Method",
+	"snapshots?service=service&last=100", "status?service=service",
 }
 
 var areDistinct = flag.Bool("distinct", false, "make each client's queries its own, so that none are shared")
@@ -69,7 +69,7 @@ func importHistory(program, dir, db string) {
 			path := filepath.Join(dir, name, fmt.Sprint("pod-", i%replicaCount), fmt.Sprint(i, ".pb.gz"))
 			must(heap(release).At(taken).Write(path))
 		}
-		command := exec.Command(program, "import", filepath.Join(dir, name), "--db", db, "--service", "shop", "--release", name)
+		command := exec.Command(program, "import", filepath.Join(dir, name), "--db", db, "--service", "service", "--release", name)
 		command.Stderr = os.Stderr
 		must(command.Run())
 	}
@@ -147,6 +147,9 @@ func (t *tally) report(storedCount int, end time.Time) bool {
 	fmt.Printf("%-40s %6s %8s %8s %8s\n", "request", "count", "median", "p99", "max")
 	for _, name := range append(queries, "push") {
 		all := t.latencies[name]
+		if len(all) == 0 {
+			continue
+		}
 		sort.Slice(all, func(a, b int) bool { return all[a] < all[b] })
 		at := func(percent int) time.Duration { return all[(len(all)-1)*percent/100].Round(time.Millisecond) }
 		fmt.Printf("%-40s %6d %8v %8v %8v\n", name, len(all), at(50), at(99), at(100))
@@ -172,6 +175,7 @@ func serve(program, db string, t *tally) (*exec.Cmd, string) {
 	for i := 0; i < targetCount; i++ {
 		server.Args = append(server.Args, "live="+t.startTarget(i))
 	}
+	server.Args = append(server.Args, flag.Args()...)
 	server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 	must(server.Start())
 	time.Sleep(3 * interval)
@@ -182,11 +186,16 @@ func main() {
 	program := flag.String("program", "pprof-diff", "the program to measure")
 	clientCount := flag.Int("clients", 32, "how many clients query at once")
 	duration := flag.Duration("for", time.Minute, "how long they do")
+	store := flag.String("store", "", "a store made by bench/workload, to query a copy of")
 	flag.Parse()
 	dir, err := os.MkdirTemp("", "pprof-diff-load")
 	must(err)
 	db := filepath.Join(dir, "history.db")
-	importHistory(*program, dir, db)
+	if *store == "" {
+		importHistory(*program, dir, db)
+	} else {
+		must(exec.Command(*program, "db", "backup", db, "--db", *store).Run())
+	}
 
 	t := &tally{latencies: map[string][]time.Duration{}}
 	server, url := serve(*program, db, t)

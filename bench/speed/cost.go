@@ -71,13 +71,17 @@ func (s shape) count() int {
 	return s.releases * s.processes * s.snapshots
 }
 
-// generate makes "files" or a "store", and returns its path and what that cost.
-func (b *bench) generate(what, name string, s shape) (string, cost) {
-	command := []string{b.workload, what, b.path(name)}
+func (b *bench) workloadCommand(what, path string, s shape) []string {
+	command := []string{b.workload, what, path}
 	for _, number := range []int{s.sites, s.releases, s.processes, s.snapshots, s.seconds} {
 		command = append(command, strconv.Itoa(number))
 	}
-	return b.path(name), b.measure(1, command...)
+	return command
+}
+
+// generate makes "files" or a "store", and returns its path and what that cost.
+func (b *bench) generate(what, name string, s shape) (string, cost) {
+	return b.path(name), b.measure(1, b.workloadCommand(what, b.path(name), s)...)
 }
 
 func glob(parts ...string) []string {

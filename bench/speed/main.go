@@ -15,6 +15,7 @@ import (
 type bench struct {
 	product, workload, pprof string
 	scratch, clusterScript   string
+	oldStore, kept           string
 	pairs                    []string
 }
 
@@ -31,6 +32,12 @@ var sections = []section{
 	{"fleet", (*bench).fleet},
 	{"heavy", (*bench).heavyFleet},
 	{"wide", (*bench).wideFleet},
+	{"large", (*bench).largeHeaps},
+	{"pods", (*bench).manyPods},
+	{"releases", (*bench).manyReleases},
+	{"retention", (*bench).retention},
+	{"lines", (*bench).movedLines},
+	{"upgrade", (*bench).upgrade},
 	{"review", (*bench).review},
 	{"month", (*bench).month},
 	{"cluster", (*bench).cluster},
@@ -74,6 +81,8 @@ func main() {
 	build := flag.String("build", "build", "the directory of pprof-diff and workload")
 	flag.StringVar(&b.pprof, "pprof", "", "the pprof executable, of Go 1.24 or later")
 	flag.StringVar(&b.clusterScript, "cluster-script", "deploy/clickhouse/local-cluster.sh", "what starts ClickHouse")
+	flag.StringVar(&b.oldStore, "old-store", "", "a store of an earlier format, of which `upgrade` takes a copy")
+	flag.StringVar(&b.kept, "keep", "", "a directory in which the large stores are kept for later runs and for profiling")
 	flag.Func("pair", "BEFORE,AFTER: real profiles for `files`, in place of generated ones; repeatable",
 		func(pair string) error {
 			if strings.Count(pair, ",") != 1 {
