@@ -1,6 +1,8 @@
 /* The store as a file: other files, other programs, its format and its query plans. */
 #include "base/file.h"
+#include "request/digests.h"
 #include "store/alerts.h"
+#include "store/digests.h"
 #include "store/sqlite/format.h"
 #include "store/sqlite/sqlite_store.h"
 #include "tests/support/stores.h"
@@ -83,6 +85,65 @@ static void store_of_format_1_opens_whole(void **state)
     assert_true(test_put(fixture, test_origin("a", "v2", AT(399)),
                          test_heap(fixture->arena, 200 * KIB, 200 * MIB))
                     .is_duplicate);
+}
+
+/* What format-2.db was given in that minute of that release, both counted from 0. */
+static struct profile *format_2_heap(struct arena *arena, int release, int minute)
+{
+    struct profile *heap = test_heap(arena, (minute + 1) * KIB, (minute + 1) * MIB);
+    for (size_t i = 0; i < heap->stack_table.frames.count; i++)
+        heap->stack_table.frames.items[i].line = 10 + release;
+    return heap;
+}
+
+static void assert_format_2_series(struct store_fixture *fixture, const struct series *series,
+                                   int release)
+{
+    struct series_range range = {series};
+    struct series_data data =
+        test_read(fixture->store, fixture->arena, range, (struct read_plan){0});
+    assert_int_equal(series_total(&data, 3), 201 * 100 * KIB);
+    struct gauge_set gauges;
+    assert_ok(store_read_gauges(fixture->store, &range, 1, &gauges));
+    assert_int_equal(gauges.of[GAUGE_RSS_BYTES].count, 200);
+    assert_near(gauges.of[GAUGE_RSS_BYTES].mean, 1e9 + 99.5 + 200 * release, 1e-4);
+}
+
+static void store_of_format_2_opens_whole(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct arena *arena = fixture->arena;
+    size_t size;
+    const char *old = file_content(arena, TESTS_DIRECTORY "/fixtures/format-2.db", &size);
+    const char *path =
+        fixture_write(fixture->base, "old.db", (struct bytes){(const uint8_t *)old, size});
+    assert_string_equal(test_sql(arena, path, "PRAGMA user_version"), "2\n");
+    store_fixture_reopen(fixture, "old.db");
+    assert_sound(fixture->store, arena);
+    assert_string_equal(test_releases(fixture->store, arena), "v1:1 v2:1 v3:1");
+    series_list series = test_series(fixture->store, arena, (struct store_filter){0});
+    for (int i = 0; i < 3; i++)
+        assert_format_2_series(fixture, &series.items[i], i);
+    acceptance_list acceptances;
+    assert_ok(store_list_acceptances(fixture->store, arena, "api", &acceptances));
+    assert_int_equal(acceptances.count, 1);
+    assert_string_equal(acceptances.items[0].reason, "a cache");
+    assert_string_equal(test_sql(arena, path,
+                                 "SELECT function, line, value FROM sample_values"
+                                 " JOIN stack_frames USING (stack)"
+                                 " WHERE snapshot = 600 AND metric = 'inuse_space' ORDER BY depth"),
+                        "main.work|12|204800\nmain.main|12|204800\n");
+    assert_true(test_put(fixture, test_origin("a", "v3", AT(599)), format_2_heap(arena, 2, 199))
+                    .is_duplicate);
+
+    /* Its digest is of another build, and so is made again. */
+    digest_list before, after;
+    assert_ok(store_list_digests(fixture->store, arena, "api", &before));
+    assert_ok(digests_renew(fixture->store, "api", INT64_MAX, &(bool){0}));
+    assert_ok(store_list_digests(fixture->store, arena, "api", &after));
+    assert_int_equal(before.count, 1);
+    assert_int_equal(after.count, 1);
+    assert_int_not_equal(after.items[0].key, before.items[0].key);
 }
 
 static void empty_database_becomes_a_store_that_can_shrink(void **state)
@@ -293,6 +354,7 @@ int main(void)
         STORE_TEST(other_files_are_refused_untouched),
         STORE_TEST(migrations_apply_all_together_or_not_at_all),
         STORE_TEST(store_of_format_1_opens_whole),
+        STORE_TEST(store_of_format_2_opens_whole),
         STORE_TEST(empty_database_becomes_a_store_that_can_shrink),
         STORE_TEST(malformed_values_are_damage),
         STORE_TEST(triggers_of_a_stranger_are_not_trusted),
