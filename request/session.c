@@ -160,6 +160,7 @@ static struct error *open_stored(struct session *session, const char *text, stru
     TRY(session_need_store(session));
     struct resolve_context context =
         resolve_context_of(session->request, session->store, session->likely_service);
+    context.cache = &session->series_cache;
     struct resolved_side resolved;
     TRY(resolve_side(session->arena, &context, text, &resolved));
     session->likely_service = resolved.service;
@@ -172,6 +173,8 @@ static struct error *open_stored(struct session *session, const char *text, stru
     out->has_whole_lives = resolved.release;
     out->means_now = resolved.means_now;
     out->selector_parts = resolved.selector;
+    if (text_equal(session->series_cache.service, resolved.service))
+        out->service_series = session->series_cache.series;
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diff/analysis/history.h"
+#include "diff/side/resolve.h"
 #include "request/request.h"
 
 struct session {
@@ -11,6 +12,7 @@ struct session {
     bool is_reading;
     VECTOR(struct store *) opened; /* the store, unless it was lent, and those of directories */
     const char *likely_service;    /* of the last stored side */
+    struct series_cache series_cache;
     bool has_read_input;
 };
 

@@ -19,7 +19,7 @@
 enum { ROW_BUDGET = 12000000, FEWEST_SHARING_RELEASES = 8, MOST_POINTS = 48 };
 
 /* The processes to read of all releases together for the one row of `why`, and of each at least. */
-enum { ROW_PROCESS_BUDGET = 512, LEAST_ROW_PROCESSES = 16 };
+enum { ROW_PROCESS_BUDGET = 256, LEAST_ROW_PROCESSES = 16 };
 
 struct history_builder {
     struct arena *arena;

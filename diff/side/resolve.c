@@ -32,12 +32,36 @@ static struct error *need_service(struct picker *picker)
     return choose_service(picker, &names);
 }
 
+struct error *series_cache_fill(struct series_cache *cache, struct store *store,
+                                struct arena *arena, const char *service)
+{
+    if (cache->service && text_equal(cache->service, service))
+        return NULL;
+    series_list series;
+    TRY(store_list_series(store, arena, &(struct store_filter){service}, &series));
+    *cache = (struct series_cache){service, series};
+    return NULL;
+}
+
+/* The caller may change the list if the selector has matchers. */
+static struct error *list_series(struct picker *picker, const struct store_filter *filter,
+                                 series_list *out)
+{
+    const struct resolve_context *context = picker->context;
+    if (!context->cache || picker->selector.matchers.count || filter->release || filter->kind ||
+        filter->snapshot || filter->since_unix_ns || filter->until_unix_ns)
+        return store_list_series(context->store, picker->arena, filter, out);
+    TRY(series_cache_fill(context->cache, context->store, picker->arena, filter->service));
+    *out = context->cache->series;
+    return NULL;
+}
+
 static struct error *find_series(struct picker *picker, struct store_filter filter,
                                  series_list *out)
 {
     filter.service = picker->service;
     filter.kind = picker->context->keeps_one_kind ? picker->context->options->kind : NULL;
-    TRY(store_list_series(picker->context->store, picker->arena, &filter, out));
+    TRY(list_series(picker, &filter, out));
     size_t unmatched_count = out->count, kept = 0;
     for (size_t i = 0; i < out->count; i++)
         if (selector_matches(&picker->selector, &out->items[i]))

@@ -13,12 +13,24 @@ struct resolved_side {
     range_list ranges; /* at least one; of every kind, unless one was asked for */
 };
 
+/* All series of the service that was listed last. With many pods, listing them costs more than the
+ * rest of a report. It serves one read of one store, and {0} is empty. */
+struct series_cache {
+    const char *service;
+    series_list series;
+};
+
+/* Makes it hold that service. */
+MUST_USE struct error *series_cache_fill(struct series_cache *cache, struct store *store,
+                                         struct arena *arena, const char *service);
+
 struct resolve_context {
     struct store *store;
     const char *service;        /* --service; or NULL */
     const char *likely_service; /* another side's, to choose among several; or NULL */
     const struct diff_options *options;
-    bool keeps_one_kind; /* only ranges of options->kind, if that is set */
+    bool keeps_one_kind;        /* only ranges of options->kind, if that is set */
+    struct series_cache *cache; /* or NULL */
 };
 
 /* Fails with ERROR_NOT_FOUND and what there is to choose from, or ERROR_USAGE. */

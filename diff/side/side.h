@@ -36,6 +36,7 @@ struct side {
     bool means_now;       /* it is `current`, or only matchers, so its data should be recent */
     int64_t max_age_ns;   /* leave out what its processes did when older than this; or 0 */
     const struct selector *selector_parts; /* of a stored side; or NULL */
+    series_list service_series;            /* all of its service's, if they are at hand; or empty */
 
     /* Of levels and of counters, which may be one reading. With a store, the last ones made. */
     const struct side_data *side_data[2];

@@ -24,11 +24,11 @@ struct error *release_cache_side(struct release_cache *cache, struct arena *aren
                                  const struct side *like, const struct release_info *release,
                                  struct side *out)
 {
-    series_list listed = {0};
-    if (!cache->series)
+    series_list listed = cache->series ? *cache->series : like->service_series;
+    if (!listed.count || !text_equal(listed.items[0].service, release->service))
         TRY(store_list_series(like->store, arena,
                               &(struct store_filter){release->service, release->name}, &listed));
-    range_list ranges = ranges_of(arena, cache->series ? cache->series : &listed, release->name, 0);
+    range_list ranges = ranges_of(arena, &listed, release->name, 0);
     size_t kept = 0;
     for (size_t i = 0; i < ranges.count; i++)
         if (!like->selector_parts || selector_matches(like->selector_parts, ranges.items[i].series))
