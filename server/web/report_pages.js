@@ -24,7 +24,14 @@ import {
 import { loader } from "./loader.js";
 import { MeasurePickers, oneSidePicker, pairPickers } from "./pickers.js";
 import { pictureTabs } from "./picture_tabs.js";
-import { downloads, functionOfRow, pairQuery, pinSides, sideQuery } from "./subjects.js";
+import {
+  chosenBase,
+  downloads,
+  functionOfRow,
+  pairQuery,
+  pinSides,
+  sideQuery,
+} from "./subjects.js";
 import { acceptanceButtons } from "./writes.js";
 
 /** @typedef {import("./app.js").Scope} Scope */
@@ -124,7 +131,7 @@ export function scorecardPage(scope) {
   const sides = ["service", ...PAIR];
   const report = loader({
     names: sides,
-    load: (state) => loadScorecard(pick(state, sides)),
+    load: (state) => loadScorecard({ ...pick(state, sides), base: chosenBase(scope, state) }),
     pin: pinSides(scope),
     draw(gate, state) {
       const query = pick(state, sides);

@@ -3,19 +3,32 @@
 import { html } from "../../report/web/dom.js";
 import { readState, watchState } from "../../report/web/state.js";
 import { apiUrl, exactPattern, pick } from "./api.js";
-import { lastingSides, MEASURE } from "./links.js";
+import { lastingSides, MEASURE, releaseSide } from "./links.js";
 
 /** @typedef {import("./api.js").Query} Query */
 /** @typedef {import("./app.js").Scope} Scope */
 
 /**
+ * A release that is named alone is compared with the one before it, which later deploys do not change.
  * @param {Scope} scope
  * @param {URLSearchParams} state
  */
-export function pairQuery({ info: { sides } }, state) {
+export function chosenBase({ releases }, state) {
+  const index = releases.findIndex(({ name }) =>
+    [name, releaseSide(name)].includes(state.get("new") ?? ""),
+  );
+  return state.get("base") ?? (index > 0 ? releaseSide(releases[index - 1].name) : null);
+}
+
+/**
+ * @param {Scope} scope
+ * @param {URLSearchParams} state
+ */
+export function pairQuery(scope, state) {
+  const { sides } = scope.info;
   return {
     ...pick(state, MEASURE),
-    base: state.get("base") ?? sides[0] ?? "previous",
+    base: chosenBase(scope, state) ?? sides[0] ?? "previous",
     new: state.get("new") ?? sides[1] ?? "current",
   };
 }

@@ -87,6 +87,14 @@ test("a copied link shows the same after a rollback and the next deploy", async 
   }
 });
 
+test("a link that names one release compares it with the one before, after later deploys too", async () => {
+  deployBadly("cart");
+  deploy("cart", "v3", 2, cacheOf(50));
+  deploy("cart", "v4", 3, cacheOf(50));
+  for (const view of ["scorecard", "compare"])
+    assert.match(await copiedLink(`view=${view}&service=cart&new=v2`), /base=v1&new=v2$/);
+});
+
 test("releases with braces and other marks in their names have links that work", () => {
   deployBadly("odd", ["r{1}", "img@sha:{a=b}&#x"]);
   return withPage(
