@@ -169,11 +169,22 @@ static void accept_rise(struct arena *arena, const struct acceptance *acceptance
     signal->reason = arena_printf(arena, "%s; accepted: %s", signal->reason, acceptance->reason);
 }
 
+/* With one release on both sides, the change is one of configuration. What was accepted before that
+ * began was about something else. */
+static const struct acceptance *find_acceptance(const struct gate_run *run)
+{
+    const struct side_summary *base = run->card->base, *new = run->card->new;
+    const struct acceptance *acceptance = acceptance_find(&run->acceptances, new->release);
+    return acceptance && text_equal(base->release, new->release) &&
+                   acceptance->time_unix_ns < side_summarize(&run->sides[1]).first_unix_ns
+               ? NULL
+               : acceptance;
+}
+
 static void list_signals(struct gate_run *run, const struct holds *holds)
 {
     struct arena *arena = run->context.arena;
-    const struct acceptance *acceptance =
-        acceptance_find(&run->acceptances, run->card->new->release);
+    const struct acceptance *acceptance = find_acceptance(run);
     run->card->acceptance = acceptance ? acceptance->reason : NULL;
     for (size_t i = 0; i < run->signals.count; i++) {
         struct judged_signal judged = run->signals.items[i];

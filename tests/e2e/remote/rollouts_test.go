@@ -132,3 +132,27 @@ func TestACanaryInheritsNoPass(t *testing.T) {
 	s.host.Import(later(running("shop", "v3", "", 20, 0), 4))
 	s.askHooks("3", "confirm-promotion")
 }
+
+func TestStagingDoesNotAnswerForProduction(t *testing.T) {
+	s := newSite(t)
+	s.host.Import(running("shop", "v1", "", 60, 0))
+	s.host.Import(inStaging(running("shop", "v1", "", 59, 0)))
+	s.host.Import(inStaging(running("shop", "v2", "", 30, 0)))
+	Contains(t, s.client.Expect(3, "gate", "--expect=v2").Stdout, "in the namespace prod")
+	s.client.OK("gate", "--expect=v2", "previous{namespace=staging}", "current{namespace=staging}")
+	s.host.Import(running("shop", "v2", "", 20, 0))
+	s.client.OK("gate", "--expect=v2")
+}
+
+func TestAnAcceptanceDoesNotCoverALaterChangeOfConfiguration(t *testing.T) {
+	s := newSite(t)
+	gate := []string{"gate", "{hash=aaa}", "{hash=bbb}"}
+	s.host.Import(running("shop", "v1", "hash=aaa", 60, 0))
+	s.host.OK("accept", "v1", "--reason=a cache")
+	NeedProgram(t, "sqlite3")
+	Output(t, "", "sqlite3", "-cmd", ".timeout 10000", s.host.DB, "UPDATE acceptance SET time_unix_ns = time_unix_ns - 3000000000000")
+	s.host.Import(running("shop", "v1", "hash=bbb", 25, 60))
+	s.client.Expect(1, gate...)
+	s.host.OK("accept", "v1", "--reason=a larger one")
+	s.client.OK(gate...)
+}
