@@ -3,12 +3,14 @@
 #include "base/regex.h"
 #include "base/text.h"
 
+#include <ctype.h>
+
 #define HEX "[0-9a-f]"
 
 /* clang-format off */
 static const struct rule {
     const char *name;
-    const char *mark; /* in every name that the pattern matches, and in few others */
+    const char *mark; /* in every name that the pattern matches, and in few others; # is any digit */
     const char *pattern, *replacement;
 } rules[] = {
     /* bpftrace and perf: "work+0x1a". */
@@ -19,7 +21,7 @@ static const struct rule {
     {"compiler suffix", " (.", " \\(\\.[\\w.]+\\)$", ""},
     {"compiler suffix", ".llvm.", "\\.llvm\\.[0-9A-F]+", ""},
     {"compiler suffix", ".__uniq.", "\\.__uniq\\.\\d+", ""},
-    {"compiler suffix", ".", "^([\\w:$]+?|_Z.+?)(\\.(constprop|isra|part|lto_priv|specialized|cold|\\d+))*\\.\\d+(\\.cold)?$", "$1"},
+    {"compiler suffix", ".#", "^([\\w:$]+?|_Z.+?)(\\.(constprop|isra|part|lto_priv|specialized|cold|\\d+))*\\.\\d+(\\.cold)?$", "$1"},
     {"generated name", "omp_", "(\\._omp_fn|omp_outlined\\.?)\\.\\d+$", "$1"},
     {"generated name", "OUTLINED_", "^(_?OUTLINED_FUNCTION)_\\d+$", "$1"},
     {"generated name", "julia_", "^(julia_.+)_\\d+$", "$1"},
@@ -68,16 +70,48 @@ static const struct rule {
 };
 /* clang-format on */
 
+/* Which ASCII characters a text has. A name that lacks one of a mark's need not be searched. */
+struct character_set {
+    uint64_t low, high;
+};
+
 struct stabilizer {
     struct arena *arena;
     struct regex *patterns[COUNT_OF(rules)];
+    struct character_set marks[COUNT_OF(rules)];
 };
+
+static struct character_set characters_of(const char *text)
+{
+    struct character_set set = {0};
+    for (; *text; text++) {
+        uint64_t bit = 1ULL << (*text & 63);
+        set.low |= *text & 64 ? 0 : bit;
+        set.high |= *text & 64 ? bit : 0;
+    }
+    return set;
+}
 
 struct stabilizer *stabilizer_new(struct arena *arena)
 {
     struct stabilizer *stabilizer = ARENA_NEW(arena, struct stabilizer);
     stabilizer->arena = arena;
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        stabilizer->marks[i] = characters_of(rules[i].mark);
+        stabilizer->marks[i].low &= ~characters_of("#").low;
+    }
     return stabilizer;
+}
+
+/* A # may only be the second of two characters. */
+static bool has_mark(const char *name, const char *mark)
+{
+    if (mark[1] != '#')
+        return strstr(name, mark);
+    for (const char *at = strchr(name, *mark); at; at = strchr(at + 1, *mark))
+        if (isdigit((unsigned char)at[1]))
+            return true;
+    return false;
 }
 
 /* This spares most names every rule. */
@@ -93,9 +127,12 @@ struct stable_name stable_name_of(struct stabilizer *stabilizer, const char *nam
     struct stable_name stable = {name, NULL};
     if (!may_be_unstable(name) || strlen(name) > LONGEST_NAME_BYTES)
         return stable;
+    struct character_set has = characters_of(name);
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         struct regex **pattern = &stabilizer->patterns[i];
-        if (!strstr(stable.text, rules[i].mark))
+        struct character_set needed = stabilizer->marks[i];
+        if (((needed.low & ~has.low) | (needed.high & ~has.high)) ||
+            !has_mark(stable.text, rules[i].mark))
             continue;
         if (!*pattern)
             error_free(regex_compile(stabilizer->arena, rules[i].pattern, REGEX_ANYWHERE, pattern));
@@ -103,6 +140,7 @@ struct stable_name stable_name_of(struct stabilizer *stabilizer, const char *nam
             regex_replace(stabilizer->arena, *pattern, stable.text, rules[i].replacement);
         if (*text && !text_equal(text, stable.text))
             stable = (struct stable_name){text, stable.rule ? stable.rule : rules[i].name};
+        has = characters_of(stable.text);
     }
     return stable;
 }
