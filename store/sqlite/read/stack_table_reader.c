@@ -11,6 +11,7 @@ struct stored_function {
 
 struct stored_frame {
     struct frame frame;              /* its function is an index of the stored ones */
+    int64_t start_line;              /* its function's, which spares a visit there */
     struct frame_lines placed_lines; /* with which it was last put in the stack table, */
     uint32_t placed;                 /* and where; or NO_INDEX */
 };
@@ -81,7 +82,9 @@ static struct error *frame_load(struct stack_table_reader *reader, int64_t id, u
     if (mapping)
         TRY(frame_read_mapping(reader, mapping, &frame));
     VECTOR_PUSH(&reader->scratch, &reader->frames,
-                (struct stored_frame){frame, .placed = NO_INDEX});
+                (struct stored_frame){frame,
+                                      reader->functions.items[frame.function].function.start_line,
+                                      .placed = NO_INDEX});
     return query_finish(&query);
 }
 
@@ -141,19 +144,24 @@ static struct error *site_read_stack(struct stack_table_reader *reader, struct q
     for (const char *next = array; *next && next[1] && next[1] != ']' && site->depth < capacity;) {
         next++;
         id += difference_take(&next);
-        uint32_t index;
-        TRY(frame_load(reader, (int64_t)id, &index));
-        struct stored_frame *stored = &reader->frames.items[index];
-        struct frame_lines lines = line_shifts_apply(
-            &line_shifts, &start_shifts,
-            (struct frame_lines){
-                stored->frame.line,
-                reader->functions.items[stored->frame.function].function.start_line});
+        TRY(frame_load(reader, (int64_t)id, &frames[site->depth]));
+        /* Few of a large program's frames are in the processor's cache, so all are fetched at once.
+         */
+        const struct stored_frame *stored = &reader->frames.items[frames[site->depth++]];
+        __builtin_prefetch(stored);
+        __builtin_prefetch(&stored->placed);
+    }
+    for (uint32_t *frame = frames; frame < frames + site->depth; frame++) {
+        struct stored_frame *stored = &reader->frames.items[*frame];
+        struct frame_lines lines =
+            line_shifts_apply(&line_shifts, &start_shifts,
+                              (struct frame_lines){stored->frame.line, stored->start_line});
         if (stored->placed == NO_INDEX || lines.line != stored->placed_lines.line ||
-            lines.start_line != stored->placed_lines.start_line)
-            *stored = (struct stored_frame){stored->frame, lines,
-                                            frame_place(reader, stored->frame, lines)};
-        frames[site->depth++] = stored->placed;
+            lines.start_line != stored->placed_lines.start_line) {
+            stored->placed_lines = lines;
+            stored->placed = frame_place(reader, stored->frame, lines);
+        }
+        *frame = stored->placed;
     }
     site->frames = frames;
     return NULL;
