@@ -108,6 +108,26 @@ static struct prune_progress shrink_to(struct store_fixture *fixture, int64_t ma
     return progress;
 }
 
+/* Expiry makes no checkpoints for a process that it is about to drop, and must guess right. */
+static void every_process_in_a_summary_has_its_rate(void **state)
+{
+    struct store_fixture *fixture = *state;
+    for (int i = 0; i < 60; i++)
+        test_put_minutes(fixture,
+                         test_origin(arena_printf(fixture->arena, "pod-%d", i), "v1",
+                                     AT(random_below(fixture->base, 100))),
+                         4 + (int)random_below(fixture->base, 4));
+    test_prune(fixture->store, (struct retention){DAY_NS}, AT(9000));
+    series_list series = test_series(fixture->store, fixture->arena, (struct store_filter){0});
+    assert_int_equal(series.count, 16);
+    for (size_t i = 0; i < series.count; i++)
+        assert_int_equal(test_read(fixture->store, fixture->arena,
+                                   (struct series_range){&series.items[i]},
+                                   (struct read_plan){true, 4})
+                             .observation_count,
+                         2);
+}
+
 static void size_limit_takes_old_detail_then_pins_then_summaries(void **state)
 {
     struct store_fixture *fixture = *state;
@@ -445,6 +465,7 @@ int main(void)
         STORE_TEST(thinning_spares_imports_and_keeps_the_mean_after_warm_up),
         STORE_TEST(expired_release_still_has_levels_and_rates),
         STORE_TEST(downsampling_gives_its_room_back),
+        STORE_TEST(every_process_in_a_summary_has_its_rate),
         STORE_TEST(size_limit_takes_old_detail_then_pins_then_summaries),
         STORE_TEST(size_limit_leaves_brief_processes_their_newest_snapshots),
         STORE_TEST(size_limit_is_met_though_scrapes_keep_arriving),

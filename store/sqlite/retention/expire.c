@@ -120,7 +120,12 @@ static struct error *snapshots_expire(struct sqlite_store *db, const struct seri
     TRY(series_rollup(db, series, (struct window){0, until_ns}));
     bool wants_checkpoints;
     TRY(series_wants_checkpoints(db, series, checkpoint_rule, &wants_checkpoints));
-    if (wants_checkpoints)
+    /* Checkpoints are half of the work, and most processes of a wide release go at once. */
+    int64_t is_surplus = 0;
+    if (wants_checkpoints && until_ns >= series->last_unix_ns)
+        TRY(DB_VALUE(db, PROCESS_IS_SURPLUS, &is_surplus, BIND_INTEGER("id", series->process),
+                     BIND_INTEGER("kept_count", SUMMARY_PROCESS_COUNT)));
+    if (wants_checkpoints && !is_surplus)
         TRY(checkpoints_renew(db, series, leaving));
     for (size_t i = 0; i < leaving->count; i++)
         TRY(DB_RUN(db, BUCKET_LOSES, BIND_INTEGER("snapshot", leaving->items[i].id)));
