@@ -2,9 +2,9 @@
 #include "diff/analysis/memory.h"
 
 #include "base/clock.h"
-#include "diff/analysis/fleet.h"
 #include "diff/analysis/postmortem.h"
 #include "diff/side/candidates.h"
+#include "request/fleet_review.h"
 #include "request/session.h"
 
 struct error *session_answer_memory(struct session *session, struct result *out)
@@ -59,12 +59,11 @@ struct error *session_answer_fleet(struct session *session, struct result *out)
     const struct request *gate = request_new(session->arena, REQUEST_GATE);
     struct diff_options options = gate->diff;
     options.top_count = 1;
-    struct fleet_request question = {
-        .service = session->request->service, .options = &options, .gate = &gate->gate};
+    struct fleet_request question = {.options = &options, .gate = &gate->gate};
     TRY(parse_since(session->request, &question.since_unix_ns));
     TRY(open_services(session));
     question.store = session->store;
     struct fleet_result *fleet = ARENA_NEW(session->arena, struct fleet_result);
     *out = (struct result){RESULT_FLEET, .fleet = fleet};
-    return fleet_review(session->arena, &question, fleet);
+    return fleet_review(session->arena, session->request, &question, fleet);
 }

@@ -51,7 +51,7 @@ struct request {
     bool wants_saved;   /* fill top.saved */
     VECTOR(struct upload) uploads; /* if there are any, each side is the name of one */
     int64_t deadline_monotonic_ns; /* or 0 */
-    struct store *store;           /* an open store to use in place of `db`; or NULL */
+    struct store *store;           /* open already, or NULL; `db`, if set, is where it is */
 
     const char *db, *service;
     const char *request_counter;          /* on the metrics pages in directories */

@@ -209,35 +209,34 @@ static bool ends_review(const struct error *error)
     return error->kind == ERROR_IO || error->kind == ERROR_BUSY || error->kind == ERROR_TIMEOUT;
 }
 
-struct error *fleet_review(struct arena *arena, const struct fleet_request *request,
-                           struct fleet_result *out)
+struct error *fleet_review_service(struct arena *arena, const struct fleet_request *request,
+                                   const char *service, struct fleet_entry *out)
 {
-    *out = (struct fleet_result){request->since_unix_ns};
-    service_list services;
-    size_t silent_count = 0;
-    TRY(store_list_services(request->store, arena, &services));
-    for (size_t i = 0; i < services.count; i++) {
-        if (request->service && !text_equal(services.items[i].name, request->service))
-            continue;
-        struct fleet_service entry = {
-            services.items[i].name, .parts = {NAN, NAN, NAN, NAN, NAN, NAN},
-            .peak_rss = NAN,        .container_limit = NAN,
-            .gomemlimit = NAN,      .advice = {NAN, NAN, "it could not be reviewed"}};
-        struct error *error = review_service(arena, request, &entry);
-        if (error && ends_review(error))
-            return error;
-        if (error)
-            ADD_MESSAGE(arena, &out->warnings, "%s was not reviewed in full: %s", entry.service,
-                        error->message);
-        error_free(error);
-        if (entry.release)
-            VECTOR_PUSH(arena, &out->services, entry);
-        silent_count += !entry.release;
-    }
-    VECTOR_SORT(&out->services, compare_services);
-    if (silent_count)
-        ADD_MESSAGE(arena, &out->notes,
-                    "Services with no data in this period: %zu. An earlier --since lists them.",
-                    silent_count);
+    *out = (struct fleet_entry){{service, .parts = {NAN, NAN, NAN, NAN, NAN, NAN}, .peak_rss = NAN,
+                                 .container_limit = NAN, .gomemlimit = NAN,
+                                 .advice = {NAN, NAN, "it could not be reviewed"}}};
+    struct error *error = review_service(arena, request, &out->row);
+    if (!error || ends_review(error))
+        return error;
+    out->warning = arena_printf(arena, "%s was not reviewed in full: %s", service, error->message);
+    error_free(error);
     return NULL;
+}
+
+struct fleet_result fleet_tabulate(struct arena *arena, int64_t since_unix_ns,
+                                   const struct fleet_entry *entries, size_t count)
+{
+    struct fleet_result fleet = {since_unix_ns};
+    for (const struct fleet_entry *entry = entries; entry < entries + count; entry++) {
+        if (entry->warning)
+            VECTOR_PUSH(arena, &fleet.warnings, entry->warning);
+        if (entry->row.release)
+            VECTOR_PUSH(arena, &fleet.services, entry->row);
+    }
+    VECTOR_SORT(&fleet.services, compare_services);
+    if (count > fleet.services.count)
+        ADD_MESSAGE(arena, &fleet.notes,
+                    "Services with no data in this period: %zu. An earlier --since lists them.",
+                    count - fleet.services.count);
+    return fleet;
 }

@@ -7,5 +7,15 @@
 #include "diff/analysis/fleet_request.h"
 #include "diff/memory_results.h"
 
-MUST_USE struct error *fleet_review(struct arena *arena, const struct fleet_request *request,
-                                    struct fleet_result *out);
+struct fleet_entry {
+    struct fleet_service row; /* without a release if the period has no data */
+    const char *warning;      /* or NULL */
+};
+
+/* Fails only if the store does. */
+MUST_USE struct error *fleet_review_service(struct arena *arena,
+                                            const struct fleet_request *request,
+                                            const char *service, struct fleet_entry *out);
+
+struct fleet_result fleet_tabulate(struct arena *arena, int64_t since_unix_ns,
+                                   const struct fleet_entry *entries, size_t count);

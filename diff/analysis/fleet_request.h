@@ -6,7 +6,6 @@
 
 struct fleet_request {
     struct store *store;
-    const char *service; /* or NULL for all */
     int64_t since_unix_ns;
     const struct diff_options *options; /* the defaults of a gate */
     const struct gate_options *gate;

@@ -165,6 +165,7 @@ static struct error *request_read(const struct api *api, struct request *request
     if (!api->subject.fixed_sides && !request->uploads.count && !*store)
         TRY(store_open(api->subject.location, STORE_READ, store));
     request->store = *store;
+    request->db = *store ? api->subject.location : request->db;
     request->parse = api->subject.parse;
     request->source = api->options.source;
     TRY(request_run(&arena, request, &result));

@@ -58,6 +58,30 @@ static void trouble_comes_first_and_then_cost(void **state)
                      1);
 }
 
+static void many_services_are_reviewed_as_each_alone(void **state)
+{
+    enum { SERVICE_COUNT = 20 };
+    struct fixture *fixture = *state;
+    for (int i = 0; i < SERVICE_COUNT; i++)
+        lifelike_run(fixture,
+                     (struct lifelike){arena_printf(&fixture->arena, "s%d", i), .minute_count = 30,
+                                       .heap_mib = 100 + 10 * i,
+                                       .suspect.per_minute = i % 7 ? 0 : 5},
+                     1);
+    const struct fleet_result *fleet = review(fixture);
+    assert_int_equal(fleet->services.count, SERVICE_COUNT);
+    for (size_t i = 0; i < SERVICE_COUNT; i++) {
+        const struct fleet_service *row = &fleet->services.items[i],
+                                   *alone = ask(fixture, REQUEST_FLEET,
+                                                "--since=2025-12-31 --service=%s", row->service)
+                                                .fleet->services.items;
+        assert_int_equal(row->attention.count, i < 3);
+        assert_near(row->parts.rss, alone->parts.rss, 0);
+        if (row->attention.count)
+            assert_string_equal(row->attention.items[0], alone->attention.items[0]);
+    }
+}
+
 static void a_young_rise_needs_attention_if_the_limit_is_near(void **state)
 {
     struct lifelike process = {"near", .minute_count = 126, .heap_mib = 200, .container_mib = 1024,
@@ -122,6 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(trouble_comes_first_and_then_cost),
+        TEST(many_services_are_reviewed_as_each_alone),
         TEST(a_young_rise_needs_attention_if_the_limit_is_near),
         TEST(the_advice_leaves_room_above_the_peak),
         TEST(garbage_that_fills_gomemlimit_does_not_raise_it),
