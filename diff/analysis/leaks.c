@@ -109,6 +109,26 @@ static const struct series *find_lost_rss(const struct growth_search *search, in
     return NULL;
 }
 
+/* A cache passes if there is room for the rest of it. */
+static void judge_cache(const struct leak_report *report, const struct suspect *cache,
+                        struct gate_rule *rule)
+{
+    struct arena *arena = report->arena;
+    const struct memory_limit *limit = &report->result->limit;
+    const struct rise *rise = cache->growth->worst;
+    const char *unit = cache->growth->row->unit;
+    double rest = fmax(0, rise->precedent.ends_at - course_last(&rise->course)->value);
+    bool lacks_room =
+        text_equal(unit, report->result->measure.unit) && limit->now + rest > limit->value;
+    rule->outcome = lacks_room ? GATE_UNDECIDED : GATE_PASSED;
+    rule->reason = arena_printf(arena, "%s, like a cache that fills; it should stop near %s",
+                                describe_growth(arena, cache),
+                                value_format(rise->precedent.ends_at, unit).text);
+    if (lacks_room)
+        rule->reason = arena_printf(arena, "%s, but the process reaches the limit of %s first",
+                                    rule->reason, value_format(limit->value, unit).text);
+}
+
 static struct gate_rule judge_subject(const struct leak_report *report, size_t subject,
                                       const char *name)
 {
@@ -136,11 +156,7 @@ static struct gate_rule judge_subject(const struct leak_report *report, size_t s
             arena, "the RSS of %s was not read for the last %s; check its metrics page",
             lost->instance, duration_format(lost_ns - lost_ns % MINUTE_NS).text);
     } else if (status == GROWTH_FILLING) {
-        rule.outcome = GATE_PASSED;
-        rule.reason = arena_printf(
-            arena, "%s, like a cache that fills; it should stop near %s",
-            describe_growth(arena, worst),
-            value_format(worst->growth->worst->precedent.ends_at, worst->growth->row->unit).text);
+        judge_cache(report, worst, &rule);
     } else {
         rule.outcome = GATE_PASSED;
         rule.reason = arena_printf(arena, "nothing kept growing for %s",

@@ -221,6 +221,7 @@ double gauge_points_traffic(const gauge_point_list *points, size_t at)
 void course_table_add_gauges(struct course_table *table, size_t process,
                              const gauge_point_list *points)
 {
+    enum { MISSED_READING_COUNT = 2 };
     for (size_t at = 0; at < points->count; at++) {
         const double *reading = points->items[at].of;
         struct memory_parts parts = {NAN, NAN, NAN, NAN, NAN, NAN};
@@ -253,6 +254,13 @@ void course_table_add_gauges(struct course_table *table, size_t process,
                               is_of_rss ? values[COURSE_RSS] : values[row]);
         }
     }
+    /* Once GOMEMLIMIT holds the collector's goal down, the live heap can no longer be derived. Its
+     * past must not be taken for its present. */
+    struct course *live = &table->rows.items[COURSE_LIVE].courses[process];
+    if (live->points.count && points->count > MISSED_READING_COUNT &&
+        course_last(live)->time_unix_ns <
+            points->items[points->count - 1 - MISSED_READING_COUNT].time_unix_ns)
+        live->points.count = 0;
 }
 
 uint32_t course_table_find_process(const struct course_table *table, const struct series *series)

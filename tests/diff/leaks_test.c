@@ -206,6 +206,28 @@ static void a_cache_is_filling_if_an_earlier_release_stopped(void **state)
     assert_int_equal(leaks->verdict, VERDICT_NO_LEAK);
     assert_int_equal(leaks->rows.items[0].status, GROWTH_FILLING);
     assert_near(leaks->rows.items[0].ends_at / MIB, 200, 40);
+
+    /* RSS is about 480 MiB, and the cache has 80 MiB to go. */
+    assert_int_equal(ask(*state, REQUEST_LEAKS, "v2 --limit=1GiB").leaks->verdict, VERDICT_NO_LEAK);
+    leaks = ask(*state, REQUEST_CHECK, "--leaks v2 --limit=500MiB").leaks;
+    assert_int_equal(leaks->gate->outcome, GATE_UNDECIDED);
+    assert_contains(leaks->summary, "reaches the limit of 500.0 MiB first");
+}
+
+static void a_live_heap_that_gomemlimit_hides_is_not_listed_as_it_once_was(void **state)
+{
+    lifelike_run(*state,
+                 (struct lifelike){.minute_count = 100,
+                                   .heap_mib = 100,
+                                   .suspect.per_minute = 4,
+                                   .gomemlimit_mib = 600,
+                                   .lacks_live_heap = true},
+                 1);
+    const struct leaks_result *leaks = ask(*state, REQUEST_LEAKS, "v1").leaks;
+    assert_int_equal(leaks->verdict, VERDICT_LEAK);
+    assert_near(leaks->total.now / MIB, 500, 60);
+    for (size_t i = 0; i < leaks->others.count; i++)
+        assert_string_not_equal(leaks->others.items[i].location.name, "live heap");
 }
 
 static void memory_outside_go_is_judged_where_a_limit_is_known(void **state)
@@ -237,6 +259,7 @@ int main(void)
         TEST(a_leak_that_begins_late_has_its_onset_pace_and_time_left),
         TEST(one_replica_of_twenty_that_leaks_is_named),
         TEST(a_cache_is_filling_if_an_earlier_release_stopped),
+        TEST(a_live_heap_that_gomemlimit_hides_is_not_listed_as_it_once_was),
         TEST(memory_outside_go_is_judged_where_a_limit_is_known),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

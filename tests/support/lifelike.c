@@ -114,7 +114,9 @@ static void read_gauges(struct run *run, double live, double gauges[GAUGE_COUNT]
         process->container_mib ? process->container_mib * MIB : NAN;
     gauges[GAUGE_MEMORY_LIMIT_BYTES] =
         process->gomemlimit_mib ? process->gomemlimit_mib * MIB : NAN;
-    if (process->has_old_page || process->fragments_at) {
+    if (process->lacks_live_heap)
+        gauges[GAUGE_LIVE_HEAP_BYTES] = NAN;
+    if (process->has_old_page || process->lacks_live_heap || process->fragments_at) {
         gauges[GAUGE_NEXT_GC_BYTES] = round(heap * MIB);
         gauges[GAUGE_HEAP_ALLOC_BYTES] = round(0.75 * heap * MIB);
     }

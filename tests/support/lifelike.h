@@ -26,6 +26,7 @@ struct lifelike {
     double gogc, container_mib, gomemlimit_mib; /* 0 for 100, and for none */
     bool lacks_gauges;
     int last_page_minute; /* after which it lacks them; 0 for never */
+    bool lacks_live_heap; /* as client_golang's page does by default */
     bool has_old_page;    /* with the collector's goal, but not GOGC, GOMEMLIMIT or the live heap */
 
     /* Of a minute, where no `struct shape` will do; or NULL. The first two are in MiB. */
