@@ -16,9 +16,10 @@ static void observe_round(struct scrape_loop *loop)
     const double *gauges = loop->runtime.gauges;
     double live = gauges[GAUGE_LIVE_HEAP_BYTES], limit = (double)target->memory_limit_bytes;
     enum urgency earlier = active->climb.urgency;
-    climb_observe(&active->climb, (struct memory_use){gauges[GAUGE_RSS_BYTES], limit ?: NAN,
-                                                      isnan(live) ? loop->in_use_bytes : live,
-                                                      gauges[GAUGE_MEMORY_LIMIT_BYTES]});
+    climb_observe(&active->climb,
+                  (struct memory_use){gauges[GAUGE_RSS_BYTES], limit > 0 ? limit : NAN,
+                                      isnan(live) ? loop->in_use_bytes : live,
+                                      gauges[GAUGE_MEMORY_LIMIT_BYTES]});
     if (active->climb.urgency && !earlier)
         log_event(LOG_LEVEL_INFO, "scraping more often", "service", target->service, "instance",
                   target->instance, "cause",

@@ -133,14 +133,14 @@ void assessment_metrics_put(struct assessment_metrics *metrics, const struct ass
             adders[i](service, assessment->answers[i]);
 }
 
-void assessment_metrics_count(struct assessment_metrics *metrics, const char *name,
+void assessment_metrics_count(struct assessment_metrics *metrics, const char *service_name,
                               const char *error)
 {
-    struct service_metrics *service = find_service(metrics, name);
+    struct service_metrics *service = find_service(metrics, service_name);
     if (service->is_failing != (error != NULL))
         log_event(error ? LOG_LEVEL_ERROR : LOG_LEVEL_INFO,
                   error ? "assessment failed" : "assessment recovered", "service",
-                  *name ? name : NULL, "error", error, NULL);
+                  *service_name ? service_name : NULL, "error", error, NULL);
     service->is_failing = error != NULL;
     service->error_count += service->is_failing;
     service->success_unix_ns = error ? service->success_unix_ns : clock_unix_ns();

@@ -19,7 +19,7 @@ void assessment_metrics_put(struct assessment_metrics *metrics,
 
 /* Counts an assessment's error, or its success for NULL, and logs a change between the two. The
  * service "" stands for what all services share. */
-void assessment_metrics_count(struct assessment_metrics *metrics, const char *service,
+void assessment_metrics_count(struct assessment_metrics *metrics, const char *service_name,
                               const char *error);
 
 /* Drops the services that `kept` lacks. */

@@ -31,4 +31,4 @@ int64_t answer_cache_find(struct answer_cache *cache, struct bytes key, struct a
 
 /* The stamp must be from before the answer was computed. */
 void answer_cache_add(struct answer_cache *cache, struct bytes key, struct answer_stamp stamp,
-                      struct bytes answer);
+                      struct bytes content);

@@ -208,8 +208,8 @@ static void native_allocators_and_profilers_own_nothing(void **state)
     struct fixture *fixture = *state;
     const char *const callees[] = {
         "alloc::raw_vec::finish_grow;__rust_alloc;_rjem_je_malloc_default;prof_backtrace_impl",
-        "alloc.rs:241 - <alloc::alloc::Global as "
-        "core::alloc::Allocator>::alloc;_rjem_mallocx;tsd_get",
+        ("alloc.rs:241 - <alloc::alloc::Global as core::alloc::Allocator>::alloc;"
+         "_rjem_mallocx;tsd_get"),
         "<T as alloc::slice::hack::ConvertVec>::to_vec;__GI___libc_malloc;arena_get2",
         "<shop::Counting as core::alloc::global::GlobalAlloc>::alloc;shop::count",
         "hashbrown::raw::RawTable<T,A>::reserve_rehash;je_calloc;tcache_alloc_small_hard",

@@ -51,9 +51,9 @@ static const char *call(struct fixture *fixture, const char *method, const char 
 static const char *query(struct fixture *fixture, const char *type, double start, double end,
                          const char *more)
 {
+    const double epoch_ms = (double)TEST_EPOCH_NS / MILLISECOND_NS;
     return arena_printf(&fixture->arena, "{'profileTypeID': '%s', 'start': %.0f, 'end': %.0f%s%s}",
-                        type, (double)(TEST_EPOCH_NS / MILLISECOND_NS) + start * 60e3,
-                        (double)(TEST_EPOCH_NS / MILLISECOND_NS) + end * 60e3, *more ? ", " : "",
+                        type, epoch_ms + start * 60e3, epoch_ms + end * 60e3, *more ? ", " : "",
                         more);
 }
 
@@ -125,7 +125,7 @@ static void a_counter_is_an_amount_for_each_step_also_across_a_restart(void **st
     assert_string_equal(points(*state, query(*state, ALLOC, 20, 20.5, "'step': 15"), MIB),
                         "0.25 0.25 0.25");
     assert_near(total(*state, query(*state, ALLOC, 0, 40, "")), 50 * MIB, 0);
-    assert_near(total(*state, query(*state, ALLOC, 15, 15.5, "")), MIB / 2, 0);
+    assert_near(total(*state, query(*state, ALLOC, 15, 15.5, "")), 0.5 * MIB, 0);
 }
 
 static void put(struct fixture *fixture, const struct profile *profile)
