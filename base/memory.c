@@ -48,3 +48,12 @@ void memory_give_back(void)
     malloc_trim(0);
 #endif
 }
+
+/* glibc raises its thresholds to the largest block that was freed. mallopt() would set them too,
+ * but would keep them from rising further. */
+void memory_keep_spare(void)
+{
+    enum { BLOCK_BYTES = 2 * 1024 * 1024 };
+    void *volatile block = malloc(BLOCK_BYTES);
+    free(block);
+}

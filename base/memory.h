@@ -21,3 +21,8 @@ size_t memory_product(size_t count, size_t size);
 /* For a long-running program, after a large piece of work. Otherwise each thread's heap stays as
  * large as the most that it ever held. */
 void memory_give_back(void);
+
+/* From now on, up to a few MiB of freed memory are kept for use again.
+ * Otherwise each SQL statement with a temporary table takes its pages from the kernel and gives
+ * them back. */
+void memory_keep_spare(void);

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/db_ship.h"
@@ -80,6 +81,7 @@ static struct error *run_prune(const struct job *job)
     const struct retention *retention = &job->options->retention;
     struct prune_progress progress = {0};
     int64_t now_ns = clock_unix_ns();
+    memory_keep_spare();
     TRY(store_trust_clock(job->store, now_ns));
     while (!progress.is_done)
         TRY(store_prune_step(job->store, retention, now_ns, &progress));
