@@ -341,11 +341,15 @@ struct error *side_read(struct side *side, const struct side_query *query,
     if (!settled.count)
         return error_new(ERROR_NOT_FOUND, "%s has no sample type %s", side->selector,
                          request->metric);
-    uint64_t key = hash_bytes(
-        settled.items, settled.count * sizeof *settled.items,
-        hash_bytes(&request->budget, sizeof request->budget, request->observation_count));
-    if (side->store &&
-        (!side->side_data[wants_counters] || side->side_data_keys[wants_counters] != key)) {
+    const size_t limits[] = {request->budget.row_count, request->budget.process_count,
+                             request->observation_count};
+    uint64_t key = hash_bytes(settled.items, settled.count * sizeof *settled.items,
+                              hash_bytes(limits, sizeof limits, 0));
+    /* What was read with more processes than are needed now serves too. */
+    const struct side_data *known = side->side_data[wants_counters];
+    if (side->store && (!known || side->side_data_keys[wants_counters] != key ||
+                        (known->unread_count &&
+                         known->dataset.series_count < request->budget.least_process_count))) {
         struct side_data *side_data = ARENA_NEW(side->arena, struct side_data);
         summarize_ranges(side, &whole, &side_data->summary);
         TRY(read_store(side, request, &settled, wants_counters, side_data));

@@ -75,11 +75,28 @@ static void a_sample_of_processes_is_even(void **state)
     assert_int_equal(data->summary.process_count, 10);
 }
 
+static void a_side_is_read_again_only_for_more_processes(void **state)
+{
+    struct side side = fleet_of(*state, 5);
+    struct side_query query = side_query_new("heap", "inuse_space", 0);
+    const struct side_data *first, *more, *again;
+    query.budget = (struct read_budget){1, 256, 1};
+    read_within(&side, query, &first);
+    assert_int_equal(first->dataset.series_count, 1);
+    query.budget.least_process_count = 3;
+    read_within(&side, query, &more);
+    assert_int_equal(more->dataset.series_count, 3);
+    query.budget.least_process_count = 1;
+    read_within(&side, query, &again);
+    assert_ptr_equal(again, more);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         STORE_TEST(detail_gives_way_before_processes_do),
         STORE_TEST(a_sample_of_processes_is_even),
+        STORE_TEST(a_side_is_read_again_only_for_more_processes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
