@@ -89,7 +89,7 @@ struct error *daemon_start(const struct daemon_options *options, struct daemon *
     TRY(shipping_start(location, &options->shipping, &run->shipping));
     TRY(collector_start(location, &options->collector, &run->collector));
     TRY(alerts_start(location, &options->alerts, run->collector, &run->alerts));
-    run->digester = digester_start(location);
+    run->digester = digester_start(location, 30 * SECOND_NS);
     *out = run;
     run = NULL;
     return NULL;

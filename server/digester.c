@@ -9,12 +9,12 @@
 #include "request/digests.h"
 
 /* It works in slices with pauses as long, so that it soon stops and the log can be emptied. */
-static const int64_t first_wait_ns = 30 * SECOND_NS, period_ns = 10 * MINUTE_NS,
-                     slice_ns = SECOND_NS;
+static const int64_t period_ns = 10 * MINUTE_NS, slice_ns = SECOND_NS;
 
 struct digester {
     struct worker worker;
     const char *location;
+    int64_t first_wait_ns;
 };
 
 static struct error *slice_run(struct store *store, const char *service, bool *out_is_done)
@@ -58,16 +58,17 @@ static struct error *round_run(struct digester *digester)
 static void *digester_run(void *context)
 {
     struct digester *digester = context;
-    for (int64_t wait_ns = first_wait_ns;
+    for (int64_t wait_ns = digester->first_wait_ns;
          worker_sleep(&digester->worker, clock_monotonic_ns() + wait_ns); wait_ns = period_ns)
         note_failure(round_run(digester));
     return NULL;
 }
 
-struct digester *digester_start(const char *location)
+struct digester *digester_start(const char *location, int64_t first_wait_ns)
 {
     struct digester *digester = memory_allocate(sizeof *digester);
     digester->location = location;
+    digester->first_wait_ns = first_wait_ns;
     worker_init(&digester->worker);
     worker_start(&digester->worker, "digests", digester_run, digester);
     return digester;
