@@ -10,6 +10,7 @@ WITH RECURSIVE
                        ELSE time_unix_ns = last_unix_ns AND transport <> 0
                             AND time_unix_ns >= :running_since_unix_ns END),
     oldest (id) AS MATERIALIZED (SELECT id FROM removable ORDER BY id LIMIT 1),
+    newest (id) AS MATERIALIZED (SELECT id FROM removable ORDER BY id DESC LIMIT 1),
     stride (width) AS (SELECT ((SELECT max(id) FROM snapshot) - id) / 1000 + 1 FROM oldest),
     probe (id) AS (
         SELECT id FROM oldest
@@ -19,8 +20,8 @@ WITH RECURSIVE
         WHERE probe.id IS NOT NULL)
 SELECT time_unix_ns + 1
 FROM (SELECT time_unix_ns, cume_dist() OVER (ORDER BY time_unix_ns) AS share
-      FROM probe
-      CROSS JOIN snapshot ON snapshot.id = probe.id)
+      FROM (SELECT id FROM probe UNION SELECT id FROM newest) AS sampled
+      CROSS JOIN snapshot ON snapshot.id = sampled.id)
 WHERE share >= :share
 ORDER BY time_unix_ns
 LIMIT 1;

@@ -128,6 +128,38 @@ static void every_process_in_a_summary_has_its_rate(void **state)
                          2);
 }
 
+static void process_left_out_of_a_summary_keeps_its_younger_snapshots(void **state)
+{
+    struct store_fixture *fixture = *state;
+    struct arena *arena = fixture->arena;
+    for (int i = 0; i < 20; i++)
+        test_put_minutes(fixture, test_origin(arena_printf(arena, "pod-%d", i), "v1", AT(0)), 5);
+    test_put_minutes(fixture, test_origin("brief", "v1", AT(8)), 2);
+    test_put(fixture, test_origin("brief", "v1", AT(11)), test_profile_new(arena, "goroutine", 0));
+    test_put_minutes(fixture, test_origin("late", "v1", AT(20)), 1);
+    assert_string_equal(test_releases(fixture->store, arena), "v1:22");
+    test_prune(fixture->store, (struct retention){HOUR_NS}, AT(70));
+    snapshot_list left = test_snapshots(fixture->store, arena);
+    assert_int_equal(left.count, 2);
+    assert_int_equal(left.items[0].time_unix_ns, AT(11));
+    assert_sound(fixture->store, arena);
+}
+
+static void file_that_is_mostly_free_shrinks_in_a_few_steps(void **state)
+{
+    struct store_fixture *fixture = *state;
+    test_put_minutes(fixture, test_origin("a", "v1", AT(0)), 100);
+    sql(fixture, "PRAGMA secure_delete = OFF;"
+                 "CREATE TABLE ballast AS SELECT zeroblob(40000000); DROP TABLE ballast");
+    struct prune_progress progress = {0};
+    for (int step = 0; !progress.is_done; step++) {
+        assert_in_range(step, 0, 8);
+        assert_ok(store_prune_step(fixture->store, &(struct retention){0}, AT(500), &progress));
+    }
+    assert_in_range(progress.freed_bytes, 40000000, 41000000);
+    assert_int_equal(test_snapshots(fixture->store, fixture->arena).count, 100);
+}
+
 static void size_limit_takes_old_detail_then_pins_then_summaries(void **state)
 {
     struct store_fixture *fixture = *state;
@@ -466,6 +498,8 @@ int main(void)
         STORE_TEST(expired_release_still_has_levels_and_rates),
         STORE_TEST(downsampling_gives_its_room_back),
         STORE_TEST(every_process_in_a_summary_has_its_rate),
+        STORE_TEST(process_left_out_of_a_summary_keeps_its_younger_snapshots),
+        STORE_TEST(file_that_is_mostly_free_shrinks_in_a_few_steps),
         STORE_TEST(size_limit_takes_old_detail_then_pins_then_summaries),
         STORE_TEST(size_limit_leaves_brief_processes_their_newest_snapshots),
         STORE_TEST(size_limit_is_met_though_scrapes_keep_arriving),

@@ -72,19 +72,28 @@ static int64_t step_blamed_bytes(const struct retention_step *step)
 }
 
 /* The share to give up in the next round: half of what the excess suggests, since what that frees
- * is only known afterwards. Each round sweeps the whole store, so while the limit is far off and
- * rounds free little, the share doubles. */
+ * is only known afterwards. But each round sweeps the whole store, so the last round is a guide:
+ *
+ * - While the limit is far off and rounds free little, the share doubles. It stays that large until
+ *   a round gets halfway.
+ * - If it freed no more than its share of a file without holes, the excess is taken at its word. */
 static struct bind next_share(struct retention_step *step)
 {
     struct retention_pass *pass = step->pass;
     int64_t size_bytes = step_blamed_bytes(step),
-            excess_bytes = size_bytes - step->retention->max_bytes;
-    bool was_futile = pass->round_bytes && excess_bytes > size_bytes / 8 &&
-                      pass->round_bytes - size_bytes < excess_bytes / 4;
-    pass->futile_count = was_futile ? pass->futile_count + 1 : 0;
+            excess_bytes = size_bytes - step->retention->max_bytes,
+            freed_bytes = pass->round_bytes - size_bytes;
+    if (!pass->round_bytes || excess_bytes <= size_bytes / 8 || freed_bytes >= excess_bytes)
+        pass->futile_count = 0;
+    else if (freed_bytes < excess_bytes / 3)
+        pass->futile_count++;
+    bool was_light = pass->round_bytes && pass->is_compact &&
+                     (double)freed_bytes <= pass->round_share * (double)pass->round_bytes;
+    double excess_share = (double)excess_bytes / (double)size_bytes;
+    double share = ldexp(fmax(excess_share / 2, 1.0 / 64), pass->futile_count);
     pass->round_bytes = size_bytes;
-    double share = fmax((double)excess_bytes / (double)size_bytes / 2, 1.0 / 64);
-    return BIND_REAL("share", fmin(ldexp(share, pass->futile_count), 1));
+    pass->round_share = fmin(was_light ? fmax(share, excess_share) : share, 1);
+    return BIND_REAL("share", pass->round_share);
 }
 
 /* Chooses the oldest snapshots to expire. A counter checkpoint is as large as a pin, so the two go

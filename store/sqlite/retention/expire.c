@@ -112,26 +112,51 @@ static struct error *series_wants_checkpoints(struct sqlite_store *db,
     return NULL;
 }
 
+static struct error *snapshots_remove(struct sqlite_store *db, const struct series_record *series,
+                                      snapshot_vector *leaving)
+{
+    TRY(delta_chain_remove(db, &series->sample_types, leaving->items, leaving->count));
+    repack_note_removed(&db->retention_pass->repack, leaving->items, leaving->count);
+    db->transaction.uncollected_count += (int64_t)leaving->count;
+    return NULL;
+}
+
+/* Whether these are all the snapshots that the series' process has left. */
+static struct error *process_loses_all(struct sqlite_store *db, const struct series_record *series,
+                                       const snapshot_vector *leaving, bool *out)
+{
+    int64_t count;
+    TRY(DB_VALUE(db, PROCESS_SNAPSHOTS_LEFT, &count, BIND_INTEGER("id", series->process),
+                 BIND_INTEGER("most", (int64_t)leaving->count + 1)));
+    *out = count == (int64_t)leaving->count;
+    return NULL;
+}
+
 static struct error *snapshots_expire(struct sqlite_store *db, const struct series_record *series,
                                       enum checkpoint_rule checkpoint_rule,
                                       snapshot_vector *leaving)
 {
     int64_t until_ns = leaving->items[leaving->count - 1].time_unix_ns;
+    /* Sums and checkpoints are most of the work, and a wide release keeps few of its processes. */
+    int64_t is_surplus = 0;
+    bool loses_all = false;
+    if (until_ns >= series->last_unix_ns)
+        TRY(DB_VALUE(db, PROCESS_IS_SURPLUS, &is_surplus, BIND_INTEGER("id", series->process),
+                     BIND_INTEGER("kept_count", SUMMARY_PROCESS_COUNT)));
+    if (is_surplus)
+        TRY(process_loses_all(db, series, leaving, &loses_all));
+    if (loses_all) {
+        TRY(snapshots_remove(db, series, leaving));
+        return DB_RUN(db, PROCESS_DELETE, BIND_INTEGER("id", series->process));
+    }
     TRY(series_rollup(db, series, (struct window){0, until_ns}));
     bool wants_checkpoints;
     TRY(series_wants_checkpoints(db, series, checkpoint_rule, &wants_checkpoints));
-    /* Checkpoints are half of the work, and most processes of a wide release go at once. */
-    int64_t is_surplus = 0;
-    if (wants_checkpoints && until_ns >= series->last_unix_ns)
-        TRY(DB_VALUE(db, PROCESS_IS_SURPLUS, &is_surplus, BIND_INTEGER("id", series->process),
-                     BIND_INTEGER("kept_count", SUMMARY_PROCESS_COUNT)));
     if (wants_checkpoints && !is_surplus)
         TRY(checkpoints_renew(db, series, leaving));
     for (size_t i = 0; i < leaving->count; i++)
         TRY(DB_RUN(db, BUCKET_LOSES, BIND_INTEGER("snapshot", leaving->items[i].id)));
-    TRY(delta_chain_remove(db, &series->sample_types, leaving->items, leaving->count));
-    repack_note_removed(&db->retention_pass->repack, leaving->items, leaving->count);
-    db->transaction.uncollected_count += (int64_t)leaving->count;
+    TRY(snapshots_remove(db, series, leaving));
     TRY(DB_RUN(db, SERIES_EXPIRE, BIND_INTEGER("until_unix_ns", until_ns),
                BIND_INTEGER("id", series->id)));
     TRY(summary_compact(db, series, until_ns));

@@ -18,11 +18,14 @@ static struct error *gc_mark(struct sqlite_store *db, struct gc *gc,
     struct query query = QUERY(&db->connection, file, BIND_INTEGER("after", *cursor),
                                BIND_INTEGER("count", OWNERS_PER_STEP));
     while (query_next(&query)) {
-        *cursor = MAX(*cursor, query_integer(&query, "owner"));
         if (file == DB_FILE(ROLLUP_SITES)) {
-            gc_mark_site(gc, query_integer(&query, "site"));
+            int64_t owner_and_site[2];
+            query_integers(&query, owner_and_site);
+            *cursor = MAX(*cursor, owner_and_site[0]);
+            gc_mark_site(gc, owner_and_site[1]);
             continue;
         }
+        *cursor = MAX(*cursor, query_integer(&query, "owner"));
         for (struct change_unpacker run = {query_blob(&query, "packed")};
              change_unpacker_next(&run);)
             gc_mark_site(gc, run.site);
@@ -30,13 +33,22 @@ static struct error *gc_mark(struct sqlite_store *db, struct gc *gc,
     return query_finish(&query);
 }
 
+static bool gc_is_marked(const struct gc *gc, int64_t site)
+{
+    return gc->is_used[site / 8] & 1U << site % 8;
+}
+
+/* By runs of ids, since most that have no mark went in an earlier collection. */
 static struct error *gc_sites(struct sqlite_store *db, struct gc *gc)
 {
     int64_t end = MIN(gc->site + SITES_PER_STEP, gc->last_site);
     while (gc->site < end) {
-        int64_t site = ++gc->site;
-        if (!(gc->is_used[site / 8] & 1U << site % 8))
-            TRY(DB_RUN(db, SITE_DELETE, BIND_INTEGER("id", site)));
+        int64_t first = ++gc->site;
+        if (gc_is_marked(gc, first))
+            continue;
+        while (gc->site < end && !gc_is_marked(gc, gc->site + 1))
+            gc->site++;
+        TRY(DB_RUN(db, SITES_DELETE, BIND_INTEGER("first", first), BIND_INTEGER("last", gc->site)));
     }
     return NULL;
 }

@@ -207,13 +207,33 @@ static void step_rewrite(struct retention_step *step)
     lock_release(db);
 }
 
+/* Whether an eviction has more to go than the holes in the file are likely to amount to. */
+static bool limit_is_far_off(const struct retention_step *step)
+{
+    const struct retention_pass *pass = step->pass;
+    int64_t hole_bytes = step->size_bytes / 2;
+    if (pass->rewritten_bytes)
+        hole_bytes = step->size_bytes / 8 + MAX(pass->rewritten_bytes - step->size_bytes, 0);
+    return pass->round_bytes && step->size_bytes - hole_bytes > step->retention->max_bytes;
+}
+
 /* Only free pages are given back step by step. Rewriting the file closes the holes in the others.
  */
 static bool rewrite_is_due(const struct retention_step *step)
 {
     size_t removed_count = step->progress.downsampled_count + step->progress.deleted_count;
-    return !step->pass->is_compact && step->size_bytes <= SMALL_STORE_BYTES &&
+    return !step->pass->is_compact && !limit_is_far_off(step) &&
+           step->size_bytes <= SMALL_STORE_BYTES &&
            (step_is_over_size(step) || is_large_share(step, (int64_t)removed_count));
+}
+
+/* SQLite searches its list of free pages for each one that it gives back, so where most are free it
+ * is quicker to rewrite the few others. */
+static bool is_mostly_free(const struct retention_step *step)
+{
+    int64_t used_bytes = step->pass->used_bytes;
+    return !step->pass->is_compact && step->free_page_count > PAGES_PER_STEP &&
+           used_bytes <= MIN(SMALL_STORE_BYTES, step->size_bytes / 2);
 }
 
 static struct error *step_run(struct retention_step *step)
@@ -226,7 +246,8 @@ static struct error *step_run(struct retention_step *step)
     struct retention_pass *pass = step->pass;
     TRY(step_measure_arrivals(step));
     int64_t old_bytes = step->size_bytes;
-    if (pass->stage == STAGE_MEASURE && rewrite_is_due(step)) {
+    if ((pass->stage == STAGE_SHRINK && is_mostly_free(step)) ||
+        (pass->stage == STAGE_MEASURE && rewrite_is_due(step))) {
         step_rewrite(step);
     } else {
         TRY(store_begin(&step->db->store));
@@ -234,6 +255,8 @@ static struct error *step_run(struct retention_step *step)
                                   step_measure_arrivals(step) ?: stages[pass->stage](step)));
     }
     TRY(step_measure_file(step));
+    if (pass->is_compact)
+        pass->rewritten_bytes = step->size_bytes;
     step->progress.freed_bytes += old_bytes - step->size_bytes;
     step->progress.is_done = pass->stage == STAGE_DONE;
     if (step->progress.is_done) {

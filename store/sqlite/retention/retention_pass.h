@@ -26,15 +26,18 @@ struct retention_pass {
     int64_t series; /* the last that this stage has finished */
     struct repack repack;
     struct gc gc;
-    bool is_compact; /* the file was rewritten, and nothing removed since */
+    bool is_compact;         /* the file was rewritten, and nothing removed since */
+    int64_t rewritten_bytes; /* its size when that was last so, or 0 */
 
     /* What arrives once evictions have begun is left to the next pass. If it prolonged one, the
      * next would never come; and it is no reason for the next either. */
     int64_t last_id, arrived_bytes;
     int64_t used_bytes; /* when last measured */
 
-    /* The size before this eviction's last round, and how many rounds in a row freed little. */
+    /* The size before this eviction's last round, the share that the round gave up, and how many
+     * rounds have lately freed little. */
     int64_t round_bytes;
+    double round_share;
     int futile_count;
 };
 

@@ -1,1 +1,0 @@
-DELETE FROM site WHERE id = :id;
