@@ -126,8 +126,7 @@ struct error *call_tree_collect(const struct inputs *whole, const struct verdict
     size_t newest = inputs.side_count - 1;
     struct site_groups maps[] = {grouping_map(&grouping, 0), grouping_map(&grouping, newest)};
     struct comparison comparison;
-    TRY(newest ? comparison_build(&inputs, newest, maps, &comparison)
-               : comparison_alone(&inputs, maps, &comparison));
+    comparison_means(&inputs, newest, maps, &comparison);
     struct stack_set *set = ARENA_NEW(whole->arena, struct stack_set);
     *set = (struct stack_set){.measure = inputs.measure,
                               .has_base = newest > 0,

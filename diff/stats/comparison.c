@@ -151,7 +151,6 @@ static void find_extremes(const process_list *processes, bool is_new, const uint
 static struct error *compare_rows(struct arena *arena, struct comparison *comparison)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    cancel_shared_samples(comparison);
     uint32_t *base_counts = ARENA_ARRAY(&scratch, uint32_t, comparison->key_count);
     uint32_t *new_counts = ARENA_ARRAY(&scratch, uint32_t, comparison->key_count);
     count_rows(&comparison->base, base_counts);
@@ -206,8 +205,8 @@ static bool has_enough_observations(const struct inputs *inputs, const process_l
     return processes->count && (!needs_intervals || processes->items[0].observation_count > 1);
 }
 
-struct error *comparison_processes(const struct inputs *inputs, process_list base, process_list new,
-                                   const struct site_groups *map, struct comparison *out)
+static void comparison_begin(const struct inputs *inputs, process_list base, process_list new,
+                             const struct site_groups *map, struct comparison *out)
 {
     *out = (struct comparison){.base = base,
                                .new = new,
@@ -219,6 +218,13 @@ struct error *comparison_processes(const struct inputs *inputs, process_list bas
     out->is_confident =
         out->has_enough && (!out->model.is_on || MIN(count_observations(&base),
                                                      count_observations(&new)) >= FEW_OBSERVATIONS);
+    cancel_shared_samples(out);
+}
+
+struct error *comparison_processes(const struct inputs *inputs, process_list base, process_list new,
+                                   const struct site_groups *map, struct comparison *out)
+{
+    comparison_begin(inputs, base, new, map, out);
     TRY(compare_rows(inputs->arena, out));
     set_thresholds(inputs, out);
     return NULL;
@@ -237,6 +243,29 @@ struct error *comparison_alone(const struct inputs *inputs, const struct site_gr
 {
     return comparison_processes(inputs, (process_list){0},
                                 processes_aggregate(inputs->arena, inputs, 0, map), map, out);
+}
+
+void comparison_means(const struct inputs *inputs, size_t other, const struct site_groups maps[2],
+                      struct comparison *out)
+{
+    process_list base =
+        other ? processes_aggregate(inputs->arena, inputs, 0, &maps[0]) : (process_list){0};
+    comparison_begin(inputs, base, processes_aggregate(inputs->arena, inputs, other, &maps[1]),
+                     &maps[1], out);
+    struct key_comparison *comparisons =
+        ARENA_ARRAY(inputs->arena, struct key_comparison, out->key_count);
+    for (int is_new = 0; is_new < 2; is_new++) {
+        const process_list *processes = is_new ? &out->new : &out->base;
+        SCOPED(arena_release) struct arena scratch = {0};
+        const struct moments *moments = processes_moments(&scratch, processes, out->key_count);
+        for (size_t key = 0; key < out->key_count; key++)
+            *(is_new ? &comparisons[key].new : &comparisons[key].base) = moments[key];
+        uint32_t *counts = ARENA_ARRAY(&scratch, uint32_t, out->key_count);
+        count_rows(processes, counts);
+        find_extremes(processes, is_new, counts, comparisons);
+    }
+    out->comparisons = comparisons;
+    set_thresholds(inputs, out);
 }
 
 struct estimate comparison_estimate(const struct comparison *comparison, uint32_t key)

@@ -32,6 +32,12 @@ MUST_USE struct error *comparison_processes(const struct inputs *inputs, process
                                             process_list new, const struct site_groups *map,
                                             struct comparison *out);
 
+/* Like comparison_build(), or comparison_alone() if `other` is 0, for a picture: that adds up rows
+ * before it subtracts. So it has each side's moments and the thresholds, but no deltas and no
+ * order. */
+void comparison_means(const struct inputs *inputs, size_t other, const struct site_groups maps[2],
+                      struct comparison *out);
+
 struct estimate comparison_estimate(const struct comparison *comparison, uint32_t key);
 
 /* The total, which is significant if what is judged of it is. */

@@ -142,15 +142,20 @@ const struct moments *processes_moments(struct arena *arena, const process_list 
                                         size_t key_count)
 {
     struct moments *moments = ARENA_ARRAY(arena, struct moments, key_count);
-    double count = (double)processes->count;
-    for (const struct process_stats *process = processes->items;
-         process < processes->items + processes->count; process++) {
+    /* In the order in which a comparison's SQL adds and divides, so that both round alike. */
+    for (size_t i = processes->count; i-- > 0;) {
+        const struct process_stats *process = &processes->items[i];
         for (const struct row_stats *row = process->rows.items;
              row < process->rows.items + process->rows.count; row++) {
-            moments[row->key].mean += row->mean / count;
-            moments[row->key].square += row->mean * row->mean / count;
-            moments[row->key].noise += (row->sampling + row->fluctuation) / count;
+            moments[row->key].mean += row->mean;
+            moments[row->key].square += row->mean * row->mean;
+            moments[row->key].noise += row->sampling + row->fluctuation;
         }
+    }
+    for (size_t key = 0; processes->count > 1 && key < key_count; key++) {
+        moments[key].mean /= (double)processes->count;
+        moments[key].square /= (double)processes->count;
+        moments[key].noise /= (double)processes->count;
     }
     return moments;
 }
