@@ -74,8 +74,8 @@ static int64_t step_blamed_bytes(const struct retention_step *step)
 /* The share to give up in the next round: half of what the excess suggests, since what that frees
  * is only known afterwards. But each round sweeps the whole store, so the last round is a guide:
  *
- * - While the limit is far off and rounds free little, the share doubles. It stays that large until
- *   a round gets halfway.
+ * - While rounds free little of an excess that holes cannot explain, the share doubles. It stays
+ *   that large until a round gets halfway.
  * - If it freed no more than its share of a file without holes, the excess is taken at its word. */
 static struct bind next_share(struct retention_step *step)
 {
@@ -83,7 +83,8 @@ static struct bind next_share(struct retention_step *step)
     int64_t size_bytes = step_blamed_bytes(step),
             excess_bytes = size_bytes - step->retention->max_bytes,
             freed_bytes = pass->round_bytes - size_bytes;
-    if (!pass->round_bytes || excess_bytes <= size_bytes / 8 || freed_bytes >= excess_bytes)
+    bool is_excess_sure = pass->is_compact || excess_bytes > size_bytes / 8;
+    if (!pass->round_bytes || !is_excess_sure || freed_bytes >= excess_bytes)
         pass->futile_count = 0;
     else if (freed_bytes < excess_bytes / 3)
         pass->futile_count++;
