@@ -55,11 +55,12 @@ struct error *format_identify(struct connection *connection, const struct migrat
     return query_finish(&query);
 }
 
-/* What a person is told of a migration that takes a while. */
+/* What a person is told of a migration. */
 struct progress {
     struct connection *connection;
     size_t version, statement, statement_count;
     int64_t due_ns, page_bytes;
+    bool is_upgrade; /* and not the making of a new store */
     bool has_spoken;
 };
 
@@ -116,6 +117,7 @@ static struct error *format_advance(struct progress *progress, const struct migr
     size_t version = 0;
     TRY(format_identify(connection, migrations, &version));
     TRY(QUERY_VALUE(connection, &sql_sqlite_files[SQL_SQLITE_PAGE_SIZE], &progress->page_bytes));
+    progress->is_upgrade = version > 0 && version < migrations->count;
     while (version < migrations->count) {
         progress->version = ++version;
         TRY_WRAP(migration_run(progress, migrations->files[version - 1].text),
@@ -138,8 +140,9 @@ struct error *format_migrate(struct connection *connection, const struct migrati
                              &progress);
     struct error *error = format_advance(&progress, migrations);
     sqlite3_progress_handler(connection->handle, 0, NULL, NULL);
-    if (!error && progress.has_spoken)
-        log_message("upgraded %s to format %zu", connection->name, migrations->count);
+    if (!error && progress.is_upgrade)
+        log_message("upgraded %s to format %zu, which older versions cannot open", connection->name,
+                    migrations->count);
     connection_roll_back(connection);
     return error;
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -126,4 +127,17 @@ func TestImportStoresTheGoodFilesAndNamesTheBad(t *testing.T) {
 	harness.Contains(t, tool.Expect(2, "top", "heaps").Stderr, "pod-2/2.pb.gz")
 	tool.OK("import", "heaps/pod-1", "--service", "mail", "--time", "2026-03-01T12:00")
 	harness.Contains(t, tool.OK("list", "snapshots", "--service", "mail", "--format", "json"), "2026-03-01T12:00:00Z")
+}
+
+func TestAnUpgradeOfTheStoreIsAnnouncedOnce(t *testing.T) {
+	tool := harness.New(t)
+	old, err := os.ReadFile(filepath.Join(harness.Root(), "tests/fixtures/format-1.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	db := tool.WriteFile("old.db", string(old))
+	harness.Contains(t, tool.Expect(0, "list", "releases", "--db", db).Stderr, "to format 2")
+	if said := tool.Expect(0, "list", "releases", "--db", db).Stderr; said != "" {
+		t.Errorf("the second command said %q", said)
+	}
 }
