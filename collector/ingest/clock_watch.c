@@ -16,7 +16,8 @@ static struct error *warn_of_hold(struct store *store, int64_t now_unix_ns)
                   "the jump",
                   "kept_until", time_format_rfc3339(held_ns).text, "clock",
                   time_format_rfc3339(now_unix_ns).text, "advice",
-                  "if the clock is right, confirm it by running pprof-diff db prune", NULL);
+                  "if the clock is right, confirm it by running pprof-diff db prune --keep-raw 0",
+                  NULL);
     return NULL;
 }
 
