@@ -1,5 +1,5 @@
 /* The gate's signal `leak`, on deploys whose truth is known, asked every minute as a gate that
- * waits asks. DEPLOY_COUNT=200 in the environment measures the rates that docs/leaks.md gives. */
+ * waits asks. DEPLOY_COUNT=200 in the environment runs more deploys, and prints their rates. */
 #include "diff/analysis/leak_signal.h"
 #include "tests/support/lifelike.h"
 

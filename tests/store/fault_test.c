@@ -141,15 +141,16 @@ static bool trial(struct store_fixture *fixture, operation *run, struct bytes st
     return faults.countdown <= 0;
 }
 
-/* Allocations number thousands, and so do the writes of shrinking. Only $PPROF_DIFF_EVERY_FAULT
- * tries them all. */
+/* Allocations number thousands, and so do the writes of migrating and shrinking. Only
+ * $PPROF_DIFF_EVERY_FAULT tries them all. */
 static int stride_of(operation *run, enum fault kind)
 {
     if (getenv("PPROF_DIFF_EVERY_FAULT") || kind == FAULT_SYNC)
         return 1;
     /* Each ALTER TABLE of a migration parses the whole schema again. */
-    bool is_long = run == shrink || (run == create && kind == FAULT_ALLOCATION);
-    return (kind == FAULT_ALLOCATION ? 37 : 1) * (is_long ? 13 : 1);
+    if (run == create)
+        return kind == FAULT_ALLOCATION ? 7919 : 7;
+    return (kind == FAULT_ALLOCATION ? 37 : 1) * (run == shrink ? 13 : 1);
 }
 
 static void try_every_fault(struct store_fixture *fixture, operation *run, size_t wanted_count)
