@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(pprof-diff VERSION 0.1.0 LANGUAGES C)
+project(pprof-diff VERSION 0.2.0 LANGUAGES C)
 
 option(PPROF_DIFF_SANITIZE "Sanitizers to build with, such as address,undefined or thread" OFF)
 option(PPROF_DIFF_STATIC "Link everything statically, without the network parts" OFF)

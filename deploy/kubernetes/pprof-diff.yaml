@@ -79,7 +79,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: pprof-diff
-          image: registry.example/pprof-diff:0.1.0 # built from deploy/Dockerfile
+          image: registry.example/pprof-diff:0.2.0 # built from deploy/Dockerfile
           args:
             - serve
             - --config=/etc/pprof-diff/config.yaml
