@@ -45,21 +45,26 @@ try {
   for (let round = 0; round < ROUND_COUNT; round++) {
     const url = await workspace.start("serve", "--db", resolve(store));
     for (const visit of ["first visit", "second visit"]) {
-      await withPage(browser, url + "icon.svg", async (page) => {
-        await page.addInitScript(markTable);
-        const pageCpuMs = await cpuClock(page);
-        const serverStartMs = processCpuMs(workspace.newestPid);
-        await page.goto(url);
-        const mark = await page.waitForFunction(
-          () => performance.getEntriesByName("painted")[0]?.startTime,
-        );
-        (times[visit] ??= []).push(await mark.jsonValue());
-        (times[`${visit}, page's CPU`] ??= []).push(await pageCpuMs());
-        (times[`${visit}, server's CPU`] ??= []).push(
-          processCpuMs(workspace.newestPid) - serverStartMs,
-        );
-        heading = await page.locator("h1").innerText();
-      });
+      await withPage(
+        browser,
+        url + "icon.svg",
+        async (page) => {
+          await page.addInitScript(markTable);
+          const pageCpuMs = await cpuClock(page);
+          const serverStartMs = processCpuMs(workspace.newestPid);
+          await page.goto(url);
+          const mark = await page.waitForFunction(
+            () => performance.getEntriesByName("painted")[0]?.startTime,
+          );
+          (times[visit] ??= []).push(await mark.jsonValue());
+          (times[`${visit}, page's CPU`] ??= []).push(await pageCpuMs());
+          (times[`${visit}, server's CPU`] ??= []).push(
+            processCpuMs(workspace.newestPid) - serverStartMs,
+          );
+          heading = await page.locator("h1").innerText();
+        },
+        { allowed: /404/ }, // Chromium looks for a favicon of the icon
+      );
     }
     await workspace.stopServers();
   }
