@@ -50,10 +50,9 @@ static struct error *find_deaths(struct service_review *review)
         review->was_starved |= endings.items[i].death.cause == DEATH_OOM;
     review->was_starved |= last->growth != NULL;
     const char *text = arena_printf(
-        review->scratch, "%s%s at %s UTC, when %s%s%s",
+        review->scratch, "%s%s %s",
         endings.count > 1 ? arena_printf(review->scratch, "%zu times, last ", endings.count) : "",
-        last->instance, time_format(last->time_unix_ns).text, last->reason,
-        last->growth ? "; " : "", last->growth ?: "");
+        last->instance, death_describe(review->scratch, last));
     add_trouble(review, (struct trouble){
                             "death", NULL,
                             last->rows.count ? last->rows.items[0].location.name : NULL, text});

@@ -49,14 +49,6 @@ static const char *find_youth(struct arena *arena, const struct side *side, int6
                         duration_format(age_ns - age_ns % SECOND_NS).text);
 }
 
-static const char *namespace_of(const struct series *series)
-{
-    for (size_t i = 0; i < series->labels.count; i++)
-        if (text_equal(series->labels.items[i].key, "namespace"))
-            return series->labels.items[i].text;
-    return NULL;
-}
-
 static bool selects_namespace(const struct side *side)
 {
     for (size_t i = 0; side->selector_parts && i < side->selector_parts->matchers.count; i++)
@@ -75,13 +67,14 @@ static const char *find_unreached_namespace(struct arena *arena, struct side *co
     struct interner reached = {0};
     for (size_t i = 0; i < sides[1]->ranges.count; i++) {
         const struct series *series = sides[1]->ranges.items[i].series;
-        if (namespace_of(series) && series->last_unix_ns - series->started_unix_ns >= min_age_ns)
-            interner_add_text(&scratch, &reached, namespace_of(series));
+        const char *name = series_label(series, "namespace");
+        if (name && series->last_unix_ns - series->started_unix_ns >= min_age_ns)
+            interner_add_text(&scratch, &reached, name);
     }
     int64_t arrived_ns = side_summarize(sides[1]).first_unix_ns;
     for (size_t i = 0; reached.keys.count && i < sides[0]->ranges.count; i++) {
         const struct series *series = sides[0]->ranges.items[i].series;
-        const char *name = namespace_of(series);
+        const char *name = series_label(series, "namespace");
         if (name && series->last_unix_ns >= arrived_ns &&
             interner_find_text(&reached, name) == NO_INDEX)
             return arena_printf(arena,
@@ -177,6 +170,8 @@ struct error *holds_find(struct arena *arena, struct side *const sides[2],
     out->youth = find_youth(arena, sides[1], gate->min_age_ns);
     out->was_ever_old = side_oldest_age_ns(sides[1], NULL, NULL) >= gate->min_age_ns;
     TRY(side_find_silent_target(arena, sides[1], &out->missing));
-    out->missing = staleness ?: out->missing ?: find_unreached_namespace(arena, sides, gate->min_age_ns);
+    out->missing = staleness ?: out->missing;
+    if (!out->missing)
+        out->missing = find_unreached_namespace(arena, sides, gate->min_age_ns);
     return find_deaths(arena, sides, options, gate->min_age_ns, out);
 }

@@ -1,6 +1,5 @@
 #include "diff/analysis/leak_deaths.h"
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "diff/analysis/check.h"
 #include "diff/analysis/postmortem.h"
@@ -47,10 +46,8 @@ struct error *leak_deaths_judge(const struct inputs *inputs, struct gate *gate,
          death < found.deaths.items + found.deaths.count; death++) {
         if (!was_starved(death, result) && (result->verdict == VERDICT_NO_LEAK || !death->growth))
             continue;
-        const char *reason =
-            arena_printf(inputs->arena, "%s died at %s UTC, when %s%s%s; see postmortem",
-                         death->instance, time_format(death->time_unix_ns).text, death->reason,
-                         death->growth ? "; " : "", death->growth ?: "");
+        const char *reason = arena_printf(inputs->arena, "%s died %s; see postmortem",
+                                          death->instance, death_describe(&scratch, death));
         if (result->verdict != VERDICT_NO_LEAK) {
             ADD_MESSAGE(inputs->arena, &result->notes, "%s.", reason);
             break;

@@ -1,5 +1,6 @@
 #include "diff/analysis/postmortem.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "base/top_n.h"
 #include "base/units.h"
@@ -232,4 +233,10 @@ struct error *postmortem_list(struct arena *arena, const struct postmortem_reque
     }
     note_joint_restarts(arena, out);
     return NULL;
+}
+
+const char *death_describe(struct arena *arena, const struct death *death)
+{
+    return arena_printf(arena, "at %s UTC, when %s%s%s", time_format(death->time_unix_ns).text,
+                        death->reason, death->growth ? "; " : "", death->growth ?: "");
 }

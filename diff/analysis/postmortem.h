@@ -16,6 +16,9 @@ MUST_USE struct error *postmortem_list(struct arena *arena,
                                        const struct postmortem_request *request,
                                        struct postmortem_result *out);
 
+/* "at 2026-01-01 12:00:00 UTC, when it stopped answering", and what grew if that is known. */
+const char *death_describe(struct arena *arena, const struct death *death);
+
 /* Fills in the rest of ending->death: its memory, what grew and its last heap profile. */
 MUST_USE struct error *postmortem_examine(struct arena *arena, struct store *store,
                                           const struct diff_options *options,

@@ -99,6 +99,14 @@ struct error *selector_parse(struct arena *arena, const char *text, struct selec
     return NULL;
 }
 
+const char *series_label(const struct series *series, const char *key)
+{
+    for (size_t i = series->labels.count; i-- > 0;)
+        if (text_equal(series->labels.items[i].key, key))
+            return series->labels.items[i].text;
+    return NULL;
+}
+
 static bool matcher_accepts(const struct matcher *matcher, const struct series *series)
 {
     char process[24];
@@ -107,10 +115,7 @@ static bool matcher_accepts(const struct matcher *matcher, const struct series *
                                   {"release", series->release},
                                   {"instance", series->instance},
                                   {"process", process}};
-    const char *value = "";
-    for (size_t i = 0; i < series->labels.count; i++)
-        if (text_equal(series->labels.items[i].key, matcher->key))
-            value = series->labels.items[i].text;
+    const char *value = series_label(series, matcher->key) ?: "";
     for (size_t i = 0; i < COUNT_OF(own); i++)
         if (text_equal(own[i][0], matcher->key))
             value = own[i][1];

@@ -34,6 +34,9 @@ struct selector {
 /* Fails with ERROR_USAGE. */
 MUST_USE struct error *selector_parse(struct arena *arena, const char *text, struct selector *out);
 
+/* NULL if it lacks that label. */
+const char *series_label(const struct series *series, const char *key);
+
 /* Beside its labels a process has `service`, `release`, `instance` and `process`. A label that it
  * lacks is empty, as in Prometheus. */
 bool selector_matches(const struct selector *selector, const struct series *series);

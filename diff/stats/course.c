@@ -81,6 +81,14 @@ struct extremes course_extremes(const struct course *course, int64_t width_ns)
     return extremes;
 }
 
+const struct course_point *course_lowest(const struct course *course)
+{
+    const struct course_point *lowest = course->points.items;
+    for (size_t i = 1; i < course->points.count; i++)
+        lowest = course->points.items[i].value < lowest->value ? &course->points.items[i] : lowest;
+    return lowest;
+}
+
 double course_hours_between(const struct course *course, double low, double high)
 {
     const struct course_point *points = course->points.items;

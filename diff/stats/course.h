@@ -29,6 +29,7 @@ size_t course_find(const struct course *course, int64_t time_unix_ns);
 
 /* These need a point. */
 const struct course_point *course_last(const struct course *course);
+const struct course_point *course_lowest(const struct course *course);
 int64_t course_span_ns(const struct course *course);
 struct course_point course_mean(const struct course *course);
 

@@ -183,13 +183,10 @@ static bool is_faster(const struct question *question, const struct survey *surv
 /* A spike that came and went says nothing about a long, steady rise. */
 static bool has_like_climb(const struct trend *trend, const struct course *earlier, size_t count)
 {
-    for (const struct course *course = earlier; course < earlier + count; course++) {
-        double lowest = INFINITY;
-        for (size_t i = 0; i < course->points.count; i++)
-            lowest = fmin(lowest, course->points.items[i].value);
-        if (course_has_climbed(course, lowest, trend->stretch.rise, trend->stretch.hours))
+    for (const struct course *course = earlier; course < earlier + count; course++)
+        if (course->points.count && course_has_climbed(course, course_lowest(course)->value,
+                                                       trend->stretch.rise, trend->stretch.hours))
             return true;
-    }
     return trend->shape != TREND_GROWING;
 }
 

@@ -239,6 +239,12 @@ static struct trend try_onset(const struct course *course, const struct trend_ru
     return trend;
 }
 
+/* Whether the value rose little more than the traffic did. False if the traffic is unknown. */
+static bool is_within_traffic(const struct course_point *earlier, const struct course_point *later)
+{
+    return later->value * earlier->traffic < 1.25 * earlier->value * later->traffic;
+}
+
 /* Old points are means of many readings, in which a burst of this height shows as a bump. */
 static bool may_hold_burst(const struct course *course, double height, double noise)
 {
@@ -269,32 +275,24 @@ static void judge_jumps(const struct course *course, const struct trend_rule *ru
                 points[jumps.after_last].time_unix_ns - points[jumps.before_last].time_unix_ns;
     struct course before = course_part(course, 0, jumps.before_last + 1),
                   after = course_part(course, jumps.after_last, course->points.count);
+    double above_peak = last->value - course_extremes(&before, 0).peak;
     bool is_fresh =
              (course_reading_count(&after) < LEVEL_READING_COUNT || level_ns < jump_ns / 2) &&
-             last->value - course_extremes(&before, 0).peak >= large &&
+             above_peak >= large &&
              !may_hold_burst(&before, jumps.last_height, fmax(2 * noise, large / 4)),
          is_stairs = jumps.count >= STAIR_COUNT &&
                      jumps.last_height >= jumps.height / (double)jumps.count / 2 &&
                      (double)level_ns < pause_ratio * (double)jumps.longest_pause_ns &&
-                     last->value - course_extremes(&before, 0).peak >= jumps.last_height / 2;
+                     above_peak >= jumps.last_height / 2;
     if (!is_fresh && !is_stairs)
         return;
     struct trend found =
         measure_since(course, rule, is_stairs ? jumps.before_first : jumps.before_last);
-    const struct course_point *start = &points[found.onset];
-    if (!(found.per_hour > 0) || last->value * start->traffic < 1.25 * start->value * last->traffic)
+    if (!(found.per_hour > 0) || is_within_traffic(&points[found.onset], last))
         return;
     *trend = found;
     trend->chance = chance_of(jumps.height, square(noise));
     raise_doubt(trend, is_stairs ? RISE_DOUBT_STAIRS : RISE_DOUBT_JUMP);
-}
-
-static const struct course_point *lowest_point(const struct course *course)
-{
-    const struct course_point *lowest = course->points.items;
-    for (size_t i = 1; i < course->points.count; i++)
-        lowest = course->points.items[i].value < lowest->value ? &course->points.items[i] : lowest;
-    return lowest;
 }
 
 /* Work that comes and goes, such as an hourly job, can be so large that a leak beneath it is lost
@@ -313,7 +311,7 @@ static void judge_floor(const struct course *course, const struct trend_rule *ru
         if (end < first + GROWTH_COLLECTION_COUNT)
             return;
         struct course third = course_part(course, first, end);
-        lows[i] = lowest_point(&third);
+        lows[i] = course_lowest(&third);
         least_fall = fmin(least_fall, course_extremes(&third, 0).fall);
         first = end;
     }
@@ -323,8 +321,7 @@ static void judge_floor(const struct course *course, const struct trend_rule *ru
                         rule->is_count * lows[2]->value);
     double size_at_floor = course->size - (course_last(course)->value - lows[2]->value);
     if (rise < fmax(rule->min_change, large_share * size_at_floor) || least_step < rise / 4 ||
-        least_step < 3 * noise || least_fall < rise / 4 ||
-        lows[2]->value * lows[0]->traffic < 1.25 * lows[0]->value * lows[2]->traffic)
+        least_step < 3 * noise || least_fall < rise / 4 || is_within_traffic(lows[0], lows[2]))
         return;
     struct trend found = measure_since(course, rule, 0);
     if (!(found.per_hour > 0))
