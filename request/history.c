@@ -96,12 +96,16 @@ static struct error *trace_releases(struct session *session, const release_list 
     struct store_filter filter = {.service = releases->items[0].service,
                                   .since_unix_ns = question->since.time_unix_ns,
                                   .until_unix_ns = question->until.time_unix_ns};
-    bool has_window = filter.since_unix_ns || filter.until_unix_ns;
-    if (!has_window)
-        TRY(series_cache_fill(&session->series_cache, session->store, arena, filter.service));
-    series_list series = session->series_cache.series;
-    if (has_window)
+    series_list series;
+    struct history_source source = {.job = question->job};
+    if (filter.since_unix_ns || filter.until_unix_ns) {
         TRY(store_list_series(session->store, arena, &filter, &series));
+    } else {
+        TRY(series_cache_fill(&session->series_cache, session->store, arena, filter.service));
+        series = session->series_cache.series;
+        source.all_series = &series;
+        source.uses_digests = question->job || question_fits_digests(arena, question);
+    }
     const char **replaced = series.count ? rollout_find_replaced(arena, &series, releases) : NULL;
     VECTOR(struct release_side) sides = {0};
     for (const struct release_info *release = releases->items + first;
@@ -112,11 +116,6 @@ static struct error *trace_releases(struct session *session, const release_list 
         if (side.ranges.count)
             VECTOR_PUSH(arena, &sides,
                         (struct release_side){*release, replaced[release - releases->items], side});
-    }
-    struct history_source source = {.job = question->job};
-    if (!has_window) {
-        source.all_series = &series;
-        source.uses_digests = question->job || question_fits_digests(arena, question);
     }
     return sides.count ? history_trace(arena, sides.items, sides.count, source, question->options,
                                        question->followed, out)

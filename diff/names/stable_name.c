@@ -138,9 +138,10 @@ struct stable_name stable_name_of(struct stabilizer *stabilizer, const char *nam
             error_free(regex_compile(stabilizer->arena, rules[i].pattern, REGEX_ANYWHERE, pattern));
         const char *text =
             regex_replace(stabilizer->arena, *pattern, stable.text, rules[i].replacement);
-        if (*text && !text_equal(text, stable.text))
-            stable = (struct stable_name){text, stable.rule ? stable.rule : rules[i].name};
-        has = characters_of(stable.text);
+        if (!*text || text_equal(text, stable.text))
+            continue;
+        stable = (struct stable_name){text, stable.rule ? stable.rule : rules[i].name};
+        has = characters_of(text);
     }
     return stable;
 }
