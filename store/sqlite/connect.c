@@ -116,8 +116,7 @@ static struct error *file_upgrade(struct sqlite_store *db, size_t version)
 static struct error *writer_configure(struct sqlite_store *db)
 {
     int64_t page_bytes;
-    /* Not DB_VALUE, which would expand the PAGE_SIZE that musl defines. */
-    TRY(QUERY_VALUE(&db->connection, DB_FILE(PAGE_SIZE), &page_bytes));
+    TRY(DB_VALUE(db, PAGE_BYTES, &page_bytes));
     sqlite3_wal_autocheckpoint(db->connection.handle, (int)(4000 * KIB / page_bytes));
     return connection_execute(&db->connection,
                               "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4194304;"

@@ -116,7 +116,7 @@ static struct error *format_advance(struct progress *progress, const struct migr
     /* Another program may have migrated while this one waited. */
     size_t version = 0;
     TRY(format_identify(connection, migrations, &version));
-    TRY(QUERY_VALUE(connection, &sql_sqlite_files[SQL_SQLITE_PAGE_SIZE], &progress->page_bytes));
+    TRY(QUERY_VALUE(connection, &sql_sqlite_files[SQL_SQLITE_PAGE_BYTES], &progress->page_bytes));
     progress->is_upgrade = version > 0 && version < migrations->count;
     while (version < migrations->count) {
         progress->version = ++version;
