@@ -2,8 +2,8 @@
 
 #include "base/allowance_check.h"
 #include "base/text.h"
-#include "server/querier/coverage.h"
 #include "server/querier/messages.h"
+#include "server/querier/observed_spans.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -105,14 +105,14 @@ static void add_amounts(struct arena *arena, const struct typed_series *typed,
     double divisor = typed->temporality == TEMPORALITY_LEVEL
                          ? (double)(window.until_unix_ns - window.since_unix_ns)
                          : 1;
-    coverage_list coverages =
-        coverages_of(arena, typed, data->observations, data->observation_count);
-    for (size_t i = 0; i < coverages.count; i++) {
-        const struct coverage *coverage = &coverages.items[i];
-        double weight = coverage_overlap_ns(coverage, window) / divisor * coverage->per_ns;
-        weights[coverage->observation] += weight;
-        if (coverage->is_difference)
-            weights[coverage->observation - 1] -= weight;
+    observed_span_list spans =
+        observed_spans_of(arena, typed, data->observations, data->observation_count);
+    for (size_t i = 0; i < spans.count; i++) {
+        const struct observed_span *span = &spans.items[i];
+        double weight = observed_span_overlap_ns(span, window) / divisor * span->per_ns;
+        weights[span->observation] += weight;
+        if (span->is_difference)
+            weights[span->observation - 1] -= weight;
     }
     size_t width = typed->series->sample_types->metric_count;
     for (size_t i = 0; i < data->observation_count; i++) {

@@ -2,9 +2,9 @@
  * of a level, and the amount of anything else, which Grafana divides by the step. */
 #include "base/allowance_check.h"
 #include "base/units.h"
-#include "server/querier/coverage.h"
 #include "server/querier/messages.h"
 #include "server/querier/methods.h"
+#include "server/querier/observed_spans.h"
 #include "server/querier/stack_tree.h"
 #include "server/querier/totals.h"
 
@@ -42,21 +42,20 @@ static void add_series(const struct chart *chart, const struct typed_series *typ
                        const struct series_totals *totals, struct cell *cells)
 {
     SCOPED(arena_release) struct arena scratch = {0};
-    coverage_list coverages =
-        coverages_of(&scratch, typed, totals->observations.items, totals->observations.count);
+    observed_span_list spans =
+        observed_spans_of(&scratch, typed, totals->observations.items, totals->observations.count);
     double step_ns = (double)chart->step_ns;
     int64_t origin_ns = chart->window.since_unix_ns;
-    for (size_t i = 0; i < coverages.count; i++) {
-        const struct coverage *coverage = &coverages.items[i];
-        const double *total = &totals->totals.items[coverage->observation];
-        double per_ns =
-            (coverage->is_difference ? fmax(*total - total[-1], 0) : *total) * coverage->per_ns;
+    for (size_t i = 0; i < spans.count; i++) {
+        const struct observed_span *span = &spans.items[i];
+        const double *total = &totals->totals.items[span->observation];
+        double per_ns = (span->is_difference ? fmax(*total - total[-1], 0) : *total) * span->per_ns;
         for (int64_t step =
-                 (MAX(coverage->window.since_unix_ns, origin_ns) - origin_ns) / chart->step_ns;
+                 (MAX(span->window.since_unix_ns, origin_ns) - origin_ns) / chart->step_ns;
              step < (int64_t)chart->step_count; step++) {
             int64_t since_ns = origin_ns + step * chart->step_ns;
-            double overlap_ns =
-                coverage_overlap_ns(coverage, (struct window){since_ns, since_ns + chart->step_ns});
+            double overlap_ns = observed_span_overlap_ns(
+                span, (struct window){since_ns, since_ns + chart->step_ns});
             if (overlap_ns <= 0)
                 break;
             double share = overlap_ns / step_ns;

@@ -1,7 +1,7 @@
 #include "server/querier/totals.h"
 
 #include "base/text.h"
-#include "server/querier/coverage.h"
+#include "server/querier/observed_spans.h"
 #include "server/querier/stack_tree.h"
 
 /* The store lists one total with each snapshot, at little cost. Any other total is the sum of an

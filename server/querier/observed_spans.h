@@ -5,21 +5,21 @@
 
 #include "server/querier/selection.h"
 
-struct coverage {
+struct observed_span {
     struct window window;
     size_t observation;
     bool is_difference; /* from the observation before */
     double per_ns;      /* the share of the observation's values that each nanosecond holds */
 };
-typedef VECTOR(struct coverage) coverage_list;
+typedef VECTOR(struct observed_span) observed_span_list;
 
 /* In order. Only the times, durations and counts of the observations matter. What a window holds of
  * a level is to be divided by the window's length. */
-coverage_list coverages_of(struct arena *arena, const struct typed_series *typed,
-                           const struct observation *observations, size_t count);
+observed_span_list observed_spans_of(struct arena *arena, const struct typed_series *typed,
+                                     const struct observation *observations, size_t count);
 
-/* The nanoseconds of the window that lie in the coverage. */
-double coverage_overlap_ns(const struct coverage *coverage, struct window window);
+/* The nanoseconds of the window that lie in the span. */
+double observed_span_overlap_ns(const struct observed_span *span, struct window window);
 
 /* The snapshots of the series in the window and `margin_ns` around it; at least the nearest. */
 struct series_range range_around(const struct typed_series *typed, struct window window,
