@@ -141,15 +141,15 @@ static bool trial(struct store_fixture *fixture, operation *run, struct bytes st
     return faults.countdown <= 0;
 }
 
-/* Allocations number thousands, and so do the writes of migrating and shrinking. Only
- * $PPROF_DIFF_EVERY_FAULT tries them all. */
+/* Allocations number thousands, and so do the writes of shrinking. Only $PPROF_DIFF_EVERY_FAULT
+ * tries them all. */
 static int stride_of(operation *run, enum fault kind)
 {
     if (getenv("PPROF_DIFF_EVERY_FAULT") || kind == FAULT_SYNC)
         return 1;
     /* Each ALTER TABLE of a migration parses the whole schema again. */
-    if (run == create)
-        return kind == FAULT_ALLOCATION ? 7919 : 7;
+    if (run == create && kind == FAULT_ALLOCATION)
+        return 7919;
     return (kind == FAULT_ALLOCATION ? 37 : 1) * (run == shrink ? 13 : 1);
 }
 
